@@ -1,0 +1,147 @@
+package command
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type action uint8
+
+const (
+	replace     action = iota
+	replaceWord        // leaves an option's value, or a value's option, in place
+	insertBefore
+	insertAfter
+	appendLast
+)
+
+// Edit is one change to a command. An option and its separate value are edited as one.
+type Edit struct {
+	action action
+	at     *Arg
+	pieces []Piece
+}
+
+// Remove takes a word out.
+func Remove(a *Arg) Edit { return Edit{replace, a, nil} }
+
+// Replace puts pieces in the place of a word.
+func Replace(a *Arg, with ...Piece) Edit { return Edit{replace, a, with} }
+
+// Before puts pieces in front of a word.
+func Before(a *Arg, pieces ...Piece) Edit { return Edit{insertBefore, a, pieces} }
+
+// After puts pieces behind a word.
+func After(a *Arg, pieces ...Piece) Edit { return Edit{insertAfter, a, pieces} }
+
+// Append puts pieces after all of the user's inputs; see LastUserInput.
+func Append(pieces ...Piece) Edit { return Edit{appendLast, nil, pieces} }
+
+// Diff is what edits took out and put in, a line of words for each.
+type Diff struct {
+	Removed, Added [][]string
+}
+
+// LastUserInput returns, for ld, the last input before the compiler's own runtime libraries and
+// closing objects, which have to stay last. It is nil for the drivers, which add those themselves.
+func (c *Command) LastUserInput() *Arg {
+	if c.Tool.Grammar != LD {
+		return nil
+	}
+	return last(c.filter(func(a *Arg) bool {
+		name := filepath.Base(a.Value)
+		return a.Role == Input && !strings.HasPrefix(name, "crt") && !strings.HasPrefix(name, "clang_rt.crt") ||
+			a.Role == Library && !slices.Contains([]string{"c", "m", "gcc", "gcc_s", "gcc_eh", "stdc++", "c++", "gfortran", "quadmath"}, name)
+	}))
+}
+
+// Apply returns the command with the edits made. The user's response files are never changed:
+// an edited one becomes a private file in scratchDir; see PrivateFiles.
+func (c *Command) Apply(edits []Edit, scratchDir string) (*Command, Diff, error) {
+	r := c.newRenderer()
+	r.scratchDir, r.private = scratchDir, map[string]string{}
+	maps.Copy(r.private, c.private)
+	var diff Diff
+	for _, edit := range edits {
+		if err := r.note(edit, &diff); err != nil {
+			return nil, Diff{}, err
+		}
+	}
+	argv := r.render()
+	if r.err != nil {
+		return nil, Diff{}, r.err
+	}
+	edited, err := parse(Command{Tool: c.Tool, argv: argv, getenv: c.getenv, private: r.private, variables: r.variables})
+	return edited, diff, err
+}
+
+func (r *renderer) note(edit Edit, diff *Diff) error {
+	if edit.action == appendLast {
+		if edit.at = r.LastUserInput(); edit.at != nil {
+			edit.action = insertAfter
+		}
+	}
+	switch edit.action {
+	case replace:
+		diff.Removed = append(diff.Removed, r.Words(edit.at))
+		r.touch(edit.at.index).removed = true
+		r.touch(max(edit.at.index, edit.at.mate)).removed = true
+	case replaceWord:
+		diff.Removed = append(diff.Removed, []string{edit.at.Text})
+		r.touch(edit.at.index).removed = true
+	}
+	var line []string
+	for _, piece := range edit.pieces {
+		// A piece for an outer tool cannot go inside a list for an inner one, so it goes last.
+		reader, place := r.Tool.Grammar, &r.tail
+		if edit.at != nil && piece.Reaches(edit.at.Reader) {
+			reader, place = edit.at.Reader, &r.touch(edit.at.index).before
+			if edit.action == insertAfter {
+				place = &r.touch(max(edit.at.index, edit.at.mate)).after
+			}
+		}
+		words, err := r.spell(piece, reader)
+		if err != nil {
+			return err
+		}
+		*place = append(*place, words...)
+		line = append(line, words...)
+	}
+	if len(line) > 0 {
+		diff.Added = append(diff.Added, line)
+	}
+	return nil
+}
+
+// Standalone is Argv with the private response files written out in place, for people to paste.
+func (c *Command) Standalone() []string {
+	return c.inlining(func(a *Arg) bool { _, private := c.private[a.Value]; return private })
+}
+
+// Expanded is Argv with all response files and variables written out in place.
+func (c *Command) Expanded() []string { return c.inlining(func(*Arg) bool { return true }) }
+
+func (c *Command) inlining(wanted func(*Arg) bool) []string {
+	r := c.newRenderer()
+	for a := range c.All() {
+		if (a.holds == responseFile || a.holds == variable) && wanted(a) {
+			r.rewrite(a.index)
+		}
+	}
+	return r.render()
+}
+
+// Respelled returns edits that pass each word through change, and keep its place and meaning.
+func (c *Command) Respelled(change func(*Arg) string) (edits []Edit) {
+	for a := range c.All() {
+		if a.holds != plain || a.Role == Holder {
+			continue
+		}
+		if text := change(a); text != a.Text {
+			edits = append(edits, Edit{replaceWord, a, []Piece{Verbatim(text)}})
+		}
+	}
+	return edits
+}

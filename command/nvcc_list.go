@@ -1,0 +1,155 @@
+package command
+
+import "strings"
+
+// nvcc splits a value of -Xcompiler or -Xlinker at commas and pastes the parts into a shell
+// command. This file reads and writes such values, through both steps.
+
+// listWord is one word that comes out of such a value.
+type listWord struct {
+	text       string
+	raw        string // as typed, so that writing it back keeps any shell expansion in it
+	afterComma bool
+	torn       bool
+}
+
+// pasted is a byte that nvcc hands to the shell, and where the value had it.
+type pasted struct {
+	char   byte
+	offset int
+	comma  bool // nvcc splits here
+}
+
+func paste(value string, reader Grammar) []pasted {
+	out := make([]pasted, 0, len(value))
+	quoted := false
+	for at := 0; at < len(value); at++ {
+		c := value[at]
+		switch {
+		case c == '\\' && reader == GCC && at+1 < len(value):
+			out = append(out, pasted{char: value[at+1], offset: at})
+			at++
+			continue
+		case c == '"':
+			quoted = !quoted
+		case reader == LD && (c == '$' || c == '\''):
+			out = append(out, pasted{char: '\\', offset: at})
+		}
+		out = append(out, pasted{char: c, offset: at, comma: c == ',' && !quoted})
+	}
+	return out
+}
+
+// splitList returns the words that the reader receives. Shell expansions are kept as text.
+func splitList(value string, reader Grammar) (words []listWord) {
+	chars := paste(value, reader)
+	for at := 0; at < len(chars); {
+		if chars[at].comma || isSpace(chars[at].char) {
+			at++
+			continue
+		}
+		word, length := shellWord(chars[at:])
+		word.afterComma = at > 0 && chars[at-1].comma
+		end := len(value)
+		if at+length < len(chars) {
+			end = chars[at+length].offset
+		}
+		word.raw = value[chars[at].offset:end]
+		words = append(words, word)
+		at += length
+	}
+	return words
+}
+
+func shellWord(chars []pasted) (word listWord, length int) {
+	var text []byte
+	var quote byte
+scan:
+	for ; length < len(chars); length++ {
+		c := chars[length].char
+		switch {
+		case chars[length].comma && quote == 0:
+			if word.torn = word.torn || isListPrefix(string(text)); !word.torn {
+				break scan
+			}
+			text = append(text, c)
+		case quote != 0 && c == quote:
+			quote = 0
+		case c == '\\' && quote != '\'' && length+1 < len(chars) &&
+			(quote == 0 || strings.IndexByte("\\\"$`", chars[length+1].char) >= 0):
+			length++
+			text = append(text, chars[length].char)
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case quote == 0 && isSpace(c):
+			break scan
+		default:
+			text = append(text, c)
+		}
+	}
+	word.text = string(text)
+	return word, length
+}
+
+func isListPrefix(text string) bool { return text == "-Wl" || text == "-Wp" || text == "-Wa" }
+
+const shellSpecial = " \t\n\r\\\"`;&|<>()*?[]{}~#!"
+
+func escapeForList(shellText string) string { return escape(shellText, `\,"`) }
+
+// quoteForCompiler spells a word so that -Xcompiler delivers exactly it.
+func quoteForCompiler(word string) string {
+	if word == "" || strings.ContainsAny(word, shellSpecial+"$'") {
+		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return escapeForList(word)
+}
+
+// quoteForLinker spells a word so that -Xlinker or -Xnvlink delivers exactly it. nvcc escapes $
+// and ' itself. No spelling of a double quote works in every release.
+func quoteForLinker(word string) (quoted string, possible bool) {
+	if strings.ContainsAny(word, shellSpecial+",") {
+		word = `"` + strings.ReplaceAll(escape(word, "\\`"), "'", `"'"`) + `"`
+		return word, strings.Count(word, `"`) == 2+2*strings.Count(word, "'") && !strings.Contains(word, `\"`)
+	}
+	return word, word != ""
+}
+
+// ShellSafe reports whether nvcc can take a path as an input. It puts those in double quotes
+// for the shell, which would then run or expand parts of them.
+func ShellSafe(path string) bool { return !strings.ContainsAny(path, "$`\\\"'\n") }
+
+// splitValues splits the value of -l, -L or -optf.
+func splitValues(list string) []string {
+	values := fields(list, func(c byte) bool { return c == ',' })
+	for i, value := range values {
+		values[i] = strings.ReplaceAll(value, `"`, "")
+	}
+	return values
+}
+
+// splitVariable splits NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS.
+func splitVariable(value string) []string { return fields(value, isSpace) }
+
+// fields splits text at separators outside double quotes, and keeps the quotes.
+func fields(text string, separates func(byte) bool) (words []string) {
+	start, quoted := 0, false
+	for at := 0; at <= len(text); at++ {
+		if at == len(text) || !quoted && separates(text[at]) {
+			if at > start {
+				words = append(words, text[start:at])
+			}
+			start = at + 1
+		} else if text[at] == '"' {
+			quoted = !quoted
+		}
+	}
+	return words
+}
+
+func quoteValue(value string) string {
+	if strings.Contains(value, ",") {
+		return `"` + value + `"`
+	}
+	return value
+}

@@ -1,0 +1,166 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrUnspellable reports an edit that the tool's syntax cannot express.
+var ErrUnspellable = errors.New("the tool has no way to take")
+
+type pieceKind uint8
+
+const (
+	libraryPiece pieceKind = iota
+	dirPiece
+	filePiece
+	linkerPiece
+	compilerPiece
+	nvlinkPiece
+	nvccPiece
+	verbatimPiece
+)
+
+// Piece is something to put into a command, in the terms of the tool that it is meant for.
+// The command spells it for whichever tool has to carry it there.
+type Piece struct {
+	kind  pieceKind
+	words []string
+}
+
+// Lib is a library to search for, as in -lname.
+func Lib(name string) Piece { return Piece{libraryPiece, []string{name}} }
+
+// Dir is a folder to search for libraries, as in -Ldir.
+func Dir(dir string) Piece { return Piece{dirPiece, []string{dir}} }
+
+// File is an object or a library, by its path.
+func File(path string) Piece {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		path = "./" + path
+	}
+	return Piece{filePiece, []string{path}}
+}
+
+// ForLinker is words for the host linker.
+func ForLinker(words ...string) Piece { return Piece{linkerPiece, words} }
+
+// ForCompiler is words for the host compiler.
+func ForCompiler(words ...string) Piece { return Piece{compilerPiece, words} }
+
+// ForNvlink is words for the device linker.
+func ForNvlink(words ...string) Piece { return Piece{nvlinkPiece, words} }
+
+// ForNvcc is words for nvcc itself.
+func ForNvcc(words ...string) Piece { return Piece{nvccPiece, words} }
+
+// Verbatim is words for whichever tool reads the place where they are put.
+func Verbatim(words ...string) Piece { return Piece{verbatimPiece, words} }
+
+// FromGCC translates words in gcc's syntax into pieces, so that any tool can take them.
+func FromGCC(words ...string) (pieces []Piece, err error) {
+	c, err := Parse(Tool{Grammar: GCC}, words, func(string) string { return "" })
+	if err != nil {
+		return nil, err
+	}
+	for a := range c.All() {
+		switch {
+		case a.Role == Holder:
+		case a.Reader == LD && len(pieces) > 0 && pieces[len(pieces)-1].kind == linkerPiece:
+			pieces[len(pieces)-1].words = append(pieces[len(pieces)-1].words, a.Text)
+		case a.Reader == LD:
+			pieces = append(pieces, ForLinker(a.Text))
+		case a.Role == Operand:
+		case a.Role == Library:
+			pieces = append(pieces, Lib(a.Value))
+		case a.Role == LibraryDir:
+			pieces = append(pieces, Dir(a.Value))
+		case a.Role == Input:
+			pieces = append(pieces, File(a.Value))
+		default:
+			pieces = append(pieces, ForCompiler(c.Words(a)...))
+		}
+	}
+	return pieces, nil
+}
+
+// Reaches reports whether a tool can carry the piece to the one that it is meant for.
+func (p Piece) Reaches(from Grammar) bool {
+	switch p.kind {
+	case nvccPiece, nvlinkPiece:
+		return from == Nvcc
+	case compilerPiece:
+		return from != LD
+	}
+	return true
+}
+
+// LinkerWords is the piece as the host linker finally reads it.
+func (p Piece) LinkerWords() []string {
+	switch p.kind {
+	case libraryPiece:
+		return []string{"-l" + p.words[0]}
+	case dirPiece:
+		return []string{"-L" + p.words[0]}
+	}
+	return p.words
+}
+
+func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
+	words := p.LinkerWords()
+	switch {
+	case !p.Reaches(reader):
+		return nil, fmt.Errorf("%w %q", ErrUnspellable, words)
+	case reader == LD, p.kind == verbatimPiece, p.kind == nvccPiece:
+		return words, nil
+	case reader == GCC && (p.kind == linkerPiece || p.kind == filePiece && c.Has(Language)):
+		// After -x, gcc would compile a file whatever its name.
+		return throughGCC(words), nil
+	case reader == GCC:
+		return words, nil
+	case p.kind == compilerPiece:
+		quoted := make([]string, len(words))
+		for i, word := range words {
+			quoted[i] = quoteForCompiler(word)
+		}
+		return []string{"-Xcompiler", strings.Join(quoted, ",")}, nil
+	case p.kind == nvlinkPiece:
+		return throughNvcc("-Xnvlink", words)
+	case p.kind == filePiece && NvccLinks(words[0]) && ShellSafe(words[0]) && !c.Has(Language),
+		p.kind == dirPiece && ShellSafe(words[0]) && !strings.Contains(words[0], ","),
+		p.kind == libraryPiece && !strings.ContainsAny(words[0], shellSpecial+"$',"):
+		if m, _ := recogniseNvcc(words[0]); p.kind != libraryPiece || m.value == p.words[0] {
+			return words, nil
+		}
+	}
+	return throughNvcc("-Xlinker", words)
+}
+
+// NvccLinks reports whether nvcc takes a file of this name as an object or a library.
+func NvccLinks(path string) bool {
+	return slices.Contains([]string{".o", ".obj", ".a", ".lib", ".so"}, filepath.Ext(path))
+}
+
+func throughGCC(linkerWords []string) (words []string) {
+	if !slices.ContainsFunc(linkerWords, func(w string) bool { return w == "" || strings.Contains(w, ",") }) {
+		return []string{"-Wl," + strings.Join(linkerWords, ",")}
+	}
+	for _, word := range linkerWords {
+		words = append(words, "-Xlinker", word)
+	}
+	return words
+}
+
+func throughNvcc(option string, words []string) ([]string, error) {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		var possible bool
+		if quoted[i], possible = quoteForLinker(word); !possible {
+			return nil, fmt.Errorf("%w %q", ErrUnspellable, word)
+		}
+	}
+	return []string{option, strings.Join(quoted, ",")}, nil
+}

@@ -1,0 +1,38 @@
+package command
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// IsProbe reports whether the command, run in dir, is a build system's test of what works.
+// Repairing one would give the build a wrong answer.
+func (c *Command) IsProbe(dir string) bool {
+	output := c.Output()
+	name := filepath.Base(output)
+	if strings.HasPrefix(output, "/dev/") || strings.Contains(output, "cmTC_") || isConftest(name) {
+		return true
+	}
+	for _, path := range [...]string{dir + "/", output} {
+		for _, mark := range probeFolders {
+			if strings.Contains(path, mark) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(c.args, func(a Arg) bool {
+		return a.Role == Input && (strings.Contains(a.Value, "conftest") && isConftest(filepath.Base(a.Value)) ||
+			a.Value == "__cmake_determine_cuda" ||
+			strings.HasSuffix(a.Value, "/trivial.c") && strings.Contains(a.Value, "/go-link-"))
+	})
+}
+
+func isConftest(name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(name, "lib"), "conftest")
+}
+
+var probeFolders = [...]string{
+	"CMakeFiles/CMakeTmp/", "CMakeScratch/TryCompile-", "/CompilerIdC/", "/CompilerIdCXX/", "/CompilerIdCUDA/",
+	"/CompilerIdFortran/", "_CMakeLTOTest-", "CMakeFiles/FortranCInterface/", "meson-private/", "/.conf_check_", ".sconf_temp/",
+}

@@ -1,0 +1,137 @@
+package command
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// change is what happens to one word.
+type change struct {
+	before, after []string
+	removed       bool
+	rewritten     bool // a holder that has to be spelled anew
+}
+
+// renderer writes a command back as argv. Only holders with a change in them are spelled anew.
+type renderer struct {
+	*Command
+	changes    map[int32]*change
+	tail       []string
+	scratchDir string // where edited response files go; if empty, their words go in place
+	private    map[string]string
+	variables  []string
+	err        error
+}
+
+func (c *Command) newRenderer() *renderer {
+	return &renderer{Command: c, changes: map[int32]*change{}, variables: slices.Clone(c.variables)}
+}
+
+func (r *renderer) touch(at int32) *change {
+	if r.changes[at] == nil {
+		r.changes[at] = &change{}
+		if parent := r.args[at].parent; parent != none {
+			r.rewrite(parent)
+		}
+	}
+	return r.changes[at]
+}
+
+func (r *renderer) rewrite(at int32) {
+	r.touch(at).rewritten = true
+	// The new spelling brings its own option, such as -Xlinker.
+	if option := r.args[at].mate; option != none {
+		r.touch(option).removed = true
+	}
+}
+
+func (r *renderer) render() []string {
+	return append(r.level(0, int32(len(r.args)), plain), r.tail...)
+}
+
+// level returns the words that stand directly in one holder, as that holder spells them.
+func (r *renderer) level(from, to int32, in holder) []string {
+	words := make([]string, 0, to-from)
+	for at := from; at < to; at = r.args[at].end {
+		a, ch := &r.args[at], r.changes[at]
+		if ch == nil {
+			ch = &change{}
+		}
+		words = append(words, r.quote(ch.before, in)...)
+		switch {
+		case ch.rewritten:
+			words = append(words, r.quote(r.respell(a), in)...)
+		case ch.removed, a.holds == variable:
+		case in == nvccCompiler || in == nvccLinker:
+			words = append(words, r.raw[at])
+		default:
+			words = append(words, a.Text)
+		}
+		words = append(words, r.quote(ch.after, in)...)
+	}
+	return words
+}
+
+// quote prepares new words for the holder that they go into.
+func (r *renderer) quote(words []string, in holder) []string {
+	if in != nvccCompiler && in != nvccLinker {
+		return words
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		possible := true
+		if in == nvccCompiler {
+			quoted[i] = quoteForCompiler(word)
+		} else if quoted[i], possible = quoteForLinker(word); !possible {
+			r.err = fmt.Errorf("%w %q", ErrUnspellable, word)
+		}
+	}
+	return quoted
+}
+
+func (r *renderer) respell(a *Arg) []string {
+	words := r.level(a.index+1, a.end, a.holds)
+	if a.holds == variable {
+		r.variables = append(r.variables, a.Value)
+	}
+	if len(words) == 0 {
+		return nil
+	}
+	switch a.holds {
+	case linkerList:
+		return throughGCC(words)
+	case nvccCompiler:
+		return r.joinList("-Xcompiler", a, words)
+	case nvccLinker:
+		return r.joinList("-Xlinker", a, words)
+	case responseFile:
+		return r.privateCopy(a.Reader, words)
+	}
+	return words
+}
+
+func (r *renderer) joinList(option string, list *Arg, parts []string) (words []string) {
+	// A torn list runs on over every comma, so it must not be joined to what follows it.
+	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.Role == Torn }) {
+		parts = []string{strings.Join(parts, ",")}
+	}
+	for _, part := range parts {
+		words = append(words, option, part)
+	}
+	return words
+}
+
+func (r *renderer) privateCopy(reader Grammar, words []string) []string {
+	// nvcc drops every double quote in a file, so such words can only go on argv.
+	if r.scratchDir == "" || reader == Nvcc && slices.ContainsFunc(words, func(w string) bool { return strings.Contains(w, `"`) }) {
+		return words
+	}
+	path := filepath.Join(r.scratchDir, fmt.Sprintf("args%d.rsp", len(r.private)))
+	r.private[path] = joinResponseFile(words)
+	if reader == Nvcc {
+		return []string{"-optf=" + quoteValue(path)}
+	}
+	return []string{"@" + path}
+}

@@ -1,0 +1,83 @@
+package command
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Step is the kind of work that a command does.
+type Step uint8
+
+// The steps.
+const (
+	Ask        Step = iota // prints a version, a path or a plan
+	Compile                // stops before any link; partial links and archives count too
+	DeviceLink             // nvcc -dlink
+	Link                   // makes a program or a shared library
+)
+
+func (s Step) String() string {
+	return [...]string{"query", "compile", "device link", "link"}[s]
+}
+
+// Step classifies the command.
+func (c *Command) Step() Step {
+	switch {
+	case c.Has(Query), !c.Has(Input, Library):
+		return Ask
+	case c.Tool.Grammar == Nvcc && c.Option(Nvcc, "-dlink") != nil:
+		return DeviceLink
+	case c.Has(NoLink, Relocatable):
+		return Compile
+	}
+	return Link
+}
+
+// Output is the file that the command writes. It is empty if there is not exactly one.
+func (c *Command) Output() string {
+	output := ""
+	if a := last(c.With(Output)); a != nil {
+		output = a.Value
+	} else if c.Step() == Link {
+		output = "a.out"
+	} else if c.Step() == DeviceLink {
+		output = "a_dlink.o"
+	} else if sources := c.Sources(); len(sources) == 1 {
+		output = c.ObjectOf(sources[0])
+	}
+	return output
+}
+
+// ObjectOf is the object file that a compile makes of one of its sources.
+func (c *Command) ObjectOf(source *Arg) string {
+	if a := last(c.With(Output)); a != nil {
+		return a.Value
+	}
+	name := filepath.Base(source.Value)
+	return filepath.Join(c.Value(Nvcc, "-odir"), strings.TrimSuffix(name, filepath.Ext(name))+".o")
+}
+
+// Sources returns the inputs that the driver compiles.
+func (c *Command) Sources() []*Arg {
+	// gcc's -x holds for the inputs after it. nvcc's holds for all, but an object is still no source.
+	forced := c.Tool.Grammar == Nvcc && c.Has(Language)
+	return c.filter(func(a *Arg) bool {
+		if a.Role == Language && c.Tool.Grammar == GCC {
+			forced = a.Value != "none"
+		}
+		if a.Role != Input || a.Reader != c.Tool.Grammar || a.Reader == LD {
+			return false
+		}
+		return forced && (a.Reader == GCC || !NvccLinks(a.Value)) || isSource(a.Value)
+	})
+}
+
+func isSource(path string) bool {
+	switch strings.TrimPrefix(filepath.Ext(path), ".") {
+	case "c", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "cu", "i", "ii", "m", "mm", "s", "S", "sx",
+		"f", "F", "for", "FOR", "ftn", "fpp", "FPP", "f90", "F90", "f95", "F95", "f03", "F03", "f08", "F08",
+		"ptx", "cubin", "fatbin", "ll", "cppm", "h", "hh", "hpp":
+		return true
+	}
+	return false
+}
