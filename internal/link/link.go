@@ -1,0 +1,288 @@
+// Package link models what the host linker does with a command: which file each name means,
+// which archive members it takes, and which symbols stay undefined.
+package link
+
+import (
+	"debug/elf"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// State is the positional options in force at some place on the line.
+type State struct{ Static, AsNeeded, WholeArchive bool }
+
+// Input is a file or library that the linker is given.
+type Input struct {
+	Arg     *command.Arg // nil for what the driver adds
+	Library string       // the name after -l, if it was given that way
+	Path    string       // empty for a library that is not found
+	Skipped string       // a file of that name for another processor
+	Script  string       // the linker script that named it
+	Source  bool         // the driver compiles it first
+	State
+	objfile.Header
+	group int // inputs with the same nonzero number are searched until nothing changes
+}
+
+// Name is the library's name as in -lname, however it was given. It is empty for other files.
+func (in *Input) Name() string {
+	if file, exact := strings.CutPrefix(in.Library, ":"); exact {
+		return toolchain.LibraryAt(file).Name
+	}
+	if in.Library != "" {
+		return in.Library
+	}
+	return toolchain.LibraryAt(in.Path).Name
+}
+
+// Link is a command as the linker sees it.
+type Link struct {
+	Command  *command.Command
+	Files    *objfile.Cache
+	Target   toolchain.Target
+	Sysroot  string
+	UserDirs []string // the -L folders that the user gave
+	Dirs     []string // all folders, in the order searched
+	Inputs   []*Input
+	Linker   string // see command.Command.Linker
+	End      State  // at the place where appended inputs go
+
+	state  State
+	stack  []State
+	group  int
+	groups int
+	nested int
+}
+
+// New models the whole link, and reads every object on the line.
+func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
+	var objects []string
+	sources := map[*command.Arg]bool{}
+	for _, a := range cmd.Sources() {
+		sources[a] = true
+	}
+	for _, a := range cmd.With(command.Input) {
+		if !sources[a] && !strings.HasSuffix(a.Value, ".a") {
+			objects = append(objects, a.Value)
+		}
+	}
+	files.Preload(objects)
+	l := &Link{Command: cmd, Files: files, Linker: cmd.Linker(), Target: targetOf(files, objects, defaults)}
+	l.findDirs(defaults)
+	l.Dirs = append(l.Dirs, l.builtinDirs()...)
+	l.addImplicit(defaults.Before)
+	if cmd.Tool.Grammar == command.Nvcc {
+		l.openGroup()
+	}
+	lastInput := cmd.LastUserInput()
+	for _, a := range linkOrder(cmd) {
+		if sources[a] {
+			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value, Source: true, group: l.group})
+		} else {
+			l.add(a, a)
+		}
+		if lastInput == nil || a == lastInput {
+			l.End = l.state
+		}
+	}
+	if cmd.Tool.Grammar == command.Nvcc {
+		l.addNvccLibraries()
+	}
+	l.addImplicit(defaults.After)
+	return l
+}
+
+// Libraries models only the libraries that the user names, in the user's own folders. It opens
+// no object and asks no tool, so that a healthy link can afford it.
+func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name string) bool) *Link {
+	l := &Link{Command: cmd, Files: files}
+	l.findDirs(Defaults{})
+	for a := range cmd.All() {
+		switch {
+		case a.Role.Positional(),
+			a.Role == command.Library && wanted(a.Value),
+			a.Role == command.Input && strings.Contains(a.Value, ".so") && wanted(toolchain.LibraryAt(a.Value).Name):
+			l.add(a, a)
+		}
+	}
+	return l
+}
+
+func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolchain.Target {
+	for _, a := range defaults.Before { // the driver's start files are surely for the right processor
+		if a.Role == command.Input {
+			objects = []string{a.Value}
+			break
+		}
+	}
+	for _, path := range objects {
+		if header := files.Header(path); header.Kind == objfile.Relocatable {
+			return toolchain.Target(header.Machine)
+		}
+	}
+	return toolchain.HostTarget()
+}
+
+// linkOrder returns the words in the order that they reach the linker. nvcc regroups them.
+func linkOrder(cmd *command.Command) []*command.Arg {
+	args := slices.Collect(cmd.All())
+	if cmd.Tool.Grammar == command.Nvcc {
+		rank := func(a *command.Arg) int {
+			switch {
+			case cmd.ThroughCompiler(a):
+				return 0
+			case a.Reader == command.LD:
+				return 2
+			case a.Role == command.Library:
+				return 3
+			}
+			return 1
+		}
+		slices.SortStableFunc(args, func(a, b *command.Arg) int { return rank(a) - rank(b) })
+	}
+	return args
+}
+
+func (l *Link) addImplicit(args []*command.Arg) {
+	for _, a := range args {
+		l.add(a, nil)
+	}
+}
+
+func (l *Link) addNvccLibraries() {
+	var names []string
+	if l.Command.Value(command.Nvcc, "-cudadevrt") != "none" {
+		names = append(names, toolchain.DeviceRuntime)
+	}
+	switch l.Command.Value(command.Nvcc, "-cudart") {
+	case "none":
+	case "shared":
+		names = append(names, toolchain.Runtime)
+	default:
+		names = append(names, toolchain.StaticRuntime, "rt", "pthread", "dl")
+	}
+	for _, name := range names {
+		l.addInput(Input{Library: name}, 0)
+	}
+	l.closeGroup()
+}
+
+// add takes in one word. The origin is the user's word, or nil for one of the driver's.
+func (l *Link) add(a, origin *command.Arg) {
+	switch a.Role {
+	case command.Input:
+		l.addInput(Input{Arg: origin, Path: a.Value}, 0)
+	case command.Library:
+		l.addInput(Input{Arg: origin, Library: a.Value}, 0)
+	case command.BStatic, command.BDynamic:
+		l.state.Static = a.Role == command.BStatic
+	case command.AsNeeded, command.NoAsNeeded:
+		l.state.AsNeeded = a.Role == command.AsNeeded
+	case command.WholeArchive, command.NoWholeArchive:
+		l.state.WholeArchive = a.Role == command.WholeArchive
+	case command.PushState:
+		l.stack = append(l.stack, l.state)
+	case command.PopState:
+		if n := len(l.stack) - 1; n >= 0 {
+			l.state, l.stack = l.stack[n], l.stack[:n]
+		}
+	case command.StartGroup:
+		l.openGroup()
+	case command.EndGroup:
+		l.closeGroup()
+	}
+}
+
+func (l *Link) openGroup() {
+	if l.nested++; l.nested == 1 {
+		l.groups++
+		l.group = l.groups
+	}
+}
+
+func (l *Link) closeGroup() {
+	if l.nested = max(0, l.nested-1); l.nested == 0 {
+		l.group = 0
+	}
+}
+
+const maxScriptDepth = 3
+
+func (l *Link) addInput(in Input, depth int) {
+	in.State, in.group = State{l.state.Static, l.state.AsNeeded || in.AsNeeded, l.state.WholeArchive}, l.group
+	if in.Library != "" {
+		in.Path, in.Skipped = l.Find(in.Library, in.Static)
+	}
+	in.Header = l.Files.Header(in.Path)
+	l.Inputs = append(l.Inputs, &in)
+	if in.Kind != objfile.Text || depth == maxScriptDepth {
+		return
+	}
+	script, _ := objfile.ReadScript(in.Path)
+	l.openGroup()
+	for _, named := range script.Inputs {
+		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}
+		if name, isLibrary := strings.CutPrefix(named.Name, "-l"); isLibrary {
+			member.Library = name
+		} else if member.Path = l.scriptInput(in.Path, named.Name); toolchain.SameFile(member.Path, in.Path) {
+			continue
+		}
+		l.addInput(member, depth+1)
+	}
+	l.closeGroup()
+}
+
+func (l *Link) scriptInput(script, name string) string {
+	if filepath.IsAbs(name) {
+		if l.Sysroot != "" && strings.HasPrefix(toolchain.Resolved(script), toolchain.Resolved(l.Sysroot)) {
+			return l.Sysroot + name
+		}
+		return name
+	}
+	for _, dir := range append([]string{filepath.Dir(script), "."}, l.Dirs...) {
+		if path := filepath.Join(dir, name); toolchain.Exists(path) {
+			return path
+		}
+	}
+	return name
+}
+
+// MachineOf is the processor that a library or object is for, or EM_NONE if it does not say.
+func (l *Link) MachineOf(path string) elf.Machine {
+	header := l.Files.Header(path)
+	if header.Kind.IsArchive() {
+		if library := l.Files.Archive(path); library != nil && len(library.Members) > 0 {
+			if first := l.Files.Member(library, 0); first != nil {
+				return first.Machine
+			}
+		}
+	}
+	return header.Machine
+}
+
+// Fits reports whether the file exists and is not for another processor.
+func (l *Link) Fits(path string) bool {
+	if l.Files.Header(path).Kind == objfile.Absent {
+		return false
+	}
+	if l.Target == 0 { // the cheap model does not know it
+		return true
+	}
+	machine := l.MachineOf(path)
+	return machine == elf.EM_NONE || machine == elf.Machine(l.Target)
+}
+
+// Named returns the inputs that the user's own words name.
+func (l *Link) Named() (inputs []*Input) {
+	for _, in := range l.Inputs {
+		if in.Arg != nil && in.Script == "" {
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,233 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Unit is an object, archive member or shared library that ends up in the link.
+type Unit struct {
+	*objfile.Object
+	Input *Input
+}
+
+// InArchive reports whether the unit is a member of an archive.
+func (u *Unit) InArchive() bool { return u.Input.Kind.IsArchive() }
+
+// Reference is a symbol that something needs.
+type Reference struct {
+	objfile.Symbol
+	From *Unit
+	// HiddenIn is the object that defines the symbol, but hides it from the shared library that needs it.
+	HiddenIn *Unit
+	order    int
+}
+
+// FromShared reports whether only shared libraries need the symbol.
+func (r Reference) FromShared() bool { return r.From.Kind == objfile.Shared }
+
+// Resolution is the outcome of symbol resolution.
+type Resolution struct {
+	Units     []*Unit
+	Undefined []Reference // without weak references, in the order of first use
+	// Partial is set if some input's symbols are unknown, so that Undefined may hold too much.
+	Partial bool
+
+	link       *Link
+	defined    map[string]definition
+	wanted     map[string]Reference
+	byLibrary  []Reference
+	loaded     map[objfile.Location]bool
+	references int
+}
+
+type definition struct {
+	unit   *Unit
+	hidden bool
+}
+
+// Resolve takes the inputs as the linker would. Sources cannot be read, so the symbols in
+// unseen, known from elsewhere, are taken to be what the first of them needs.
+func (l *Link) Resolve(unseen []string) *Resolution {
+	r := &Resolution{
+		link: l, Partial: l.Command.Has(command.Script),
+		defined: make(map[string]definition, 1<<13), wanted: map[string]Reference{}, loaded: make(map[objfile.Location]bool, len(l.Inputs)),
+	}
+	for _, a := range l.Command.With(command.Undefined) {
+		r.want(objfile.Symbol{Name: a.Value}, &Unit{&objfile.Object{Name: a.Text}, &Input{Arg: a}})
+	}
+	anyOrder := !l.orderMatters()
+	for rest := l.Inputs; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && (anyOrder || rest[0].group != 0 && rest[n].group == rest[0].group) {
+			n++
+		}
+		for before := -1; before != len(r.Units); {
+			before = len(r.Units)
+			for _, in := range rest[:n] {
+				if r.take(in); r.Partial && unseen != nil && in.Arg != nil {
+					r.assume(in, unseen)
+					unseen = nil
+				}
+			}
+		}
+		rest = rest[n:]
+	}
+	r.finish()
+	return r
+}
+
+func (r *Resolution) assume(in *Input, names []string) {
+	from := &Unit{&objfile.Object{Name: in.Path}, in}
+	for _, name := range names {
+		r.want(objfile.Symbol{Name: name}, from)
+	}
+}
+
+func (r *Resolution) take(in *Input) {
+	switch {
+	case in.Source, in.Kind == objfile.Opaque:
+		r.Partial = true
+	case in.Kind.IsArchive():
+		r.takeMembers(in)
+	case in.Kind == objfile.Relocatable:
+		r.load(r.link.Files.Object(in.Path), in)
+	case in.Kind == objfile.Shared:
+		o := r.link.Files.Object(in.Path)
+		// Only GNU ld forgets a library that nothing has asked for yet.
+		forgets := in.AsNeeded && in.Arg != nil && (r.link.Linker == "" || r.link.Linker == "bfd")
+		if o == nil || !forgets || slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return r.isWanted(s.Name) }) {
+			r.load(o, in)
+		}
+	}
+}
+
+func (r *Resolution) isWanted(name string) bool {
+	_, wanted := r.wanted[name]
+	return wanted
+}
+
+func (r *Resolution) takeMembers(in *Input) {
+	library := r.link.Files.Archive(in.Path)
+	switch {
+	case library == nil:
+		r.Partial = true
+	case in.WholeArchive:
+		for i := range library.Members {
+			r.load(r.link.Files.Member(library, i), in)
+		}
+	default:
+		for before := -1; before != len(r.Units); {
+			before = len(r.Units)
+			for _, entry := range library.Index {
+				if r.isWanted(entry.Symbol) {
+					r.load(r.link.Files.Member(library, entry.Member), in)
+				}
+			}
+		}
+	}
+}
+
+func (r *Resolution) load(o *objfile.Object, in *Input) {
+	if o == nil || o.Slim {
+		r.Partial = true
+	}
+	if o == nil || r.loaded[o.Location] {
+		return
+	}
+	r.loaded[o.Location] = true
+	unit := &Unit{o, in}
+	r.Units = append(r.Units, unit)
+	for _, s := range o.Defined {
+		if earlier, found := r.defined[s.Name]; !found || earlier.unit.Kind == objfile.Shared && o.Kind != objfile.Shared {
+			r.defined[s.Name] = definition{unit, s.Hidden}
+			delete(r.wanted, s.Name)
+		}
+	}
+	if o.Kind == objfile.Shared && (in.Arg == nil || toolchain.IsCUDA(in.Name())) {
+		return // the compiler's and NVIDIA's libraries bring what they need
+	}
+	for _, s := range o.Undefined {
+		if s.Weak || s.Versioned {
+			continue
+		}
+		if r.want(s, unit); o.Kind == objfile.Shared {
+			r.byLibrary = append(r.byLibrary, Reference{Symbol: s, From: unit})
+		}
+	}
+}
+
+func (r *Resolution) want(s objfile.Symbol, from *Unit) {
+	if _, found := r.defined[s.Name]; found {
+		return
+	}
+	// An object's need is the stricter one: no indirect library can meet it.
+	if earlier, found := r.wanted[s.Name]; !found || earlier.FromShared() && from.Kind != objfile.Shared {
+		r.references++
+		r.wanted[s.Name] = Reference{Symbol: s, From: from, order: r.references}
+	}
+}
+
+func (r *Resolution) finish() {
+	for _, ref := range r.byLibrary {
+		if d := r.defined[ref.Name]; d.hidden && !r.isWanted(ref.Name) {
+			r.references++
+			ref.HiddenIn, ref.order = d.unit, r.references
+			r.wanted[ref.Name] = ref
+		}
+	}
+	var indirect []Dependency
+	if len(r.byLibrary) > 0 {
+		indirect = r.Dependencies()
+	}
+	for _, ref := range r.wanted {
+		if !ref.FromShared() || !mayProvide(indirect, ref.Name) && !r.exportedByLibrary(ref) {
+			r.Undefined = append(r.Undefined, ref)
+		}
+	}
+	slices.SortFunc(r.Undefined, func(a, b Reference) int { return cmp.Compare(a.order, b.order) })
+}
+
+func (r *Resolution) exportedByLibrary(ref Reference) bool {
+	return ref.HiddenIn != nil && slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Exports(ref.Name) })
+}
+
+// mayProvide reports whether a needed library exports the symbol. The driver's symbols have no
+// versions, so where it is absent its name has to do.
+func mayProvide(dependencies []Dependency, symbol string) bool {
+	return slices.ContainsFunc(dependencies, func(d Dependency) bool {
+		if d.Library != nil {
+			return d.Library.Exports(symbol)
+		}
+		name := toolchain.LibraryAt(d.Soname).Name
+		return !toolchain.IsCUDA(name) || toolchain.IsDriver(name) && toolchain.LooksLikeDriver(symbol)
+	})
+}
+
+// Definer returns the unit whose definition of a symbol counts, or nil.
+func (r *Resolution) Definer(name string) *Unit { return r.defined[name].unit }
+
+// Where returns the units that keep accepts.
+func (r *Resolution) Where(keep func(*Unit) bool) (units []*Unit) {
+	for _, u := range r.Units {
+		if keep(u) {
+			units = append(units, u)
+		}
+	}
+	return units
+}
+
+// Dependencies returns what the user's shared inputs need.
+func (r *Resolution) Dependencies() []Dependency {
+	var libraries []*objfile.Object
+	for _, u := range r.Units {
+		if u.Kind == objfile.Shared && u.Input.Arg != nil {
+			libraries = append(libraries, u.Object)
+		}
+	}
+	return r.link.Dependencies(libraries)
+}

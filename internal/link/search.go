@@ -1,0 +1,168 @@
+package link
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// findDirs orders the folders as drivers do: the user's -L, the driver's own, then -Wl,-L.
+func (l *Link) findDirs(defaults Defaults) {
+	implicit := slices.Concat(defaults.Before, defaults.After)
+	for _, a := range append(implicit, l.Command.With(command.Sysroot)...) {
+		if a.Role == command.Sysroot {
+			l.Sysroot = strings.TrimSuffix(a.Value, "/")
+		}
+	}
+	var late []string
+	for _, a := range l.Command.With(command.LibraryDir) {
+		dir := l.underSysroot(a.Value)
+		l.UserDirs = append(l.UserDirs, dir)
+		if a.Reader == command.LD && l.Command.Tool.Grammar != command.LD {
+			late = append(late, dir)
+		} else {
+			l.Dirs = append(l.Dirs, dir)
+		}
+	}
+	l.Dirs = append(l.Dirs, defaults.ToolkitDirs...)
+	for _, a := range implicit {
+		if a.Role == command.LibraryDir {
+			l.Dirs = append(l.Dirs, a.Value)
+		}
+	}
+	l.Dirs = append(l.Dirs, late...)
+}
+
+func (l *Link) underSysroot(dir string) string {
+	for _, mark := range [...]string{"=", "$SYSROOT"} {
+		if rest, found := strings.CutPrefix(dir, mark); found {
+			return l.Sysroot + rest
+		}
+	}
+	return dir
+}
+
+// orderMatters is false for the linkers that find a definition wherever it stands.
+func (l *Link) orderMatters() bool {
+	return l.Linker != "lld" && l.Linker != "mold"
+}
+
+func (l *Link) builtinDirs() []string {
+	if !l.orderMatters() || l.Command.Option(command.LD, "-nostdlib") != nil {
+		return nil
+	}
+	return toolchain.BuiltinDirs(l.Sysroot, l.Target)
+}
+
+// FileNames returns the files that -lname can mean within one folder, the preferred one first.
+func FileNames(name string, static bool) []string {
+	if file, exact := strings.CutPrefix(name, ":"); exact {
+		return []string{file}
+	}
+	if static {
+		return []string{"lib" + name + ".a"}
+	}
+	return []string{"lib" + name + ".so", "lib" + name + ".a"}
+}
+
+// Find returns the file that -lname means, and one that was passed over as being for another processor.
+func (l *Link) Find(name string, static bool) (path, skipped string) {
+	return l.search(l.Dirs, FileNames(name, static)...)
+}
+
+// FindIn returns the first file of that name in the folders that fits the link, or "".
+func (l *Link) FindIn(dirs []string, file string) string {
+	path, _ := l.search(dirs, file)
+	return path
+}
+
+func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
+	for _, dir := range dirs {
+		for _, file := range files {
+			path := toolchain.InDir(strings.TrimSuffix(dir, "/"), file)
+			if l.Fits(path) {
+				return path, skipped
+			}
+			if skipped == "" && l.Files.Header(path).Kind != objfile.Absent {
+				skipped = path
+			}
+		}
+	}
+	return "", skipped
+}
+
+func (l *Link) pathsOf(role command.Role) (dirs []string) {
+	for _, a := range l.Command.With(role) {
+		dirs = append(dirs, filepath.SplitList(a.Value)...)
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+}
+
+// RunPath is the folders that the output will tell the loader to search.
+func (l *Link) RunPath() []string {
+	return toolchain.ExpandOrigin(l.pathsOf(command.RunPath), l.Command.Output())
+}
+
+// LoaderDirs is where the loader will look for what the output needs, in this environment.
+func (l *Link) LoaderDirs() []string {
+	return slices.Concat(l.RunPath(), filepath.SplitList(l.Command.Getenv("LD_LIBRARY_PATH")), toolchain.LoaderDirs("", l.Target))
+}
+
+// NeededDirs is where GNU ld looks for what a shared library needs. It never looks in -L folders.
+func (l *Link) NeededDirs(library *objfile.Object) []string {
+	return slices.Concat(l.pathsOf(command.RPathLink), l.RunPath(),
+		filepath.SplitList(l.Command.Getenv("LD_RUN_PATH")), filepath.SplitList(l.Command.Getenv("LD_LIBRARY_PATH")),
+		toolchain.ExpandOrigin(library.RunPath, library.Path), toolchain.LoaderDirs(l.Sysroot, l.Target))
+}
+
+// Dependency is a library that a shared input needs, directly or not.
+type Dependency struct {
+	Soname  string
+	Of      *objfile.Object
+	Library *objfile.Object // nil if it is nowhere that the link points to
+	Visible bool            // it is on the line, or where GNU ld looks
+}
+
+// Dependencies follows DT_NEEDED from the given libraries.
+func (l *Link) Dependencies(libraries []*objfile.Object) (found []Dependency) {
+	onLine := map[string]*objfile.Object{}
+	for _, in := range l.Inputs {
+		if in.Kind != objfile.Shared {
+			continue
+		}
+		if o := l.Files.Object(in.Path); o != nil {
+			onLine[o.Soname], onLine[filepath.Base(o.Path)] = o, o
+		}
+	}
+	seen := map[string]bool{}
+	for queue := slices.Clone(libraries); len(queue) > 0; queue = queue[1:] {
+		for _, soname := range queue[0].Needed {
+			if seen[soname] {
+				continue
+			}
+			seen[soname] = true
+			d := Dependency{Soname: soname, Of: queue[0], Library: onLine[soname], Visible: true}
+			if d.Library == nil {
+				d.Library, d.Visible = l.findNeeded(queue[0], soname)
+			}
+			if found = append(found, d); d.Library != nil {
+				queue = append(queue, d.Library)
+			}
+		}
+	}
+	return found
+}
+
+func (l *Link) findNeeded(of *objfile.Object, soname string) (library *objfile.Object, visible bool) {
+	if strings.Contains(soname, "/") {
+		return l.Files.Object(soname), toolchain.Exists(soname)
+	}
+	if path := l.FindIn(l.NeededDirs(of), soname); path != "" {
+		return l.Files.Object(path), true
+	}
+	return l.Files.Object(l.FindIn(append([]string{filepath.Dir(of.Path)}, l.Dirs...), soname)), false
+}

@@ -1,0 +1,109 @@
+// Package objfile reads what a linker reads: ELF files, archives, linker scripts, and the fat
+// binaries that hold device code. Input may be damaged; that gives an error, never a guess.
+package objfile
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+)
+
+// Kind is what a file holds, judged by its first bytes.
+type Kind uint8
+
+// The kinds.
+const (
+	Absent Kind = iota // missing, unreadable, or not a regular file
+	Empty              // no bytes, or an archive with no members
+	Relocatable
+	Shared // or any other linked ELF file
+	Archive
+	ThinArchive
+	Text // perhaps a linker script
+	Opaque
+)
+
+// IsArchive reports whether the kind is an archive with members.
+func (k Kind) IsArchive() bool { return k == Archive || k == ThinArchive }
+
+// Header is what the first bytes of a file say.
+type Header struct {
+	Kind    Kind
+	Machine elf.Machine // of an ELF file
+}
+
+const (
+	archiveMagic = "!<arch>\n"
+	thinMagic    = "!<thin>\n"
+)
+
+var errNotRegular = errors.New("not a regular file")
+
+// Location is where an object's bytes are: a whole file, or a member of an archive.
+type Location struct {
+	Path         string
+	Offset, Size int64 // Size is 0 for a whole file
+}
+
+// With opens the location for the duration of use. It never opens a pipe, which would disturb
+// its writer.
+func (l Location) With(use func(*io.SectionReader) error) error {
+	var stat syscall.Stat_t
+	if err := syscall.Stat(l.Path, &stat); err != nil {
+		return &os.PathError{Op: "stat", Path: l.Path, Err: err}
+	}
+	if stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
+		return fmt.Errorf("%s: %w", l.Path, errNotRegular)
+	}
+	// os.Open would also try to register the file with the poller, at several system calls a file.
+	fd, err := syscall.Open(l.Path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return &os.PathError{Op: "open", Path: l.Path, Err: err}
+	}
+	file := os.NewFile(uintptr(fd), l.Path)
+	defer func() { _ = file.Close() }()
+	if l.Size == 0 {
+		l.Size = stat.Size - l.Offset
+	}
+	return use(io.NewSectionReader(file, l.Offset, l.Size))
+}
+
+// Identify reads the first bytes of a file.
+func Identify(path string) (header Header) {
+	_ = Location{Path: path}.With(func(r *io.SectionReader) error {
+		var head [64]byte
+		n, _ := r.ReadAt(head[:], 0)
+		header = identify(head[:n])
+		return nil
+	})
+	return header
+}
+
+func identify(head []byte) Header {
+	switch {
+	case len(head) == 0, string(head) == archiveMagic, string(head) == thinMagic:
+		return Header{Kind: Empty}
+	case bytes.HasPrefix(head, []byte(archiveMagic)):
+		return Header{Kind: Archive}
+	case bytes.HasPrefix(head, []byte(thinMagic)):
+		return Header{Kind: ThinArchive}
+	case bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) >= 20:
+		var order binary.ByteOrder = binary.LittleEndian
+		if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
+			order = binary.BigEndian
+		}
+		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:]))}
+		if elf.Type(order.Uint16(head[16:])) == elf.ET_REL {
+			header.Kind = Relocatable
+		}
+		return header
+	case bytes.IndexByte(head, 0) < 0 && head[0] != 0x7f:
+		return Header{Kind: Text}
+	}
+	return Header{Kind: Opaque}
+}

@@ -1,0 +1,124 @@
+package objfile
+
+import (
+	"bytes"
+	"debug/elf"
+	"io"
+	"slices"
+	"strings"
+)
+
+// These questions are rarely asked, so each reads the file again. A file that cannot be read
+// answers no.
+
+// Versions returns the symbol versions that a linked file defines and those that it needs.
+func (l Location) Versions() (defined, needed []string) {
+	_ = l.withELF(func(file *elf.File) error {
+		definitions, _ := file.DynamicVersions()
+		for _, version := range definitions {
+			defined = append(defined, version.Name)
+		}
+		libraries, _ := file.DynamicVersionNeeds()
+		for _, library := range libraries {
+			for _, need := range library.Needs {
+				needed = append(needed, need.Dep)
+			}
+		}
+		return nil
+	})
+	return defined, needed
+}
+
+// Interpreter returns the program loader that a linked file names.
+func (l Location) Interpreter() (path string) {
+	_ = l.withELF(func(file *elf.File) error {
+		for _, segment := range file.Progs {
+			if segment.Type == elf.PT_INTERP {
+				data, _ := io.ReadAll(segment.Open())
+				path = strings.TrimRight(string(data), "\x00")
+			}
+		}
+		return nil
+	})
+	return path
+}
+
+// HasConstants reports whether the file's read-only data holds all of the strings. That
+// survives stripping.
+func (l Location) HasConstants(texts ...string) (found bool) {
+	_ = l.withELF(func(file *elf.File) error {
+		if section := file.Section(".rodata"); section != nil {
+			data, _ := section.Data()
+			found = !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(data, []byte(text)) })
+		}
+		return nil
+	})
+	return found
+}
+
+// DefinesAny reports whether the file defines one of the symbols, even as a local one.
+func (l Location) DefinesAny(wanted func(name string) bool) (found bool) {
+	_ = l.withELF(func(file *elf.File) error {
+		full, _ := file.Symbols()
+		dynamic, _ := file.DynamicSymbols()
+		found = slices.ContainsFunc(append(full, dynamic...), func(s elf.Symbol) bool {
+			return s.Section != elf.SHN_UNDEF && wanted(s.Name)
+		})
+		return nil
+	})
+	return found
+}
+
+// Placement is where an object's code can be linked.
+type Placement uint8
+
+// The placements, from the most free.
+const (
+	Anywhere     Placement = iota
+	InPrograms             // compiled with -fPIE, or without -fPIC where that is the default
+	FixedAddress           // compiled with -fno-pie
+)
+
+// Placement judges a relocatable object by its relocations, on x86-64 and AArch64.
+func (l Location) Placement() (placement Placement) {
+	_ = l.withELF(func(file *elf.File) error {
+		symbols, err := file.Symbols()
+		if err != nil || file.Class != elf.ELFCLASS64 {
+			return err
+		}
+		for _, section := range file.Sections {
+			if section.Type != elf.SHT_RELA || file.Sections[section.Info].Flags&elf.SHF_ALLOC == 0 {
+				continue
+			}
+			data, _ := section.Data()
+			for ; len(data) >= 24; data = data[24:] {
+				info := file.ByteOrder.Uint64(data[8:])
+				if n := int(elf.R_SYM64(info)); n > 0 {
+					placement = max(placement, placementOf(file.Machine, elf.R_TYPE64(info), &symbols[n-1]))
+				}
+			}
+		}
+		return nil
+	})
+	return placement
+}
+
+func placementOf(machine elf.Machine, relocation uint32, target *elf.Symbol) Placement {
+	var absolute, direct, localTLS bool
+	if machine == elf.EM_X86_64 {
+		r := elf.R_X86_64(relocation)
+		absolute, direct, localTLS = r == elf.R_X86_64_32 || r == elf.R_X86_64_32S, r == elf.R_X86_64_PC32, r == elf.R_X86_64_TPOFF32
+	}
+	if machine == elf.EM_AARCH64 {
+		r := elf.R_AARCH64(relocation)
+		absolute, direct, localTLS = r == elf.R_AARCH64_ABS32, r == elf.R_AARCH64_ADR_PREL_PG_HI21, r == elf.R_AARCH64_TLSLE_ADD_TPREL_HI12
+	}
+	interposable := elf.ST_BIND(target.Info) != elf.STB_LOCAL && elf.ST_VISIBILITY(target.Other) == elf.STV_DEFAULT
+	switch {
+	case absolute:
+		return FixedAddress
+	case localTLS, direct && interposable && target.Name != "_GLOBAL_OFFSET_TABLE_":
+		return InPrograms
+	}
+	return Anywhere
+}

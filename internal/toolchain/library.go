@@ -1,0 +1,137 @@
+// Package toolchain knows this machine's side of a link: where CUDA toolkits lie, which
+// libraries belong to one, and where the loader looks.
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The libraries that rules treat specially.
+const (
+	Runtime       = "cudart"
+	StaticRuntime = "cudart_static"
+	DeviceRuntime = "cudadevrt"
+)
+
+// families lists NVIDIA's libraries. It leaves out those that export another project's
+// interface, such as nvblas, cufftw and OpenCL: a call to dgemm_ is no reason to link them.
+var families = [...]string{
+	"cublas", "cublasLt", "cuda", "cudadevrt", "cudart", "cudss", "cufft", "cufile", "cufilt", "culibos",
+	"cupti", "curand", "cusolver", "cusolverMg", "cusolver_lapack", "cusolver_metis", "cusparse", "cusparseLt",
+	"cutensor", "nccl", "nvJitLink", "nvToolsExt", "nvcuvid", "nvfatbin", "nvidia-ml", "nvjpeg",
+	"nvptxcompiler", "nvrtc", "nvrtc-builtins", "nvtx3interop", "nvvm",
+}
+
+// Family is a library's name without the suffix of its static form.
+func Family(name string) string {
+	family, _, _ := strings.Cut(name, "_static")
+	return family
+}
+
+// IsCUDA reports whether -lname is one of NVIDIA's libraries.
+func IsCUDA(name string) bool {
+	return slices.Contains(families[:], Family(name)) || strings.HasPrefix(name, "cudnn") ||
+		strings.HasPrefix(name, "nppc") || strings.HasPrefix(name, "nppi") || strings.HasPrefix(name, "npps")
+}
+
+// IsDriver reports whether the library comes with the GPU driver, and with a toolkit only as a stub.
+func IsDriver(name string) bool { return name == "cuda" || name == "nvidia-ml" || name == "nvcuvid" }
+
+// IsGlibc reports whether -lname is a part of the GNU C library.
+func IsGlibc(name string) bool {
+	return slices.Contains([]string{"c", "m", "dl", "rt", "pthread", "util", "resolv", "anl", "mvec"}, name)
+}
+
+// LooksLikeCUDA is a cheap filter for the symbols that are worth looking up in a toolkit.
+func LooksLikeCUDA(symbol string) bool {
+	for _, prefix := range [...]string{"cu", "__cu", "__fatbinwrap_", "nv", "npp", "nccl"} {
+		if strings.HasPrefix(symbol, prefix) {
+			return !strings.HasPrefix(symbol, "cur") || strings.HasPrefix(symbol, "curand")
+		}
+	}
+	return false
+}
+
+// LooksLikeDriver reports whether a symbol is named like the driver's, as cuInit and nvmlInit are.
+func LooksLikeDriver(symbol string) bool {
+	return len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z' ||
+		strings.HasPrefix(symbol, "nvml") || strings.HasPrefix(symbol, "cuvid")
+}
+
+// Library is a library's file, and what its name says.
+type Library struct {
+	Path    string
+	Name    string // as in -lname
+	Static  bool
+	Version string // what follows ".so."
+}
+
+// LibraryAt reads a path such as lib/libcudart.so.12. Name is empty if it is no library's.
+func LibraryAt(path string) Library {
+	library := Library{Path: path}
+	file, prefixed := strings.CutPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
+	if !prefixed {
+		return library
+	}
+	if name, isArchive := strings.CutSuffix(file, ".a"); isArchive {
+		library.Name, library.Static = name, true
+	} else if name, version, isShared := strings.Cut(file+".", ".so."); isShared {
+		library.Name, library.Version = name, strings.TrimSuffix(version, ".")
+	}
+	return library
+}
+
+// LibrariesIn lists NVIDIA's libraries in a folder: shared before static, plain names before
+// versioned ones.
+func LibrariesIn(dir string) (libraries []Library) {
+	folder, err := os.Open(dir + "/")
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = folder.Close() }()
+	names, _ := folder.Readdirnames(-1)
+	for _, name := range names {
+		if library := LibraryAt(name); IsCUDA(library.Name) {
+			library.Path = strings.TrimSuffix(dir, "/") + "/" + name
+			libraries = append(libraries, library)
+		}
+	}
+	slices.SortFunc(libraries, func(a, b Library) int {
+		if a.Static != b.Static {
+			if a.Static {
+				return 1
+			}
+			return -1
+		}
+		return strings.Compare(a.Path, b.Path)
+	})
+	return libraries
+}
+
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Exists reports whether the path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Resolved is the absolute path with symbolic links followed, as far as that is possible.
+func Resolved(path string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := os.Getwd()
+		path = dir + "/" + path
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}

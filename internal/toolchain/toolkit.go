@@ -1,0 +1,194 @@
+package toolchain
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Version is a CUDA release. Zero means unknown.
+type Version struct{ Major, Minor int }
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// Compare orders releases.
+func (v Version) Compare(other Version) int {
+	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor))
+}
+
+// ParseVersion reads the first two numbers of a dotted version.
+func ParseVersion(text string) (v Version) {
+	_, _ = fmt.Sscanf(text, "%d.%d", &v.Major, &v.Minor)
+	return v
+}
+
+// Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
+type Toolkit struct {
+	Root      string
+	Dirs      []string // its library folders
+	Stubs     string   // the folder of its driver stubs, if it has one
+	Nvcc      string   // if it has one
+	Version   Version
+	Libraries []Library // of the stubs, only the driver's
+	Source    string    // what pointed to it, for people
+}
+
+// Target is the processor that a link is for.
+type Target elf.Machine
+
+// HostTarget is this machine's processor.
+func HostTarget() Target {
+	if runtime.GOARCH == "arm64" {
+		return Target(elf.EM_AARCH64)
+	}
+	return Target(elf.EM_X86_64)
+}
+
+// String is the processor's name in a target triplet.
+func (t Target) String() string {
+	if elf.Machine(t) == elf.EM_PPC64 {
+		return "ppc64le"
+	}
+	return strings.ToLower(strings.TrimPrefix(elf.Machine(t).String(), "EM_"))
+}
+
+// Multiarch is the name of Debian's library folders for the processor.
+func (t Target) Multiarch() string { return t.String() + "-linux-gnu" }
+
+// ToolkitAt returns the toolkit with this root, in the layout of NVIDIA's installer, Debian,
+// conda or pip. It is nil if there is none.
+func ToolkitAt(root string, target Target) *Toolkit {
+	root = strings.TrimSuffix(filepath.Clean(root), "/lib/nvidia-cuda-toolkit") // Debian's home for nvcc
+	layouts := []string{"lib64", "targets/" + target.String() + "-linux/lib", "lib/" + target.Multiarch(), "lib"}
+	if elf.Machine(target) == elf.EM_AARCH64 {
+		layouts = slices.Insert(layouts, 1, "targets/sbsa-linux/lib")
+	}
+	if target != HostTarget() {
+		layouts = layouts[1 : len(layouts)-1]
+	}
+	for _, layout := range layouts {
+		if toolkit := toolkitOf(root, filepath.Join(root, layout)); toolkit != nil {
+			return toolkit
+		}
+	}
+	// pip's older wheels put each component in a folder of its own.
+	for _, wheels := range []string{root, filepath.Dir(root)} {
+		if filepath.Base(wheels) == "nvidia" {
+			return toolkitOf(root, filepath.Join(wheels, "cuda_runtime", "lib"))
+		}
+	}
+	return nil
+}
+
+// ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil.
+func ToolkitOfNvcc(nvcc string, target Target) *Toolkit {
+	for _, path := range []string{Resolved(nvcc), nvcc} {
+		if toolkit := ToolkitAt(filepath.Dir(filepath.Dir(path)), target); toolkit != nil {
+			toolkit.Nvcc = path
+			return toolkit
+		}
+	}
+	return nil
+}
+
+// ToolkitNear returns the toolkit that a library folder belongs to, or nil. The folder need not
+// exist: lib for lib64 is a common slip.
+func ToolkitNear(dir string, target Target) *Toolkit {
+	dir = filepath.Clean(dir)
+	if filepath.Base(dir) == "stubs" {
+		dir = filepath.Dir(dir)
+	}
+	root := dir
+	if strings.HasPrefix(filepath.Base(dir), "lib") {
+		root = filepath.Dir(dir)
+	}
+	if filepath.Base(filepath.Dir(root)) == "targets" {
+		root = filepath.Dir(filepath.Dir(root))
+	}
+	if toolkit := toolkitOf(root, dir); toolkit != nil || root == "/usr" || root == "/" {
+		return toolkit
+	}
+	return ToolkitAt(root, target)
+}
+
+func toolkitOf(root, dir string) *Toolkit {
+	t := &Toolkit{Root: root, Dirs: []string{dir}, Libraries: LibrariesIn(dir)}
+	if t.Library(Runtime) == nil && t.Library(StaticRuntime) == nil {
+		return nil
+	}
+	t.Version = t.readVersion()
+	for _, other := range append(otherWheels(dir), filepath.Join(root, "nvvm", "lib64"), filepath.Join(root, "extras", "CUPTI", "lib64")) {
+		t.include(other)
+	}
+	if Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
+		t.include(filepath.Join(root, "lib"))
+	}
+	if stubs := filepath.Join(dir, "stubs"); Exists(stubs) {
+		t.Stubs = stubs
+		t.Libraries = append(t.Libraries, slices.DeleteFunc(LibrariesIn(stubs), func(l Library) bool { return !IsDriver(l.Name) || l.Static })...)
+	}
+	if nvcc := filepath.Join(root, "bin", "nvcc"); IsExecutable(nvcc) {
+		t.Nvcc = nvcc
+	}
+	return t
+}
+
+func (t *Toolkit) include(dir string) {
+	added := slices.DeleteFunc(LibrariesIn(dir), func(l Library) bool { return t.Library(l.Name) != nil })
+	if len(added) > 0 {
+		t.Dirs, t.Libraries = append(t.Dirs, dir), append(t.Libraries, added...)
+	}
+}
+
+// otherWheels returns the library folders of the pip packages installed beside nvidia/NAME/lib.
+func otherWheels(dir string) (dirs []string) {
+	wheels := filepath.Dir(filepath.Dir(dir))
+	if filepath.Base(wheels) != "nvidia" {
+		return nil
+	}
+	entries, _ := os.ReadDir(wheels)
+	// From CUDA 13 the toolkit proper shares one folder, cu13, and must not mix with older wheels.
+	isWhole := func(name string) bool { return ParseVersion(strings.TrimPrefix(name, "cu")).Major > 0 }
+	whole := isWhole(filepath.Base(filepath.Dir(dir)))
+	for _, entry := range entries {
+		if name := entry.Name(); !isWhole(name) && (!whole || name == "cudnn" || name == "nccl") {
+			dirs = append(dirs, filepath.Join(wheels, name, "lib"))
+		}
+	}
+	return dirs
+}
+
+func (t *Toolkit) readVersion() (version Version) {
+	if shared := t.Library(Runtime); shared != nil {
+		version = ParseVersion(LibraryAt(Resolved(shared.Path)).Version)
+	}
+	if version.Minor > 0 {
+		return version
+	}
+	header, _ := os.ReadFile(filepath.Join(t.Dirs[0], "..", "include", "cuda_runtime_api.h"))
+	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
+	if number := ParseVersion(rest).Major; number > 0 && (version.Major == 0 || version.Major == number/1000) {
+		return Version{number / 1000, number % 1000 / 10}
+	}
+	return version
+}
+
+// Library returns the file that -lname would mean in the toolkit, or nil.
+func (t *Toolkit) Library(name string) *Library {
+	if i := slices.IndexFunc(t.Libraries, func(l Library) bool { return l.Name == name }); i >= 0 {
+		return &t.Libraries[i]
+	}
+	return nil
+}
+
+func (t *Toolkit) String() string {
+	if t.Version.Major == 0 {
+		return "the toolkit in " + t.Root
+	}
+	return fmt.Sprintf("CUDA %s in %s", t.Version, t.Root)
+}
