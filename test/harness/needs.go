@@ -36,17 +36,18 @@ func Need(t testing.TB, tools ...string) {
 	}
 }
 
-// NeedNoDriver skips the test on a machine with an NVIDIA driver, where -lcuda is always found.
-func NeedNoDriver(t testing.TB) {
+// NeedAbsent skips the test if the loader knows one of the libraries, such as the driver's
+// libcuda.so.1. A link that misses it elsewhere would work on this machine.
+func NeedAbsent(t testing.TB, libraries ...string) {
 	t.Helper()
-	if hasDriver() {
-		Skip(t, "needs a machine with no NVIDIA driver")
+	for _, library := range libraries {
+		if bytes.Contains(Must(systemLibraries())(t), []byte("\t"+library)) {
+			Skip(t, "needs a machine with no %s among the system's libraries", library)
+		}
 	}
 }
 
-var hasDriver = sync.OnceValue(func() bool {
-	return exec.Command("sh", "-c", `PATH=$PATH:/sbin ldconfig -p | grep -q 'libcuda\.so\.1 '`).Run() == nil
-})
+var systemLibraries = sync.OnceValues(exec.Command("sh", "-c", "PATH=$PATH:/sbin ldconfig -p").Output)
 
 // installs maps a toolchain's name to its one attempt, so that a failing download is not repeated.
 var installs sync.Map

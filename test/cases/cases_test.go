@@ -1,0 +1,31 @@
+// Package cases judges the *.case files in its folders. ../README.md gives their format.
+package cases
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestCases(t *testing.T) {
+	folder := filepath.Join(harness.Root(t), "test", "cases")
+	files := harness.Must(filepath.Glob(filepath.Join(folder, "*", "*.case")))(t)
+	if len(files) == 0 {
+		t.Fatalf("%s holds no cases", folder)
+	}
+	for _, file := range files {
+		name := strings.TrimSuffix(harness.Must(filepath.Rel(folder, file))(t), ".case")
+		for _, variant := range variantsOf(t, file) {
+			t.Run(strings.TrimSuffix(name+","+variant, ","), func(t *testing.T) {
+				t.Parallel()
+				c := prepare(t, file, variant)
+				t.Run("plain", c.judgePlain)
+				t.Run("shim", c.judgeShim)
+			})
+		}
+	}
+}
