@@ -1,0 +1,68 @@
+package process
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func TestActivatingTwiceIsActivatingOnce(t *testing.T) {
+	for name, script := range map[string]string{
+		"env": `eval "$(linkshim env)"; env -0 >once; eval "$(linkshim env)"; env -0 >twice; :`,
+		"run": `linkshim run -- env -0 >once; linkshim run -- linkshim run -- env -0 >twice; :`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := cudaBox(t)
+			box.MustRun(t, harness.Installed, script).WantSilent(t)
+			wantSameEnv(t, parseEnv(box.Read(t, "twice")), parseEnv(box.Read(t, "once")))
+		})
+	}
+}
+
+// The compiler behind the shims notes its runs: a repair takes one that fails and one that works.
+func TestOneCommandPassesOneShim(t *testing.T) {
+	const counter = `printf '#!/bin/sh\ncase "$*" in *"-o app"*) echo >>runs ;; esac\nexec %s "$@"\n' "$(command -v "$1")" |
+		install -D /dev/stdin "counter/$1"`
+	for name, script := range map[string]string{
+		"activated":       brokenLink,
+		"activated-twice": `linkshim run -- ` + brokenLink,
+		"shim-and-path":   `ld-shim ` + brokenLink,
+		"shim-and-shim":   `ld-shim ld-shim ` + brokenLink,
+		"nvcc-gcc-and-ld": `nvcc -cudart none main.o runtime.o -o app`,
+		"two-installs": `cp -r "$(dirname "$(command -v ld-shim)")" second
+			XDG_CACHE_HOME=$PWD/other XDG_DATA_HOME=$PWD/other second/linkshim run -- timeout 30 ` + brokenLink,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := cudaBox(t)
+			box.MustRun(t, harness.Plain, counter, "gcc")
+			box.MustRun(t, harness.Plain, counter, "g++")
+			box.PrependPath(box.Path("counter"))
+			result := box.Run(t, harness.Activated, script+`; runs ./app`)
+			result.WantRepaired(t)
+			if runs := len(box.Read(t, "runs")); result.Messages() != 1 || runs > 2 {
+				t.Errorf("want one message and at most two runs of the link, not %d runs: %s", runs, result)
+			}
+		})
+	}
+}
+
+func TestSimultaneousFirstActivations(t *testing.T) {
+	t.Parallel()
+	const count = 16
+	box := cudaBox(t)
+	box.Write(t, "job", `command -v gcc >"shim.$1"; `+brokenLink+`.$1`)
+	result := box.Run(t, harness.Installed, `seq "$1" | xargs -P0 -n1 linkshim run -- sh -e job
+		for app in app.*; do runs "./$app"; done
+		sort -u shim.* >shims`, strconv.Itoa(count))
+	result.WantRepaired(t)
+	if result.Messages() != count {
+		t.Errorf("want one repair from each of %d activations: %s", count, result)
+	}
+	if shims := box.Read(t, "shims"); strings.Count(shims, "\n") != 1 {
+		t.Errorf("the activations do not share one folder:\n%s", shims)
+	}
+}
