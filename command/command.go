@@ -190,6 +190,17 @@ func (c *Command) Origin(a *Arg) string {
 	return ""
 }
 
+// ThroughCompiler reports whether nvcc hands the word on as a host compiler option. Those reach
+// the linker before all inputs.
+func (c *Command) ThroughCompiler(a *Arg) bool {
+	for at := a.parent; at != none; at = c.args[at].parent {
+		if c.args[at].holds == nvccCompiler {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *Command) filter(keep func(*Arg) bool) (found []*Arg) {
 	for i := range c.args {
 		if keep(&c.args[i]) {

@@ -10,8 +10,8 @@ import (
 type action uint8
 
 const (
-	replace     action = iota
-	replaceWord        // leaves an option's value, or a value's option, in place
+	replace action = iota
+	replaceWord
 	insertBefore
 	insertAfter
 	appendLast
@@ -29,6 +29,9 @@ func Remove(a *Arg) Edit { return Edit{replace, a, nil} }
 
 // Replace puts pieces in the place of a word.
 func Replace(a *Arg, with ...Piece) Edit { return Edit{replace, a, with} }
+
+// ReplaceWord is Replace for one word alone: an option's value, or a value's option, stays.
+func ReplaceWord(a *Arg, with ...Piece) Edit { return Edit{replaceWord, a, with} }
 
 // Before puts pieces in front of a word.
 func Before(a *Arg, pieces ...Piece) Edit { return Edit{insertBefore, a, pieces} }
@@ -131,17 +134,4 @@ func (c *Command) inlining(wanted func(*Arg) bool) []string {
 		}
 	}
 	return r.render()
-}
-
-// Respelled returns edits that pass each word through change, and keep its place and meaning.
-func (c *Command) Respelled(change func(*Arg) string) (edits []Edit) {
-	for a := range c.All() {
-		if a.holds != plain || a.Role == Holder {
-			continue
-		}
-		if text := change(a); text != a.Text {
-			edits = append(edits, Edit{replaceWord, a, []Piece{Verbatim(text)}})
-		}
-	}
-	return edits
 }

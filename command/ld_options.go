@@ -29,6 +29,7 @@ var ldOptions = [...]option{
 	{"-Ur", flag, Relocatable},
 	{"-Y", joined, Other},
 	{"-a", joined, Other},
+	{"-allow-multiple-definition", flag, Other},
 	{"-allow-shlib-undefined", flag, Other},
 	{"-architecture", separate, Other},
 	{"-as-needed", flag, AsNeeded},

@@ -52,6 +52,8 @@ type Link struct {
 	Linker   string // see command.Command.Linker
 	End      State  // at the place where appended inputs go
 
+	anyTarget bool // the cheap model has read no object that would name the processor
+
 	state  State
 	stack  []State
 	group  int
@@ -100,7 +102,7 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 // Libraries models only the libraries that the user names, in the user's own folders. It opens
 // no object and asks no tool, so that a healthy link can afford it.
 func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name string) bool) *Link {
-	l := &Link{Command: cmd, Files: files}
+	l := &Link{Command: cmd, Files: files, Target: toolchain.HostTarget(), anyTarget: true}
 	l.findDirs(Defaults{})
 	for a := range cmd.All() {
 		switch {
@@ -270,7 +272,7 @@ func (l *Link) Fits(path string) bool {
 	if l.Files.Header(path).Kind == objfile.Absent {
 		return false
 	}
-	if l.Target == 0 { // the cheap model does not know it
+	if l.anyTarget {
 		return true
 	}
 	machine := l.MachineOf(path)

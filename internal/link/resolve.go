@@ -185,7 +185,7 @@ func (r *Resolution) finish() {
 		indirect = r.Dependencies()
 	}
 	for _, ref := range r.wanted {
-		if !ref.FromShared() || !mayProvide(indirect, ref.Name) && !r.exportedByLibrary(ref) {
+		if !ref.FromShared() || !MayProvide(indirect, ref.Name) && !r.exportedByLibrary(ref) {
 			r.Undefined = append(r.Undefined, ref)
 		}
 	}
@@ -196,9 +196,9 @@ func (r *Resolution) exportedByLibrary(ref Reference) bool {
 	return ref.HiddenIn != nil && slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Exports(ref.Name) })
 }
 
-// mayProvide reports whether a needed library exports the symbol. The driver's symbols have no
+// MayProvide reports whether a needed library exports the symbol. The driver's symbols have no
 // versions, so where it is absent its name has to do.
-func mayProvide(dependencies []Dependency, symbol string) bool {
+func MayProvide(dependencies []Dependency, symbol string) bool {
 	return slices.ContainsFunc(dependencies, func(d Dependency) bool {
 		if d.Library != nil {
 			return d.Library.Exports(symbol)

@@ -102,6 +102,19 @@ func (l *Link) pathsOf(role command.Role) (dirs []string) {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
 
+// RPathLink is the folders given with -rpath-link.
+func (l *Link) RPathLink() []string { return l.pathsOf(command.RPathLink) }
+
+// Behind returns a library's file, and those that it names if it is a linker script.
+func (l *Link) Behind(path string) (files []string) {
+	alone := Link{Command: l.Command, Files: l.Files, Target: l.Target, Sysroot: l.Sysroot, Dirs: l.Dirs}
+	alone.addInput(Input{Path: path}, 0)
+	for _, in := range alone.Inputs {
+		files = append(files, in.Path)
+	}
+	return files
+}
+
 // RunPath is the folders that the output will tell the loader to search.
 func (l *Link) RunPath() []string {
 	return toolchain.ExpandOrigin(l.pathsOf(command.RunPath), l.Command.Output())
@@ -114,7 +127,7 @@ func (l *Link) LoaderDirs() []string {
 
 // NeededDirs is where GNU ld looks for what a shared library needs. It never looks in -L folders.
 func (l *Link) NeededDirs(library *objfile.Object) []string {
-	return slices.Concat(l.pathsOf(command.RPathLink), l.RunPath(),
+	return slices.Concat(l.RPathLink(), l.RunPath(),
 		filepath.SplitList(l.Command.Getenv("LD_RUN_PATH")), filepath.SplitList(l.Command.Getenv("LD_LIBRARY_PATH")),
 		toolchain.ExpandOrigin(library.RunPath, library.Path), toolchain.LoaderDirs(l.Sysroot, l.Target))
 }
@@ -164,5 +177,5 @@ func (l *Link) findNeeded(of *objfile.Object, soname string) (library *objfile.O
 	if path := l.FindIn(l.NeededDirs(of), soname); path != "" {
 		return l.Files.Object(path), true
 	}
-	return l.Files.Object(l.FindIn(append([]string{filepath.Dir(of.Path)}, l.Dirs...), soname)), false
+	return l.Files.Object(l.FindIn(slices.Concat(l.Dirs, []string{filepath.Dir(of.Path)}), soname)), false
 }

@@ -30,6 +30,20 @@ type Library struct {
 	Path    string
 	Members []Member
 	Index   []IndexEntry // empty if the archive has none
+
+	exported map[string]struct{}
+}
+
+// Exports reports whether a member defines the symbol.
+func (l *Library) Exports(name string) bool {
+	if l.exported == nil {
+		l.exported = make(map[string]struct{}, len(l.Index))
+		for _, entry := range l.Index {
+			l.exported[entry.Symbol] = struct{}{}
+		}
+	}
+	_, found := l.exported[name]
+	return found
 }
 
 const memberHeaderSize = 60

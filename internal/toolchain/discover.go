@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 )
 
@@ -43,6 +44,9 @@ func Installed(target Target) (toolkits []*Toolkit) {
 	}
 	if Exists("/usr/lib/" + target.Multiarch() + "/libcudart.so") {
 		toolkits = Add(toolkits, ToolkitAt("/usr", target), "the system's packages")
+	}
+	for _, toolkit := range toolkits {
+		toolkit.Installed = true
 	}
 	return toolkits
 }
@@ -109,4 +113,14 @@ func isOpen(path string, anyOwner, evenIfSticky bool) bool {
 	writable := stat.Mode&0o002 != 0 || stat.Mode&0o020 != 0 && !ownGroup && !anyOwner
 	return writable && (evenIfSticky || stat.Mode&syscall.S_ISVTX == 0) ||
 		!anyOwner && stat.Uid != 0 && int(stat.Uid) != os.Geteuid()
+}
+
+// SupportedGXX returns the newest g++-N on the search path with N at most newest, or "".
+func SupportedGXX(newest int, searchPath string) string {
+	for version := min(newest, 99); version >= 5; version-- {
+		if name := "g++-" + strconv.Itoa(version); len(OnPath(name, searchPath)) > 0 {
+			return name
+		}
+	}
+	return ""
 }

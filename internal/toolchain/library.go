@@ -40,6 +40,11 @@ func IsCUDA(name string) bool {
 // IsDriver reports whether the library comes with the GPU driver, and with a toolkit only as a stub.
 func IsDriver(name string) bool { return name == "cuda" || name == "nvidia-ml" || name == "nvcuvid" }
 
+// IsSeparate reports whether the library is installed apart from the toolkit, with its own versions.
+func IsSeparate(name string) bool {
+	return strings.HasPrefix(name, "cudnn") || slices.Contains([]string{"nccl", "cutensor", "cudss", "cusparseLt"}, Family(name))
+}
+
 // IsGlibc reports whether -lname is a part of the GNU C library.
 func IsGlibc(name string) bool {
 	return slices.Contains([]string{"c", "m", "dl", "rt", "pthread", "util", "resolv", "anl", "mvec"}, name)

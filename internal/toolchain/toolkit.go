@@ -35,6 +35,7 @@ type Toolkit struct {
 	Nvcc      string   // if it has one
 	Version   Version
 	Libraries []Library // of the stubs, only the driver's
+	Installed bool      // nothing named it; it lies in a usual place
 	Source    string    // what pointed to it, for people
 }
 
@@ -180,7 +181,16 @@ func (t *Toolkit) readVersion() (version Version) {
 
 // Library returns the file that -lname would mean in the toolkit, or nil.
 func (t *Toolkit) Library(name string) *Library {
-	if i := slices.IndexFunc(t.Libraries, func(l Library) bool { return l.Name == name }); i >= 0 {
+	return t.find(func(l Library) bool { return l.Name == name })
+}
+
+// File returns the library with exactly that file name, or nil.
+func (t *Toolkit) File(name string) *Library {
+	return t.find(func(l Library) bool { return filepath.Base(l.Path) == name })
+}
+
+func (t *Toolkit) find(wanted func(Library) bool) *Library {
+	if i := slices.IndexFunc(t.Libraries, wanted); i >= 0 {
 		return &t.Libraries[i]
 	}
 	return nil

@@ -1,0 +1,111 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+var retiredLibrary = Rule{
+	Name: retiredLibraryName,
+	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder, if the link can do without it. " +
+		"Explains one that is really used.",
+	Symptoms: []string{"cannot find -lnvToolsExt", "cannot find -lopencv_dep_cudart", "cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"},
+	CMake:    "remove the name from target_link_libraries, and link find_package(CUDAToolkit)'s targets; CUDA::nvtx3 replaces nvToolsExt",
+	Make:     "remove the name from the link line",
+	looks:    AfterFailure | AfterSuccess,
+	scope:    anyLink,
+	check:    checkRetiredLibrary,
+}
+
+const retiredLibraryName = "retired-library"
+
+type retirement struct {
+	library, symbols string // symbols is how the names that it defined begin
+	when, instead    string
+}
+
+var retirements = [...]retirement{
+	{"nvToolsExt", "nvtx", "CUDA 12.9", "include <nvtx3/nvToolsExt.h>: NVTX 3 is header-only and needs no library"},
+	{"cublas_device", "", "CUDA 10.0", "call cuBLAS from the host"},
+	{"nppi", "nppi", "CUDA 9.0", "link its parts, such as nppig and nppicc"},
+	{"nppicom", "nppi", "CUDA 11.0", "use nvJPEG for JPEG coding"},
+	{"nvgraph", "nvgraph", "CUDA 11.0", "use cuGraph"},
+}
+
+func retirementOf(name string) *retirement {
+	for i := range retirements {
+		if retirements[i].library == toolchain.Family(name) {
+			return &retirements[i]
+		}
+	}
+	return nil
+}
+
+// isCUDAPlaceholder knows the names that CMake leaves behind for a CUDA library that it did not find.
+func isCUDAPlaceholder(name string) bool {
+	_, library, isOpenCV := strings.Cut(name, "dep_")
+	return isOpenCV && isCUDAName(library) || strings.HasPrefix(name, "CUDA::") ||
+		strings.HasPrefix(name, "CUDA") && strings.HasSuffix(name, "-NOTFOUND")
+}
+
+func checkRetiredLibrary(p *pass) (findings []Finding) {
+	if p.look == AfterSuccess {
+		return p.checkNothingLost()
+	}
+	if !p.inScope(cudaLink) {
+		return nil
+	}
+	var drops []Finding
+	for _, in := range p.notFound() {
+		retired := retirementOf(in.Name())
+		switch {
+		// Only in a program does the linker prove that an unknown library was not needed.
+		case isCUDAPlaceholder(in.Library), strings.HasSuffix(in.Library, "-NOTFOUND") && !p.isShared():
+			drops = append(drops, repair(in.Library+" is a build system's placeholder, and no library", command.Remove(in.Arg)))
+		case retired == nil || p.stillShipped(in):
+		default:
+			gone := fmt.Sprintf("lib%s was removed in %s", retired.library, retired.when)
+			if at := slices.IndexFunc(p.resolved().Undefined, func(ref link.Reference) bool { return p.needsRetired(retired, ref.Name) }); at >= 0 {
+				user := p.resolved().Undefined[at]
+				findings = append(findings, Finding{Why: fmt.Sprintf("%s calls %s, and %s", user.From.Name, user.Name, gone), Fix: retired.instead})
+			} else {
+				drops = append(drops, repair(gone+", and nothing here needs it", command.Remove(in.Arg)))
+			}
+		}
+	}
+	return append(findings, merged(drops)...)
+}
+
+func (p *pass) needsRetired(retired *retirement, symbol string) bool {
+	return retired.symbols != "" && strings.HasPrefix(symbol, retired.symbols) && !p.someToolkitExports(symbol)
+}
+
+func (p *pass) stillShipped(in *link.Input) bool {
+	library, problem := p.fromToolkit(func(t *toolchain.Toolkit) *toolchain.Library { return standInFor(t, in) })
+	return library != nil || problem != nil || p.versionedOnly(in) != nil
+}
+
+// checkNothingLost guards a shared library, which links whatever it lacks.
+func (p *pass) checkNothingLost() []Finding {
+	if !p.hasApplied(retiredLibraryName) || !p.isShared() || p.edited {
+		return nil
+	}
+	for _, need := range p.unmetNeeds() {
+		if isRegistration(need.Name) && !strings.HasPrefix(need.Name, "__cudaRegisterF") {
+			continue // a device link, which a library may leave to the program
+		}
+		f := Finding{Why: fmt.Sprintf("%s needs %s, which the missing library would have defined", need.From.Name, need.Name), Fix: "link a library that defines it"}
+		for i := range retirements {
+			if p.needsRetired(&retirements[i], need.Name) {
+				f.Fix = retirements[i].instead
+			}
+		}
+		return one(f)
+	}
+	return nil
+}
