@@ -61,13 +61,16 @@ type parser struct {
 func parseAssuming(c Command, assumed assumptions) (*Command, error) {
 	p := parser{Command: &c, assumptions: assumed, pending: [...]int32{none, none, none, none}}
 	p.args = make([]Arg, 0, len(c.argv)+16)
-	p.readVariable("NVCC_PREPEND_FLAGS")
+	p.readVariable(NvccVariables()[0])
 	for _, word := range c.argv {
 		p.read(word, c.Tool.Grammar, none)
 	}
-	p.readVariable("NVCC_APPEND_FLAGS")
+	p.readVariable(NvccVariables()[1])
 	return &c, p.err
 }
+
+// NvccVariables names the variables whose words nvcc puts before and after its arguments.
+func NvccVariables() []string { return []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"} }
 
 func (p *parser) readVariable(name string) {
 	if p.Tool.Grammar != Nvcc || p.Getenv(name) == "" {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 func (c *Command) IsProbe(dir string) bool {
 	output := c.Output()
 	name := filepath.Base(output)
-	if strings.HasPrefix(output, "/dev/") || strings.Contains(output, "cmTC_") || isConftest(name) {
+	if output == os.DevNull || strings.Contains(output, "cmTC_") || isConftest(name) {
 		return true
 	}
 	for _, path := range [...]string{dir + "/", output} {

@@ -129,7 +129,7 @@ func (r *renderer) privateCopy(reader Grammar, words []string) []string {
 		return words
 	}
 	path := filepath.Join(r.scratchDir, fmt.Sprintf("args%d.rsp", len(r.private)))
-	r.private[path] = joinResponseFile(words)
+	r.private[path] = JoinResponseFile(words)
 	if reader == Nvcc {
 		return []string{"-optf=" + quoteValue(path)}
 	}

@@ -183,8 +183,8 @@ func withoutByteOrderMark(text string) string {
 	return strings.TrimPrefix(text, "\ufeff")
 }
 
-// joinResponseFile writes words in the one form that all the tools read alike.
-func joinResponseFile(words []string) string {
+// JoinResponseFile writes words in the one form that all the tools read alike.
+func JoinResponseFile(words []string) string {
 	var text strings.Builder
 	for _, word := range words {
 		text.WriteString(`"` + escape(word, `\"`) + "\"\n")

@@ -68,11 +68,12 @@ func (c *Command) Sources() []*Arg {
 		if a.Role != Input || a.Reader != c.Tool.Grammar || a.Reader == LD {
 			return false
 		}
-		return forced && (a.Reader == GCC || !NvccLinks(a.Value)) || isSource(a.Value)
+		return forced && (a.Reader == GCC || !NvccLinks(a.Value)) || IsSource(a.Value)
 	})
 }
 
-func isSource(path string) bool {
+// IsSource reports whether drivers compile a file of this name.
+func IsSource(path string) bool {
 	switch strings.TrimPrefix(filepath.Ext(path), ".") {
 	case "c", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "cu", "i", "ii", "m", "mm", "s", "S", "sx",
 		"f", "F", "for", "FOR", "ftn", "fpp", "FPP", "f90", "F90", "f95", "F95", "f03", "F03", "f08", "F08",

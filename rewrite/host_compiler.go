@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/link"
@@ -23,8 +22,7 @@ var hostCompiler = Rule{
 const hostCompilerName = "host-compiler"
 
 func checkHostCompiler(p *pass) []Finding {
-	_, rest, _ := strings.Cut(p.messages, "unsupported GNU version! gcc versions later than ")
-	newest := toolchain.ParseVersion(rest).Major
+	newest := toolchain.NewestGCCIn(p.messages)
 	if newest == 0 || p.hasApplied(hostCompilerName) {
 		return nil
 	}

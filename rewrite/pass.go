@@ -162,11 +162,9 @@ func (p *pass) exports(path, symbol string) bool {
 	return false
 }
 
-// Prefixes of the symbols that tie relocatable device code to its device link. The rest of each
-// name is the id of a module.
 const (
-	registerPrefix = "__cudaRegisterLinkedBinary_"
-	wrapperPrefix  = "__fatbinwrap_"
+	registerPrefix = objfile.RegisterPrefix
+	wrapperPrefix  = objfile.WrapperPrefix
 )
 
 func isRegistration(symbol string) bool {

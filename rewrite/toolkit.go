@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -66,7 +65,7 @@ func (p *pass) ownToolkits() []*toolchain.Toolkit {
 	return p.own.get(func() (toolkits []*toolchain.Toolkit) {
 		l := p.link()
 		if root := p.options.Toolkit; root != "" {
-			return toolchain.Add(nil, cmp.Or(toolchain.ToolkitAt(root, l.Target), toolchain.ToolkitNear(root, l.Target)), forcedSource)
+			return toolchain.Add(nil, toolchain.Named(root, l.Target), forcedSource)
 		}
 		toolkits = toolchain.Add(nil, p.nvccToolkit(), "this nvcc")
 		var dirs []string
@@ -96,11 +95,7 @@ func (p *pass) otherToolkits() []*toolchain.Toolkit {
 		if p.options.Toolkit != "" {
 			return nil
 		}
-		toolkits := toolchain.Offered(p.cmd.Getenv, p.link().Target)
-		for _, installed := range toolchain.Installed(p.link().Target) {
-			toolkits = toolchain.Add(toolkits, installed, installed.Source)
-		}
-		return toolkits
+		return toolchain.Available(p.cmd.Getenv, p.link().Target)
 	})
 }
 
@@ -126,13 +121,10 @@ func (p *pass) toolkits() ([]*toolchain.Toolkit, *Finding) {
 		return nil, nil
 	}
 	first := others[0]
-	for _, t := range others {
-		// A toolkit that merely lies in a usual place does not compete with one that the user named.
-		if t.Version.Major != first.Version.Major && t.Installed == first.Installed {
-			return nil, &Finding{
-				Why: fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, t, t.Source),
-				Fix: "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
-			}
+	if rival := toolchain.Rival(others); rival != nil {
+		return nil, &Finding{
+			Why: fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, rival, rival.Source),
+			Fix: "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
 		}
 	}
 	made = exactly(first.Version.Major, "")

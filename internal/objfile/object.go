@@ -45,6 +45,13 @@ const (
 	relocatableSection = "__nv_relfatbin"
 )
 
+// Prefixes of the symbols that tie relocatable device code to its device link. The rest of each
+// name is the id of a module.
+const (
+	RegisterPrefix = "__cudaRegisterLinkedBinary_" // the device link defines it
+	WrapperPrefix  = "__fatbinwrap_"               // the module defines it
+)
+
 // withELF parses the location for the duration of use.
 func (l Location) withELF(use func(*elf.File) error) error {
 	return l.With(func(section *io.SectionReader) (err error) {

@@ -3,8 +3,6 @@
 package toolchain
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -92,13 +90,7 @@ func LibraryAt(path string) Library {
 // LibrariesIn lists NVIDIA's libraries in a folder: shared before static, plain names before
 // versioned ones.
 func LibrariesIn(dir string) (libraries []Library) {
-	folder, err := os.Open(dir + "/")
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = folder.Close() }()
-	names, _ := folder.Readdirnames(-1)
-	for _, name := range names {
+	for _, name := range Names(dir) {
 		if library := LibraryAt(name); IsCUDA(library.Name) {
 			library.Path = strings.TrimSuffix(dir, "/") + "/" + name
 			libraries = append(libraries, library)
@@ -114,29 +106,4 @@ func LibrariesIn(dir string) (libraries []Library) {
 		return strings.Compare(a.Path, b.Path)
 	})
 	return libraries
-}
-
-// SameFile reports whether two paths lead to one file or folder.
-func SameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-// Exists reports whether the path leads to anything.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// Resolved is the absolute path with symbolic links followed, as far as that is possible.
-func Resolved(path string) string {
-	if !filepath.IsAbs(path) {
-		dir, _ := os.Getwd()
-		path = dir + "/" + path
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
 }

@@ -35,8 +35,9 @@ type Toolkit struct {
 	Nvcc      string   // if it has one
 	Version   Version
 	Libraries []Library // of the stubs, only the driver's
-	Installed bool      // nothing named it; it lies in a usual place
 	Source    string    // what pointed to it, for people
+
+	unnamed bool // it merely lies in a usual place
 }
 
 // Target is the processor that a link is for.
@@ -84,6 +85,11 @@ func ToolkitAt(root string, target Target) *Toolkit {
 		}
 	}
 	return nil
+}
+
+// Named returns the toolkit that the user means by a root or a library folder, or nil.
+func Named(path string, target Target) *Toolkit {
+	return cmp.Or(ToolkitAt(path, target), ToolkitNear(path, target))
 }
 
 // ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil.

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linkshim/linkshim/internal/doctor"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/report"
+)
+
+func doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "doctor [BUILD_DIR]",
+		Short:   "Check the toolkits, compilers and shims, and which steps of a CMake folder are covered",
+		Long:    "doctor gives each problem with the command that cures it, and exits with 1 if there is any.",
+		Example: "  linkshim doctor\n  linkshim doctor build --json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		checks, err := doctor.Examine(process.OwnEnvironment(), strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		problems := len(slices.DeleteFunc(slices.Clone(checks), func(c doctor.Check) bool { return c.Cure == "" }))
+		if *asJSON {
+			err = printJSON(map[string]any{"checks": checks, "problems": problems})
+		} else {
+			printChecks(checks, problems)
+		}
+		if err == nil && problems > 0 {
+			return exitStatus(1)
+		}
+		return err
+	}
+	return cmd
+}
+
+func printChecks(checks []doctor.Check, problems int) {
+	for _, check := range checks {
+		if check.Cure == "" {
+			fmt.Printf("ok       %-9s %s\n", check.Topic, report.Printable(check.Detail))
+		} else {
+			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, report.Printable(check.Detail), "", check.Cure)
+		}
+	}
+	fmt.Println(count(problems, "problem"))
+}

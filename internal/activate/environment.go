@@ -1,0 +1,96 @@
+package activate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// clangOptions is the one way to reach a clang that is named by its full path and that leaves
+// ccache's hashes alone; COMPILER_PATH is part of them.
+const clangOptions = "CCC_OVERRIDE_OPTIONS"
+
+var launcherVariables = [...][2]string{
+	{"CMAKE_CUDA_COMPILER_LAUNCHER", NvccShim},
+	{"CMAKE_C_LINKER_LAUNCHER", LdShim},
+	{"CMAKE_CXX_LINKER_LAUNCHER", LdShim},
+	{"CMAKE_CUDA_LINKER_LAUNCHER", LdShim},
+	{"CMAKE_Fortran_LINKER_LAUNCHER", LdShim},
+}
+
+// Variables names all that activation sets.
+func Variables() []string {
+	names := []string{"PATH", clangOptions}
+	for _, launcher := range launcherVariables {
+		names = append(names, launcher[0])
+	}
+	return names
+}
+
+// Activated returns the environment with these shims in it, in place of any others.
+func (f *Folder) Activated(env process.Environment) process.Environment {
+	env = Deactivated(env)
+	env = env.With("PATH", f.Bin()+":"+SearchPath(env))
+	for _, launcher := range launcherVariables {
+		if path := filepath.Join(f.data, "bin", launcher[1]); !strings.Contains(path, ";") {
+			env = env.With(launcher[0], strings.TrimSuffix(path+";"+env.Get(launcher[0]), ";"))
+		}
+	}
+	// The variable has no quoting, and one that the user has set is not ours to combine with.
+	if _, set := env.Lookup(clangOptions); !set && !strings.Contains(f.Path, " ") {
+		env = env.With(clangOptions, "# ^-B"+filepath.Join(f.Path, clangDir))
+	}
+	return env
+}
+
+// Deactivated undoes Activated.
+func Deactivated(env process.Environment) process.Environment {
+	env = ForTool(env)
+	for _, launcher := range launcherVariables {
+		first, rest, _ := strings.Cut(env.Get(launcher[0]), ";")
+		switch {
+		case !IsOwnLauncher(first):
+		case rest == "":
+			env = env.Without(launcher[0])
+		default:
+			env = env.With(launcher[0], rest)
+		}
+	}
+	return env
+}
+
+// IsOwnLauncher reports whether the path is one of the launchers that activation sets.
+func IsOwnLauncher(path string) bool {
+	return IsShim(filepath.Base(path)) && strings.HasSuffix(filepath.Dir(path), "/linkshim/bin") &&
+		toolchain.Exists(filepath.Join(filepath.Dir(path), "..", hookName))
+}
+
+// ForTool returns the environment for a real tool, from which no call leads to a second shim.
+func ForTool(env process.Environment) process.Environment {
+	env = slices.Clone(env)
+	for i, entry := range env {
+		if !MayMention(entry) {
+			continue
+		}
+		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {
+			env[i] = "PATH=" + strings.Join(slices.DeleteFunc(strings.Split(dirs, ":"), IsShimFolder), ":")
+		} else if !strings.HasPrefix(entry, clangOptions+"=") && !strings.HasPrefix(entry, "_=") {
+			env[i] = Unmirror(entry)
+		}
+	}
+	if MayMention(env.Get(clangOptions)) {
+		return env.Without(clangOptions)
+	}
+	return env
+}
+
+// SearchPath is PATH, or what the C library takes when that is unset.
+func SearchPath(env process.Environment) string {
+	if path, set := env.Lookup("PATH"); set {
+		return path
+	}
+	return "/bin:/usr/bin"
+}

@@ -1,0 +1,208 @@
+package activate
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/google/renameio/v2"
+
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/userdir"
+)
+
+// maxFolders bounds the folders of shims; there is one for each set of tools on PATH.
+const maxFolders = 100
+
+// Folder is the shims for one set of tools.
+type Folder struct {
+	Path string
+	data string
+}
+
+// Bin is the folder that goes on PATH.
+func (f *Folder) Bin() string { return filepath.Join(f.Path, "bin") }
+
+// ShimFor returns a shim that can be put in front of a tool that is named by its path. It is
+// empty for a bare name, which finds a shim on PATH, and for other programs.
+func (f *Folder) ShimFor(word string) string {
+	if !strings.Contains(word, "/") || !IsShimmed(filepath.Base(word)) {
+		return ""
+	}
+	return filepath.Join(f.Path, programName)
+}
+
+// Hook is the CMake file that puts the shim in front of every link.
+func (f *Folder) Hook() string { return filepath.Join(f.data, hookName) }
+
+// plan is what a folder should hold: for each path in it, the target of a symbolic link.
+type plan struct {
+	tools, mirror map[string]string
+}
+
+// Prepare returns the folder for the tools on the environment's PATH, and makes or updates it
+// if need be. The shims are copied from beside this program.
+func Prepare(env process.Environment) (*Folder, error) {
+	data, err := userdir.Data.Ensure()
+	if err != nil {
+		return nil, fmt.Errorf("there is no place for the shims: %w", err)
+	}
+	if strings.Contains(data, ":") {
+		return nil, fmt.Errorf("%s has a colon in it, so it cannot go on PATH; set XDG_DATA_HOME to another folder", data)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	programs := filepath.Dir(self)
+	info, err := os.Stat(filepath.Join(programs, NvccShim))
+	if err != nil {
+		return nil, fmt.Errorf("%s must be installed beside linkshim: %w", NvccShim, err)
+	}
+	// The key leaves out the program, so that the paths stay the same over an upgrade.
+	p := survey(SearchPath(ForTool(env)))
+	f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools)), data: data}
+	version := fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
+	err = refresh(data, data, version, func() error { return installLaunchers(programs, data) })
+	if err == nil {
+		err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
+	}
+	if err == nil && !toolchain.IsExecutable(filepath.Join(data, "bin", NvccShim)) {
+		err = fmt.Errorf("programs in %s cannot be run; set XDG_DATA_HOME to a folder where they can", data)
+	}
+	return f, err
+}
+
+func digest(links map[string]string) string {
+	sum := xxhash.New()
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		_, _ = sum.WriteString(name + "\x00" + links[name] + "\x00")
+	}
+	return fmt.Sprintf("%0*x", keyLength, sum.Sum64())
+}
+
+// refresh brings a folder up to a stamp. Each file is replaced in one step, so builds can go on
+// meanwhile; and the stamp comes last, so that work that was cut short is done again.
+func refresh(data, dir, stamp string, fill func() error) error {
+	current := func() bool { found, _ := os.Readlink(filepath.Join(dir, ".stamp")); return found == stamp }
+	if current() {
+		return nil
+	}
+	lock, err := os.Open(data)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	if _ = userdir.Lock(lock); current() {
+		return nil
+	}
+	if err := fill(); err != nil {
+		return err
+	}
+	return renameio.Symlink(stamp, filepath.Join(dir, ".stamp"))
+}
+
+func survey(searchPath string) plan {
+	p := plan{tools: map[string]string{}, mirror: map[string]string{}}
+	seen := map[[2]uint64]bool{}
+	for _, dir := range filepath.SplitList(searchPath) {
+		var stat syscall.Stat_t
+		if !filepath.IsAbs(dir) || syscall.Stat(dir, &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
+			continue
+		}
+		seen[[2]uint64{stat.Dev, stat.Ino}] = true
+		for _, name := range toolchain.Names(dir) {
+			if path := toolchain.InDir(dir, name); IsShimmed(name) && p.tools[name] == "" && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
+				p.tools[name] = path
+			}
+		}
+	}
+	if nvcc, err := search("nvcc", searchPath, nil); err == nil && p.tools["nvcc"] != "" {
+		p.mirrorToolkit(nvcc.Compiler, searchPath)
+	}
+	return p
+}
+
+// mirrorToolkit makes the folder look like the toolkit, for builds that go two up from nvcc.
+func (p *plan) mirrorToolkit(nvcc, searchPath string) {
+	root := filepath.Dir(filepath.Dir(nvcc))
+	if resolved := filepath.Dir(filepath.Dir(toolchain.Resolved(nvcc))); !toolchain.Exists(root+"/nvvm") && toolchain.Exists(resolved+"/nvvm") {
+		root = resolved
+	}
+	p.mirror[toolkitLink] = root
+	for _, name := range toolchain.Names(root) {
+		if name != "bin" && !strings.HasPrefix(name, ".") {
+			p.mirror[name] = filepath.Join(root, name)
+		}
+	}
+	// The root may be /usr or a conda prefix. Only the toolkit's programs are linked, and only
+	// where that does not change what their names mean on PATH.
+	for _, name := range toolchain.Names(filepath.Join(root, "bin")) {
+		if path := filepath.Join(root, "bin", name); isToolkitProgram(name) && p.tools[name] == "" {
+			if first := toolchain.OnPath(name, searchPath); !toolchain.IsExecutable(path) || len(first) > 0 && toolchain.SameFile(first[0], path) {
+				p.mirror["bin/"+name] = path
+			}
+		}
+	}
+}
+
+func isToolkitProgram(name string) bool {
+	return slices.Contains([]string{
+		"__nvcc_device_query", "bin2c", "cicc", "compute-sanitizer", "crt", "cu++filt", "cuda-gdb", "cuda-memcheck", "cudafe++", "cuobjdump",
+		"fatbinary", "ncu", "nsys", "nvcc.profile", "nvdisasm", "nvlink", "nvprof", "nvprune", "ptxas", "tileiras",
+	}, name)
+}
+
+func (f *Folder) populate(programs string, p plan) error {
+	userdir.Prune(filepath.Dir(f.Path), maxFolders-1)
+	for _, dir := range []string{"bin", realDir, clangDir} {
+		if err := os.MkdirAll(filepath.Join(f.Path, dir), 0o700); err != nil {
+			return err
+		}
+	}
+	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
+	// file's time, and must not take two compilers for one.
+	program := filepath.Join(f.Path, programName)
+	if err := copyProgram(filepath.Join(programs, NvccShim), program); err != nil {
+		return err
+	}
+	links := maps.Clone(p.mirror)
+	for name, tool := range p.tools {
+		// A hard link, so that realpath neither leaves the folder nor loses the tool's name.
+		if err := hardLink(program, filepath.Join(f.Bin(), programPrefix+name)); err != nil {
+			return err
+		}
+		links[realDir+"/"+name], links["bin/"+name] = tool, programPrefix+name
+		if strings.HasPrefix(name, "ld") {
+			links[clangDir+"/"+name] = "../bin/" + programPrefix + name
+		}
+	}
+	for path, target := range links {
+		if err := renameio.Symlink(target, filepath.Join(f.Path, path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyProgram(from, to string) error {
+	program, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(to, program, 0o700, renameio.WithTempDir(filepath.Dir(to)))
+}
+
+func hardLink(from, to string) error {
+	_ = os.Remove(to + ".new")
+	if err := os.Link(from, to+".new"); err != nil {
+		return err
+	}
+	return os.Rename(to+".new", to)
+}

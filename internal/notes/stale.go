@@ -1,0 +1,120 @@
+package notes
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Hashing every header would slow every compile. Instead, a file counts as changed if its inode
+// has been touched since, which no tool can hide as it can a modification time.
+
+// Folder is a place where the compiler looked for headers. A header that was removed, or a
+// folder that was swapped, lets an older file take its place.
+type Folder struct {
+	Path  string
+	Inode uint64
+	Names []uint32 // hashes of its entries
+}
+
+func nameHash(name string) uint32 { return uint32(xxhash.Sum64String(name)) }
+
+// Survey describes folders as they are now.
+func Survey(paths []string) (folders []Folder) {
+	for _, path := range paths {
+		folder := Folder{Path: path, Inode: inodeOf(path)}
+		for _, name := range toolchain.Names(path) {
+			if !slices.Contains([]string{".o", ".d", ".a", ".so"}, filepath.Ext(name)) {
+				folder.Names = append(folder.Names, nameHash(name))
+			}
+		}
+		folders = append(folders, folder)
+	}
+	return folders
+}
+
+func inodeOf(path string) uint64 {
+	var stat syscall.Stat_t
+	_ = syscall.Stat(path, &stat)
+	return stat.Ino
+}
+
+func changeTime(info os.FileInfo) time.Time {
+	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
+}
+
+func (n *Note) locate(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return n.Dir + "/" + path
+}
+
+// Changed returns a file that may differ from what the noted compile read, or "". The headers
+// are those that the same compile reads today.
+func (n *Note) Changed(headers []string) string {
+	checked := map[string]bool{}
+	for _, path := range slices.Concat(n.Inputs, headers) {
+		if n.touched(n.locate(path), os.Stat) {
+			return path
+		}
+		for link := n.locate(path); len(link) > 1 && !checked[link]; link = link[:strings.LastIndexByte(link, '/')] {
+			if checked[link] = true; isLink(link) && n.touched(link, os.Lstat) {
+				return path
+			}
+		}
+	}
+	if n.touched(n.Nvcc, os.Stat) {
+		return n.Nvcc
+	}
+	return n.lostHeader(headers)
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+func (n *Note) touched(path string, stat func(string) (os.FileInfo, error)) bool {
+	info, err := stat(path)
+	return err != nil || changeTime(info).After(n.Started) || changeTime(info).After(n.Written)
+}
+
+func (n *Note) lostHeader(headers []string) string {
+	parts := map[string]bool{}
+	for _, header := range headers {
+		for part := range strings.SplitSeq(header, "/") {
+			parts[part] = part != ""
+		}
+	}
+	for _, then := range n.Folders {
+		dir := n.locate(then.Path)
+		if then.Inode != 0 && inodeOf(dir) != then.Inode {
+			return then.Path
+		}
+		for part := range parts {
+			if slices.Contains(then.Names, nameHash(part)) && !toolchain.Exists(dir+"/"+part) {
+				return filepath.Join(then.Path, part)
+			}
+		}
+	}
+	return ""
+}
+
+// ParseHeaders reads the dependency file of nvcc -MD, which has a file on each line.
+func ParseHeaders(text string) (paths []string) {
+	_, text, _ = strings.Cut(text, " : ")
+	for line := range strings.Lines(text) {
+		if path := strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), `\`)); path != "" {
+			paths = append(paths, strings.ReplaceAll(path, `\ `, " "))
+		}
+	}
+	return paths
+}

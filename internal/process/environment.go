@@ -1,0 +1,71 @@
+// Package process starts the real tools so that neither they nor their caller can tell that a
+// shim stands between.
+package process
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// Environment is a process's variables, exactly as they came.
+type Environment []string
+
+// OwnEnvironment returns this process's. os.Environ would drop duplicate and empty entries.
+func OwnEnvironment() Environment {
+	fd, err := syscall.Open("/proc/self/environ", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return os.Environ()
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	var data []byte
+	for n := 1; n > 0; data = data[:len(data)+max(n, 0)] {
+		data = slices.Grow(data, 4096)
+		n, _ = syscall.Read(fd, data[len(data):cap(data)])
+	}
+	if len(data) == 0 {
+		return os.Environ()
+	}
+	return strings.Split(string(data[:len(data)-1]), "\x00")
+}
+
+func sets(name string) func(entry string) bool {
+	return func(entry string) bool {
+		return len(entry) > len(name) && entry[len(name)] == '=' && entry[:len(name)] == name
+	}
+}
+
+// Lookup returns a variable's value, and whether it is set.
+func (e Environment) Lookup(name string) (string, bool) {
+	if i := slices.IndexFunc(e, sets(name)); i >= 0 {
+		return e[i][len(name)+1:], true
+	}
+	return "", false
+}
+
+// Get returns a variable's value.
+func (e Environment) Get(name string) string {
+	value, _ := e.Lookup(name)
+	return value
+}
+
+// With returns the environment with a variable set.
+func (e Environment) With(name, value string) Environment {
+	changed := append(make(Environment, 0, len(e)+1), e...)
+	if i := slices.IndexFunc(e, sets(name)); i >= 0 {
+		changed[i] = name + "=" + value
+		return changed
+	}
+	return append(changed, name+"="+value)
+}
+
+// Without returns the environment with variables unset.
+func (e Environment) Without(names ...string) Environment {
+	for _, name := range names {
+		if slices.ContainsFunc(e, sets(name)) {
+			e = slices.DeleteFunc(slices.Clone(e), sets(name))
+		}
+	}
+	return e
+}

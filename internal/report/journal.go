@@ -1,0 +1,155 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rs/zerolog"
+
+	"github.com/linkshim/linkshim/internal/userdir"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// The journal's format version and bounds. When the file is full it becomes NAME.1, in place of
+// the one before.
+const (
+	Format          = 1
+	MaxJournalBytes = 8 << 20
+	MaxLineBytes    = 1 << 20
+)
+
+// JournalName is the journal's file in the state folder.
+const JournalName = "journal.jsonl"
+
+// Append adds the event to the journal as one whole line. An empty path means the default.
+func Append(path string, e *Event) error {
+	if path == "" {
+		dir, err := userdir.State.Ensure()
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(dir, JournalName)
+	}
+	line := encode(*e)
+	file, size, err := openLocked(path)
+	if err == nil && size+int64(len(line)) > MaxJournalBytes {
+		err = os.Rename(path, path+".1")
+		if _ = file.Close(); err == nil {
+			file, size, err = openLocked(path)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// A writer that was killed may have left half a line, which must not swallow this one.
+	if last := []byte{'\n'}; size > 0 {
+		if _, _ = file.ReadAt(last, size-1); last[0] != '\n' {
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	if _, err = file.Write(line); err != nil {
+		_ = file.Truncate(size)
+	}
+	return errors.Join(err, file.Close())
+}
+
+// openLocked waits for the file that has the name now; another shim may just have rotated it.
+func openLocked(path string) (*os.File, int64, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, 0, err
+	}
+	for {
+		file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return nil, 0, err
+		}
+		_ = userdir.Lock(file) // a file system with no locks still appends each line in one write
+		opened, err := file.Stat()
+		if err != nil {
+			return nil, 0, errors.Join(err, file.Close())
+		}
+		if named, err := os.Stat(path); err == nil && os.SameFile(opened, named) {
+			return file, opened.Size(), nil
+		}
+		_ = file.Close()
+	}
+}
+
+func encode(e Event) []byte {
+	line := encodeWhole(&e)
+	if len(line) > MaxLineBytes {
+		e.Before, e.After = nil, nil
+		e.Repairs, e.Problems = onlyRules(e.Repairs), onlyRules(e.Problems)
+		line = encodeWhole(&e)
+	}
+	return line
+}
+
+func onlyRules(findings []rewrite.Finding) (brief []rewrite.Finding) {
+	for _, f := range findings[:min(len(findings), 100)] {
+		brief = append(brief, rewrite.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]})
+	}
+	return brief
+}
+
+func encodeWhole(e *Event) []byte {
+	var line bytes.Buffer
+	logger := zerolog.New(&line)
+	logger.Log().Int("format", Format).Time("time", e.Time).
+		Str("dir", e.Dir).Str("tool", e.Tool).Str("step", e.Step).Str("target", e.Target).
+		Str("outcome", string(e.Outcome)).Int("status", e.Status).
+		Interface("repairs", append([]rewrite.Finding{}, e.Repairs...)).
+		Interface("problems", append([]rewrite.Finding{}, e.Problems...)).
+		Strs("before", e.Before).Strs("after", e.After).Send()
+	return line.Bytes()
+}
+
+// Read passes each event of a journal to visit, oldest first. It counts the lines that are torn,
+// too long or of another format.
+func Read(path string, visit func(*Event)) (skipped int, err error) {
+	for _, name := range []string{path + ".1", path} {
+		file, err := os.Open(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return skipped, err
+		}
+		n, err := decode(file, visit)
+		if skipped += n; errors.Join(err, file.Close()) != nil {
+			return skipped, fmt.Errorf("reading %s: %w", name, err)
+		}
+	}
+	return skipped, nil
+}
+
+func decode(r io.Reader, visit func(*Event)) (skipped int, err error) {
+	lines := bufio.NewReaderSize(r, MaxLineBytes+2)
+	for err == nil {
+		var line []byte
+		line, err = lines.ReadSlice('\n')
+		for errors.Is(err, bufio.ErrBufferFull) {
+			_, err = lines.ReadSlice('\n')
+			line = []byte("too long")
+		}
+		var e Event
+		switch line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
+		case len(line) == 0:
+		case json.Unmarshal(line, &e) != nil || e.Format != Format || e.Outcome == "":
+			skipped++
+		default:
+			visit(&e)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return skipped, err
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-isatty"
+
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// Bounds on one message. The journal has the rest.
+const (
+	maxLinesPerPart   = 12
+	maxRemainingLines = 40
+)
+
+// Line is a message of one line.
+func Line(format string, args ...any) string {
+	return "linkshim: " + Printable(fmt.Sprintf(format, args...)) + "\n"
+}
+
+// UseColour reports whether text for the descriptor should have colour.
+func UseColour(fd uintptr) bool {
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isatty.IsTerminal(fd)
+}
+
+// Message is the event as people read it.
+func (e *Event) Message(colour bool) string {
+	what := "the " + e.Step
+	if e.Target != "" {
+		what += " of " + Quote(e.Target)
+	}
+	headline := map[Outcome]string{
+		Repaired:   "repaired %s",
+		Unrepaired: "cannot repair %s",
+		Noted:      "a note on %s",
+		Warned:     "would repair %s (LINKSHIM_MODE=warn)",
+		Refused:    "%s needs a repair (LINKSHIM_MODE=strict)",
+	}[e.Outcome]
+	return Line(headline, what) + e.Details(colour)
+}
+
+// Details is the message without its first line.
+func (e *Event) Details(colour bool) string {
+	w := writer{colour: colour}
+	if e.Outcome != Unrepaired {
+		w.findings(e.Repairs)
+	}
+	w.findings(e.Problems)
+	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
+		w.WriteString("  this was tried, and undone because it was not enough:\n")
+		w.findings(e.Repairs)
+		if lines := strings.FieldsFunc(e.Remaining, func(r rune) bool { return r == '\n' }); len(lines) > 0 {
+			w.WriteString("  with it, the tool said:\n")
+			w.part("    ", "", withoutColour(lines), maxRemainingLines)
+		}
+	}
+	return w.String()
+}
+
+type writer struct {
+	strings.Builder
+	colour bool
+}
+
+func (w *writer) findings(findings []rewrite.Finding) {
+	const red, green = "\x1b[31m", "\x1b[32m"
+	for _, f := range findings {
+		reason := []string{f.Rule + ": " + f.Why}
+		if f.Fix != "" { // advice leads; the diff only illustrates it
+			w.part("  ", "", reason, 1)
+			w.part("    fix: ", "", []string{f.Fix}, 1)
+			w.part("    - ", red, quoteEach(f.Removed), maxLinesPerPart)
+			w.part("    + ", green, quoteEach(f.Added), maxLinesPerPart)
+			continue
+		}
+		w.part("  $ ", "", slices.DeleteFunc(slices.Clone(f.Steps), func(s string) bool { return strings.HasPrefix(s, "mkdir ") }), maxLinesPerPart)
+		w.part("  - ", red, quoteEach(f.Removed), maxLinesPerPart)
+		w.part("  + ", green, quoteEach(f.Added), maxLinesPerPart)
+		w.part("    ", "", reason, 1)
+		if f.Caveat != "" {
+			w.part("    note: ", "", []string{f.Caveat}, 1)
+		}
+	}
+}
+
+func (w *writer) part(prefix, colour string, lines []string, limit int) {
+	for _, line := range lines[:min(len(lines), limit)] {
+		if line = prefix + Printable(line); w.colour && colour != "" {
+			line = colour + line + "\x1b[0m"
+		}
+		w.WriteString(line + "\n")
+	}
+	if len(lines) > limit {
+		fmt.Fprintf(w, "%s(and %d more)\n", prefix, len(lines)-limit)
+	}
+}
+
+func quoteEach(lines [][]string) (quoted []string) {
+	for _, words := range lines {
+		quoted = append(quoted, Quote(words...))
+	}
+	return quoted
+}
+
+func withoutColour(lines []string) []string {
+	codes := regexp.MustCompile("\x1b\\[[0-9;]*[mK]|\r")
+	for i, line := range lines {
+		lines[i] = strings.ReplaceAll(codes.ReplaceAllString(line, ""), "\t", " ")
+	}
+	return lines
+}

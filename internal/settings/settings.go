@@ -1,0 +1,103 @@
+// Package settings reads the LINKSHIM_ variables.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/google/shlex"
+
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// Mode is what the shims do about a fault.
+type Mode string
+
+// The modes.
+const (
+	Fix    Mode = "fix"
+	Warn   Mode = "warn"
+	Strict Mode = "strict"
+	Off    Mode = "off"
+)
+
+// Settings is the user's choices.
+type Settings struct {
+	rewrite.Options
+	Mode      Mode
+	Journal   string // a path, or empty for the default
+	NoJournal bool
+	Quiet     bool
+}
+
+// Load reads the settings. Each bad one gives a complaint, and has no effect.
+func Load(getenv func(string) string) (s Settings, complaints []string) {
+	value := func(name string) string { return strings.TrimSpace(getenv(name)) }
+	complain := func(format string, args ...any) { complaints = append(complaints, fmt.Sprintf(format, args...)) }
+
+	s.Mode = Mode(cmp.Or(strings.ToLower(value("LINKSHIM_MODE")), string(Fix)))
+	if !slices.Contains([]Mode{Fix, Warn, Strict, Off}, s.Mode) {
+		complain("LINKSHIM_MODE=%q is not fix, warn, strict or off, so nothing is changed", value("LINKSHIM_MODE"))
+		s.Mode = Off
+	}
+	rules := func(variable string) (names []string) {
+		for typed := range strings.FieldsFuncSeq(value(variable), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
+			if rule, err := Rule(typed); err != nil {
+				complain("%s: %v", variable, err)
+			} else {
+				names = append(names, rule.Name)
+			}
+		}
+		return names
+	}
+	s.Skip, s.Allow = rules("LINKSHIM_SKIP"), rules("LINKSHIM_ALLOW")
+
+	// A bad root stays in force, so that no other toolkit is taken in its place.
+	s.Toolkit = value("LINKSHIM_CUDA")
+	if s.Toolkit != "" && toolchain.Named(s.Toolkit, toolchain.HostTarget()) == nil {
+		complain("LINKSHIM_CUDA=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit)
+	}
+	if flags := value("LINKSHIM_LINK_FLAGS"); flags != "" {
+		var err error
+		if s.LinkFlags, err = shlex.Split(flags); err != nil || !utf8.ValidString(flags) {
+			complain("LINKSHIM_LINK_FLAGS is left out: %v", cmp.Or(err, errors.New("it is not UTF-8")))
+			s.LinkFlags = nil
+		}
+	}
+	s.Journal = value("LINKSHIM_JOURNAL")
+	s.NoJournal = strings.EqualFold(s.Journal, "off")
+	switch strings.ToLower(value("LINKSHIM_QUIET")) {
+	case "1", "true", "yes", "on":
+		s.Quiet = true
+	case "", "0", "false", "no", "off":
+	default:
+		complain("LINKSHIM_QUIET=%q is not 1 or 0, so repairs are shown", value("LINKSHIM_QUIET"))
+	}
+	return s, complaints
+}
+
+// Rule finds a rule by its name as someone typed it, or suggests the nearest.
+func Rule(typed string) (*rewrite.Rule, error) {
+	name := strings.ReplaceAll(strings.ToLower(typed), "_", "-")
+	if rule := rewrite.Lookup(name); rule != nil {
+		return rule, nil
+	}
+	distance := func(rule *rewrite.Rule) int {
+		if strings.Contains(rule.Name, name) {
+			return 1
+		}
+		return levenshtein.ComputeDistance(name, rule.Name)
+	}
+	nearest := slices.MinFunc(rewrite.Rules(), func(a, b *rewrite.Rule) int { return distance(a) - distance(b) })
+	if distance(nearest) > 4 {
+		return nil, fmt.Errorf("there is no rule %q; linkshim rules lists them", typed)
+	}
+	return nil, fmt.Errorf("there is no rule %q; did you mean %s?", typed, nearest.Name)
+}

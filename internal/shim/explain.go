@@ -1,0 +1,94 @@
+package shim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/settings"
+)
+
+// Explanation is what a trial of a command found.
+type Explanation struct {
+	// Event is nil if there was nothing to find.
+	Event *report.Event `json:"event"`
+	// Succeeds is whether the command works as it is; Messages is what it printed.
+	Succeeds bool   `json:"succeeds"`
+	Messages string `json:"messages"`
+	// Corrected is shell commands that give the repaired result, if there is one.
+	Corrected []string `json:"corrected"`
+	// Untouched says why the shims would not look at the command at all.
+	Untouched string `json:"untouched,omitempty"`
+}
+
+// Explain tries a command and its repairs, with every output sent to a scratch folder.
+func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
+	c, err := identify(append([]string{activate.LdShim}, words...), "", process.OwnEnvironment())
+	if err != nil || c.tool.Grammar == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not nvcc, a host compiler or a linker; give the one command that fails, as make prints it", report.Quote(words[0])))
+	}
+	cmd, err := command.Parse(c.tool, c.args, c.env.Get)
+	if err != nil {
+		return nil, err
+	}
+	dir, _ := os.Getwd()
+	switch {
+	case !isWatched(cmd):
+		return &Explanation{Untouched: "it is a " + cmd.Step().String() + ", and the rules see only links and nvcc's steps"}, nil
+	case cmd.IsProbe(dir):
+		return &Explanation{Untouched: "it is a build system's probe, which must keep its answer"}, nil
+	case !isRepeatable(cmd):
+		return &Explanation{Untouched: "it uses a pipe or a terminal, so it cannot be run twice"}, nil
+	}
+	typed := c.spec(nil).Argv
+	if c.between != nil { // a launcher could write files of its own
+		c.program, c.between = activate.Real{Path: c.tool.Path, Name: c.tool.Path}, nil
+	}
+	chosen.Mode = settings.Fix
+	j := newJob(c, cmd, chosen, dir)
+	defer j.cleanUp()
+	if j.trial = true; j.ScratchDir() == "" {
+		return nil, errors.New("there is no temporary folder to work in")
+	}
+	j.settings.Output = filepath.Join(j.scratch, "trial-"+filepath.Base(cmd.Output()))
+	result, event := j.runSafely()
+	if event != nil {
+		result = j.asGiven()
+	}
+	explanation := &Explanation{Event: event, Succeeds: result.OK(), Messages: result.Text()}
+	if event != nil && event.Outcome == report.Repaired {
+		explanation.Corrected = j.corrected(event, typed)
+	}
+	return explanation, nil
+}
+
+func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
+	for _, repair := range event.Repairs {
+		lines = append(lines, repair.Steps...)
+	}
+	var unset []string
+	for _, name := range j.final.ClearedVariables() {
+		unset = append(unset, "env", "-u", name)
+	}
+	return append(lines, report.Quote(slices.Concat(unset, tool, j.final.Standalone())...))
+}
+
+// redirect returns the command with nothing left in it that writes to the user's folders.
+func (j *job) redirect(cmd *command.Command) (*command.Command, error) {
+	edits, output := withoutOutputs(cmd), command.Verbatim("-o", j.settings.Output)
+	for _, a := range cmd.Options(command.Nvcc, "-run", "-run-args") {
+		edits = append(edits, command.Remove(a))
+	}
+	if cmd.Output() == "" {
+		output = command.Verbatim("-odir", j.scratch)
+	}
+	redirected, _, err := cmd.Apply(append(edits, command.Append(output)), j.scratch)
+	return redirected, err
+}

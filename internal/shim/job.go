@@ -1,0 +1,171 @@
+package shim
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// maxRepairedRuns bounds the runs after the original one.
+const maxRepairedRuns = 3
+
+// job takes one command through the rules.
+type job struct {
+	*call
+	original *command.Command
+	settings settings.Settings
+	dir      string
+	started  time.Time
+	trial    bool // for explain: every run writes to the scratch folder
+
+	supervisor process.Supervisor
+	stdin      process.Stdin
+	first      *process.Result  // of the original command, once it has run
+	final      *command.Command // the command that the event describes
+	temporary
+}
+
+func newJob(c *call, cmd *command.Command, chosen settings.Settings, dir string) *job {
+	j := &job{call: c, original: cmd, settings: chosen, dir: dir, started: time.Now()}
+	j.supervisor.Cleanup = j.cleanUp
+	return j
+}
+
+// runSafely is run, except that a fault of ours leaves the user with the original command's result.
+func (j *job) runSafely() (result *process.Result, event *report.Event) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			say(report.Line("stepping aside after an internal error: %v", cause))
+			result, event = j.asGiven(), nil
+		}
+	}()
+	if err := j.recordStdin(); err != nil {
+		say(report.Line("stepping aside: %v", err))
+		return j.asGiven(), nil
+	}
+	return j.run()
+}
+
+// run returns the result that the user gets, and what there is to tell, if anything.
+func (j *job) run() (*process.Result, *report.Event) {
+	session := rewrite.NewSession(j, j.settings.Options)
+	event := &report.Event{}
+	cmd, last := j.original, (*process.Result)(nil)
+	found := session.Examine(cmd, rewrite.BeforeRun, "")
+	for runs := 0; last == nil || len(found.Repairs) > 0 && runs < maxRepairedRuns; {
+		if len(found.Repairs) == 0 {
+			last = j.asGiven()
+		} else {
+			cmd, event.Repairs, runs = found.Command, append(event.Repairs, found.Repairs...), runs+1
+			if j.withholds(found.Repairs) {
+				return j.withhold(cmd, event, found.Problems)
+			}
+			last = j.attempt(cmd)
+		}
+		switch {
+		case last.Interrupted:
+			return last, nil
+		case last.Overflowed:
+			return j.stepAside()
+		case last.OK():
+			found = session.Examine(cmd, rewrite.AfterSuccess, "")
+		default:
+			found = session.Examine(cmd, rewrite.AfterFailure, last.Text())
+		}
+	}
+	event.Problems = found.Problems
+	sound := len(found.Repairs) == 0 && !slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return !f.Suspect })
+	if last.OK() && (sound || cmd == j.original) {
+		return j.accept(cmd, last, event)
+	}
+	return j.giveUp(cmd, last, event)
+}
+
+func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
+	j.keepOutput(cmd)
+	j.noteCompile(cmd)
+	if len(event.Repairs) == 0 {
+		return last, j.describe(event, report.Noted, cmd, last)
+	}
+	return last, j.describe(event, report.Repaired, cmd, last)
+}
+
+// giveUp leaves the user with what the original command gives.
+func (j *job) giveUp(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
+	first := j.asGiven()
+	if !last.OK() && withoutTemporaryNames(last.Text()) != withoutTemporaryNames(first.Text()) {
+		event.Remaining = last.Text()
+	} else if !last.OK() {
+		event.Repairs, cmd = nil, j.original // they made no difference, so the fault is not one of ours
+	}
+	return first, j.describe(event, report.Unrepaired, cmd, first)
+}
+
+func withoutTemporaryNames(messages string) string {
+	return regexp.MustCompile(`/cc\w{6}\.|-[0-9a-f]{6}\.o|tmpxft_[0-9a-f_-]+`).ReplaceAllString(messages, "")
+}
+
+func (j *job) stepAside() (*process.Result, *report.Event) {
+	first := j.asGiven()
+	first.Release()
+	say(report.Line("stepping aside: the tool's output is past the limit of %d MiB", process.MaxHeldBytes>>20))
+	return first, nil
+}
+
+// withholds reports whether the mode forbids these repairs.
+func (j *job) withholds(repairs []rewrite.Finding) bool {
+	return j.settings.Mode == settings.Warn ||
+		j.settings.Mode == settings.Strict && slices.ContainsFunc(repairs, func(f rewrite.Finding) bool { return f.Rule != rewrite.SiteFlags })
+}
+
+func (j *job) withhold(cmd *command.Command, event *report.Event, problems []rewrite.Finding) (*process.Result, *report.Event) {
+	event.Problems = problems
+	result := j.asGiven()
+	if j.settings.Mode == settings.Warn {
+		return result, j.describe(event, report.Warned, cmd, result)
+	}
+	if result.OK() { // or make would take the output for done the next time
+		_ = os.Remove(j.original.Output())
+		result.Fail()
+	}
+	return result, j.describe(event, report.Refused, cmd, result)
+}
+
+// describe completes the event. It returns nil if there is nothing to tell.
+func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command.Command, result *process.Result) *report.Event {
+	if len(event.Repairs)+len(event.Problems) == 0 || result.Interrupted {
+		return nil
+	}
+	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
+	event.Step, event.Target = cmd.Step().String(), cmd.Output()
+	event.Before, event.After = j.original.Expanded(), cmd.Expanded()
+	event.Outcome, event.Status = outcome, result.Status.ExitStatus()
+	j.final = cmd
+	return event
+}
+
+// publish tells the user and the journal.
+func (j *job) publish(event *report.Event) {
+	if event == nil {
+		return
+	}
+	var message string
+	if shown := *event; !j.settings.Quiet || event.Outcome != report.Repaired {
+		message = event.Message(report.UseColour(2))
+	} else if shown.Outcome, shown.Repairs = report.Noted, nil; len(shown.Problems) > 0 {
+		message = shown.Message(report.UseColour(2))
+	}
+	if !j.settings.NoJournal {
+		if err := report.Append(j.settings.Journal, event); err != nil {
+			message += report.Line("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
+		}
+	}
+	say(message)
+}

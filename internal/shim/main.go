@@ -1,0 +1,149 @@
+// Package shim is the flow of both shims:
+//
+//	find the real tool -> parse -> host compile, query or probe? exec it
+//	                            -> any link, any nvcc step: rules -> run -> rules again -> run again, or explain
+package shim
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mattn/go-isatty"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/settings"
+)
+
+// Main runs a shim and does not return. words is its argv, and defaultTool is what it stands
+// for when neither its name nor its first word is a tool.
+func Main(words []string, defaultTool string) {
+	c, err := identify(words, defaultTool, process.OwnEnvironment())
+	if err != nil {
+		fail(err)
+	}
+	if c.tool.Grammar == 0 && filepath.Base(c.program.Path) == "cmake" {
+		self, _ := os.Executable()
+		chosen, _ := settings.Load(os.Getenv)
+		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
+	}
+	j := prepare(c)
+	if j == nil {
+		fail(c.spec(c.args).Exec())
+	}
+	j.hint(words)
+	result, event := j.runSafely()
+	j.cleanUp()
+	result.Release()
+	j.publish(event)
+	result.Exit()
+}
+
+// prepare returns the job for a command that rules should see, and nil for any other.
+func prepare(c *call) (j *job) {
+	if c.tool.Grammar == 0 || c.nested {
+		return nil
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			say(report.Line("stepping aside after an internal error: %v", cause))
+		}
+	}()
+	cmd, err := command.Parse(c.tool, c.args, c.env.Get)
+	if errors.Is(err, command.ErrLimit) {
+		say(report.Line("stepping aside: %v", err))
+	}
+	if err != nil {
+		return nil
+	}
+	cmd, unmirrored := unmirror(cmd)
+	if unmirrored {
+		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
+	}
+	if !isWatched(cmd) {
+		return nil
+	}
+	// A program that nvcc runs must keep its terminal, and must not run twice.
+	dir, _ := os.Getwd()
+	if cmd.IsProbe(dir) || c.tool.Grammar == command.Nvcc && cmd.Option(command.Nvcc, "-run") != nil {
+		return nil
+	}
+	chosen, complaints := settings.Load(os.Getenv)
+	for _, complaint := range complaints {
+		say(report.Line("%s", complaint))
+	}
+	if chosen.Mode == settings.Off || !isRepeatable(cmd) {
+		return nil
+	}
+	return newJob(c, cmd, chosen, dir)
+}
+
+func isWatched(cmd *command.Command) bool {
+	step := cmd.Step()
+	return step == command.Link || step != command.Ask && cmd.Tool.Grammar == command.Nvcc
+}
+
+// isRepeatable is false if a first run would use up an input, such as a pipe other than standard input.
+func isRepeatable(cmd *command.Command) bool {
+	if output := cmd.Output(); output == "-" || output == "/dev/stdout" || output == "/dev/stderr" {
+		return false
+	}
+	for _, source := range cmd.Sources() {
+		if info, err := os.Stat(source.Value); err == nil && !info.Mode().IsRegular() && !isStdin(source.Value) {
+			return false
+		}
+	}
+	for a := range cmd.All() {
+		if isDescriptor(a.Value) && !isStdin(a.Value) || isStdin(a.Value) && isatty.IsTerminal(0) {
+			return false
+		}
+	}
+	return true
+}
+
+func isStdin(path string) bool {
+	return path == "-" || path == "/dev/stdin" || path == "/dev/fd/0" || path == "/proc/self/fd/0"
+}
+
+// isDescriptor reports whether a path is a pipe from the shell's process substitution.
+func isDescriptor(path string) bool {
+	if !strings.HasPrefix(path, "/dev/fd/") && !strings.HasPrefix(path, "/proc/self/fd/") {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+// unmirror replaces paths that a build took from a shim's location by the toolkit's own.
+func unmirror(cmd *command.Command) (_ *command.Command, changed bool) {
+	var edits []command.Edit
+	for a := range cmd.All() {
+		// A run path that CMake has padded must stay as it is: the install step replaces it.
+		if a.Role == command.Holder || !activate.MayMention(a.Text) || a.Reader == command.LD && strings.HasSuffix(a.Text, ":") {
+			continue
+		}
+		if text := activate.Unmirror(a.Text); text != a.Text {
+			edits = append(edits, command.ReplaceWord(a, command.Verbatim(text)))
+		}
+	}
+	if len(edits) == 0 {
+		return cmd, false
+	}
+	// With no scratch folder, the words of a response file go in place, and nothing needs cleaning up.
+	edited, _, err := cmd.Apply(edits, "")
+	if err != nil || len(strings.Join(edited.Argv(), " ")) > 512<<10 {
+		return cmd, false
+	}
+	return edited, true
+}
+
+func say(message string) { process.Write(2, []byte(message)) }
+
+func fail(err error) {
+	say(report.Line("%v", err))
+	os.Exit(process.StatusOf(err))
+}
