@@ -81,7 +81,7 @@ func (r *renderer) quote(words []string, in holder) []string {
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		possible := true
+		var possible bool
 		if in == nvccCompiler {
 			quoted[i] = quoteForCompiler(word)
 		} else if quoted[i], possible = quoteForLinker(word); !possible {

@@ -43,7 +43,7 @@ func checkNvccBrackets(p *pass) []Finding {
 		return nil
 	}
 	words, moved, whole := p.bracketed()
-	if len(moved) == 0 || !(p.look == AfterFailure && translated) && !slices.ContainsFunc(whole, p.leftOut) {
+	if len(moved) == 0 || (p.look != AfterFailure || !translated) && !slices.ContainsFunc(whole, p.leftOut) {
 		return nil
 	}
 	f := repair(fmt.Sprintf("nvcc would move %s away from the linker options that bracket it", moved[0].Value))

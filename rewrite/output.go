@@ -25,7 +25,7 @@ func (p *pass) output() *objfile.Object {
 }
 
 // sharedInputs returns the shared libraries on the line that are neither NVIDIA's nor the
-// system's, and that use CUDA symbols.
+// system's, and that deserve a closer look.
 func (p *pass) sharedInputs() []*objfile.Object {
 	return p.shared.get(func() (libraries []*objfile.Object) {
 		wanted := func(name string) bool {
@@ -35,12 +35,18 @@ func (p *pass) sharedInputs() []*objfile.Object {
 			if in.Kind != objfile.Shared || isSystemPath(in.Path) {
 				continue
 			}
-			if o := p.files.Object(in.Path); o != nil && !slices.Contains(libraries, o) && (len(unboundCUDA(o)) > 0 || deviceRuntimeLinks(o) > 0) {
-				libraries = append(libraries, o)
+			if mayLackCUDA(in.Path) && p.files.Object(in.Path) != nil {
+				libraries = append(libraries, p.files.Object(in.Path))
 			}
 		}
-		return libraries
+		return distinct(libraries)
 	})
+}
+
+// mayLackCUDA is the quick look at a shared library that settles nearly all of them.
+func mayLackCUDA(path string) bool {
+	o, err := objfile.ReadImports(path)
+	return err == nil && (len(unboundCUDA(o)) > 0 || o.NeedsDeviceLink)
 }
 
 func isSystemPath(path string) bool {
@@ -50,7 +56,11 @@ func isSystemPath(path string) bool {
 // unboundCUDA returns the CUDA-like symbols that a linked file needs from no library in particular.
 func unboundCUDA(o *objfile.Object) (symbols []objfile.Symbol) {
 	for _, s := range o.Undefined {
-		if !s.Weak && !s.Versioned && toolchain.LooksLikeCUDA(s.Name) {
+		if s.Weak || s.Versioned || !toolchain.LooksLikeCUDA(s.Name) {
+			continue
+		}
+		// The driver's symbols have no versions.
+		if !toolchain.LooksLikeDriver(s.Name) || !slices.ContainsFunc(o.Needed, isDriverSoname) {
 			symbols = append(symbols, s)
 		}
 	}
@@ -64,15 +74,12 @@ func (p *pass) unmetNeeds() []link.Reference {
 		var users []*objfile.Object
 		if !p.isShared() {
 			users = p.sharedInputs()
-		} else if p.output() != nil {
+		} else if mayLackCUDA(p.outputPath()) && p.output() != nil {
 			users = []*objfile.Object{p.output()}
 		}
 		for _, user := range users {
 			for _, s := range unboundCUDA(user) {
-				// The commonest case, the driver's unversioned symbols, is settled without a file read.
-				if !toolchain.LooksLikeDriver(s.Name) || !slices.ContainsFunc(user.Needed, isDriverSoname) {
-					needs = append(needs, link.Reference{Symbol: s, From: &link.Unit{Object: user}})
-				}
+				needs = append(needs, link.Reference{Symbol: s, From: &link.Unit{Object: user}})
 			}
 		}
 		if len(needs) == 0 || p.output() == nil {

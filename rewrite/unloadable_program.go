@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func checkUnloadableProgram(p *pass) (findings []Finding) {
 			repairs, added = append(repairs, *f), append(added, name)
 		case len(f.edits) > 0:
 			added = append(added, name)
-			findings = append(findings, Finding{Why: f.Why + ", and the program will stop if it calls that", Fix: "link that library", Suspect: true})
+			findings = append(findings, Finding{Why: f.Why + "; the program stops if it comes to that call", Fix: cmp.Or(f.Fix, "link -l"+name), Suspect: true})
 		default:
 			f.Suspect = !certain
 			findings = append(findings, *f)

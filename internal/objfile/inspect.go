@@ -47,10 +47,14 @@ func (l Location) Interpreter() (path string) {
 // survives stripping.
 func (l Location) HasConstants(texts ...string) (found bool) {
 	_ = l.withELF(func(file *elf.File) error {
-		if section := file.Section(".rodata"); section != nil {
-			data, _ := section.Data()
-			found = !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(data, []byte(text)) })
+		var data []byte
+		for _, section := range file.Sections {
+			if strings.HasPrefix(section.Name, ".rodata") { // mold keeps strings in one of their own
+				part, _ := section.Data()
+				data = append(data, part...)
+			}
 		}
+		found = !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(data, []byte(text)) })
 		return nil
 	})
 	return found
@@ -59,11 +63,13 @@ func (l Location) HasConstants(texts ...string) (found bool) {
 // DefinesAny reports whether the file defines one of the symbols, even as a local one.
 func (l Location) DefinesAny(wanted func(name string) bool) (found bool) {
 	_ = l.withELF(func(file *elf.File) error {
-		full, _ := file.Symbols()
-		dynamic, _ := file.DynamicSymbols()
-		found = slices.ContainsFunc(append(full, dynamic...), func(s elf.Symbol) bool {
-			return s.Section != elf.SHN_UNDEF && wanted(s.Name)
-		})
+		for _, kind := range [...]elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM} {
+			table, _ := readTable(file, kind, allEntries)
+			for i := 0; i < table.count() && !found; i++ {
+				e := table.at(i)
+				found = !e.undefined && wanted(e.Name)
+			}
+		}
 		return nil
 	})
 	return found
@@ -82,7 +88,7 @@ const (
 // Placement judges a relocatable object by its relocations, on x86-64 and AArch64.
 func (l Location) Placement() (placement Placement) {
 	_ = l.withELF(func(file *elf.File) error {
-		symbols, err := file.Symbols()
+		table, err := readTable(file, elf.SHT_SYMTAB, allEntries)
 		if err != nil || file.Class != elf.ELFCLASS64 {
 			return err
 		}
@@ -93,8 +99,8 @@ func (l Location) Placement() (placement Placement) {
 			data, _ := section.Data()
 			for ; len(data) >= 24; data = data[24:] {
 				info := file.ByteOrder.Uint64(data[8:])
-				if n := int(elf.R_SYM64(info)); n > 0 {
-					placement = max(placement, placementOf(file.Machine, elf.R_TYPE64(info), &symbols[n-1]))
+				if n := int(elf.R_SYM64(info)); n > 0 && n < table.count() {
+					placement = max(placement, placementOf(file.Machine, elf.R_TYPE64(info), table.at(n)))
 				}
 			}
 		}
@@ -103,7 +109,7 @@ func (l Location) Placement() (placement Placement) {
 	return placement
 }
 
-func placementOf(machine elf.Machine, relocation uint32, target *elf.Symbol) Placement {
+func placementOf(machine elf.Machine, relocation uint32, target entry) Placement {
 	var absolute, direct, localTLS bool
 	if machine == elf.EM_X86_64 {
 		r := elf.R_X86_64(relocation)
@@ -113,7 +119,7 @@ func placementOf(machine elf.Machine, relocation uint32, target *elf.Symbol) Pla
 		r := elf.R_AARCH64(relocation)
 		absolute, direct, localTLS = r == elf.R_AARCH64_ABS32, r == elf.R_AARCH64_ADR_PREL_PG_HI21, r == elf.R_AARCH64_TLSLE_ADD_TPREL_HI12
 	}
-	interposable := elf.ST_BIND(target.Info) != elf.STB_LOCAL && elf.ST_VISIBILITY(target.Other) == elf.STV_DEFAULT
+	interposable := !target.local && !target.Hidden && !target.protected
 	switch {
 	case absolute:
 		return FixedAddress

@@ -3,11 +3,11 @@ package objfile
 import (
 	"bytes"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Symbol is a global symbol.
@@ -52,6 +52,10 @@ const (
 	WrapperPrefix  = "__fatbinwrap_"               // the module defines it
 )
 
+const smallFileBytes = 16 << 10
+
+var smallFiles = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
+
 // withELF parses the location for the duration of use.
 func (l Location) withELF(use func(*elf.File) error) error {
 	return l.With(func(section *io.SectionReader) (err error) {
@@ -62,8 +66,10 @@ func (l Location) withELF(use func(*elf.File) error) error {
 		}()
 		var reader io.ReaderAt = section
 		// One read of a small file costs less than the several that parsing would make.
-		if section.Size() <= 32<<10 {
-			data := make([]byte, section.Size())
+		if section.Size() <= smallFileBytes {
+			buffer := smallFiles.Get().(*[smallFileBytes]byte)
+			defer smallFiles.Put(buffer)
+			data := buffer[:section.Size()]
 			if _, err := io.ReadFull(section, data); err != nil {
 				return err
 			}
@@ -78,22 +84,28 @@ func (l Location) withELF(use func(*elf.File) error) error {
 }
 
 // ReadObject reads the symbols of an ELF file or archive member.
-func ReadObject(at Location, name string) (*Object, error) {
+func ReadObject(at Location, name string) (*Object, error) { return readObject(at, name, false) }
+
+// ReadImports is ReadObject for a shared library, without what it defines. Its cost does not
+// grow with that.
+func ReadImports(path string) (*Object, error) { return readObject(Location{Path: path}, path, true) }
+
+func readObject(at Location, name string, importsOnly bool) (*Object, error) {
 	o := &Object{Location: at, Name: name}
 	err := at.withELF(func(file *elf.File) error {
 		o.Header = Header{Kind: Relocatable, Machine: file.Machine}
-		read := file.Symbols
+		kind, limit := elf.SHT_SYMTAB, allEntries
 		if file.Type != elf.ET_REL {
-			o.Kind, read = Shared, file.DynamicSymbols
-			o.readDynamic(file)
+			o.Kind, kind = Shared, elf.SHT_DYNSYM
+			o.readLinkage(file)
+		}
+		if importsOnly {
+			limit = importCount(file)
 		}
 		o.readSections(file)
-		symbols, err := read()
-		if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-			return err
-		}
-		o.readSymbols(symbols)
-		return nil
+		table, err := readTable(file, kind, limit)
+		o.readSymbols(&table)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -111,41 +123,25 @@ func (o *Object) readSections(file *elf.File) {
 	}
 }
 
-func (o *Object) readSymbols(symbols []elf.Symbol) {
-	for i := range symbols {
-		s := &symbols[i]
-		if elf.ST_BIND(s.Info) == elf.STB_LOCAL {
-			continue
-		}
-		symbol := Symbol{Name: s.Name, Weak: elf.ST_BIND(s.Info) == elf.STB_WEAK, Hidden: isHidden(s), Versioned: s.Library != ""}
-		switch {
-		case s.Name == "__gnu_lto_slim":
+func (o *Object) readSymbols(table *symbolTable) {
+	// One slice serves both lists, filled from its two ends.
+	symbols := make([]Symbol, table.count()-table.globals)
+	defined, undefined := 0, len(symbols)
+	for i := table.globals; i < table.count(); i++ {
+		switch e := table.at(i); {
+		case e.local:
+		case e.Name == "__gnu_lto_slim":
 			o.Slim = true
-		case s.Section == elf.SHN_UNDEF:
-			o.Undefined = append(o.Undefined, symbol)
+		case e.undefined:
+			undefined--
+			symbols[undefined] = e.Symbol
 		default:
-			o.Defined = append(o.Defined, symbol)
+			symbols[defined] = e.Symbol
+			defined++
 		}
 	}
-}
-
-func isHidden(s *elf.Symbol) bool {
-	visibility := elf.ST_VISIBILITY(s.Other)
-	return visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
-}
-
-func (o *Object) readDynamic(file *elf.File) {
-	o.Needed, _ = file.DynString(elf.DT_NEEDED)
-	if names, _ := file.DynString(elf.DT_SONAME); len(names) > 0 {
-		o.Soname = names[0]
-	}
-	paths, _ := file.DynString(elf.DT_RUNPATH)
-	if len(paths) == 0 {
-		paths, _ = file.DynString(elf.DT_RPATH)
-	}
-	o.RunPath = strings.FieldsFunc(strings.Join(paths, ":"), func(r rune) bool { return r == ':' })
-	flags, _ := file.DynValue(elf.DT_FLAGS)
-	o.BindNow = slices.ContainsFunc(flags, func(f uint64) bool { return elf.DynFlag(f)&elf.DF_BIND_NOW != 0 })
+	o.Defined, o.Undefined = symbols[:defined:defined], symbols[undefined:]
+	slices.Reverse(o.Undefined)
 }
 
 // Exports reports whether the object defines the symbol.

@@ -57,7 +57,7 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 		c.nested = len(running) > 0
 		c.env = c.env.With(runningVariable, strings.Join(append(running, c.program.Path), ":"))
 	default: // ar, cmake and the like: what they run should still meet the shims
-		c.env = env
+		c.env, c.program.Name = env, c.program.Path // by its bare name, it would find our shim for itself
 	}
 	return c, nil
 }

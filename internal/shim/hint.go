@@ -8,27 +8,31 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// hint tells of a set-up that cannot be what the user meant. words is the shim's argv.
-func (j *job) hint(words []string) {
-	switch filepath.Base(words[0]) {
-	case activate.LdShim:
-		if j.tool.Grammar == command.LD && len(j.args) == len(words)-1 &&
-			slices.ContainsFunc(j.args, func(word string) bool { return command.IsSource(word) || strings.HasPrefix(word, "-Wl,") }) {
-			say(report.Line(`ld-shim alone means ld, and this is a compiler's command; name the compiler, as in CC="ld-shim gcc"`))
-		}
-	case activate.NvccShim:
-		if j.original.Step() == command.Compile && strings.Contains(j.original.Output(), "CMakeFiles/") && !activate.IsOwnLauncher(words[0]) {
-			j.hintAtCMakeHook()
-		}
+// Hints at set-ups that cannot be what the user meant.
+
+// hintAtCompilerName speaks up for CC=ld-shim. words is the shim's argv.
+func (c *call) hintAtCompilerName(words []string) {
+	if c.tool.Grammar == command.LD && filepath.Base(words[0]) == activate.LdShim && len(c.args) == len(words)-1 &&
+		slices.ContainsFunc(c.args, func(word string) bool { return isCompiled(word) || strings.HasPrefix(word, "-Wl,") }) {
+		say(report.Line(`ld-shim alone means ld, and this is a compiler's command; name the compiler, as in CC="ld-shim gcc"`))
 	}
 }
 
+func isCompiled(path string) bool {
+	return command.IsSource(path) && objfile.Identify(path).Kind == objfile.Text
+}
+
 // hintAtCMakeHook speaks once in each build folder whose links no shim will see.
-func (j *job) hintAtCMakeHook() {
+func (j *job) hintAtCMakeHook(shim string) {
+	if filepath.Base(shim) != activate.NvccShim || j.original.Step() != command.Compile ||
+		!strings.Contains(j.original.Output(), "CMakeFiles/") || activate.IsOwnLauncher(shim) {
+		return
+	}
 	build := activate.BuildFolderOf(j.dir)
 	if build == "" || j.settings.Quiet || toolchain.Exists(filepath.Join(build, activate.HookMarker)) ||
 		slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), activate.IsShimFolder) {

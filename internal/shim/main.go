@@ -31,11 +31,12 @@ func Main(words []string, defaultTool string) {
 		chosen, _ := settings.Load(os.Getenv)
 		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
 	}
+	c.hintAtCompilerName(words)
 	j := prepare(c)
 	if j == nil {
 		fail(c.spec(c.args).Exec())
 	}
-	j.hint(words)
+	j.hintAtCMakeHook(words[0])
 	result, event := j.runSafely()
 	j.cleanUp()
 	result.Release()

@@ -234,7 +234,7 @@ var faults = []fault{
 	},
 	{
 		name: "static-runtime-hidden-from-library",
-		prepare: runtimeUser + `gcc -shared runtime.o -o libgpu.so
+		prepare: runtimeUser + `gcc -shared -Wl,-z,now runtime.o -o libgpu.so
 			gcc -Dcompute=other -I"$CUDA/include" -c runtime.c -o other.o`,
 		words:  `main.o other.o -L. -lgpu` + lib + `-lcudart_static`,
 		check:  `lacks <(nm --defined-only linked) ' cudaGetDeviceCount$'; runs ./linked .`,
