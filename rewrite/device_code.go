@@ -26,7 +26,8 @@ func awaitsDeviceLink(o *objfile.Object) bool {
 // objectsOf returns the file of an input, or all of its members.
 func (p *pass) objectsOf(in *link.Input) []*objfile.Object {
 	if in.Kind.IsArchive() {
-		return p.files.Members(in.Path)
+		members, _ := p.files.Members(in.Path)
+		return members
 	}
 	if o := p.files.Object(in.Path); o != nil {
 		return []*objfile.Object{o}

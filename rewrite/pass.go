@@ -141,7 +141,7 @@ func (p *pass) isCUDALibrary(in *link.Input) bool {
 		return o != nil && usesCUDA(o)
 	}
 	return in.Kind.IsArchive() && slices.ContainsFunc(p.undefined(), func(ref link.Reference) bool { return p.exports(in.Path, ref.Name) }) &&
-		slices.ContainsFunc(p.files.Members(in.Path), usesCUDA)
+		slices.ContainsFunc(p.objectsOf(in), usesCUDA)
 }
 
 func usesCUDA(o *objfile.Object) bool {

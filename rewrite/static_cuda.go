@@ -99,6 +99,12 @@ func isRuntimeOrDriver(symbol string) bool {
 
 // calls reports whether the user's code needs such a symbol from outside itself.
 func (p *pass) calls(wanted func(symbol string) bool) bool {
+	// A kernel settles it, without the cost of resolving symbols.
+	if slices.ContainsFunc(p.link().Named(), func(in *link.Input) bool {
+		return in.Kind == objfile.Relocatable && slices.ContainsFunc(p.objectsOf(in), usesCUDA)
+	}) {
+		return true
+	}
 	r := p.resolved()
 	return slices.ContainsFunc(r.Undefined, func(ref link.Reference) bool { return wanted(ref.Name) }) ||
 		slices.ContainsFunc(r.Units, func(u *link.Unit) bool { return toolchain.IsCUDA(u.Input.Name()) && p.isUsed(u, wanted) })

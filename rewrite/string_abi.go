@@ -2,14 +2,12 @@ package rewrite
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/linkshim/linkshim/internal/link"
-	"github.com/linkshim/linkshim/internal/objfile"
 )
 
 var stringABI = Rule{
@@ -33,7 +31,7 @@ func checkStringABI(p *pass) []Finding {
 		name = strings.TrimPrefix(strings.TrimSuffix(name[strings.LastIndex(name, "::")+1:], "[abi:cxx11]"), ":")
 		neutral := withoutStringABI(ref.Name)
 		for _, in := range p.link().Named() {
-			for symbol := range p.definitionsIn(in) {
+			for symbol := range p.files.Definitions(in.Path) {
 				if isNewABI(symbol) == isNewABI(ref.Name) || !strings.Contains(symbol, strings.TrimPrefix(name, "~")) || withoutStringABI(symbol) != neutral {
 					continue
 				}
@@ -46,19 +44,6 @@ func checkStringABI(p *pass) []Finding {
 		}
 	}
 	return nil
-}
-
-// definitionsIn yields what an input defines, whether or not the linker took it.
-func (p *pass) definitionsIn(in *link.Input) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if in.Kind.IsArchive() {
-			if library := p.files.Archive(in.Path); library != nil {
-				_ = slices.ContainsFunc(library.Index, func(entry objfile.IndexEntry) bool { return !yield(entry.Symbol) })
-			}
-		} else if o := p.files.Object(in.Path); o != nil {
-			_ = slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return !yield(s.Name) })
-		}
-	}
 }
 
 func isNewABI(symbol string) bool { return strings.Contains(symbol, "cxx11") }

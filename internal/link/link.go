@@ -52,7 +52,8 @@ type Link struct {
 	Linker   string // see command.Command.Linker
 	End      State  // at the place where appended inputs go
 
-	anyTarget bool // the cheap model has read no object that would name the processor
+	driverDirs []string
+	anyTarget  bool // the cheap model has read no object that would name the processor
 
 	state  State
 	stack  []State
@@ -258,10 +259,9 @@ func (l *Link) scriptInput(script, name string) string {
 func (l *Link) MachineOf(path string) elf.Machine {
 	header := l.Files.Header(path)
 	if header.Kind.IsArchive() {
-		if library := l.Files.Archive(path); library != nil && len(library.Members) > 0 {
-			if first := l.Files.Member(library, 0); first != nil {
-				return first.Machine
-			}
+		if library := l.Files.Archive(path); library != nil {
+			first, _ := library.MemberAt(library.First)
+			return first.Identify().Machine
 		}
 	}
 	return header.Machine
@@ -272,7 +272,8 @@ func (l *Link) Fits(path string) bool {
 	if l.Files.Header(path).Kind == objfile.Absent {
 		return false
 	}
-	if l.anyTarget {
+	// The driver's own folders come in an order that is right for its target.
+	if l.anyTarget || l.Files.Header(path).Kind.IsArchive() && slices.Contains(l.driverDirs, path[:max(0, strings.LastIndexByte(path, '/'))]) {
 		return true
 	}
 	machine := l.MachineOf(path)

@@ -40,6 +40,7 @@ type Resolution struct {
 	link       *Link
 	defined    map[string]definition
 	wanted     map[string]Reference
+	runtimes   []string
 	byLibrary  []Reference
 	loaded     map[objfile.Location]bool
 	references int
@@ -55,7 +56,7 @@ type definition struct {
 func (l *Link) Resolve(unseen []string) *Resolution {
 	r := &Resolution{
 		link: l, Partial: l.Command.Has(command.Script),
-		defined: make(map[string]definition, 1<<13), wanted: map[string]Reference{}, loaded: make(map[objfile.Location]bool, len(l.Inputs)),
+		defined: make(map[string]definition, 2048), wanted: map[string]Reference{}, loaded: make(map[objfile.Location]bool, len(l.Inputs)),
 	}
 	for _, a := range l.Command.With(command.Undefined) {
 		r.want(objfile.Symbol{Name: a.Value}, &Unit{&objfile.Object{Name: a.Text}, &Input{Arg: a}})
@@ -92,6 +93,8 @@ func (r *Resolution) take(in *Input) {
 	switch {
 	case in.Source, in.Kind == objfile.Opaque:
 		r.Partial = true
+	case in.Arg == nil && in.Kind != objfile.Relocatable && !toolchain.IsCUDA(in.Name()):
+		r.takeRuntime(in)
 	case in.Kind.IsArchive():
 		r.takeMembers(in)
 	case in.Kind == objfile.Relocatable:
@@ -106,6 +109,18 @@ func (r *Resolution) take(in *Input) {
 	}
 }
 
+// takeRuntime takes one of the compiler's own libraries. They are large, bring what they need and
+// stand last, so it is enough to strike off what they define.
+func (r *Resolution) takeRuntime(in *Input) {
+	if slices.Contains(r.runtimes, in.Path) {
+		return
+	}
+	r.runtimes = append(r.runtimes, in.Path)
+	if in.Kind == objfile.Shared && r.link.Files.Object(in.Path) != nil {
+		r.Units = append(r.Units, &Unit{r.link.Files.Object(in.Path), in})
+	}
+}
+
 func (r *Resolution) isWanted(name string) bool {
 	_, wanted := r.wanted[name]
 	return wanted
@@ -117,15 +132,17 @@ func (r *Resolution) takeMembers(in *Input) {
 	case library == nil:
 		r.Partial = true
 	case in.WholeArchive:
-		for i := range library.Members {
-			r.load(r.link.Files.Member(library, i), in)
+		members, complete := r.link.Files.Members(in.Path)
+		r.Partial = r.Partial || !complete
+		for _, member := range members {
+			r.load(member, in)
 		}
 	default:
 		for before := -1; before != len(r.Units); {
 			before = len(r.Units)
 			for _, entry := range library.Index {
 				if r.isWanted(entry.Symbol) {
-					r.load(r.link.Files.Member(library, entry.Member), in)
+					r.load(r.link.Files.Member(library, entry.Offset), in)
 				}
 			}
 		}
@@ -148,8 +165,8 @@ func (r *Resolution) load(o *objfile.Object, in *Input) {
 			delete(r.wanted, s.Name)
 		}
 	}
-	if o.Kind == objfile.Shared && (in.Arg == nil || toolchain.IsCUDA(in.Name())) {
-		return // the compiler's and NVIDIA's libraries bring what they need
+	if o.Kind == objfile.Shared && toolchain.IsCUDA(in.Name()) {
+		return // NVIDIA's libraries bring what they need
 	}
 	for _, s := range o.Undefined {
 		if s.Weak || s.Versioned {
@@ -178,6 +195,11 @@ func (r *Resolution) finish() {
 			r.references++
 			ref.HiddenIn, ref.order = d.unit, r.references
 			r.wanted[ref.Name] = ref
+		}
+	}
+	for _, path := range r.runtimes {
+		for name := range r.link.Files.Definitions(path) {
+			delete(r.wanted, name)
 		}
 	}
 	var indirect []Dependency

@@ -31,10 +31,10 @@ func (l *Link) findDirs(defaults Defaults) {
 	l.Dirs = append(l.Dirs, defaults.ToolkitDirs...)
 	for _, a := range implicit {
 		if a.Role == command.LibraryDir {
-			l.Dirs = append(l.Dirs, a.Value)
+			l.driverDirs = append(l.driverDirs, a.Value)
 		}
 	}
-	l.Dirs = append(l.Dirs, late...)
+	l.Dirs = slices.Concat(l.Dirs, l.driverDirs, late)
 }
 
 func (l *Link) underSysroot(dir string) string {

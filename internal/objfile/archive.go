@@ -16,22 +16,25 @@ var ErrDamaged = errors.New("damaged")
 // Member is one file of an archive.
 type Member struct {
 	Location
-	Name string
+	Name         string
+	header, next int64
 }
 
 // IndexEntry says which member defines a symbol.
 type IndexEntry struct {
 	Symbol string
-	Member int
+	Offset int64 // of the member's header
 }
 
-// Library is a GNU archive, thin or not.
+// Library is a GNU archive, thin or not. Its members are read only when they are asked for.
 type Library struct {
-	Path    string
-	Members []Member
-	Index   []IndexEntry // empty if the archive has none
+	Path  string
+	Index []IndexEntry // empty if the archive has none
+	First int64        // the offset of the first member's header
 
-	exported map[string]struct{}
+	thin      bool
+	longNames []byte
+	exported  map[string]struct{}
 }
 
 // Exports reports whether a member defines the symbol.
@@ -48,51 +51,82 @@ func (l *Library) Exports(name string) bool {
 
 const memberHeaderSize = 60
 
-// ReadArchive reads the member list and the symbol index of an archive.
-func ReadArchive(path string) (library *Library, err error) {
-	err = Location{Path: path}.With(func(r *io.SectionReader) error {
-		library, err = parseArchive(r, path)
-		return err
-	})
-	return library, err
-}
-
-func parseArchive(r *io.SectionReader, path string) (*Library, error) {
-	damaged := fmt.Errorf("archive %s is %w", path, ErrDamaged)
-	magic, ok := readAt(r, 0, int64(len(archiveMagic)))
-	thin := string(magic) == thinMagic
-	if !ok || !thin && string(magic) != archiveMagic {
-		return nil, damaged
-	}
+// ReadArchive reads the tables at the start of an archive.
+func ReadArchive(path string) (*Library, error) {
 	library := &Library{Path: path}
-	memberAt := map[int64]int{}
-	tables := map[string][]byte{}
-	for offset := int64(len(magic)); offset < r.Size(); offset += offset % 2 {
-		name, size, ok := readMemberHeader(r, offset)
-		start := offset + memberHeaderSize
-		isTable := name == "/" || name == "/SYM64/" || name == "//"
-		stored := isTable || !thin
-		if !ok || stored && size > r.Size()-start {
-			return nil, damaged
-		}
-		if isTable {
-			tables[name], _ = readAt(r, start, size)
-		} else if size > 0 {
-			member := Member{Name: memberName(name, tables["//"]), Location: Location{path, start, size}}
-			if thin {
-				member.Location = Location{Path: relativeTo(filepath.Dir(path), member.Name)}
-			}
-			memberAt[offset] = len(library.Members)
-			library.Members = append(library.Members, member)
-		}
-		if offset = start; stored {
-			offset += size
-		}
-	}
-	if !library.readIndex(tables["/"], 4, memberAt) || !library.readIndex(tables["/SYM64/"], 8, memberAt) {
-		return nil, damaged
+	if err := (Location{Path: path}).With(library.readTables); err != nil {
+		return nil, err
 	}
 	return library, nil
+}
+
+func (l *Library) damaged() error { return fmt.Errorf("archive %s is %w", l.Path, ErrDamaged) }
+
+func (l *Library) readTables(r *io.SectionReader) error {
+	magic, _ := readAt(r, 0, int64(len(archiveMagic)))
+	if l.thin = string(magic) == thinMagic; !l.thin && string(magic) != archiveMagic {
+		return l.damaged()
+	}
+	for l.First = int64(len(magic)); l.First < r.Size(); l.First += l.First % 2 {
+		name, size, ok := readMemberHeader(r, l.First)
+		width, isTable := map[string]int{"/": 4, "/SYM64/": 8, "//": 0}[name]
+		if ok && !isTable {
+			break
+		}
+		table, whole := readAt(r, l.First+memberHeaderSize, size)
+		if !ok || !whole || width > 0 && !l.readIndex(table, width) {
+			return l.damaged()
+		}
+		if l.First += memberHeaderSize + size; width == 0 {
+			l.longNames = table
+		}
+	}
+	return nil
+}
+
+// MemberAt returns the member whose header is at an offset.
+func (l *Library) MemberAt(offset int64) (member Member, err error) {
+	err = Location{Path: l.Path}.With(func(r *io.SectionReader) error {
+		member, err = l.readMember(r, offset)
+		return err
+	})
+	return member, err
+}
+
+// Members lists the members that are not empty.
+func (l *Library) Members() (members []Member, err error) {
+	err = Location{Path: l.Path}.With(func(r *io.SectionReader) error {
+		members, err = l.readMembers(r)
+		return err
+	})
+	return members, err
+}
+
+func (l *Library) readMembers(r *io.SectionReader) (members []Member, err error) {
+	for member := (Member{next: l.First}); member.next < r.Size(); {
+		if member, err = l.readMember(r, member.next); err != nil {
+			return nil, err
+		}
+		if member.Path != "" {
+			members = append(members, member)
+		}
+	}
+	return members, nil
+}
+
+func (l *Library) readMember(r *io.SectionReader, offset int64) (Member, error) {
+	name, size, ok := readMemberHeader(r, offset)
+	start := offset + memberHeaderSize
+	if !ok || !l.thin && size > r.Size()-start {
+		return Member{}, l.damaged()
+	}
+	member := Member{Name: memberName(name, l.longNames), header: offset, next: start}
+	if l.thin {
+		member.Path = relativeTo(filepath.Dir(l.Path), member.Name)
+	} else if member.next += size + size%2; size > 0 {
+		member.Location = Location{l.Path, start, size}
+	}
+	return member, nil
 }
 
 func readMemberHeader(r *io.SectionReader, offset int64) (name string, size int64, ok bool) {
@@ -124,7 +158,7 @@ func relativeTo(dir, path string) string {
 }
 
 // readIndex parses a count, that many member offsets, and that many names.
-func (l *Library) readIndex(table []byte, width int, memberAt map[int64]int) bool {
+func (l *Library) readIndex(table []byte, width int) bool {
 	if len(table) < width {
 		return len(table) == 0
 	}
@@ -139,13 +173,13 @@ func (l *Library) readIndex(table []byte, width int, memberAt map[int64]int) boo
 		return false
 	}
 	names := string(table[(int(count)+1)*width:])
-	for i := range int(count) {
-		member, known := memberAt[number(i+1)]
+	l.Index = make([]IndexEntry, count)
+	for i := range l.Index {
 		name, rest, ended := strings.Cut(names, "\x00")
-		if !known || !ended {
+		if !ended {
 			return false
 		}
-		l.Index, names = append(l.Index, IndexEntry{name, member}), rest
+		l.Index[i], names = IndexEntry{name, number(i + 1)}, rest
 	}
 	return true
 }

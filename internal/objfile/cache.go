@@ -1,7 +1,9 @@
 package objfile
 
 import (
+	"iter"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -11,11 +13,13 @@ type Cache struct {
 	headers  map[string]Header
 	objects  map[Location]*Object
 	archives map[string]*Library
+	members  map[Location]*Object // by the offset of the header
+	listed   map[string][]Member
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{map[string]Header{}, map[Location]*Object{}, map[string]*Library{}}
+	return &Cache{map[string]Header{}, map[Location]*Object{}, map[string]*Library{}, map[Location]*Object{}, map[string][]Member{}}
 }
 
 // Header identifies a file.
@@ -32,9 +36,21 @@ func (c *Cache) Header(path string) Header {
 // Object reads an ELF file.
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
-// Member reads a member of an archive.
-func (c *Cache) Member(library *Library, i int) *Object {
-	return c.object(library.Members[i].Location, library.Path+"("+library.Members[i].Name+")")
+// Member reads the member of an archive whose header is at an offset.
+func (c *Cache) Member(library *Library, offset int64) *Object {
+	key := Location{Path: library.Path, Offset: offset}
+	o, known := c.members[key]
+	if !known {
+		if member, err := library.MemberAt(offset); err == nil {
+			o = c.memberOf(library, member)
+		}
+		c.members[key] = o
+	}
+	return o
+}
+
+func (c *Cache) memberOf(library *Library, member Member) *Object {
+	return c.object(member.Location, library.Path+"("+member.Name+")")
 }
 
 func (c *Cache) object(at Location, name string) *Object {
@@ -46,16 +62,25 @@ func (c *Cache) object(at Location, name string) *Object {
 	return o
 }
 
-// Members reads those members of an archive that are ELF objects.
-func (c *Cache) Members(path string) (objects []*Object) {
-	if library := c.Archive(path); library != nil {
-		for i := range library.Members {
-			if o := c.Member(library, i); o != nil {
-				objects = append(objects, o)
-			}
+// Members reads those members of an archive that are ELF objects, and reports whether all are.
+func (c *Cache) Members(path string) (objects []*Object, complete bool) {
+	library := c.Archive(path)
+	if library == nil {
+		return nil, false
+	}
+	for _, member := range c.list(library) {
+		if o := c.memberOf(library, member); o != nil {
+			objects = append(objects, o)
 		}
 	}
-	return objects
+	return objects, len(objects) == len(c.list(library))
+}
+
+func (c *Cache) list(library *Library) []Member {
+	if _, known := c.listed[library.Path]; !known {
+		c.listed[library.Path], _ = library.Members()
+	}
+	return c.listed[library.Path]
 }
 
 // Archive reads an archive. If it has no index, one is made from its members, as lld and mold do.
@@ -67,15 +92,26 @@ func (c *Cache) Archive(path string) *Library {
 	library, _ = ReadArchive(path)
 	c.archives[path] = library
 	if library != nil && len(library.Index) == 0 {
-		for i := range library.Members {
-			if o := c.Member(library, i); o != nil {
+		for _, member := range c.list(library) {
+			if o := c.memberOf(library, member); o != nil {
 				for _, s := range o.Defined {
-					library.Index = append(library.Index, IndexEntry{s.Name, i})
+					library.Index = append(library.Index, IndexEntry{s.Name, member.header})
 				}
 			}
 		}
 	}
 	return library
+}
+
+// Definitions yields what an object, a shared library or an archive defines.
+func (c *Cache) Definitions(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if kind := c.Header(path).Kind; kind.IsArchive() && c.Archive(path) != nil {
+			_ = slices.ContainsFunc(c.Archive(path).Index, func(entry IndexEntry) bool { return !yield(entry.Symbol) })
+		} else if (kind == Shared || kind == Relocatable) && c.Object(path) != nil {
+			_ = slices.ContainsFunc(c.Object(path).Defined, func(s Symbol) bool { return !yield(s.Name) })
+		}
+	}
 }
 
 // Preload reads many ELF files at once, on all processors.

@@ -74,8 +74,11 @@ func (l Location) With(use func(*io.SectionReader) error) error {
 }
 
 // Identify reads the first bytes of a file.
-func Identify(path string) (header Header) {
-	_ = Location{Path: path}.With(func(r *io.SectionReader) error {
+func Identify(path string) Header { return Location{Path: path}.Identify() }
+
+// Identify reads the first bytes at the location.
+func (l Location) Identify() (header Header) {
+	_ = l.With(func(r *io.SectionReader) error {
 		var head [64]byte
 		n, _ := r.ReadAt(head[:], 0)
 		header = identify(head[:n])

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -107,10 +106,15 @@ func quoteEach(lines [][]string) (quoted []string) {
 	return quoted
 }
 
+// withoutColour drops the codes that tools use on a terminal. Importing regexp for this would
+// add a twentieth to every shim's start.
 func withoutColour(lines []string) []string {
-	codes := regexp.MustCompile("\x1b\\[[0-9;]*[mK]|\r")
 	for i, line := range lines {
-		lines[i] = strings.ReplaceAll(codes.ReplaceAllString(line, ""), "\t", " ")
+		parts := strings.Split(strings.NewReplacer("\r", "", "\t", " ").Replace(line), "\x1b[")
+		for j := 1; j < len(parts); j++ {
+			parts[j] = parts[j][strings.IndexAny(parts[j], "mK")+1:]
+		}
+		lines[i] = strings.Join(parts, "")
 	}
 	return lines
 }

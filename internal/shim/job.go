@@ -2,8 +2,9 @@ package shim
 
 import (
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/linkshim/linkshim/command"
@@ -100,7 +101,7 @@ func (j *job) accept(cmd *command.Command, last *process.Result, event *report.E
 // giveUp leaves the user with what the original command gives.
 func (j *job) giveUp(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
 	first := j.asGiven()
-	if !last.OK() && withoutTemporaryNames(last.Text()) != withoutTemporaryNames(first.Text()) {
+	if !last.OK() && differ(last, first) {
 		event.Remaining = last.Text()
 	} else if !last.OK() {
 		event.Repairs, cmd = nil, j.original // they made no difference, so the fault is not one of ours
@@ -108,8 +109,14 @@ func (j *job) giveUp(cmd *command.Command, last *process.Result, event *report.E
 	return first, j.describe(event, report.Unrepaired, cmd, first)
 }
 
-func withoutTemporaryNames(messages string) string {
-	return regexp.MustCompile(`/cc\w{6}\.|-[0-9a-f]{6}\.o|tmpxft_[0-9a-f_-]+`).ReplaceAllString(messages, "")
+// differ compares two runs' messages, apart from the names of the tools' temporary files.
+func differ(a, b *process.Result) bool {
+	words := func(r *process.Result) []string {
+		return slices.DeleteFunc(strings.Fields(r.Text()), func(word string) bool {
+			return strings.Contains(word, filepath.Clean(os.TempDir())+"/") || strings.Contains(word, "tmpxft_")
+		})
+	}
+	return !slices.Equal(words(a), words(b))
 }
 
 func (j *job) stepAside() (*process.Result, *report.Event) {

@@ -1,12 +1,11 @@
 package shim
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
@@ -75,8 +74,12 @@ func (t *temporary) keepOutput(cmd *command.Command) {
 	}
 	// A dependency on a scratch file, which is about to go, would make the build link every time.
 	path := cmd.Value(command.LD, "-dependency-file")
-	if text, err := os.ReadFile(path); err == nil && bytes.Contains(text, []byte(t.scratch)) {
-		_ = os.WriteFile(path, regexp.MustCompile(regexp.QuoteMeta(t.scratch)+`[^\s:]*`).ReplaceAll(text, []byte(os.DevNull)), 0o666)
+	text, _ := os.ReadFile(path)
+	if parts := strings.Split(string(text), t.scratch); len(parts) > 1 {
+		for i := 1; i < len(parts); i++ {
+			parts[i] = parts[i][strings.IndexAny(parts[i]+" ", " :\n"):]
+		}
+		_ = os.WriteFile(path, []byte(strings.Join(parts, os.DevNull)), 0o666)
 	}
 }
 

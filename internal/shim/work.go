@@ -71,10 +71,14 @@ func (j *job) repack(w rewrite.Repack) (step string, err error) {
 	if err != nil {
 		return "", err
 	}
+	members, err := library.Members()
+	if err != nil {
+		return "", err
+	}
 	thin := objfile.Identify(w.Archive).Kind == objfile.ThinArchive
 	var paths, sources []string
 	step = report.Quote("cp", w.Archive, w.Output)
-	for i, member := range library.Members {
+	for i, member := range members {
 		from := member.Location
 		if replacement := w.Replaced[from]; replacement != "" {
 			from = objfile.Location{Path: replacement}

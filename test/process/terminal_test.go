@@ -96,7 +96,10 @@ func TestCtrlC(t *testing.T) {
 			t.Errorf("the command ended with %s%s", box.Read(t, "status"), result)
 		}
 		for _, left := range harness.Must(os.ReadDir(box.Env["TMPDIR"]))(t) {
-			t.Errorf("%s is left in TMPDIR", left.Name())
+			// Given a response file, gcc leaves its own copy behind with no shim too.
+			if !strings.Contains(command, "@") || !strings.HasPrefix(left.Name(), "cc") {
+				t.Errorf("%s is left in TMPDIR", left.Name())
+			}
 		}
 	}
 	for _, test := range []struct{ name, command, status string }{
