@@ -29,21 +29,22 @@ func newWorkspace(bin, cuda string, scale float64) *workspace {
 	var err error
 	w.cuda, err = filepath.Abs(cuda)
 	w.check(err)
-	bin, err = filepath.Abs(bin)
-	w.check(err)
 	w.dir, err = os.MkdirTemp("", "bench-")
 	w.check(err)
 	go w.removeOnSignal()
 
 	// PATH has a fixed length, and no folder of shims that the caller has activated.
-	w.path = []string{bin, filepath.Join(w.cuda, "bin"), "/usr/local/bin", "/usr/bin", "/bin"}
+	w.path = []string{w.file("bin"), filepath.Join(w.cuda, "bin"), "/usr/local/bin", "/usr/bin", "/bin"}
 	w.env = []string{"HOME=" + w.file("home"), "TMPDIR=" + w.file("tmp"), "LC_ALL=C"}
 	for _, dir := range []string{"home", "tmp", "units", "noop/bin"} {
 		w.check(os.MkdirAll(w.file(dir), 0o700))
 	}
 	w.check(os.CopyFS(w.dir, os.DirFS("test/cases/src")))
 	w.check(os.CopyFS(w.dir, os.DirFS("bench/testdata")))
-	w.inCheckout("env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", w.file("floor"), "./bench/floor")
+	w.inCheckout("env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", w.file("built-floor"), "./bench/floor")
+	// A copy starts measurably faster than the file that the linker wrote, so all are copies, as when installed.
+	w.inCheckout("cp", w.file("built-floor"), w.file("floor"))
+	w.inCheckout("cp", "-R", bin+"/.", w.file("bin"))
 
 	w.do("g++", "-O2", "-fPIC", "-I"+w.cuda+"/include", "-c", "main.cpp", "unit.cpp")
 	w.do("nvcc", "-Xcompiler", "-fPIC", "-c", "kernel.cu")

@@ -1,0 +1,140 @@
+package objfile
+
+import (
+	"bufio"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"unsafe"
+)
+
+// symbolTable reads entries where they lie. debug/elf's own Symbols copies each name and makes
+// a large record for each, locals too, which is most of what a diagnosis would cost.
+type symbolTable struct {
+	order    binary.ByteOrder
+	wide     bool
+	entries  []byte
+	versions []byte
+	names    string
+	globals  int // the index of the first
+}
+
+type entry struct {
+	Symbol
+	local, undefined, protected bool
+}
+
+// readTable reads a file's SHT_SYMTAB or SHT_DYNSYM, or only its first limit entries.
+func readTable(file *elf.File, kind elf.SectionType, limit int64) (t symbolTable, err error) {
+	t.order, t.wide = file.ByteOrder, file.Class == elf.ELFCLASS64
+	section := file.SectionByType(kind)
+	if section == nil {
+		return t, nil
+	}
+	if int(section.Link) >= len(file.Sections) {
+		return t, fmt.Errorf("the symbol table is %w", ErrDamaged)
+	}
+	if t.entries, err = readStart(section, limit*int64(t.entrySize())); err != nil {
+		return t, err
+	}
+	if versions := file.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && kind == elf.SHT_DYNSYM {
+		t.versions, _ = readStart(versions, 2*limit)
+	}
+	t.globals = min(int(section.Info), t.count())
+	// Names are needed up to the end of the last that is in use; no CUDA name is near this long.
+	const longestName = 1024
+	end := allEntries * 64
+	if limit < allEntries {
+		end = 0
+		for i := range t.count() {
+			end = max(end, int64(t.order.Uint32(t.entries[i*t.entrySize():]))+longestName)
+		}
+	}
+	names, err := readStart(file.Sections[section.Link], end)
+	t.names = unsafe.String(unsafe.SliceData(names), len(names)) // nothing else holds these bytes
+	return t, err
+}
+
+const allEntries int64 = 1 << 40
+
+func readStart(section *elf.Section, limit int64) ([]byte, error) {
+	// A size is trusted only if its last byte is there.
+	size := min(limit, int64(section.FileSize))
+	if size <= 0 {
+		return nil, nil
+	}
+	if n, _ := section.ReadAt(make([]byte, 1), size-1); n != 1 {
+		return nil, io.ErrUnexpectedEOF
+	}
+	data := make([]byte, size)
+	_, err := io.ReadFull(io.NewSectionReader(section, 0, size), data)
+	return data, err
+}
+
+// importCount is how many dynamic symbols come before the hashed ones. Only those can be
+// undefined in a shared library.
+func importCount(file *elf.File) int64 {
+	if hash := file.SectionByType(elf.SHT_GNU_HASH); hash != nil {
+		// With nothing to hash, ld writes a table of one empty bucket whatever the count.
+		if header, _ := readStart(hash, 8); len(header) == 8 && hash.Size > 32 {
+			return int64(file.ByteOrder.Uint32(header[4:]))
+		}
+	}
+	return allEntries
+}
+
+func (t *symbolTable) entrySize() int {
+	if t.wide {
+		return elf.Sym64Size
+	}
+	return elf.Sym32Size
+}
+
+func (t *symbolTable) count() int { return len(t.entries) / t.entrySize() }
+
+func (t *symbolTable) at(i int) entry {
+	raw := t.entries[i*t.entrySize():]
+	fields := raw[4:] // info, other and section
+	if !t.wide {
+		fields = raw[12:]
+	}
+	binding, visibility := elf.ST_BIND(fields[0]), elf.ST_VISIBILITY(fields[1])
+	e := entry{local: binding == elf.STB_LOCAL, undefined: t.order.Uint16(fields[2:]) == 0, protected: visibility == elf.STV_PROTECTED}
+	e.Weak, e.Hidden = binding == elf.STB_WEAK, visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
+	e.Versioned = e.undefined && 2*i+1 < len(t.versions) && t.order.Uint16(t.versions[2*i:])&0x7fff > 1
+	if offset := int(t.order.Uint32(raw)); offset < len(t.names) {
+		e.Name, _, _ = strings.Cut(t.names[offset:], "\x00")
+	}
+	return e
+}
+
+// readLinkage reads the dynamic section. debug/elf would read all names again for each question.
+func (o *Object) readLinkage(file *elf.File) {
+	section := file.SectionByType(elf.SHT_DYNAMIC)
+	if section == nil || int(section.Link) >= len(file.Sections) {
+		return
+	}
+	data, _ := readStart(section, 1<<20)
+	text := func(offset uint64) string {
+		value, _ := bufio.NewReaderSize(io.NewSectionReader(file.Sections[section.Link], int64(offset), 1<<20), 128).ReadString(0)
+		return strings.TrimSuffix(value, "\x00")
+	}
+	width, number := 8, file.ByteOrder.Uint64
+	if file.Class != elf.ELFCLASS64 {
+		width, number = 4, func(b []byte) uint64 { return uint64(file.ByteOrder.Uint32(b)) }
+	}
+	for ; len(data) >= 2*width; data = data[2*width:] {
+		switch value := number(data[width:]); elf.DynTag(number(data)) {
+		case elf.DT_NEEDED:
+			o.Needed = append(o.Needed, text(value))
+		case elf.DT_SONAME:
+			o.Soname = text(value)
+		case elf.DT_RUNPATH, elf.DT_RPATH:
+			o.RunPath = strings.FieldsFunc(text(value), func(r rune) bool { return r == ':' })
+		case elf.DT_FLAGS:
+			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
+		}
+	}
+}
