@@ -78,6 +78,8 @@ func FromGCC(words ...string) (pieces []Piece, err error) {
 			pieces = append(pieces, Lib(a.Value))
 		case a.Role == LibraryDir:
 			pieces = append(pieces, Dir(a.Value))
+		case a.Name() == "-z", a.Name() == "-T", a.Name() == "-u": // gcc only hands these on
+			pieces = append(pieces, ForLinker(a.Name(), a.Value))
 		case a.Role == Input:
 			pieces = append(pieces, File(a.Value))
 		default:

@@ -37,7 +37,7 @@ func checkCommaSplit(p *pass) []Finding {
 			mend(a.Text, command.Replace(a, command.Verbatim(strings.Split(linkerWords, ",")...)))
 		case a.Reader == command.GCC && strings.HasPrefix(a.Text, "-") && strings.Contains(a.Text, "="):
 			whole, edits := a.Text, []command.Edit{}
-			for rest := p.cmd.Next(a); rest != nil && rest.AfterComma && rest.Role == command.Input && !toolchain.Exists(rest.Text) && p.said(rest.Text); rest = p.cmd.Next(rest) {
+			for rest := p.cmd.Next(a); rest != nil && rest.AfterComma && rest.Role == command.Input && !toolchain.Exists(rest.Text); rest = p.cmd.Next(rest) {
 				whole, edits = whole+","+rest.Text, append(edits, command.Remove(rest))
 			}
 			if len(edits) > 0 {

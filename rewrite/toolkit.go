@@ -173,9 +173,9 @@ func (p *pass) distrust(t *toolchain.Toolkit, path string) *Finding {
 }
 
 func (p *pass) someToolkitExports(symbol string) bool {
-	return toolchain.LooksLikeCUDA(symbol) && slices.ContainsFunc(p.allToolkits(), func(t *toolchain.Toolkit) bool {
-		return p.exporter(t.Libraries, symbol, false) != nil
-	})
+	inToolkit := func(t *toolchain.Toolkit) bool { return p.exporter(t.Libraries, symbol, false) != nil }
+	return toolchain.LooksLikeCUDA(symbol) &&
+		(slices.ContainsFunc(p.allToolkits(), inToolkit) || p.exporter(p.separateLibraries(), symbol, false) != nil)
 }
 
 // exporter returns the library that defines a symbol, in the preferred form if there are two.

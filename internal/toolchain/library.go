@@ -20,7 +20,7 @@ var families = [...]string{
 	"cublas", "cublasLt", "cuda", "cudadevrt", "cudart", "cudss", "cufft", "cufile", "cufilt", "culibos",
 	"cupti", "curand", "cusolver", "cusolverMg", "cusolver_lapack", "cusolver_metis", "cusparse", "cusparseLt",
 	"cutensor", "nccl", "nvJitLink", "nvToolsExt", "nvcuvid", "nvfatbin", "nvidia-ml", "nvjpeg",
-	"nvptxcompiler", "nvrtc", "nvrtc-builtins", "nvtx3interop", "nvvm",
+	"nvptxcompiler", "nvrtc", "nvrtc-builtins", "nvvm",
 }
 
 // Family is a library's name without the suffix of its static form.

@@ -74,3 +74,16 @@ func (r Result) String() string {
 	}
 	return text.String()
 }
+
+// Want fails the test unless the exit status is as given and the output matches every pattern.
+func (r Result) Want(t testing.TB, status int, patterns ...string) {
+	t.Helper()
+	if r.State.ExitCode() != status {
+		t.Errorf("want exit status %d: %s", status, r)
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(r.Output) {
+			t.Errorf("the output lacks %s: %s", pattern, r)
+		}
+	}
+}

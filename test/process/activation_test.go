@@ -15,7 +15,7 @@ func TestActivatingTwiceIsActivatingOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			box := cudaBox(t)
+			box := harness.NewWithRuntimeUser(t)
 			box.MustRun(t, harness.Installed, script).WantSilent(t)
 			wantSameEnv(t, parseEnv(box.Read(t, "twice")), parseEnv(box.Read(t, "once")))
 		})
@@ -27,17 +27,17 @@ func TestOneCommandPassesOneShim(t *testing.T) {
 	const counter = `printf '#!/bin/sh\ncase "$*" in *"-o app"*) echo >>runs ;; esac\nexec %s "$@"\n' "$(command -v "$1")" |
 		install -D /dev/stdin "counter/$1"`
 	for name, script := range map[string]string{
-		"activated":       brokenLink,
-		"activated-twice": `linkshim run -- ` + brokenLink,
-		"shim-and-path":   `ld-shim ` + brokenLink,
-		"shim-and-shim":   `ld-shim ld-shim ` + brokenLink,
+		"activated":       harness.BrokenLink,
+		"activated-twice": `linkshim run -- ` + harness.BrokenLink,
+		"shim-and-path":   `ld-shim ` + harness.BrokenLink,
+		"shim-and-shim":   `ld-shim ld-shim ` + harness.BrokenLink,
 		"nvcc-gcc-and-ld": `nvcc -cudart none main.o runtime.o -o app`,
 		"two-installs": `cp -r "$(dirname "$(command -v ld-shim)")" second
-			XDG_CACHE_HOME=$PWD/other XDG_DATA_HOME=$PWD/other second/linkshim run -- timeout 30 ` + brokenLink,
+			XDG_CACHE_HOME=$PWD/other XDG_DATA_HOME=$PWD/other second/linkshim run -- timeout 30 ` + harness.BrokenLink,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			box := cudaBox(t)
+			box := harness.NewWithRuntimeUser(t)
 			box.MustRun(t, harness.Plain, counter, "gcc")
 			box.MustRun(t, harness.Plain, counter, "g++")
 			box.PrependPath(box.Path("counter"))
@@ -53,8 +53,8 @@ func TestOneCommandPassesOneShim(t *testing.T) {
 func TestSimultaneousFirstActivations(t *testing.T) {
 	t.Parallel()
 	const count = 16
-	box := cudaBox(t)
-	box.Write(t, "job", `command -v gcc >"shim.$1"; `+brokenLink+`.$1`)
+	box := harness.NewWithRuntimeUser(t)
+	box.Write(t, "job", `command -v gcc >"shim.$1"; `+harness.BrokenLink+`.$1`)
 	result := box.Run(t, harness.Installed, `seq "$1" | xargs -P0 -n1 linkshim run -- sh -e job
 		for app in app.*; do runs "./$app"; done
 		sort -u shim.* >shims`, strconv.Itoa(count))

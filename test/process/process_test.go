@@ -23,28 +23,13 @@ func TestMain(m *testing.M) {
 	harness.Main(m)
 }
 
-// cudaBox returns a sandbox with a toolkit, and main.o and runtime.o, which need the CUDA runtime.
-func cudaBox(t *testing.T) *harness.Sandbox {
-	t.Helper()
-	harness.Need(t, "gcc", "g++")
-	box := harness.New(t)
-	box.UseToolkit(t, harness.Toolkit(t, ""))
-	box.MustRun(t, harness.Plain, `use main.c runtime.c; gcc -fPIC -I"$CUDA/include" -c main.c runtime.c`)
-	return box
-}
-
-const (
-	healthyLink = `gcc main.o runtime.o -L"$CUDA/lib64" -lcudart -o app`
-	brokenLink  = `gcc main.o runtime.o -L"$CUDA/lib64" -o app`
-)
-
 // plainAndActivated runs a test in both modes, each in a sandbox of its own.
 func plainAndActivated(t *testing.T, test func(*testing.T, *harness.Sandbox, harness.Mode)) {
 	t.Helper()
 	for name, mode := range map[string]harness.Mode{"plain": harness.Plain, "shim": harness.Activated} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, cudaBox(t), mode)
+			test(t, harness.NewWithRuntimeUser(t), mode)
 		})
 	}
 }

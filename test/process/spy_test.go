@@ -59,7 +59,7 @@ func onEveryRoute(t *testing.T, behaviour string, test func(*testing.T, spy)) {
 	for _, r := range routes {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			box := cudaBox(t)
+			box := harness.NewWithRuntimeUser(t)
 			tool := strings.TrimSpace(box.MustRun(t, harness.Plain, `printf %q "$(command -v "$1")"`, r.tool).Output)
 			file := "spy/bin/" + r.tool
 			box.Write(t, file, strings.Replace(spyScript, "REAL", tool, 1)+behaviour+"\n")

@@ -50,14 +50,14 @@ func (term terminal) finish(t *testing.T) harness.Result {
 func TestColour(t *testing.T) {
 	for _, test := range []struct{ name, tool, script string }{
 		{"compile", "gcc", `gcc -c warns.c`},
-		{"link", "gcc", healthyLink + ` warns.c`},
+		{"link", "gcc", harness.HealthyLink + ` warns.c`},
 		{"failed-link", "ld.lld", `gcc -fuse-ld=lld runtime.o -L"$CUDA/lib64" -lcudart -o app`},
 		{"nvcc", "gcc", `nvcc -c warns.c`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
 			harness.Need(t, test.tool)
-			box := cudaBox(t)
+			box := harness.NewWithRuntimeUser(t)
 			box.Write(t, "warns.c", "#warning in colour\n")
 			plain := startOnTerminal(t, box, harness.Plain, test.script).finish(t)
 			if !strings.Contains(plain.Output, "\x1b[") {
@@ -103,7 +103,7 @@ func TestCtrlC(t *testing.T) {
 		}
 	}
 	for _, test := range []struct{ name, command, status string }{
-		{"link", healthyLink + ` -Bslow`, "130"},
+		{"link", harness.HealthyLink + ` -Bslow`, "130"},
 		// nvcc catches the signal, and exits with its number.
 		{"nvcc-link", `nvcc -Xcompiler -Bslow main.o runtime.o -o app`, "2"},
 	} {
@@ -116,7 +116,7 @@ func TestCtrlC(t *testing.T) {
 	// This repair has a private response file and a private folder to clear away.
 	t.Run("repaired-link", func(t *testing.T) {
 		t.Parallel()
-		box := cudaBox(t)
+		box := harness.NewWithRuntimeUser(t)
 		box.MustRun(t, harness.Plain, `use driver.c
 			gcc -shared -fPIC -I"$CUDA/include" driver.c -L"$CUDA/lib64/stubs" -lcuda -o libgpu.so
 			echo main.o -L. -lgpu -lnvToolsExt -o app >link.rsp`)

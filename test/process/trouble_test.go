@@ -35,7 +35,7 @@ func TestMissingTool(t *testing.T) {
 
 func TestShimAsCompilerGetsHint(t *testing.T) {
 	t.Parallel()
-	result := cudaBox(t).Run(t, harness.Installed, `ld-shim -O2 -c main.c -o main.o`)
+	result := harness.NewWithRuntimeUser(t).Run(t, harness.Installed, `ld-shim -O2 -c main.c -o main.o`)
 	if _, hint := result.Split(); result.OK() || result.Messages() != 1 || !strings.Contains(hint, "ld-shim gcc") {
 		t.Errorf(`want a failure, and one hint to write "ld-shim gcc": %s`, result)
 	}
@@ -46,7 +46,7 @@ func TestUnusableHome(t *testing.T) {
 	for name, home := range map[string]string{"read-only": "/proc", "absent": "/proc/absent", "unset": ""} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			box := cudaBox(t)
+			box := harness.NewWithRuntimeUser(t)
 			for variable := range box.Env {
 				if variable == "HOME" || strings.HasPrefix(variable, "XDG_") {
 					delete(box.Env, variable)
@@ -55,12 +55,12 @@ func TestUnusableHome(t *testing.T) {
 			if home != "" {
 				box.Env["HOME"] = home
 			}
-			const build = `rm -f app; nvcc -c runtime.c; ` + healthyLink + `; runs ./app`
+			const build = `rm -f app; nvcc -c runtime.c; ` + harness.HealthyLink + `; runs ./app`
 			box.MustRun(t, harness.Plain, build)
 			box.MustRun(t, harness.Activated, build)
 			box.MustRun(t, harness.Installed, `eval "$(linkshim env)"; `+build)
 			box.MustRun(t, harness.Installed, `PATH=$(linkshim path):$PATH; `+build)
-			box.MustRun(t, harness.Installed, `rm app; nvcc-shim -c runtime.c; ld-shim `+brokenLink+`; runs ./app`).WantRepaired(t)
+			box.MustRun(t, harness.Installed, `rm app; nvcc-shim -c runtime.c; ld-shim `+harness.BrokenLink+`; runs ./app`).WantRepaired(t)
 		})
 	}
 }

@@ -1,0 +1,72 @@
+package command
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func TestTablesAreSorted(t *testing.T) {
+	for name, table := range map[string][]option{"gcc": gccOptions[:], "ld": ldOptions[:], "nvcc": nvccOptions[:]} {
+		for i := 1; i < len(table); i++ {
+			if table[i-1].name >= table[i].name {
+				t.Errorf("%s: %s must come after %s", name, table[i-1].name, table[i].name)
+			}
+		}
+	}
+}
+
+func TestNvccTableMatchesHelp(t *testing.T) {
+	entry := regexp.MustCompile(`(?m)^(--[\w-]+)(.*?)\((-[\w-]+)\) *$`)
+	for _, release := range []string{"12.1", "12.9", "13.0"} {
+		t.Run(release, func(t *testing.T) {
+			help := harness.Must(exec.Command(harness.Toolkit(t, release)+"/bin/nvcc", "--help").Output())(t)
+			entries := entry.FindAllStringSubmatch(string(help), -1)
+			if len(entries) < 120 {
+				t.Fatalf("only %d options were read from --help", len(entries))
+			}
+			for _, e := range entries {
+				long, short := e[1], e[3]
+				// --help shows no value for these two, and they take one.
+				takesValue := strings.TrimSpace(e[2]) != "" || short == "-MF" || short == "-qpp-config"
+				for _, word := range []string{long, short} {
+					if m, known := Nvcc.recognise(word); !known || m.option.name != short || m.pending != takesValue {
+						t.Errorf("%s should be %s, with a value: %t; got %+v", word, short, takesValue, m)
+					}
+				}
+			}
+		})
+	}
+}
+
+// A tool that wants a value complains when its option comes last.
+func TestSeparateValuesMatchGCC(t *testing.T) {
+	harness.Need(t, "gcc")
+	for _, o := range gccOptions {
+		cmd := exec.Command("gcc", "-###", "x.o", o.name)
+		cmd.Env = append(os.Environ(), "LC_ALL=C")
+		output, _ := cmd.CombinedOutput()
+		if wants := strings.Contains(string(output), "missing"); wants && o.form == flag {
+			t.Errorf("gcc wants a value for %s: %s", o.name, output)
+		}
+	}
+}
+
+func TestGrammarOf(t *testing.T) {
+	for want, names := range map[Grammar][]string{
+		Nvcc: {"nvcc", "/opt/cuda/bin/nvcc"},
+		GCC:  {"cc", "c++", "g++-12", "clang++-14", "x86_64-linux-gnu-gcc-12", "x86_64-conda-linux-gnu-c++", "gfortran", "mpif90", "gcc-4.8"},
+		LD:   {"ld", "ld.lld-14", "aarch64-linux-gnu-ld.gold", "mold"},
+		0:    {"gcc-ar", "gcc-ar-12", "x86_64-linux-gnu-gcc-nm", "clang-format", "clang-cl", "ldd", "c++filt", "c99-gcc", "nvc++", "ccache", ""},
+	} {
+		for _, name := range names {
+			if got := GrammarOf(name); got != want {
+				t.Errorf("GrammarOf(%q) = %d, want %d", name, got, want)
+			}
+		}
+	}
+}

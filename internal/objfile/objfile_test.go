@@ -1,0 +1,144 @@
+package objfile
+
+import (
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func names(symbols []Symbol) (list []string) {
+	for _, s := range symbols {
+		list = append(list, s.Name)
+	}
+	slices.Sort(list)
+	return list
+}
+
+func TestSymbolsMatchNm(t *testing.T) {
+	harness.Need(t, "g++", "ld.gold", "ld.lld", "ld.mold")
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `use throws.cpp; g++ -fPIC -c throws.cpp
+		echo 'int f(void); static int g(void) { return f(); } __attribute__((used)) static void* h = g;' | gcc -fPIC -xc -c - -o silent.o
+		echo 'int f(void); int g(void) { return f(); }' | gcc -m32 -xc -c - -o narrow.o
+		for linker in bfd gold lld mold; do
+			g++ -shared -fuse-ld=$linker throws.o -Wl,-soname,libx.so.1,-rpath,/a:/b -o $linker.so
+			gcc -shared -fuse-ld=$linker silent.o -o $linker-silent.so
+		done`)
+	nm := func(options, file string) []string {
+		return strings.Fields(box.MustRun(t, harness.Plain, `nm -j -g --without-symbol-versions `+options+` "$1" 2>/dev/null | LC_ALL=C sort`, file).Output)
+	}
+	for _, file := range append(harness.Must(filepath.Glob(box.Path("*.so")))(t), box.Path("throws.o"), box.Path("narrow.o")) {
+		o, dynamic := harness.Must(ReadObject(Location{Path: file}, file))(t), ""
+		if o.Kind == Shared {
+			dynamic = "-D "
+			if got := names(harness.Must(ReadImports(file))(t).Undefined); !slices.Equal(got, names(o.Undefined)) {
+				t.Errorf("%s: the quick read has %q, not %q", file, got, names(o.Undefined))
+			}
+		}
+		if got, want := names(o.Defined), nm(dynamic+"--defined-only", file); !slices.Equal(got, want) {
+			t.Errorf("%s defines %q, not %q", file, want, got)
+		}
+		if got, want := names(o.Undefined), nm(dynamic+"-u", file); !slices.Equal(got, want) {
+			t.Errorf("%s needs %q, not %q", file, want, got)
+		}
+		if o.Kind == Shared && !strings.Contains(file, "silent") &&
+			(o.Soname != "libx.so.1" || !slices.Equal(o.RunPath, []string{"/a", "/b"}) || !slices.Contains(o.Needed, "libstdc++.so.6")) {
+			t.Errorf("%s has %q, %q and %q", file, o.Soname, o.RunPath, o.Needed)
+		}
+	}
+}
+
+func TestArchives(t *testing.T) {
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `mkdir sub
+		for name in a 'a name that is too long for the header'; do echo "int f${#name};" | gcc -xc -c - -o "sub/$name.o"; done
+		ar rcs sub/full.a sub/*.o; ar rcsT sub/thin.a sub/*.o; ar rcS sub/bare.a sub/*.o`)
+	for _, name := range []string{"full", "thin", "bare"} {
+		files, path := NewCache(), box.Path("sub/"+name+".a")
+		library := files.Archive(path)
+		if library == nil || len(library.Index) != 2 {
+			t.Fatalf("%s: %+v", name, library)
+		}
+		for _, entry := range library.Index {
+			if member := files.Member(library, entry.Offset); member == nil || !member.Exports(entry.Symbol) ||
+				entry.Symbol != "f1" && !strings.Contains(member.Name, "(a name that is too long for the header.o)") {
+				t.Errorf("%s: %s leads to %+v", name, entry.Symbol, member)
+			}
+		}
+	}
+}
+
+func TestImagesMatchCuobjdump(t *testing.T) {
+	dump := harness.Toolkit(t, "12.9") + "/bin/cuobjdump"
+	for release, major := range map[string]int{"12.1": 12, "12.9": 12, "13.0": 13} {
+		box := harness.New(t)
+		box.UseToolkit(t, harness.Toolkit(t, release))
+		box.MustRun(t, harness.Plain, `use callee.cu
+			nvcc -dc callee.cu -gencode arch=compute_75,code=sm_75 -gencode arch=compute_90a,code=sm_90a -o real.o
+			nvcc -dc callee.cu -arch=sm_80 -o both.o; nvcc -dc callee.cu -gencode arch=compute_80,code=lto_80 -o lto.o`)
+		for _, file := range []string{"real.o", "both.o", "lto.o"} {
+			images := harness.Must(Location{Path: box.Path(file)}.Images())(t)
+			made := ReleaseOf(images)
+			if !made.Allows(major) || made.Allows(25-major) || file == "both.o" && fmt.Sprintf("%d.%d", made.MinMajor, made.Minor) != release {
+				t.Errorf("%s of CUDA %s is taken for %+v", file, release, made)
+			}
+			if release != "12.9" || file == "lto.o" {
+				continue
+			}
+			var ours []string
+			for _, image := range images {
+				ours = append(ours, "sm_"+image.Arch)
+			}
+			if theirs := strings.Fields(box.MustRun(t, harness.Plain, `"$1" -all "$2" | sed -n 's/^arch = //p'`, dump, file).Output); !slices.Equal(ours, theirs) {
+				t.Errorf("%s holds %q, not %q", file, theirs, ours)
+			}
+		}
+	}
+}
+
+func TestPlacement(t *testing.T) {
+	box := harness.New(t)
+	box.Write(t, "a.c", `int counter; const char* f(void) { counter++; return "text"; }`)
+	for option, want := range map[string]Placement{"-fPIC": Anywhere, "-fPIE": InPrograms, "-fno-pie": FixedAddress} {
+		box.MustRun(t, harness.Plain, `gcc -g -c a.c "$1"`, option)
+		if got := (Location{Path: box.Path("a.o")}).Placement(); got != want {
+			t.Errorf("%s gives %d, want %d", option, got, want)
+		}
+	}
+}
+
+func TestScript(t *testing.T) {
+	got := parseScript("/* GROUP(x) */\r\nOUTPUT_FORMAT(elf64)\nGROUP ( /lib/c.so.6, \"a b.a\" AS_NEEDED ( -lz ) )")
+	if want := (Script{Inputs: []ScriptInput{{"/lib/c.so.6", false}, {"a b.a", false}, {"-lz", true}}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	if !parseScript("x = 1; INPUT(a.o)").Other {
+		t.Error("an assignment went unnoticed")
+	}
+}
+
+func TestTruncatedFilesGiveErrors(t *testing.T) {
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `echo 'int f;' | gcc -xc -c - -o a.o; ar rcs a.a a.o; mkfifo fifo`)
+	object, archive, cut := box.Read(t, "a.o"), box.Read(t, "a.a"), box.Path("cut")
+	for size := 1; size < len(object); size += 7 {
+		box.Write(t, "cut", object[:size])
+		if _, err := ReadObject(Location{Path: cut}, ""); err == nil {
+			t.Errorf("%d bytes of an object pass", size)
+		}
+	}
+	for size := 9; size < len(archive); size += 7 {
+		box.Write(t, "cut", archive[:size])
+		if members, _ := NewCache().Members(cut); len(members) > 0 {
+			t.Errorf("%d bytes of an archive give a member", size)
+		}
+	}
+	if kind := Identify(box.Path("fifo")).Kind; kind != Absent {
+		t.Errorf("a pipe is of kind %d", kind)
+	}
+}
