@@ -88,7 +88,7 @@ func (r *renderer) note(edit Edit, diff *Diff) error {
 	}
 	switch edit.action {
 	case replace:
-		diff.Removed = append(diff.Removed, r.Words(edit.at))
+		diff.Removed = append(diff.Removed, r.asTyped(edit.at))
 		r.touch(edit.at.index).removed = true
 		r.touch(max(edit.at.index, edit.at.mate)).removed = true
 	case replaceWord:
@@ -110,12 +110,23 @@ func (r *renderer) note(edit Edit, diff *Diff) error {
 			return err
 		}
 		*place = append(*place, words...)
-		line = append(line, words...)
+		if line = append(line, words...); edit.at != nil && edit.at.Role == Torn {
+			line = r.quote(line, r.args[edit.at.parent].holds)
+			line = []string{listOption(r.args[edit.at.parent].holds), strings.Join(line, ",")}
+		}
 	}
 	if len(line) > 0 {
 		diff.Added = append(diff.Added, line)
 	}
 	return nil
+}
+
+// asTyped is Words, with the option in front of a torn list: there, the spelling is the fault.
+func (r *renderer) asTyped(a *Arg) []string {
+	if a.Role == Torn {
+		return []string{listOption(r.args[a.parent].holds), r.raw[a.index]}
+	}
+	return r.Words(a)
 }
 
 // Standalone is Argv with the private response files written out in place, for people to paste.

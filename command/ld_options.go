@@ -83,6 +83,7 @@ var ldOptions = [...]option{
 	{"-m", joined, Other},
 	{"-mllvm", separate, Other},
 	{"-mri-script", separate, Other},
+	{"-no-allow-shlib-undefined", flag, Other},
 	{"-no-as-needed", flag, NoAsNeeded},
 	{"-no-dynamic-linker", flag, Other},
 	{"-no-pie", flag, Other},

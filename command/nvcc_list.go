@@ -1,6 +1,9 @@
 package command
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // nvcc splits a value of -Xcompiler or -Xlinker at commas and pastes the parts into a shell
 // command. This file reads and writes such values, through both steps.
@@ -48,7 +51,7 @@ func splitList(value string, reader Grammar) (words []listWord) {
 			at++
 			continue
 		}
-		word, length := shellWord(chars[at:])
+		word, length := shellWord(chars[at:], reader)
 		word.afterComma = at > 0 && chars[at-1].comma
 		end := len(value)
 		if at+length < len(chars) {
@@ -61,7 +64,7 @@ func splitList(value string, reader Grammar) (words []listWord) {
 	return words
 }
 
-func shellWord(chars []pasted) (word listWord, length int) {
+func shellWord(chars []pasted, reader Grammar) (word listWord, length int) {
 	var text []byte
 	var quote byte
 scan:
@@ -69,9 +72,10 @@ scan:
 		c := chars[length].char
 		switch {
 		case chars[length].comma && quote == 0:
-			if word.torn = word.torn || isListPrefix(string(text)); !word.torn {
+			if word.torn && endsList(string(text[:3]), chars[length+1:], reader) || !word.torn && !isListPrefix(string(text)) {
 				break scan
 			}
+			word.torn = true
 			text = append(text, c)
 		case quote != 0 && c == quote:
 			quote = 0
@@ -92,6 +96,24 @@ scan:
 }
 
 func isListPrefix(text string) bool { return text == "-Wl" || text == "-Wp" || text == "-Wa" }
+
+// endsList reports whether the next part is an option of its own, which the user did mean nvcc to split off.
+func endsList(list string, rest []pasted, reader Grammar) bool {
+	var next []byte
+	for _, c := range rest[:min(len(rest), 8)] {
+		next = append(next, c.char)
+	}
+	starts := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(next), prefix) })
+	}
+	switch {
+	case reader == LD:
+		return starts("-Wl,")
+	case list == "-Wp":
+		return starts("-") && !starts("-D", "-U", "-I", "-M")
+	}
+	return starts("-W", "-f", "-D", "-U", "-I", "-pthread", "-std", "-static-", "-rdynamic", "-pipe", "-ped") || list == "-Wl" && starts("-m") && !starts("-m,", "-melf")
+}
 
 const shellSpecial = " \t\n\r\\\"`;&|<>()*?[]{}~#!"
 

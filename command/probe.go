@@ -36,4 +36,5 @@ func isConftest(name string) bool {
 var probeFolders = [...]string{
 	"CMakeFiles/CMakeTmp/", "CMakeScratch/TryCompile-", "/CompilerIdC/", "/CompilerIdCXX/", "/CompilerIdCUDA/",
 	"/CompilerIdFortran/", "_CMakeLTOTest-", "CMakeFiles/FortranCInterface/", "meson-private/", "/.conf_check_", ".sconf_temp/",
+	"/ffconf.", "/flag_check",
 }

@@ -102,23 +102,28 @@ func (r *renderer) respell(a *Arg) []string {
 	switch a.holds {
 	case linkerList:
 		return throughGCC(words)
-	case nvccCompiler:
-		return r.joinList("-Xcompiler", a, words)
-	case nvccLinker:
-		return r.joinList("-Xlinker", a, words)
+	case nvccCompiler, nvccLinker:
+		return r.joinList(a, words)
 	case responseFile:
 		return r.privateCopy(a.Reader, words)
 	}
 	return words
 }
 
-func (r *renderer) joinList(option string, list *Arg, parts []string) (words []string) {
+func listOption(in holder) string {
+	if in == nvccLinker {
+		return "-Xlinker"
+	}
+	return "-Xcompiler"
+}
+
+func (r *renderer) joinList(list *Arg, parts []string) (words []string) {
 	// A torn list runs on over every comma, so it must not be joined to what follows it.
 	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.Role == Torn }) {
 		parts = []string{strings.Join(parts, ",")}
 	}
 	for _, part := range parts {
-		words = append(words, option, part)
+		words = append(words, listOption(list.holds), part)
 	}
 	return words
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
@@ -8,7 +9,7 @@ import (
 )
 
 var commaSplit = Rule{
-	Name:     commaSplitName,
+	Name:     "comma-split",
 	Summary:  "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, which nvcc tears apart in -Xcompiler and -Xlinker.",
 	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
 	CMake:    "use the LINKER: prefix for linker options, and escape other commas in -Xcompiler",
@@ -18,19 +19,22 @@ var commaSplit = Rule{
 	check:    checkCommaSplit,
 }
 
-const commaSplitName = "comma-split"
-
 func checkCommaSplit(p *pass) []Finding {
 	var findings []Finding
 	mend := func(whole string, edits ...command.Edit) {
 		// Written back as text, a variable that nvcc's shell was meant to expand would be lost.
 		if rest := strings.NewReplacer("$ORIGIN", "", "${ORIGIN}", "", "$LIB", "").Replace(whole); !strings.ContainsAny(rest, "$`") {
-			findings = append(findings, repair("nvcc tears "+whole+" apart at its commas", edits...))
+			findings = append(findings, Finding{Why: "nvcc tears " + whole + " apart at its commas", edits: edits, leaves: translatedFlags})
 		}
 	}
 	for a := range p.cmd.All() {
 		linkerWords, forLinker := strings.CutPrefix(a.Text, "-Wl,")
 		switch {
+		case a.Role == command.Torn && a.Reader == command.GCC && slices.ContainsFunc(strings.Split(a.Text, ",")[2:], fitsBothTools):
+			return one(Finding{
+				Why: "nvcc tears " + a.Text + " apart at its commas, and its later options could be meant for either tool",
+				Fix: "give the compiler's options with -Xcompiler, and the linker's with -Xlinker and no -Wl",
+			})
 		case a.Role == command.Torn && a.Reader == command.GCC && (p.step != command.Compile || p.said("-W") || p.edited):
 			mend(a.Text, command.Replace(a, command.Verbatim(a.Text)))
 		case a.Role == command.Torn && a.Reader == command.LD && forLinker && p.step == command.Link:
@@ -46,4 +50,9 @@ func checkCommaSplit(p *pass) []Finding {
 		}
 	}
 	return merged(findings)
+}
+
+func fitsBothTools(option string) bool {
+	return strings.HasPrefix(option, "-O") || strings.HasPrefix(option, "-g") && !strings.HasPrefix(option, "-gc-") ||
+		slices.Contains([]string{"-static", "-shared", "-pie", "-no-pie", "-w"}, option)
 }

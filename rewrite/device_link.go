@@ -13,7 +13,7 @@ import (
 )
 
 var deviceLink = Rule{
-	Name: deviceLinkName,
+	Name: "device-link",
 	Summary: "Runs the device link that relocatable device code lacks, with the objects' own toolkit and for every architecture in them. " +
 		"A shared library gets one only if its link fails without, or if it is a Python module.",
 	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
@@ -25,7 +25,7 @@ var deviceLink = Rule{
 }
 
 var sharedDeviceLink = Rule{
-	Name:     sharedDeviceLinkName,
+	Name:     "shared-device-link",
 	Summary:  "Notes a shared library that leaves its device link to the program, which may be meant.",
 	Symptoms: []string{"undefined symbol: __cudaRegisterLinkedBinary_... (when the library is loaded)"},
 	Cost:     "a program that device-links the same objects can lose its kernels",
@@ -35,11 +35,6 @@ var sharedDeviceLink = Rule{
 	scope:    cudaLink,
 	check:    checkSharedDeviceLink,
 }
-
-const (
-	deviceLinkName       = "device-link"
-	sharedDeviceLinkName = "shared-device-link"
-)
 
 func checkDeviceLink(p *pass) []Finding {
 	references := p.required()
@@ -103,7 +98,7 @@ func (p *pass) deviceLinks() []*link.Unit {
 
 // relink makes one device link of all the relocatable code, in place of the old ones.
 func (p *pass) relink(why string, old []*link.Unit) []Finding {
-	f := Finding{Why: why, Fix: "run one nvcc -dlink -Xcompiler -fPIC over all objects with relocatable device code, and link its output"}
+	f := Finding{Why: why, Fix: "run one nvcc -dlink -Xcompiler -fPIC over all objects with relocatable device code, and link its output", leaves: deviceLinked}
 	// A module that a remaining device link covers must not be covered twice.
 	modules := slices.DeleteFunc(p.modulesIn(p.link().Inputs), func(in *link.Input) bool {
 		return slices.ContainsFunc(p.moduleIDs(in), func(id string) bool {

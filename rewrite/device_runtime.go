@@ -48,7 +48,7 @@ func checkDeviceRuntime(p *pass) []Finding {
 			users = append(users, u.Object)
 		}
 		// A shared library may leave the device runtime to the program, unless no program links it.
-		if references = p.required(); p.isShared() && (p.hasApplied(deviceLinkName) || p.hasApplied(sharedDeviceLinkName) || p.isPythonModule()) {
+		if references = p.required(); p.isShared() && (p.knows(deviceLinked) || p.isPythonModule()) {
 			references = p.undefined()
 		}
 	}

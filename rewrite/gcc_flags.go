@@ -11,7 +11,7 @@ import (
 )
 
 var gccFlags = Rule{
-	Name: gccFlagsName,
+	Name: "gcc-flags",
 	Summary: "Passes options that only gcc knows through -Xcompiler or -Xlinker, and respells gcc's values for nvcc's own options. " +
 		"This very nvcc is asked about each, so an option that it accepts is never touched.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
@@ -21,8 +21,6 @@ var gccFlags = Rule{
 	scope:    nvccStep,
 	check:    checkGCCFlags,
 }
-
-const gccFlagsName = "gcc-flags"
 
 func checkGCCFlags(p *pass) []Finding {
 	if !p.said("Unknown option '", "is not defined for option", "expected a number", "Don't know what to do with '@", "argument expected after") {
@@ -60,7 +58,7 @@ func checkGCCFlags(p *pass) []Finding {
 	if len(edits) == 0 {
 		return nil
 	}
-	return one(repair("nvcc does not take gcc's spelling of "+strings.Join(rejected, " "), edits...))
+	return one(Finding{Why: "nvcc does not take gcc's spelling of " + strings.Join(rejected, " "), edits: edits, leaves: translatedFlags})
 }
 
 // nvccAccepts asks nvcc, which reads its options before it misses its inputs.
@@ -127,7 +125,11 @@ func (p *pass) forStandard(a *command.Arg) []command.Piece {
 	}
 	drafts := map[string]string{"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23"}
 	if standard := "c++" + cmp.Or(drafts[year], year); standard != a.Value && p.nvccAccepts("-std="+standard) {
-		return []command.Piece{command.ForNvcc("-std=" + standard)}
+		pieces := []command.Piece{command.ForNvcc("-std=" + standard)}
+		if strings.HasPrefix(a.Value, "gnu") { // the dialect shows in the library, as in is_integral<__int128>
+			pieces = append(pieces, command.ForCompiler("-std="+a.Value))
+		}
+		return pieces
 	}
 	return nil
 }

@@ -74,17 +74,20 @@ func checkRetiredArch(p *pass) []Finding {
 	}
 	var retired []int
 	var edits []command.Edit
-	options := p.archOptions()
+	options, kept := p.archOptions(), 0
+	isRetired := func(a *command.Arg) bool { return len(archsIn(a)) > 0 && archsIn(a)[0] < supported[0] }
 	for _, a := range options {
 		old := slices.DeleteFunc(archsIn(a), func(n int) bool { return n >= supported[0] || n < 10 })
-		if len(old) == 0 {
+		// -code builds on -arch, so it cannot stay as it is if that goes.
+		if len(old) == 0 && (a.Name() != "-code" || !slices.ContainsFunc(p.cmd.Options(command.Nvcc, "-arch"), isRetired)) {
 			continue
 		}
 		retired = append(retired, old...)
 		// Machine code for a current GPU stays, made from its own virtual architecture.
 		var current []command.Piece
 		for _, n := range distinct(archsIn(a)) {
-			if n >= supported[0] && a.Name() == "-gencode" {
+			if n >= supported[0] {
+				kept++
 				current = append(current, command.ForNvcc("-gencode", fmt.Sprintf("arch=compute_%d,code=sm_%d", n, n)))
 			}
 		}
@@ -93,7 +96,7 @@ func checkRetiredArch(p *pass) []Finding {
 	if len(retired) == 0 {
 		return nil
 	}
-	if len(edits) == len(options) {
+	if len(edits) == len(options) && kept == 0 {
 		edits = append(edits, command.Append(command.ForNvcc(fmt.Sprintf("-arch=sm_%d", supported[0]))))
 	}
 	oldest := slices.Min(retired)

@@ -9,22 +9,21 @@ import (
 )
 
 var hiddenArchive = Rule{
-	Name:     hiddenArchiveName,
+	Name:     "hidden-archive",
 	Summary:  "Shows nvlink the relocatable device code that only the host linker is given: behind -Xlinker, -l: or a linker script.",
 	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "nvlink error   : Undefined reference to '...'"},
 	CMake:    "name the archive in target_link_libraries, not in the link options",
 	Make:     "give nvcc the archive as a plain input",
 	looks:    AfterFailure | AfterSuccess,
 	scope:    nvccLinks,
+	once:     true,
 	check:    checkHiddenArchive,
 }
-
-const hiddenArchiveName = "hidden-archive"
 
 func checkHiddenArchive(p *pass) []Finding {
 	failed := p.said(registerPrefix, "Undefined reference to")
 	unloadable := p.look == AfterSuccess && p.isShared() && len(p.unmetNeeds()) > 0 && p.isPythonModule()
-	if !p.linksDeviceCode() || !failed && !p.edited && !unloadable || p.hasApplied(hiddenArchiveName) {
+	if !p.linksDeviceCode() || !failed && !p.edited && !unloadable {
 		return nil
 	}
 	seen := p.nvlinkInputs()

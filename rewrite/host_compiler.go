@@ -9,21 +9,20 @@ import (
 )
 
 var hostCompiler = Rule{
-	Name:     hostCompilerName,
+	Name:     "host-compiler",
 	Summary:  "Picks the newest installed host compiler that the toolkit supports, if the default is too new and the user has not chosen one.",
 	Symptoms: []string{"#error -- unsupported GNU version! gcc versions later than 12 are not supported!"},
 	CMake:    "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
 	Make:     "add -ccbin g++-N to nvcc's flags",
 	looks:    AfterFailure,
 	scope:    nvccStep,
+	once:     true,
 	check:    checkHostCompiler,
 }
 
-const hostCompilerName = "host-compiler"
-
 func checkHostCompiler(p *pass) []Finding {
 	newest := toolchain.NewestGCCIn(p.messages)
-	if newest == 0 || p.hasApplied(hostCompilerName) {
+	if newest == 0 {
 		return nil
 	}
 	f := Finding{

@@ -9,7 +9,7 @@ import (
 )
 
 var hostLTO = Rule{
-	Name: hostLTOName,
+	Name: "host-lto",
 	Summary: "Takes nvcc's objects out of the host compiler's link-time optimisation, which cannot merge two of them: " +
 		"by the same recompile as for -fPIC, or with -fno-lto if every object also holds machine code.",
 	Symptoms: []string{"Error: symbol `fatbinData' is already defined"},
@@ -17,6 +17,7 @@ var hostLTO = Rule{
 	Make:     "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
 	looks:    AfterFailure,
 	scope:    cudaLink,
+	once:     true,
 	check:    checkHostLTO,
 }
 
@@ -24,7 +25,7 @@ var hostLTO = Rule{
 const fatbinLabel = "fatbinData"
 
 func checkHostLTO(p *pass) []Finding {
-	if !p.said(fatbinLabel) || p.hasApplied(hostLTOName) {
+	if !p.said(fatbinLabel) {
 		return nil
 	}
 	const clash = " holds the host's intermediate code, and link-time optimisation cannot merge two CUDA objects"
@@ -52,5 +53,3 @@ func checkHostLTO(p *pass) []Finding {
 	}
 	return one(f)
 }
-
-const hostLTOName = "host-lto"

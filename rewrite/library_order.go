@@ -23,7 +23,7 @@ var libraryOrder = Rule{
 }
 
 func checkLibraryOrder(p *pass) (findings []Finding) {
-	if p.look == AfterSuccess && !p.isShared() {
+	if p.look == AfterSuccess && (!p.isShared() || p.output() == nil) {
 		return nil
 	}
 	// A library of the user's own counts only where the link cannot do without it.
@@ -49,6 +49,10 @@ func (p *pass) repeatFor(references []link.Reference, mayRepeat func(*link.Input
 		why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet", ref.From.Name, demangled(ref.Name), filepath.Base(in.Path))
 		f := repair(why, p.add(in.Path, ref.FromShared()))
 		f.Caveat = p.loaderCaveat(in.Path)
+		// A library that loads without the driver today may rely on that.
+		if p.look == AfterSuccess && toolchain.IsDriver(in.Name()) && !p.output().BindNow && !p.isPythonModule() {
+			f = Finding{Why: why, Fix: "if the library is to load the driver by itself, name that after the objects", Suspect: true}
+		}
 		findings = append(findings, f)
 	}
 	return findings

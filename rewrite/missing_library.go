@@ -29,8 +29,14 @@ func checkMissingLibrary(p *pass) (findings []Finding) {
 		return nil
 	}
 	// What a placeholder stood for is owed even to a shared library.
-	if p.isShared() && p.hasApplied(retiredLibraryName) {
+	if p.isShared() && p.knows(droppedLibrary) {
 		references = slices.DeleteFunc(slices.Clone(p.resolved().Undefined), link.Reference.FromShared)
+	}
+	if at := slices.IndexFunc(p.undefined(), func(ref link.Reference) bool { return isRuntimeOrDriver(ref.Name) && !isRegistration(ref.Name) }); at >= 0 &&
+		len(references) == 0 && p.knows(deviceLinked) && p.look == AfterSuccess && !p.edited {
+		return one(Finding{
+			Why: "the library leaves " + p.undefined()[at].Name + " to whoever loads it", Fix: "link the CUDA runtime, unless that is meant", Suspect: true,
+		})
 	}
 	// The runtime goes last, since static libraries need it in turn.
 	var runtime []Finding
@@ -80,7 +86,7 @@ func (p *pass) provider(ref link.Reference) (*toolchain.Library, *Finding) {
 			return &toolchain.Library{Path: plainName(d.Library.Path), Name: name}, nil
 		}
 	}
-	static := !ref.FromShared() && (fromStaticCUDA || p.hasApplied(staticCUDAName) || p.namesStaticLibraries())
+	static := !ref.FromShared() && (fromStaticCUDA || p.knows(wasStatic) || p.namesStaticLibraries())
 	if strings.HasPrefix(strings.TrimLeft(ref.Name, "_"), "cuda") {
 		static = !sharesRuntime
 	}

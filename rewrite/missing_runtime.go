@@ -32,12 +32,11 @@ func checkMissingRuntime(p *pass) []Finding {
 	if slices.ContainsFunc(references, func(ref link.Reference) bool { return strings.HasPrefix(ref.Name, "__kmpc_") }) {
 		openMP = "omp" // LLVM's, which also serves code that gcc compiled
 	}
-	wasStatic := p.hasApplied(staticCUDAName)
 	for _, name := range []string{openMP, "stdc++", "c++", "m", "dl", "rt", "pthread"} {
 		if len(references) == 0 {
 			break
 		}
-		static := !toolchain.IsGlibc(name) && (wasStatic || name == "stdc++" && p.cmd.Option(command.GCC, "-static-libstdc++") != nil)
+		static := !toolchain.IsGlibc(name) && (p.knows(wasStatic) || name == "stdc++" && p.cmd.Option(command.GCC, "-static-libstdc++") != nil)
 		path, _ := p.link().Find(name, static)
 		if path == "" && name == "omp" {
 			return p.openMPOption(references)

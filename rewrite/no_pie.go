@@ -23,7 +23,7 @@ func checkNoPIE(p *pass) []Finding {
 	f := Finding{
 		Why:  andOthers(stuck) + " holds position-dependent code, and the compiler makes position-independent programs",
 		Fix:  "compile it with -Xcompiler -fPIE, or link with -no-pie",
-		free: p.hasApplied(staticCUDAName) && p.cmd.Option(command.GCC, "-pie") == nil,
+		free: p.knows(wasStatic) && p.cmd.Option(command.GCC, "-pie") == nil,
 	}
 	// At ld, -no-pie would also take other start files.
 	if p.cmd.Tool.Grammar != command.LD {

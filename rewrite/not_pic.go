@@ -10,7 +10,7 @@ import (
 )
 
 var notPIC = Rule{
-	Name: notPICName,
+	Name: "not-pic",
 	Summary: "Compiles an nvcc object or device link again with -fPIC, into a private place, when the output needs position-independent code. " +
 		"That takes a compile that nvcc-shim has seen, and no change to its sources since; otherwise it explains.",
 	Symptoms: []string{"relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
@@ -60,10 +60,8 @@ func checkNotPIC(p *pass) []Finding {
 	case len(stuck) > 0:
 		return p.relink(stuck[0].Name+" is a device link that was made without -fPIC", stuck)
 	// What this command compiles itself, nvcc's own device link included, only needs the option.
-	case p.said("-fPIC", "-fPIE") && !p.hasApplied(notPICName) && (len(p.cmd.Sources()) > 0 || p.isNvcc() && p.said("_dlink.o")):
+	case p.said("-fPIC", "-fPIE") && (len(p.cmd.Sources()) > 0 || p.isNvcc() && p.said("_dlink.o")):
 		return one(repair("this command compiles code for the output without -fPIC", command.Append(command.ForCompiler("-fPIC"))))
 	}
 	return nil
 }
-
-const notPICName = "not-pic"

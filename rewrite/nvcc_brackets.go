@@ -3,50 +3,42 @@ package rewrite
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 )
 
 var nvccBrackets = Rule{
-	Name: nvccBracketsName,
+	Name: "nvcc-brackets",
 	Summary: "Keeps libraries between the options that bracket them, such as --whole-archive or -Bstatic, which nvcc would move apart. " +
-		"Drops the user's groups, since nvcc puts everything in one.",
-	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--whole-archive'", "may not nest groups", "(no message: the shared library is empty)"},
+		"A link that succeeds is repaired only if it makes a shared library with none of the archive in it, and otherwise gets a note.",
+	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--whole-archive'", "(no message: the shared library is empty)"},
 	CMake:    "use $<LINK_LIBRARY:WHOLE_ARCHIVE,name>, and let the C++ compiler drive the link",
 	Make:     "write the bracket as one list: -Xlinker --whole-archive,libx.a,--no-whole-archive",
 	looks:    AfterFailure | AfterSuccess,
 	scope:    nvccLinks,
+	once:     true,
 	check:    checkNvccBrackets,
 }
 
-const nvccBracketsName = "nvcc-brackets"
-
 func checkNvccBrackets(p *pass) []Finding {
-	translated := p.hasApplied(gccFlagsName) || p.hasApplied(commaSplitName)
-	if groups := p.cmd.With(command.StartGroup, command.EndGroup); len(groups) > 0 && p.look == AfterFailure && (translated || p.linkerFailed() && p.said("group")) {
-		f := repair("nvcc puts all inputs into one group, and gold and lld allow none inside it")
-		for _, a := range groups {
-			f.edits = append(f.edits, command.Remove(a))
-		}
-		return one(f)
-	}
-	if p.edited && !slices.ContainsFunc(p.cmd.With(command.Input), func(a *command.Arg) bool { return a.Reader == command.Nvcc }) {
-		blank := p.scratch("blank.a")
-		f := repair("nvcc insists on one input of its own", command.Append(command.ForNvcc(blank)))
-		f.work = []Work{WriteFile{blank, "!<arch>\n"}}
-		return one(f)
-	}
-	if p.step != command.Link || p.hasApplied(nvccBracketsName) || !translated && !p.cmd.Has(command.WholeArchive) {
+	translated := p.look == AfterFailure && p.knows(translatedFlags)
+	if p.step != command.Link || !translated && (p.look != AfterSuccess || !p.cmd.Has(command.WholeArchive)) {
 		return nil
 	}
 	words, moved, whole := p.bracketed()
-	if len(moved) == 0 || (p.look != AfterFailure || !translated) && !slices.ContainsFunc(whole, p.leftOut) {
+	if len(moved) == 0 {
 		return nil
 	}
-	f := repair(fmt.Sprintf("nvcc would move %s away from the linker options that bracket it", moved[0].Value))
+	f := repair(fmt.Sprintf("nvcc moves %s away from the linker options that bracket it", moved[0].Value))
+	if taken, all := p.membersTaken(whole); !translated && (taken > 0 || all == 0 || !p.isShared()) {
+		if taken == all {
+			return nil
+		}
+		f.Why += fmt.Sprintf(", so only %d of %d members are sure to be linked", taken, all)
+		f.Fix, f.Suspect = "write the bracket as one list: -Xlinker --whole-archive,"+whole[0].Text+",--no-whole-archive", true
+		return one(f)
+	}
 	var list []string
 	for _, a := range words {
 		f.edits, list = append(f.edits, command.Remove(a)), append(list, a.Text)
@@ -84,16 +76,28 @@ func (p *pass) isLibraryFile(path string) bool {
 	return kind == objfile.Shared || kind.IsArchive()
 }
 
-// leftOut reports whether a shared library that was to hold all of an archive has none of it.
-func (p *pass) leftOut(a *command.Arg) bool {
-	if p.look != AfterSuccess || !p.isShared() {
-		return false
+// membersTaken counts the members of archives, and those that the link has taken.
+func (p *pass) membersTaken(archives []*command.Arg) (taken, all int) {
+	if p.look != AfterSuccess {
+		return 0, 0
 	}
-	at := slices.IndexFunc(p.link().Inputs, func(in *link.Input) bool { return in.Arg == a && in.Kind.IsArchive() })
-	if at < 0 {
-		return false
+	var members []*objfile.Object
+	for _, in := range p.link().Named() {
+		if in.Kind.IsArchive() && slices.Contains(archives, in.Arg) {
+			members = append(members, p.objectsOf(in)...)
+		}
 	}
-	archive := p.link().Inputs[at]
-	return len(p.resolved().Where(func(u *link.Unit) bool { return u.Input == archive })) == 0 &&
-		!Location{Path: p.outputPath()}.DefinesAny(func(name string) bool { return !strings.HasPrefix(name, "_Z") && p.exports(archive.Path, name) })
+	// Sources hide what they need, but what the output defines shows what they were given.
+	inOutput := map[string]bool{}
+	Location{Path: p.outputPath()}.DefinesAny(func(name string) bool { inOutput[name] = true; return false })
+	loaded := map[*objfile.Object]bool{}
+	for _, u := range p.resolved().Units {
+		loaded[u.Object] = true
+	}
+	for _, member := range members {
+		if loaded[member] || slices.ContainsFunc(member.Defined, func(s objfile.Symbol) bool { return !s.Weak && inOutput[s.Name] }) {
+			taken++
+		}
+	}
+	return taken, len(members)
 }

@@ -24,29 +24,45 @@ func (p *pass) output() *objfile.Object {
 	})
 }
 
-// sharedInputs returns the shared libraries on the line that are neither NVIDIA's nor the
+// sharedInputs returns the shared libraries on the line, or needed by those, that are neither NVIDIA's nor the
 // system's, and that deserve a closer look.
 func (p *pass) sharedInputs() []*objfile.Object {
 	return p.shared.get(func() (libraries []*objfile.Object) {
 		wanted := func(name string) bool {
 			return !toolchain.IsCUDA(name) && !toolchain.IsGlibc(name) && name != "stdc++" && !strings.HasPrefix(name, "gcc")
 		}
-		for _, in := range link.Libraries(p.cmd, p.files, wanted).Inputs {
-			if in.Kind != objfile.Shared || isSystemPath(in.Path) {
-				continue
-			}
-			if mayLackCUDA(in.Path) && p.files.Object(in.Path) != nil {
-				libraries = append(libraries, p.files.Object(in.Path))
+		l := link.Libraries(p.cmd, p.files, wanted)
+		var queue []string
+		for _, in := range l.Inputs {
+			if in.Kind == objfile.Shared {
+				queue = append(queue, in.Path)
 			}
 		}
-		return distinct(libraries)
+		for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+			path := queue[0]
+			if path == "" || isSystemPath(path) {
+				continue
+			}
+			imports, err := objfile.ReadImports(path)
+			if err != nil || seen[cmp.Or(imports.Soname, filepath.Base(path))] {
+				continue
+			}
+			if seen[cmp.Or(imports.Soname, filepath.Base(path))] = true; mayLackCUDA(imports) && p.files.Object(path) != nil {
+				libraries = append(libraries, p.files.Object(path))
+			}
+			for _, soname := range imports.Needed {
+				if !seen[soname] && wanted(toolchain.LibraryAt(soname).Name) {
+					queue = append(queue, l.FindIn(slices.Concat(toolchain.ExpandOrigin(imports.RunPath, path), l.RPathLink(), l.UserDirs), soname))
+				}
+			}
+		}
+		return libraries
 	})
 }
 
-// mayLackCUDA is the quick look at a shared library that settles nearly all of them.
-func mayLackCUDA(path string) bool {
-	o, err := objfile.ReadImports(path)
-	return err == nil && (len(unboundCUDA(o)) > 0 || o.NeedsDeviceLink)
+// mayLackCUDA is the quick look at a shared library's imports that settles nearly all of them.
+func mayLackCUDA(o *objfile.Object) bool {
+	return o != nil && (len(unboundCUDA(o)) > 0 || o.NeedsDeviceLink)
 }
 
 func isSystemPath(path string) bool {
@@ -74,7 +90,7 @@ func (p *pass) unmetNeeds() []link.Reference {
 		var users []*objfile.Object
 		if !p.isShared() {
 			users = p.sharedInputs()
-		} else if mayLackCUDA(p.outputPath()) && p.output() != nil {
+		} else if imports, _ := objfile.ReadImports(p.outputPath()); mayLackCUDA(imports) && p.output() != nil {
 			users = []*objfile.Object{p.output()}
 		}
 		for _, user := range users {
@@ -88,7 +104,9 @@ func (p *pass) unmetNeeds() []link.Reference {
 		loaded := link.Libraries(p.cmd, p.files, func(string) bool { return true }).Dependencies([]*objfile.Object{p.output()})
 		return slices.DeleteFunc(needs, func(need link.Reference) bool {
 			isLoaded := need.From.Object == p.output() ||
-				slices.ContainsFunc(loaded, func(d link.Dependency) bool { return d.Library == need.From.Object })
+				slices.ContainsFunc(loaded, func(d link.Dependency) bool {
+					return d.Library != nil && toolchain.SameFile(d.Library.Path, need.From.Path)
+				})
 			return !isLoaded || p.output().Exports(need.Name) || link.MayProvide(loaded, need.Name)
 		})
 	})

@@ -110,11 +110,15 @@ func (p *pass) undefined() []link.Reference {
 // required returns the undefined symbols that the output cannot do without. A shared library
 // may leave symbols to whoever loads it, unless it is told otherwise.
 func (p *pass) required() []link.Reference {
-	strict := p.cmd.Keyword("defs") || p.cmd.Option(command.LD, "-no-undefined") != nil
-	lenient := p.cmd.Option(command.LD, "-allow-shlib-undefined") != nil
+	reports := p.cmd.Value(command.LD, "-unresolved-symbols")
+	strict := p.cmd.Keyword("defs") || p.cmd.Option(command.LD, "-no-undefined") != nil || reports == "report-all" || reports == "ignore-in-shared-libs"
+	lenient := p.isShared() && reports != "report-all"
+	if a := p.cmd.Option(command.LD, "-allow-shlib-undefined", "-no-allow-shlib-undefined"); a != nil {
+		lenient = a.Name() == "-allow-shlib-undefined"
+	}
 	return slices.DeleteFunc(slices.Clone(p.undefined()), func(ref link.Reference) bool {
 		if ref.FromShared() {
-			return p.isShared() || lenient
+			return lenient
 		}
 		return p.isShared() && !strict && !ref.Hidden
 	})
@@ -123,7 +127,7 @@ func (p *pass) required() []link.Reference {
 // isCUDA reports whether the link has any CUDA in it.
 func (p *pass) isCUDA() bool {
 	return p.holdsCUDA.get(func() bool {
-		return p.isNvcc() || p.said(fatbinLabel) ||
+		return p.isNvcc() || len(p.applied) > 0 || p.said(fatbinLabel) ||
 			slices.ContainsFunc(p.link().Named(), func(in *link.Input) bool { return isCUDAName(in.Name()) || p.isCUDALibrary(in) }) ||
 			slices.ContainsFunc(p.resolved().Units, func(u *link.Unit) bool { return usesCUDA(u.Object) }) ||
 			slices.ContainsFunc(p.undefined(), func(ref link.Reference) bool { return p.someToolkitExports(ref.Name) })
@@ -136,12 +140,13 @@ func isCUDAName(name string) bool {
 
 // isCUDALibrary reports whether a library that the linker passed over has CUDA in it.
 func (p *pass) isCUDALibrary(in *link.Input) bool {
-	if in.Kind == objfile.Shared {
-		o := p.files.Object(in.Path)
-		return o != nil && usesCUDA(o)
+	wanted := func(ref link.Reference) bool { return p.exports(in.Path, ref.Name) }
+	if in.Kind != objfile.Shared && (!in.Kind.IsArchive() || !slices.ContainsFunc(p.undefined(), wanted)) {
+		return false
 	}
-	return in.Kind.IsArchive() && slices.ContainsFunc(p.undefined(), func(ref link.Reference) bool { return p.exports(in.Path, ref.Name) }) &&
-		slices.ContainsFunc(p.objectsOf(in), usesCUDA)
+	return slices.ContainsFunc(p.objectsOf(in), func(o *objfile.Object) bool {
+		return usesCUDA(o) || slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return !s.Weak && isRuntimeOrDriver(s.Name) })
+	})
 }
 
 func usesCUDA(o *objfile.Object) bool {

@@ -19,8 +19,7 @@ func (p *pass) add(path string, kept bool) command.Edit {
 	return command.Append(p.reach(path, p.link().End, kept)...)
 }
 
-// reach spells a library for a place where the given state holds: by name if that finds it, by
-// name and folder if the folder hides nothing, and otherwise by path.
+// reach spells a library for a place where the given state holds.
 func (p *pass) reach(path string, state link.State, kept bool) []command.Piece {
 	var before, after []string
 	bracket := func(open, end string) { before, after = append(before, open), append(after, end) }
@@ -32,17 +31,32 @@ func (p *pass) reach(path string, state link.State, kept bool) []command.Piece {
 	if kept && state.AsNeeded {
 		bracket("--no-as-needed", "--as-needed")
 	}
-	if len(before) > 0 {
-		return []command.Piece{command.ForLinker(slices.Concat(before, command.File(path).LinkerWords(), after)...)}
+	if len(before) == 0 {
+		return p.spell(path, state.Static)
 	}
+	// One list, so that nvcc cannot move the library out of the bracket.
+	for _, piece := range p.spell(path, state.Static && before[0] != "-Bdynamic") {
+		before = append(before, piece.LinkerWords()...)
+	}
+	return []command.Piece{command.ForLinker(append(before, after...)...)}
+}
+
+// spell names a library if that finds it; adds its folder if that hides nothing; and otherwise
+// gives its path. The path comes last, since the output records it for a library with no soname.
+func (p *pass) spell(path string, static bool) []command.Piece {
 	library, dir := toolchain.LibraryAt(path), filepath.Dir(path)
 	if library.Name != "" && library.Version == "" {
-		found, _ := p.link().Find(library.Name, state.Static)
+		found, _ := p.link().Find(library.Name, static)
 		if toolchain.SameFile(found, path) {
 			return []command.Piece{command.Lib(library.Name)}
 		}
-		if found == "" && p.canSearch(dir) && toolchain.SameFile(p.firstIn(dir, library.Name, state.Static), path) {
+		if found == "" && p.canSearch(dir) && toolchain.SameFile(p.firstIn(dir, library.Name, static), path) {
 			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
+		}
+	}
+	if exact := ":" + filepath.Base(path); p.files.Header(path).Kind == objfile.Shared {
+		if found, _ := p.link().Find(exact, static); toolchain.SameFile(found, path) {
+			return []command.Piece{command.Lib(exact)}
 		}
 	}
 	return []command.Piece{command.File(path)}

@@ -11,7 +11,7 @@ import (
 )
 
 var retiredLibrary = Rule{
-	Name: retiredLibraryName,
+	Name: "retired-library",
 	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder, if the link can do without it. " +
 		"Explains one that is really used.",
 	Symptoms: []string{"cannot find -lnvToolsExt", "cannot find -lopencv_dep_cudart", "cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"},
@@ -21,8 +21,6 @@ var retiredLibrary = Rule{
 	scope:    anyLink,
 	check:    checkRetiredLibrary,
 }
-
-const retiredLibraryName = "retired-library"
 
 type retirement struct {
 	library, symbols string // symbols is how the names that it defined begin
@@ -61,24 +59,50 @@ func checkRetiredLibrary(p *pass) (findings []Finding) {
 		return nil
 	}
 	var drops []Finding
+	drop := func(in *link.Input, why string) {
+		drops = append(drops, Finding{Why: why, edits: []command.Edit{command.Remove(in.Arg)}, leaves: droppedLibrary})
+	}
 	for _, in := range p.notFound() {
 		retired := retirementOf(in.Name())
 		switch {
 		// Only in a program does the linker prove that an unknown library was not needed.
 		case isCUDAPlaceholder(in.Library), strings.HasSuffix(in.Library, "-NOTFOUND") && !p.isShared():
-			drops = append(drops, repair(in.Library+" is a build system's placeholder, and no library", command.Remove(in.Arg)))
+			drop(in, in.Library+" is a build system's placeholder, and no library")
 		case retired == nil || p.stillShipped(in):
 		default:
-			gone := fmt.Sprintf("lib%s was removed in %s", retired.library, retired.when)
 			if at := slices.IndexFunc(p.resolved().Undefined, func(ref link.Reference) bool { return p.needsRetired(retired, ref.Name) }); at >= 0 {
-				user := p.resolved().Undefined[at]
-				findings = append(findings, Finding{Why: fmt.Sprintf("%s calls %s, and %s", user.From.Name, user.Name, gone), Fix: retired.instead})
+				findings = append(findings, retired.used(p.resolved().Undefined[at]))
 			} else {
-				drops = append(drops, repair(gone+", and nothing here needs it", command.Remove(in.Arg)))
+				drop(in, retired.String()+", and no object on the line needs it")
+			}
+		}
+	}
+	if p.knows(droppedLibrary) && !p.edited { // a source's needs show only in the next run
+		for _, ref := range p.undefined() {
+			if retired := p.retirementWith(ref.Name); retired != nil {
+				return append(findings, retired.used(ref))
 			}
 		}
 	}
 	return append(findings, merged(drops)...)
+}
+
+func (r *retirement) String() string {
+	return fmt.Sprintf("lib%s was removed in %s", r.library, r.when)
+}
+
+func (r *retirement) used(by link.Reference) Finding {
+	return Finding{Why: fmt.Sprintf("%s calls %s, and %s", by.From.Name, by.Name, r), Fix: r.instead}
+}
+
+// retirementWith returns the latest retired library that had such a symbol, or nil.
+func (p *pass) retirementWith(symbol string) (retired *retirement) {
+	for i := range retirements {
+		if p.needsRetired(&retirements[i], symbol) {
+			retired = &retirements[i]
+		}
+	}
+	return retired
 }
 
 func (p *pass) needsRetired(retired *retirement, symbol string) bool {
@@ -92,20 +116,17 @@ func (p *pass) stillShipped(in *link.Input) bool {
 
 // checkNothingLost guards a shared library, which links whatever it lacks.
 func (p *pass) checkNothingLost() []Finding {
-	if !p.hasApplied(retiredLibraryName) || !p.isShared() || p.edited {
+	if !p.knows(droppedLibrary) || !p.isShared() || p.edited {
 		return nil
 	}
 	for _, need := range p.unmetNeeds() {
 		if isRegistration(need.Name) && !strings.HasPrefix(need.Name, "__cudaRegisterF") {
 			continue // a device link, which a library may leave to the program
 		}
-		f := Finding{Why: fmt.Sprintf("%s needs %s, which the missing library would have defined", need.From.Name, need.Name), Fix: "link a library that defines it"}
-		for i := range retirements {
-			if p.needsRetired(&retirements[i], need.Name) {
-				f.Fix = retirements[i].instead
-			}
+		if retired := p.retirementWith(need.Name); retired != nil {
+			return one(retired.used(need))
 		}
-		return one(f)
+		return one(Finding{Why: fmt.Sprintf("%s needs %s, which the missing library would have defined", need.From.Name, need.Name), Fix: "link a library that defines it"})
 	}
 	return nil
 }

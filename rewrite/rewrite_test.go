@@ -95,14 +95,14 @@ func FuzzMessages(f *testing.F) {
 	}
 	f.Add("collect2 « cuInit » 「x」 symbol: _Z1fIiEvT_ unsupported GNU version! gcc versions later than 0")
 	words := []string{"main.o", "runtime.o", "-L" + cuda + "/lib64", "-lcudart"}
-	s := NewSession(askingHost{}, Options{Skip: []string{hostCompilerName}}) // that one has only the message to go by
+	s := NewSession(askingHost{}, Options{Skip: []string{"host-compiler"}}) // that one has only the message to go by
 	f.Fuzz(func(t *testing.T, messages string) {
 		_ = toolchain.NewestGCCIn(messages)
 		for _, tool := range []string{"gcc", cuda + "/bin/nvcc"} {
-			s.applied = nil
+			s.applied, s.facts = nil, 0
 			for _, repair := range s.Examine(parse(t, tool, words), AfterFailure, messages).Repairs {
 				// These two only add what the message itself has asked for.
-				if repair.Rule != "rpath-link" && repair.Rule != notPICName {
+				if repair.Rule != "rpath-link" && repair.Rule != "not-pic" {
 					t.Fatalf("%s: %+v", tool, repair)
 				}
 			}

@@ -33,6 +33,7 @@ type Rule struct {
 
 	looks Look
 	scope scope
+	once  bool // its evidence is a message, or its edit cannot be seen in the command, so it repairs only once
 	check func(*pass) []Finding
 }
 
@@ -62,15 +63,27 @@ type Finding struct {
 	// Steps are shell commands that do the work that the repair needed first.
 	Steps []string `json:"steps,omitempty"`
 
-	edits []command.Edit
-	work  []Work
-	free  bool // this use of a costly rule costs nothing
+	edits  []command.Edit
+	work   []Work
+	leaves fact
+	free   bool // this use of a costly rule costs nothing
 }
+
+// fact is something about the original command that a repair has taken out of sight, and that
+// later rules must still know.
+type fact uint8
+
+const (
+	wasStatic       fact = 1 << iota // the user wants archives, and has accepted a fixed address
+	droppedLibrary                   // whatever it would have defined is still owed
+	translatedFlags                  // the linker options were written for gcc, which keeps their order
+	deviceLinked                     // the output is to be complete in itself
+)
 
 // rules lists the rules in the order that they are tried. A rule sees the command as the rules
 // before it left it, so those that make inputs readable come first.
 var rules = [...]*Rule{
-	&gccFlags, &commaSplit, &versionedLibrary, &sourceLanguage, &nvccBrackets,
+	&gccFlags, &commaSplit, &versionedLibrary, &sourceLanguage, &nvccGroup, &nvccBrackets, &nvccInput,
 	&hostCompiler, &retiredArch, &archTooNew,
 	&emptyArchive, &unreadableArchive, &foreignDeviceRuntime, &newerObjects, &deviceFunction,
 	&staticCUDA, &retiredLibrary, &libraryPath, &wrongProcessor,

@@ -26,6 +26,7 @@ type Session struct {
 	files   *objfile.Cache
 	answers map[string]string
 	applied []Finding
+	facts   fact
 	refused map[string]Finding // repairs whose work failed
 	made    int
 }
@@ -59,7 +60,8 @@ func (s *Session) Examine(cmd *command.Command, look Look, messages string) Resu
 
 // try runs one rule, and reports whether it changed the command.
 func (p *pass) try(rule *Rule, result *Result) bool {
-	if rule.looks&p.look == 0 || slices.Contains(p.options.Skip, rule.Name) || !p.inScope(rule.scope) {
+	if rule.looks&p.look == 0 || slices.Contains(p.options.Skip, rule.Name) || !p.inScope(rule.scope) ||
+		rule.once && slices.ContainsFunc(p.applied, func(f Finding) bool { return f.Rule == rule.Name }) {
 		return false
 	}
 	for _, f := range rule.check(p) {
@@ -69,7 +71,7 @@ func (p *pass) try(rule *Rule, result *Result) bool {
 			continue // the evidence, a message or an output, is from before that repair
 		}
 		if edited := p.apply(rule, &f); edited != nil {
-			p.applied = append(p.applied, f)
+			p.applied, p.facts = append(p.applied, f), p.facts|f.leaves
 			result.Command, result.Repairs = edited, append(result.Repairs, f)
 			return true
 		}
@@ -116,10 +118,7 @@ func (p *pass) apply(rule *Rule, f *Finding) *command.Command {
 	return edited
 }
 
-// hasApplied takes a name, since a rule cannot refer to itself in its own initialiser.
-func (s *Session) hasApplied(name string) bool {
-	return slices.ContainsFunc(s.applied, func(f Finding) bool { return f.Rule == name })
-}
+func (s *Session) knows(f fact) bool { return s.facts&f != 0 }
 
 // ask puts a question to a tool, once.
 func (s *Session) ask(argv ...string) string {

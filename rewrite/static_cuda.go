@@ -12,7 +12,7 @@ import (
 )
 
 var staticCUDA = Rule{
-	Name: staticCUDAName,
+	Name: "static-cuda",
 	Summary: "Takes -static or -static-pie out of a link that uses CUDA, because a static program cannot load the GPU driver. " +
 		"The compiler's runtimes and the user's archives stay static. If the program uses no CUDA, the shared CUDA library goes instead.",
 	Symptoms: []string{"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)"},
@@ -22,8 +22,6 @@ var staticCUDA = Rule{
 	scope:    anyLink,
 	check:    checkStaticCUDA,
 }
-
-const staticCUDAName = "static-cuda"
 
 func checkStaticCUDA(p *pass) []Finding {
 	const cannotLoad = "a static program cannot load the GPU driver"
@@ -37,6 +35,11 @@ func checkStaticCUDA(p *pass) []Finding {
 		if p.isShared() || output.Interpreter() != "" || !output.HasConstants("libcuda.so.1", "cudaErrorInsufficientDriver") {
 			return nil
 		}
+		// nvcc's own start-up code brings the runtime in, and never calls it.
+		hasRuntime := slices.ContainsFunc(p.link().Inputs, func(in *link.Input) bool { return p.exports(in.Path, runtimeMark) })
+		if !p.calls(isRuntimeOrDriver) && (!p.resolved().Partial || !hasRuntime) {
+			return nil
+		}
 		return p.makeDynamic(flags, "the program holds the CUDA runtime, and "+cannotLoad)
 	}
 	if p.look == BeforeRun && !p.namesCUDA() {
@@ -44,7 +47,9 @@ func checkStaticCUDA(p *pass) []Finding {
 	}
 	var sharedOnly []*link.Input
 	for _, in := range p.link().Named() {
-		if toolchain.IsCUDA(in.Name()) && (in.Kind == objfile.Shared || in.Path == "" && toolchain.Family(in.Name()) == in.Name()) {
+		// A library can stand before -Bstatic. A static program's start files leave it no such place.
+		affected := in.Static || !p.isShared() && p.cmd.Has(command.Static, command.StaticPIE)
+		if affected && toolchain.IsCUDA(in.Name()) && (in.Kind == objfile.Shared || in.Path == "" && toolchain.Family(in.Name()) == in.Name()) {
 			sharedOnly = append(sharedOnly, in)
 		}
 	}
@@ -93,6 +98,9 @@ func (p *pass) namesCUDA() bool {
 	return p.isNvcc()
 }
 
+// runtimeMark is a symbol that only the runtime defines.
+const runtimeMark = "__cudaRegisterFatBinary"
+
 func isRuntimeOrDriver(symbol string) bool {
 	return strings.HasPrefix(symbol, "cuda") || strings.HasPrefix(symbol, "__cuda") || toolchain.LooksLikeDriver(symbol)
 }
@@ -107,7 +115,9 @@ func (p *pass) calls(wanted func(symbol string) bool) bool {
 	}
 	r := p.resolved()
 	return slices.ContainsFunc(r.Undefined, func(ref link.Reference) bool { return wanted(ref.Name) }) ||
-		slices.ContainsFunc(r.Units, func(u *link.Unit) bool { return toolchain.IsCUDA(u.Input.Name()) && p.isUsed(u, wanted) })
+		slices.ContainsFunc(r.Units, func(u *link.Unit) bool {
+			return (toolchain.IsCUDA(u.Input.Name()) || r.Definer(runtimeMark) == u) && p.isUsed(u, wanted)
+		})
 }
 
 // isUsed reports whether a unit of NVIDIA's defines such a symbol for some other unit.

@@ -14,7 +14,7 @@ import (
 // The edits that turn a static link into a dynamic one with as much as possible still static.
 
 func (p *pass) makeDynamic(flags []*command.Arg, why string) []Finding {
-	f := repair(why)
+	f := Finding{Why: why, leaves: wasStatic}
 	var instead []command.Piece
 	if p.cmd.Tool.Grammar == command.LD {
 		edits, possible := p.dynamicStartup()

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/link"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -15,49 +14,11 @@ import (
 
 const forcedSource = "LINKSHIM_CUDA"
 
-// origin is the CUDA release that a link's inputs were made for, and the file that says so.
-type origin struct {
-	objfile.Release
-	witness string
-}
-
-func exactly(major int, witness string) origin {
-	return origin{objfile.Release{MinMajor: major, MaxMajor: major}, witness}
-}
-
 func (p *pass) nvccToolkit() *toolchain.Toolkit {
 	if !p.isNvcc() {
 		return nil
 	}
 	return p.nvcc.get(func() *toolchain.Toolkit { return toolchain.ToolkitOfNvcc(p.cmd.Tool.Path, toolchain.HostTarget()) })
-}
-
-// origin asks the objects' device code first, and then the runtime that the shared inputs need.
-func (p *pass) origin() origin {
-	return p.release.get(func() origin {
-		units := p.resolved().Where(func(u *link.Unit) bool { return u.Input.Arg != nil && !toolchain.IsCUDA(u.Input.Name()) })
-		for _, u := range units {
-			if release := releaseOf(u.Object); u.Kind == objfile.Relocatable && release != (objfile.Release{}) {
-				return origin{release, u.Name}
-			}
-		}
-		for _, u := range units {
-			for _, soname := range u.Needed {
-				if library := toolchain.LibraryAt(soname); library.Name == toolchain.Runtime {
-					return exactly(toolchain.ParseVersion(library.Version).Major, u.Name)
-				}
-			}
-		}
-		return origin{}
-	})
-}
-
-func releaseOf(o *objfile.Object) objfile.Release {
-	if o.DeviceBytes == 0 {
-		return objfile.Release{}
-	}
-	images, _ := o.Images()
-	return objfile.ReleaseOf(images)
 }
 
 // ownToolkits returns the toolkits that the link itself points to, the strongest pointer first.
@@ -75,6 +36,9 @@ func (p *pass) ownToolkits() []*toolchain.Toolkit {
 			}
 		}
 		dirs = append(dirs, l.UserDirs...)
+		if include := p.cudaHeaders(); include != "" {
+			dirs = append(dirs, filepath.Join(include, "..", "lib"))
+		}
 		for _, d := range p.dependencies() {
 			if d.Library != nil && toolchain.LibraryAt(d.Soname).Name == toolchain.Runtime {
 				dirs = append(dirs, filepath.Dir(d.Library.Path))
@@ -110,6 +74,12 @@ func (p *pass) toolkits() ([]*toolchain.Toolkit, *Finding) {
 		return p.ownToolkits(), nil
 	}
 	made := p.origin()
+	if made.clash != "" {
+		return nil, &Finding{
+			Why: fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.witness, made.Release, made.clash),
+			Fix: "compile everything with one CUDA major",
+		}
+	}
 	unfit := func(t *toolchain.Toolkit) bool { return !made.Allows(t.Version.Major) }
 	own := slices.DeleteFunc(slices.Clone(p.ownToolkits()), unfit)
 	if len(own) > 0 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/report"
@@ -25,6 +26,10 @@ func explainCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		// A command that was pasted in quotes comes as one word.
+		if words, err := shellquote.Split(args[0]); len(args) == 1 && err == nil && len(words) > 1 {
+			args = words
+		}
 		explanation, err := shim.Explain(args, loadSettings())
 		if err != nil {
 			return err

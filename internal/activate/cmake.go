@@ -28,13 +28,12 @@ var hookText string
 //go:embed configure.cmake
 var configureText string
 
-func installLaunchers(programs, data string) error {
+func installLauncher(programs, data string) error {
 	if err := os.MkdirAll(filepath.Join(data, "bin"), 0o700); err != nil {
 		return err
 	}
 	return errors.Join(
 		copyProgram(filepath.Join(programs, NvccShim), filepath.Join(data, "bin", NvccShim)),
-		copyProgram(filepath.Join(programs, LdShim), filepath.Join(data, "bin", LdShim)),
 		renameio.WriteFile(filepath.Join(data, hookName), []byte(hookText), 0o600),
 		renameio.WriteFile(filepath.Join(data, configureName), []byte(configureText), 0o600),
 	)
@@ -58,8 +57,9 @@ func CMakeCall(shim string, args []string, env process.Environment, hook bool) (
 	}
 	folder, _, inside := splitFolder(shim)
 	script := filepath.Join(filepath.Dir(filepath.Dir(folder)), configureName)
+	// meson reads the trace of a CMake project, and should not find ours in it.
 	if hook && inside && toolchain.Exists(script) &&
-		!has("--version", "-version", "--help", "-help", "-h", "-N", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir") {
+		!has("--version", "-version", "--help", "-help", "-h", "-N", "--trace", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir") {
 		args = append(args, "-C", script)
 	}
 	return args, ForTool(env)

@@ -13,30 +13,22 @@ import (
 // ccache's hashes alone; COMPILER_PATH is part of them.
 const clangOptions = "CCC_OVERRIDE_OPTIONS"
 
-var launcherVariables = [...][2]string{
-	{"CMAKE_CUDA_COMPILER_LAUNCHER", NvccShim},
-	{"CMAKE_C_LINKER_LAUNCHER", LdShim},
-	{"CMAKE_CXX_LINKER_LAUNCHER", LdShim},
-	{"CMAKE_CUDA_LINKER_LAUNCHER", LdShim},
-	{"CMAKE_Fortran_LINKER_LAUNCHER", LdShim},
+// launcherVariables all get nvcc-shim. CMake would take a command that starts with ld-shim for
+// the linker's own, and then detect no implicit libraries or system folders.
+var launcherVariables = [...]string{
+	"CMAKE_CUDA_COMPILER_LAUNCHER", "CMAKE_C_LINKER_LAUNCHER", "CMAKE_CXX_LINKER_LAUNCHER", "CMAKE_CUDA_LINKER_LAUNCHER", "CMAKE_Fortran_LINKER_LAUNCHER",
 }
 
 // Variables names all that activation sets.
-func Variables() []string {
-	names := []string{"PATH", clangOptions}
-	for _, launcher := range launcherVariables {
-		names = append(names, launcher[0])
-	}
-	return names
-}
+func Variables() []string { return append([]string{"PATH", clangOptions}, launcherVariables[:]...) }
 
 // Activated returns the environment with these shims in it, in place of any others.
 func (f *Folder) Activated(env process.Environment) process.Environment {
 	env = Deactivated(env)
 	env = env.With("PATH", f.Bin()+":"+SearchPath(env))
 	for _, launcher := range launcherVariables {
-		if path := filepath.Join(f.data, "bin", launcher[1]); !strings.Contains(path, ";") {
-			env = env.With(launcher[0], strings.TrimSuffix(path+";"+env.Get(launcher[0]), ";"))
+		if path := filepath.Join(f.data, "bin", NvccShim); !strings.Contains(path, ";") {
+			env = env.With(launcher, strings.TrimSuffix(path+";"+env.Get(launcher), ";"))
 		}
 	}
 	// The variable has no quoting, and one that the user has set is not ours to combine with.
@@ -50,13 +42,13 @@ func (f *Folder) Activated(env process.Environment) process.Environment {
 func Deactivated(env process.Environment) process.Environment {
 	env = ForTool(env)
 	for _, launcher := range launcherVariables {
-		first, rest, _ := strings.Cut(env.Get(launcher[0]), ";")
+		first, rest, _ := strings.Cut(env.Get(launcher), ";")
 		switch {
 		case !IsOwnLauncher(first):
 		case rest == "":
-			env = env.Without(launcher[0])
+			env = env.Without(launcher)
 		default:
-			env = env.With(launcher[0], rest)
+			env = env.With(launcher, rest)
 		}
 	}
 	return env

@@ -69,7 +69,7 @@ func Prepare(env process.Environment) (*Folder, error) {
 	p := survey(SearchPath(ForTool(env)))
 	f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools)), data: data}
 	version := fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
-	err = refresh(data, data, version, func() error { return installLaunchers(programs, data) })
+	err = refresh(data, data, version, func() error { return installLauncher(programs, data) })
 	if err == nil {
 		err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
 	}

@@ -2,7 +2,7 @@
 # compiles. It acts when the project has been read, so that the project's own launchers stay.
 get_property(_linkshim_bin GLOBAL PROPERTY LINKSHIM_BIN)
 get_property(_linkshim_probe GLOBAL PROPERTY IN_TRY_COMPILE)
-if(_linkshim_bin OR _linkshim_probe OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin/ld-shim")
+if(_linkshim_bin OR _linkshim_probe OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc-shim")
   return()
 endif()
 set_property(GLOBAL PROPERTY LINKSHIM_BIN "${CMAKE_CURRENT_LIST_DIR}/bin")
@@ -10,7 +10,7 @@ set_property(GLOBAL PROPERTY LINKSHIM_BIN "${CMAKE_CURRENT_LIST_DIR}/bin")
 # RULE_LAUNCH_LINK is pasted into a shell command. The nearest one that is set hides the others.
 function(_linkshim_wrap_links)
   get_property(bin GLOBAL PROPERTY LINKSHIM_BIN)
-  string(REPLACE "'" "'\\''" shim "${bin}/ld-shim")
+  string(REPLACE "'" "'\\''" shim "${bin}/nvcc-shim")
   if(CMAKE_GENERATOR MATCHES "Ninja")
     string(REPLACE "$" "$$" shim "${shim}")
   endif()

@@ -2,7 +2,7 @@
 //
 // Everything here is lasting, because builds remember the paths:
 //
-//	DATA/bin/nvcc-shim, ld-shim     CMake's launchers
+//	DATA/bin/nvcc-shim              CMake's launcher
 //	DATA/hook.cmake, configure.cmake
 //	DATA/shims/KEY/bin/TOOL         a shim for each tool that is installed; this folder goes on PATH
 //	DATA/shims/KEY/ENTRY            links to the toolkit's folders, for builds that go up from nvcc

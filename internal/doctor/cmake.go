@@ -56,6 +56,10 @@ func (d *doctor) buildFolder(dir string) error {
 		if strings.Contains(first, "/linkshim/") && (strings.HasSuffix(name, "_LAUNCHER") || strings.HasSuffix(first, "hook.cmake")) && !toolchain.Exists(first) {
 			d.problem("CMake", cure, "%s names %s, which is gone", name, first)
 		}
+		if filepath.Base(first) == activate.LdShim {
+			d.problem("CMake", report.Quote("rm", filepath.Join(dir, "CMakeCache.txt"))+"  # then configure with nvcc-shim, or under linkshim run",
+				"%s is ld-shim, which CMake takes for the linker, so it detects no system library folders", name)
+		}
 		if isShim(name) && strings.HasSuffix(name, "_COMPILER") && strings.Contains(cache[name+"_LAUNCHER"], "ccache") {
 			d.problem("ccache", report.Quote("linkshim", "run", "--", "cmake", "-D"+name+"="+activate.Unmirror(cache[name]), dir),
 				"%s is a shim, so ccache does not notice when the compiler behind it is upgraded", name)

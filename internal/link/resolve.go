@@ -168,28 +168,46 @@ func (r *Resolution) load(o *objfile.Object, in *Input) {
 	if o.Kind == objfile.Shared && toolchain.IsCUDA(in.Name()) {
 		return // NVIDIA's libraries bring what they need
 	}
-	for _, s := range o.Undefined {
-		if s.Weak || s.Versioned {
+	r.wantAll(unit, func(string) bool { return true })
+}
+
+func (r *Resolution) wantAll(unit *Unit, counts func(symbol string) bool) {
+	for _, s := range unit.Undefined {
+		if s.Weak || s.Versioned || !counts(s.Name) {
 			continue
 		}
-		if r.want(s, unit); o.Kind == objfile.Shared {
+		if r.want(s, unit); unit.Kind == objfile.Shared {
 			r.byLibrary = append(r.byLibrary, Reference{Symbol: s, From: unit})
 		}
 	}
+}
+
+func isUsersLibrary(u *Unit) bool {
+	return u.Kind == objfile.Shared && u.Input.Arg != nil && !toolchain.IsCUDA(u.Input.Name())
 }
 
 func (r *Resolution) want(s objfile.Symbol, from *Unit) {
 	if _, found := r.defined[s.Name]; found {
 		return
 	}
-	// An object's need is the stricter one: no indirect library can meet it.
-	if earlier, found := r.wanted[s.Name]; !found || earlier.FromShared() && from.Kind != objfile.Shared {
+	// An object's need is the stricter one: no indirect library can meet it. A source's is only assumed.
+	if earlier, found := r.wanted[s.Name]; !found || earlier.From.Kind != objfile.Relocatable && from.Kind == objfile.Relocatable ||
+		earlier.From.Kind == objfile.Absent && from.Kind == objfile.Shared {
 		r.references++
 		r.wanted[s.Name] = Reference{Symbol: s, From: from, order: r.references}
 	}
 }
 
 func (r *Resolution) finish() {
+	var indirect []Dependency
+	if slices.ContainsFunc(r.Units, isUsersLibrary) {
+		indirect = r.Dependencies()
+	}
+	for _, d := range indirect {
+		if d.Library != nil && !r.loaded[d.Library.Location] && !toolchain.IsCUDA(toolchain.LibraryAt(d.Soname).Name) {
+			r.wantAll(&Unit{d.Library, &Input{Path: d.Library.Path, Header: d.Library.Header}}, toolchain.LooksLikeCUDA)
+		}
+	}
 	for _, ref := range r.byLibrary {
 		if d := r.defined[ref.Name]; d.hidden && !r.isWanted(ref.Name) {
 			r.references++
@@ -201,10 +219,6 @@ func (r *Resolution) finish() {
 		for name := range r.link.Files.Definitions(path) {
 			delete(r.wanted, name)
 		}
-	}
-	var indirect []Dependency
-	if len(r.byLibrary) > 0 {
-		indirect = r.Dependencies()
 	}
 	for _, ref := range r.wanted {
 		if !ref.FromShared() || !MayProvide(indirect, ref.Name) && !r.exportedByLibrary(ref) {

@@ -66,7 +66,7 @@ func (n *Note) Changed(headers []string) string {
 			return path
 		}
 		for link := n.locate(path); len(link) > 1 && !checked[link]; link = link[:strings.LastIndexByte(link, '/')] {
-			if checked[link] = true; isLink(link) && n.touched(link, os.Lstat) {
+			if checked[link] = true; n.swapped(link) {
 				return path
 			}
 		}
@@ -77,9 +77,11 @@ func (n *Note) Changed(headers []string) string {
 	return n.lostHeader(headers)
 }
 
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
+// swapped reports whether a step of a path is a new link, or a folder that was moved there. New
+// files in a folder change both of its times; a move changes only one.
+func (n *Note) swapped(path string) bool {
+	info, err := os.Lstat(path)
+	return err != nil || (!info.IsDir() || !changeTime(info).Equal(info.ModTime())) && n.touched(path, os.Lstat)
 }
 
 func (n *Note) touched(path string, stat func(string) (os.FileInfo, error)) bool {

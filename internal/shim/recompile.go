@@ -111,6 +111,9 @@ func (j *job) recompile(w rewrite.Recompile) (step string, err error) {
 			return "", err
 		}
 	}
+	if (objfile.Location{Path: w.Output}).HasConstants(j.ScratchDir()) {
+		return "", fmt.Errorf("a new copy of %s would record its temporary path, as --coverage does", w.Name)
+	}
 	if w.SameModuleID && !slices.Equal(moduleIDs(w.Object), moduleIDs(objfile.Location{Path: w.Output})) {
 		return "", fmt.Errorf("a new copy of %s gets another module id than its device link holds", w.Name)
 	}

@@ -177,12 +177,18 @@ func (t *Toolkit) readVersion() (version Version) {
 	if version.Minor > 0 {
 		return version
 	}
-	header, _ := os.ReadFile(filepath.Join(t.Dirs[0], "..", "include", "cuda_runtime_api.h"))
-	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
-	if number := ParseVersion(rest).Major; number > 0 && (version.Major == 0 || version.Major == number/1000) {
-		return Version{number / 1000, number % 1000 / 10}
+	if header := HeaderVersion(filepath.Join(t.Dirs[0], "..", "include")); header.Major > 0 && (version.Major == 0 || version.Major == header.Major) {
+		return header
 	}
 	return version
+}
+
+// HeaderVersion returns the release of the runtime's headers in a folder.
+func HeaderVersion(include string) Version {
+	header, _ := os.ReadFile(filepath.Join(include, "cuda_runtime_api.h"))
+	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
+	number := ParseVersion(rest).Major
+	return Version{number / 1000, number % 1000 / 10}
 }
 
 // Library returns the file that -lname would mean in the toolkit, or nil.

@@ -233,6 +233,18 @@ var faults = []fault{
 		byHand:  `main.o user.o` + lib + `-lcudart`,
 	},
 	{
+		name: "indirect-library-lacks-runtime", cxx: true,
+		prepare: kernelUser + picKernel + `g++ -shared pic.o -o libbare.so; objcopy --redefine-sym compute=middle main.o
+			echo 'int compute(void); int middle(void) { return compute(); }' |
+				gcc -shared -fPIC -xc - -L. -lbare -Wl,-rpath,"$PWD" -o libmiddle.so`,
+		words: `main.o -L. -lmiddle` + lib, check: `runs ./linked .`,
+		byHand: asIs + `-Wl,--no-as-needed -lcudart`,
+	},
+	{
+		name: "own-archive-before-objects", prepare: runtimeUser + `ar rcs libmine.a runtime.o`,
+		words: `-L. -lmine main.o` + lib + `-lcudart`, byHand: asIs + `-lmine -lcudart`,
+	},
+	{
 		name: "static-runtime-hidden-from-library",
 		prepare: runtimeUser + `gcc -shared -Wl,-z,now runtime.o -o libgpu.so
 			gcc -Dcompute=other -I"$CUDA/include" -c runtime.c -o other.o`,

@@ -1,0 +1,25 @@
+package rewrite
+
+import "github.com/linkshim/linkshim/command"
+
+var nvccGroup = Rule{
+	Name:     "nvcc-group",
+	Summary:  "Drops --start-group and --end-group from nvcc's line, since nvcc puts all inputs into one group already.",
+	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--start-group'", "may not nest groups", "nested --start-group"},
+	CMake:    "keep group options off targets that nvcc links",
+	Make:     "remove the group options from nvcc's line",
+	looks:    AfterFailure,
+	scope:    nvccLinks,
+	check:    checkNvccGroup,
+}
+
+func checkNvccGroup(p *pass) []Finding {
+	if !p.cmd.Has(command.StartGroup, command.EndGroup) || !p.knows(translatedFlags) && (!p.linkerFailed() || !p.said("group")) {
+		return nil
+	}
+	f := repair("nvcc puts all inputs into one group, and gold and lld allow none inside it")
+	for _, a := range p.cmd.With(command.StartGroup, command.EndGroup) {
+		f.edits = append(f.edits, command.Remove(a))
+	}
+	return one(f)
+}
