@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/google/renameio/v2"
@@ -41,11 +40,6 @@ func (f *Folder) ShimFor(word string) string {
 // Hook is the CMake file that puts the shim in front of every link.
 func (f *Folder) Hook() string { return filepath.Join(f.data, hookName) }
 
-// plan is what a folder should hold: for each path in it, the target of a symbolic link.
-type plan struct {
-	tools, mirror map[string]string
-}
-
 // Prepare returns the folder for the tools on the environment's PATH, and makes or updates it
 // if need be. The shims are copied from beside this program.
 func Prepare(env process.Environment) (*Folder, error) {
@@ -65,14 +59,21 @@ func Prepare(env process.Environment) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s must be installed beside linkshim: %w", NvccShim, err)
 	}
-	// The key leaves out the program, so that the paths stay the same over an upgrade.
-	p := survey(SearchPath(ForTool(env)))
-	f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools)), data: data}
 	version := fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 	err = refresh(data, data, version, func() error { return installLauncher(programs, data) })
-	if err == nil {
-		err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
+	build := func(p plan) *Folder {
+		// The key leaves out the program, so that the paths stay the same over an upgrade.
+		f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools)), data: data}
+		if err == nil {
+			err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
+		}
+		return f
 	}
+	p, resolved := survey(SearchPath(ForTool(env)))
+	if resolved != nil {
+		p.mirror["bin/nvcc"] = filepath.Join(build(*resolved).Bin(), programPrefix+"nvcc")
+	}
+	f := build(p)
 	if err == nil && !toolchain.IsExecutable(filepath.Join(data, "bin", NvccShim)) {
 		err = fmt.Errorf("programs in %s cannot be run; set XDG_DATA_HOME to a folder where they can", data)
 	}
@@ -108,57 +109,6 @@ func refresh(data, dir, stamp string, fill func() error) error {
 	return renameio.Symlink(stamp, filepath.Join(dir, ".stamp"))
 }
 
-func survey(searchPath string) plan {
-	p := plan{tools: map[string]string{}, mirror: map[string]string{}}
-	seen := map[[2]uint64]bool{}
-	for _, dir := range filepath.SplitList(searchPath) {
-		var stat syscall.Stat_t
-		if !filepath.IsAbs(dir) || syscall.Stat(dir, &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
-			continue
-		}
-		seen[[2]uint64{stat.Dev, stat.Ino}] = true
-		for _, name := range toolchain.Names(dir) {
-			if path := toolchain.InDir(dir, name); IsShimmed(name) && p.tools[name] == "" && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
-				p.tools[name] = path
-			}
-		}
-	}
-	if nvcc, err := search("nvcc", searchPath, nil); err == nil && p.tools["nvcc"] != "" {
-		p.mirrorToolkit(nvcc.Compiler, searchPath)
-	}
-	return p
-}
-
-// mirrorToolkit makes the folder look like the toolkit, for builds that go two up from nvcc.
-func (p *plan) mirrorToolkit(nvcc, searchPath string) {
-	root := filepath.Dir(filepath.Dir(nvcc))
-	if resolved := filepath.Dir(filepath.Dir(toolchain.Resolved(nvcc))); !toolchain.Exists(root+"/nvvm") && toolchain.Exists(resolved+"/nvvm") {
-		root = resolved
-	}
-	p.mirror[toolkitLink] = root
-	for _, name := range toolchain.Names(root) {
-		if name != "bin" && !strings.HasPrefix(name, ".") {
-			p.mirror[name] = filepath.Join(root, name)
-		}
-	}
-	// The root may be /usr or a conda prefix. Only the toolkit's programs are linked, and only
-	// where that does not change what their names mean on PATH.
-	for _, name := range toolchain.Names(filepath.Join(root, "bin")) {
-		if path := filepath.Join(root, "bin", name); isToolkitProgram(name) && p.tools[name] == "" {
-			if first := toolchain.OnPath(name, searchPath); !toolchain.IsExecutable(path) || len(first) > 0 && toolchain.SameFile(first[0], path) {
-				p.mirror["bin/"+name] = path
-			}
-		}
-	}
-}
-
-func isToolkitProgram(name string) bool {
-	return slices.Contains([]string{
-		"__nvcc_device_query", "bin2c", "cicc", "compute-sanitizer", "crt", "cu++filt", "cuda-gdb", "cuda-memcheck", "cudafe++", "cuobjdump",
-		"fatbinary", "ncu", "nsys", "nvcc.profile", "nvdisasm", "nvlink", "nvprof", "nvprune", "ptxas", "tileiras",
-	}, name)
-}
-
 func (f *Folder) populate(programs string, p plan) error {
 	userdir.Prune(filepath.Dir(f.Path), maxFolders-1)
 	for _, dir := range []string{"bin", realDir, clangDir} {
@@ -172,7 +122,7 @@ func (f *Folder) populate(programs string, p plan) error {
 	if err := copyProgram(filepath.Join(programs, NvccShim), program); err != nil {
 		return err
 	}
-	links := maps.Clone(p.mirror)
+	links := map[string]string{}
 	for name, tool := range p.tools {
 		// A hard link, so that realpath neither leaves the folder nor loses the tool's name.
 		if err := hardLink(program, filepath.Join(f.Bin(), programPrefix+name)); err != nil {
@@ -183,6 +133,7 @@ func (f *Folder) populate(programs string, p plan) error {
 			links[clangDir+"/"+name] = "../bin/" + programPrefix + name
 		}
 	}
+	maps.Copy(links, p.mirror)
 	for path, target := range links {
 		if err := renameio.Symlink(target, filepath.Join(f.Path, path)); err != nil {
 			return err

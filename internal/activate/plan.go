@@ -1,0 +1,71 @@
+package activate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// plan is what a folder should hold: for each path in it, the target of a symbolic link.
+type plan struct {
+	tools, mirror map[string]string
+}
+
+// survey plans the folder for a search path. If nvcc is reached through a symbolic link, as
+// /usr/local/cuda is, it also plans the folder that realpath must lead to.
+func survey(searchPath string) (p plan, resolved *plan) {
+	p = plan{tools: map[string]string{}, mirror: map[string]string{}}
+	seen := map[[2]uint64]bool{}
+	for _, dir := range filepath.SplitList(searchPath) {
+		var stat syscall.Stat_t
+		if !filepath.IsAbs(dir) || syscall.Stat(dir, &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
+			continue
+		}
+		seen[[2]uint64{stat.Dev, stat.Ino}] = true
+		for _, name := range toolchain.Names(dir) {
+			if path := toolchain.InDir(dir, name); IsShimmed(name) && p.tools[name] == "" && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
+				p.tools[name] = path
+			}
+		}
+	}
+	nvcc, err := search("nvcc", searchPath, nil)
+	if err != nil || p.tools["nvcc"] == "" {
+		return p, nil
+	}
+	p.mirrorToolkit(nvcc.Compiler, searchPath)
+	if path := toolchain.Resolved(nvcc.Compiler); path != filepath.Clean(nvcc.Compiler) && filepath.Base(path) == "nvcc" && nvcc.Path == nvcc.Compiler {
+		resolved = &plan{tools: map[string]string{"nvcc": path}, mirror: map[string]string{}}
+		resolved.mirrorToolkit(path, filepath.Dir(path))
+	}
+	return p, resolved
+}
+
+// mirrorToolkit makes the folder look like the toolkit, for builds that go two up from nvcc.
+func (p *plan) mirrorToolkit(nvcc, searchPath string) {
+	root := filepath.Dir(filepath.Dir(nvcc))
+	p.mirror[toolkitLink] = root
+	for _, name := range toolchain.Names(root) {
+		if name != "bin" && !strings.HasPrefix(name, ".") {
+			p.mirror[name] = filepath.Join(root, name)
+		}
+	}
+	// The root may be /usr or a conda prefix. Only the toolkit's programs are linked, and only
+	// where that does not change what their names mean on PATH.
+	for _, name := range toolchain.Names(filepath.Join(root, "bin")) {
+		if path := filepath.Join(root, "bin", name); isToolkitProgram(name) && p.tools[name] == "" {
+			if first := toolchain.OnPath(name, searchPath); !toolchain.IsExecutable(path) || len(first) > 0 && toolchain.SameFile(first[0], path) {
+				p.mirror["bin/"+name] = path
+			}
+		}
+	}
+}
+
+func isToolkitProgram(name string) bool {
+	return slices.Contains([]string{
+		"__nvcc_device_query", "bin2c", "cicc", "compute-sanitizer", "crt", "cu++filt", "cuda-gdb", "cuda-memcheck", "cudafe++", "cuobjdump",
+		"fatbinary", "ncu", "nsys", "nvcc.profile", "nvdisasm", "nvlink", "nvprof", "nvprune", "ptxas", "tileiras",
+	}, name)
+}
