@@ -24,7 +24,17 @@ func (p *pass) linkerFailed() bool {
 
 func (p *pass) nvlinkFailed() bool { return p.said("nvlink fatal", "nvlink error") }
 
-func (p *pass) mentions(symbol string) bool { return p.said(symbol) || p.said(demangled(symbol)) }
+// mentions reports whether the messages name a symbol, mangled or not.
+func (p *pass) mentions(symbol string) bool {
+	words := p.words.get(func() map[string]bool {
+		words := map[string]bool{}
+		for word := range strings.FieldsFuncSeq(p.messages, func(r rune) bool { return !isIdentifier(r) }) {
+			words[word] = true
+		}
+		return words
+	})
+	return words[symbol] || strings.HasPrefix(symbol, "_Z") && p.said(demangled(symbol))
+}
 
 // demangled is a symbol as the linkers print it.
 func demangled(symbol string) string {

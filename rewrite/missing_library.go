@@ -24,24 +24,22 @@ var missingLibrary = Rule{
 }
 
 func checkMissingLibrary(p *pass) (findings []Finding) {
-	references := p.required()
 	if p.look == AfterSuccess && !p.isShared() {
 		return nil
 	}
-	// What a placeholder stood for is owed even to a shared library.
-	if p.isShared() && p.knows(droppedLibrary) {
-		references = slices.DeleteFunc(slices.Clone(p.resolved().Undefined), link.Reference.FromShared)
+	references := p.required()
+	if p.isShared() {
+		references = append(references, slices.DeleteFunc(slices.Clone(p.resolved().Undefined), func(ref link.Reference) bool {
+			return ref.FromShared() || !p.isOwed(ref.Name)
+		})...)
 	}
-	if at := slices.IndexFunc(p.undefined(), func(ref link.Reference) bool { return isRuntimeOrDriver(ref.Name) && !isRegistration(ref.Name) }); at >= 0 &&
-		len(references) == 0 && p.knows(deviceLinked) && p.look == AfterSuccess && !p.edited {
-		return one(Finding{
-			Why: "the library leaves " + p.undefined()[at].Name + " to whoever loads it", Fix: "link the CUDA runtime, unless that is meant", Suspect: true,
-		})
+	if len(references) == 0 {
+		return p.noteBorrowedRuntime()
 	}
 	// The runtime goes last, since static libraries need it in turn.
 	var runtime []Finding
 	for _, ref := range references {
-		if ref.HiddenIn != nil || isDeviceRuntime(ref.Name) || strings.HasPrefix(ref.Name, registerPrefix) {
+		if ref.HiddenIn != nil || isDeviceRuntime(ref.Name) || strings.HasPrefix(ref.Name, registerPrefix) || runtime != nil && isRuntimeSymbol(ref.Name) {
 			continue
 		}
 		switch f, library := p.supply(ref); {
@@ -54,6 +52,19 @@ func checkMissingLibrary(p *pass) (findings []Finding) {
 		}
 	}
 	return append(runtime, findings...)
+}
+
+// noteBorrowedRuntime keeps a library that was given its device link from passing for complete.
+func (p *pass) noteBorrowedRuntime() []Finding {
+	if !p.knows(deviceLinked) || p.look != AfterSuccess || p.edited {
+		return nil
+	}
+	for _, need := range p.unmetNeeds() {
+		if isRuntimeSymbol(need.Name) {
+			return one(Finding{Why: "the library leaves " + need.Name + " to whoever loads it", Fix: "link the CUDA runtime, unless that is meant", Suspect: true})
+		}
+	}
+	return nil
 }
 
 // supply returns the repair that adds the library with a symbol, or the reason why there is none.
@@ -87,7 +98,7 @@ func (p *pass) provider(ref link.Reference) (*toolchain.Library, *Finding) {
 		}
 	}
 	static := !ref.FromShared() && (fromStaticCUDA || p.knows(wasStatic) || p.namesStaticLibraries())
-	if strings.HasPrefix(strings.TrimLeft(ref.Name, "_"), "cuda") {
+	if isRuntimeSymbol(ref.Name) {
 		static = !sharesRuntime
 	}
 	library, problem := p.fromToolkit(func(t *toolchain.Toolkit) *toolchain.Library { return p.exporter(t.Libraries, ref.Name, static) })

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/link"
@@ -19,6 +18,7 @@ type pass struct {
 	messages string
 	edited   bool // this look has already repaired something, so the link is not a healthy one
 
+	words      lazy[map[string]bool]
 	model      lazy[*link.Link]
 	resolution lazy[*link.Resolution]
 	missing    lazy[[]link.Reference]
@@ -124,36 +124,6 @@ func (p *pass) required() []link.Reference {
 	})
 }
 
-// isCUDA reports whether the link has any CUDA in it.
-func (p *pass) isCUDA() bool {
-	return p.holdsCUDA.get(func() bool {
-		return p.isNvcc() || len(p.applied) > 0 || p.said(fatbinLabel) ||
-			slices.ContainsFunc(p.link().Named(), func(in *link.Input) bool { return isCUDAName(in.Name()) || p.isCUDALibrary(in) }) ||
-			slices.ContainsFunc(p.resolved().Units, func(u *link.Unit) bool { return usesCUDA(u.Object) }) ||
-			slices.ContainsFunc(p.undefined(), func(ref link.Reference) bool { return p.someToolkitExports(ref.Name) })
-	})
-}
-
-func isCUDAName(name string) bool {
-	return toolchain.IsCUDA(name) || isCUDAPlaceholder(name) || retirementOf(name) != nil
-}
-
-// isCUDALibrary reports whether a library that the linker passed over has CUDA in it.
-func (p *pass) isCUDALibrary(in *link.Input) bool {
-	wanted := func(ref link.Reference) bool { return p.exports(in.Path, ref.Name) }
-	if in.Kind != objfile.Shared && (!in.Kind.IsArchive() || !slices.ContainsFunc(p.undefined(), wanted)) {
-		return false
-	}
-	return slices.ContainsFunc(p.objectsOf(in), func(o *objfile.Object) bool {
-		return usesCUDA(o) || slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return !s.Weak && isRuntimeOrDriver(s.Name) })
-	})
-}
-
-func usesCUDA(o *objfile.Object) bool {
-	return o.DeviceBytes > 0 ||
-		slices.ContainsFunc(o.Needed, func(soname string) bool { return toolchain.IsCUDA(toolchain.LibraryAt(soname).Name) })
-}
-
 // exports reports whether a library, shared or static, defines the symbol.
 func (p *pass) exports(path, symbol string) bool {
 	switch kind := p.files.Header(path).Kind; {
@@ -165,17 +135,4 @@ func (p *pass) exports(path, symbol string) bool {
 		return library != nil && library.Exports(symbol)
 	}
 	return false
-}
-
-const (
-	registerPrefix = objfile.RegisterPrefix
-	wrapperPrefix  = objfile.WrapperPrefix
-)
-
-func isRegistration(symbol string) bool {
-	return strings.HasPrefix(symbol, "__cudaRegister") || strings.HasPrefix(symbol, wrapperPrefix)
-}
-
-func isDeviceRuntime(symbolOrID string) bool {
-	return strings.Contains(symbolOrID, "cuda_device_runtime")
 }

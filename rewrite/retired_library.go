@@ -59,21 +59,21 @@ func checkRetiredLibrary(p *pass) (findings []Finding) {
 		return nil
 	}
 	var drops []Finding
-	drop := func(in *link.Input, why string) {
-		drops = append(drops, Finding{Why: why, edits: []command.Edit{command.Remove(in.Arg)}, leaves: droppedLibrary})
+	drop := func(in *link.Input, why string, leaves fact) {
+		drops = append(drops, Finding{Why: why, edits: []command.Edit{command.Remove(in.Arg)}, leaves: leaves})
 	}
 	for _, in := range p.notFound() {
 		retired := retirementOf(in.Name())
 		switch {
 		// Only in a program does the linker prove that an unknown library was not needed.
 		case isCUDAPlaceholder(in.Library), strings.HasSuffix(in.Library, "-NOTFOUND") && !p.isShared():
-			drop(in, in.Library+" is a build system's placeholder, and no library")
+			drop(in, in.Library+" is a build system's placeholder, and no library", droppedPlaceholder)
 		case retired == nil || p.stillShipped(in):
 		default:
 			if at := slices.IndexFunc(p.resolved().Undefined, func(ref link.Reference) bool { return p.needsRetired(retired, ref.Name) }); at >= 0 {
 				findings = append(findings, retired.used(p.resolved().Undefined[at]))
 			} else {
-				drop(in, retired.String()+", and no object on the line needs it")
+				drop(in, retired.String()+", and no object on the line needs it", droppedLibrary)
 			}
 		}
 	}
@@ -114,14 +114,21 @@ func (p *pass) stillShipped(in *link.Input) bool {
 	return library != nil || problem != nil || p.versionedOnly(in) != nil
 }
 
+// isOwed reports whether a name that was dropped from the line would have defined the symbol.
+func (p *pass) isOwed(symbol string) bool {
+	return p.knows(droppedPlaceholder) || p.knows(droppedLibrary) &&
+		slices.ContainsFunc(retirements[:], func(r retirement) bool { return r.symbols != "" && strings.HasPrefix(symbol, r.symbols) })
+}
+
 // checkNothingLost guards a shared library, which links whatever it lacks.
 func (p *pass) checkNothingLost() []Finding {
-	if !p.knows(droppedLibrary) || !p.isShared() || p.edited {
+	if !p.knows(droppedLibrary|droppedPlaceholder) || !p.isShared() || p.edited {
 		return nil
 	}
 	for _, need := range p.unmetNeeds() {
-		if isRegistration(need.Name) && !strings.HasPrefix(need.Name, "__cudaRegisterF") {
-			continue // a device link, which a library may leave to the program
+		// A library may leave its device link to the program.
+		if !p.isOwed(need.Name) || strings.HasPrefix(need.Name, registerPrefix) || isDeviceRuntime(need.Name) {
+			continue
 		}
 		if retired := p.retirementWith(need.Name); retired != nil {
 			return one(retired.used(need))

@@ -74,10 +74,11 @@ type Finding struct {
 type fact uint8
 
 const (
-	wasStatic       fact = 1 << iota // the user wants archives, and has accepted a fixed address
-	droppedLibrary                   // whatever it would have defined is still owed
-	translatedFlags                  // the linker options were written for gcc, which keeps their order
-	deviceLinked                     // the output is to be complete in itself
+	wasStatic          fact = 1 << iota // the user wants archives, and has accepted a fixed address
+	droppedPlaceholder                  // it stood for some CUDA library, so all CUDA symbols are owed
+	droppedLibrary                      // a retired one; the symbols that it had are still owed
+	translatedFlags                     // the linker options were written for gcc, which keeps their order
+	deviceLinked                        // the output is to be complete in itself
 )
 
 // rules lists the rules in the order that they are tried. A rule sees the command as the rules

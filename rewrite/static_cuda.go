@@ -3,7 +3,6 @@ package rewrite
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/link"
@@ -85,24 +84,6 @@ func (p *pass) staticFlags() []*command.Arg {
 		return p.cmd.With(command.BStatic)
 	}
 	return append(flags, p.cmd.Options(command.LD, "-static")...)
-}
-
-// namesCUDA judges by the words alone.
-func (p *pass) namesCUDA() bool {
-	for a := range p.cmd.All() {
-		if a.Role == command.Library && toolchain.IsCUDA(a.Value) ||
-			(a.Role == command.Input || a.Role == command.Library) && toolchain.IsCUDA(toolchain.LibraryAt(strings.TrimPrefix(a.Value, ":")).Name) {
-			return true
-		}
-	}
-	return p.isNvcc()
-}
-
-// runtimeMark is a symbol that only the runtime defines.
-const runtimeMark = "__cudaRegisterFatBinary"
-
-func isRuntimeOrDriver(symbol string) bool {
-	return strings.HasPrefix(symbol, "cuda") || strings.HasPrefix(symbol, "__cuda") || toolchain.LooksLikeDriver(symbol)
 }
 
 // calls reports whether the user's code needs such a symbol from outside itself.
