@@ -2,6 +2,7 @@ package command
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -42,10 +43,18 @@ func (c *Command) Output() string {
 		output = "a.out"
 	} else if c.Step() == DeviceLink {
 		output = "a_dlink.o"
-	} else if sources := c.Sources(); len(sources) == 1 {
+	} else if sources := c.Sources(); len(sources) == 1 && c.MakesObjects() {
 		output = c.ObjectOf(sources[0])
 	}
 	return output
+}
+
+// MakesObjects reports whether the command compiles its sources to object files, and not to
+// preprocessed text, dependencies or PTX.
+func (c *Command) MakesObjects() bool {
+	return c.Has(NoLink) && !slices.ContainsFunc(c.With(NoLink), func(a *Arg) bool {
+		return a.Reader == c.Tool.Grammar && a.Name() != "-c" && a.Name() != "-dc" && a.Name() != "-dw"
+	})
 }
 
 // ObjectOf is the object file that a compile makes of one of its sources.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var hostLTO = Rule{
@@ -30,6 +31,17 @@ func checkHostLTO(p *pass) []Finding {
 	}
 	const clash = " holds the host's intermediate code, and link-time optimisation cannot merge two CUDA objects"
 	optimised := slices.DeleteFunc(p.userObjects(), func(u *link.Unit) bool { return !u.HostLTO })
+	// A slim object hides which members of an archive it takes.
+	for _, in := range p.link().Named() {
+		if !in.Kind.IsArchive() || toolchain.IsCUDA(in.Name()) || !p.resolved().Partial {
+			continue
+		}
+		for _, member := range p.objectsOf(in) {
+			if member.HostLTO && !slices.ContainsFunc(optimised, func(u *link.Unit) bool { return u.Object == member }) {
+				optimised = append(optimised, &link.Unit{Object: member, Input: in})
+			}
+		}
+	}
 	// A slim object shows no device code, but only nvcc's compiles are noted.
 	noted := slices.DeleteFunc(slices.Clone(optimised), func(u *link.Unit) bool { return !p.canRecompile(u) })
 	f := Finding{Fix: "compile the CUDA sources with -Xcompiler -fno-lto"}

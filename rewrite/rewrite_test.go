@@ -24,14 +24,13 @@ func (askingHost) Noted(Location) bool            { return false }
 func (askingHost) Prepare(Work) ([]string, error) { return nil, errors.New("no work is done here") }
 func (askingHost) ScratchDir() string             { return "" }
 
-func prepared(t testing.TB) (cuda string) {
+func prepared(t testing.TB) (cuda, dir string) {
 	box := harness.New(t)
 	cuda = harness.Toolkit(t, "")
 	box.UseToolkit(t, cuda)
 	box.MustRun(t, harness.Plain, `use main.c runtime.c driver.c; gcc -I"$CUDA/include" -c main.c runtime.c
 		gcc -I"$CUDA/include" -Dcompute=other -c driver.c; ar rcs libmine.a runtime.o`)
-	t.Chdir(box.Path("."))
-	return cuda
+	return cuda, box.Dir
 }
 
 func parse(t testing.TB, tool string, words []string) *command.Command {
@@ -40,7 +39,8 @@ func parse(t testing.TB, tool string, words []string) *command.Command {
 
 // Random links of real files: one that works is left as it is, and a repair needs no second.
 func TestRewritingTwiceEqualsOnce(t *testing.T) {
-	cuda := prepared(t)
+	cuda, dir := prepared(t)
+	t.Chdir(dir)
 	pool := []string{
 		"driver.o", "-L" + cuda + "/lib64", "-L" + cuda + "/lib64/stubs", "-lcudart", "-lcudart_static", "-lcuda", "-lcudadevrt",
 		"-static", "-lnvToolsExt", "-Wl,--no-as-needed", "-Wl,-z,now", "-O2", "-lm",
@@ -89,12 +89,12 @@ func TestRewritingTwiceEqualsOnce(t *testing.T) {
 
 // No message is evidence enough to edit a sound command.
 func FuzzMessages(f *testing.F) {
-	cuda := prepared(f)
+	cuda, dir := prepared(f)
 	for _, rule := range Rules() {
 		f.Add("collect2: nvlink error " + strings.Join(rule.Symptoms, "\n"))
 	}
 	f.Add("collect2 « cuInit » 「x」 symbol: _Z1fIiEvT_ unsupported GNU version! gcc versions later than 0")
-	words := []string{"main.o", "runtime.o", "-L" + cuda + "/lib64", "-lcudart"}
+	words := []string{dir + "/main.o", dir + "/runtime.o", "-L" + cuda + "/lib64", "-lcudart"}
 	s := NewSession(askingHost{}, Options{Skip: []string{"host-compiler"}}) // that one has only the message to go by
 	f.Fuzz(func(t *testing.T, messages string) {
 		_ = toolchain.NewestGCCIn(messages)

@@ -32,7 +32,7 @@ func checkStringABI(p *pass) []Finding {
 		neutral := withoutStringABI(ref.Name)
 		for _, in := range p.link().Named() {
 			for symbol := range p.files.Definitions(in.Path) {
-				if isNewABI(symbol) == isNewABI(ref.Name) || !strings.Contains(symbol, strings.TrimPrefix(name, "~")) || withoutStringABI(symbol) != neutral {
+				if isNewABI(symbol) == isNewABI(ref.Name) || !strings.HasPrefix(name, "operator") && !strings.Contains(symbol, strings.TrimPrefix(name, "~")) || withoutStringABI(symbol) != neutral {
 					continue
 				}
 				value := map[bool]int{true: 1}

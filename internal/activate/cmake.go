@@ -59,8 +59,9 @@ func CMakeCall(shim string, args []string, env process.Environment, hook bool) (
 	script := filepath.Join(filepath.Dir(filepath.Dir(folder)), configureName)
 	// meson reads the trace of a CMake project, and should not find ours in it.
 	if hook && inside && toolchain.Exists(script) &&
-		!has("--version", "-version", "--help", "-help", "-h", "-N", "--trace", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir") {
-		args = append(args, "-C", script)
+		!has("--version", "-version", "--help", "-help", "-h", "-N", "--trace", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir", "-usage", "/V", "/?") && !slices.Contains(args, "-H") {
+		// The launcher variables would take the place of a project's own defaults, and the hook does their work.
+		return append(args, "-C", script), Deactivated(env)
 	}
 	return args, ForTool(env)
 }

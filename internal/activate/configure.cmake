@@ -1,8 +1,20 @@
 # linkshim gives this to cmake with -C, after the user's own options. It puts the hook into a
 # variable that is free, starting with the one that projects and presets use least.
 function(_linkshim_choose_variable hook)
-  foreach(variable CMAKE_PROJECT_INCLUDE_BEFORE CMAKE_PROJECT_INCLUDE)
-    if("${${variable}}" STREQUAL "" OR "${${variable}}" MATCHES "^[^;]*/linkshim/hook\\.cmake$")
+  set(variables CMAKE_PROJECT_INCLUDE_BEFORE CMAKE_PROJECT_TOP_LEVEL_INCLUDES CMAKE_PROJECT_INCLUDE)
+  if(CMAKE_VERSION VERSION_LESS 3.24)
+    list(REMOVE_AT variables 1)
+  endif()
+  foreach(variable IN LISTS variables)
+    # An entry of ours would also keep the project from giving the variable a default.
+    set(uses "")
+    foreach(file CMakeLists.txt CMakePresets.json CMakeUserPresets.json)
+      if(EXISTS "${CMAKE_SOURCE_DIR}/${file}")
+        file(STRINGS "${CMAKE_SOURCE_DIR}/${file}" lines REGEX "${variable}([^_]|$)")
+        string(APPEND uses "${lines}")
+      endif()
+    endforeach()
+    if("${${variable}}${uses}" MATCHES "^([^;]*/linkshim/hook\\.cmake)?$")
       set(${variable} "${hook}" CACHE FILEPATH "Puts linkshim in front of every link" FORCE)
       return()
     endif()

@@ -9,10 +9,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// clangOptions is the one way to reach a clang that is named by its full path and that leaves
-// ccache's hashes alone; COMPILER_PATH is part of them.
-const clangOptions = "CCC_OVERRIDE_OPTIONS"
-
 // launcherVariables all get nvcc-shim. CMake would take a command that starts with ld-shim for
 // the linker's own, and then detect no implicit libraries or system folders.
 var launcherVariables = [...]string{
@@ -20,7 +16,7 @@ var launcherVariables = [...]string{
 }
 
 // Variables names all that activation sets.
-func Variables() []string { return append([]string{"PATH", clangOptions}, launcherVariables[:]...) }
+func Variables() []string { return append([]string{"PATH"}, launcherVariables[:]...) }
 
 // Activated returns the environment with these shims in it, in place of any others.
 func (f *Folder) Activated(env process.Environment) process.Environment {
@@ -30,10 +26,6 @@ func (f *Folder) Activated(env process.Environment) process.Environment {
 		if path := filepath.Join(f.data, "bin", NvccShim); !strings.Contains(path, ";") {
 			env = env.With(launcher, strings.TrimSuffix(path+";"+env.Get(launcher), ";"))
 		}
-	}
-	// The variable has no quoting, and one that the user has set is not ours to combine with.
-	if _, set := env.Lookup(clangOptions); !set && !strings.Contains(f.Path, " ") {
-		env = env.With(clangOptions, "# ^-B"+filepath.Join(f.Path, clangDir))
 	}
 	return env
 }

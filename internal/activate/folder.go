@@ -63,7 +63,7 @@ func Prepare(env process.Environment) (*Folder, error) {
 	err = refresh(data, data, version, func() error { return installLauncher(programs, data) })
 	build := func(p plan) *Folder {
 		// The key leaves out the program, so that the paths stay the same over an upgrade.
-		f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools)), data: data}
+		f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools, p.siblings)), data: data}
 		if err == nil {
 			err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
 		}
@@ -80,10 +80,12 @@ func Prepare(env process.Environment) (*Folder, error) {
 	return f, err
 }
 
-func digest(links map[string]string) string {
+func digest(lists ...map[string]string) string {
 	sum := xxhash.New()
-	for _, name := range slices.Sorted(maps.Keys(links)) {
-		_, _ = sum.WriteString(name + "\x00" + links[name] + "\x00")
+	for _, links := range lists {
+		for _, name := range slices.Sorted(maps.Keys(links)) {
+			_, _ = sum.WriteString(name + "\x00" + links[name] + "\x00")
+		}
 	}
 	return fmt.Sprintf("%0*x", keyLength, sum.Sum64())
 }
@@ -132,6 +134,9 @@ func (f *Folder) populate(programs string, p plan) error {
 		if strings.HasPrefix(name, "ld") {
 			links[clangDir+"/"+name] = "../bin/" + programPrefix + name
 		}
+	}
+	for name, program := range p.siblings {
+		links["bin/"+name] = program
 	}
 	maps.Copy(links, p.mirror)
 	for path, target := range links {

@@ -8,6 +8,18 @@ if(_linkshim_bin OR _linkshim_probe OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin
 endif()
 set_property(GLOBAL PROPERTY LINKSHIM_BIN "${CMAKE_CURRENT_LIST_DIR}/bin")
 
+# When a build runs CMake again, activation is in the environment. A compiler's name would then
+# mean a new file, so CMake would clear its cache, and the launchers would displace the project's.
+string(REGEX REPLACE "[^:]*/linkshim/shims/[0-9a-f]+/bin:" "" _linkshim_path "$ENV{PATH}")
+set(ENV{PATH} "${_linkshim_path}")
+foreach(_linkshim_step CUDA_COMPILER C_LINKER CXX_LINKER CUDA_LINKER Fortran_LINKER)
+  if("$ENV{CMAKE_${_linkshim_step}_LAUNCHER}" MATCHES "^[^;]*/linkshim/bin/nvcc-shim;(.+)")
+    set(ENV{CMAKE_${_linkshim_step}_LAUNCHER} "${CMAKE_MATCH_1}")
+  elseif("$ENV{CMAKE_${_linkshim_step}_LAUNCHER}" MATCHES "/linkshim/bin/nvcc-shim$")
+    unset(ENV{CMAKE_${_linkshim_step}_LAUNCHER})
+  endif()
+endforeach()
+
 # RULE_LAUNCH_LINK is pasted in front of each command of a link rule. That suits a program, and
 # would break shell syntax such as "cd dir &&", "NAME=value" or ":".
 function(_linkshim_rules_start_with_programs result directory)

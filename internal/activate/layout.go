@@ -11,6 +11,7 @@
 package activate
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,7 +48,7 @@ func IsShim(name string) bool { return name == NvccShim || name == LdShim }
 
 // IsShimmed reports whether a program gets a shim. MPI's wrappers need none: they call the compiler by name.
 func IsShimmed(name string) bool {
-	return command.GrammarOf(name) != 0 && !strings.HasPrefix(name, "mpi") && name != "mold" || IsLauncher(name) || name == "cmake"
+	return command.GrammarOf(name) != 0 && !strings.HasPrefix(name, "mpi") && name != "mold" || IsLauncher(name) || name == "cmake" || name == "make"
 }
 
 // ToolName is the tool that a shim stands for, given the path that it was called by.
@@ -87,8 +88,13 @@ func Unmirror(text string) string {
 		}
 		folder := before[start:]
 		end := strings.IndexAny(rest+":", ":;, ")
+		// The folder itself stands for the toolkit's and for the compiler's alike, as in -ccbin.
+		if strings.TrimSuffix(rest[:end], "/") == "/bin" {
+			return Unmirror(before[:start]) + folder + rest
+		}
 		if name, inBin := strings.CutPrefix(rest[:end], "/bin/"); inBin {
-			if tool := recorded(folder, ToolName(name)); tool != "" && name != "" && !strings.Contains(name, "/") {
+			sibling, _ := os.Readlink(folder + "/bin/" + name)
+			if tool := cmp.Or(recorded(folder, ToolName(name)), sibling); tool != "" && !strings.Contains(name, "/") {
 				return Unmirror(before[:start]) + tool + rest[end:]
 			}
 		}

@@ -44,10 +44,12 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 	case inside && recorded(folder, name) != "":
 		// gcc has just found this ld on PATH. Other shims are named by builds that remember them,
 		// and must stay the tool that they were.
-		if command.GrammarOf(name) == command.LD && strings.Contains(os.Getenv("PATH"), folder) || slices.Contains(running, recorded(folder, name)) {
+		if command.GrammarOf(filepath.Base(word)) == command.LD && strings.Contains(os.Getenv("PATH"), folder) || slices.Contains(running, recorded(folder, name)) {
 			return searchInFull(name, searchPath, running)
 		}
 		word = recorded(folder, name)
+	case linkKind(word) == toolLink:
+		word = behindLink(word)
 	case linkKind(word) == shimLink:
 		return searchInFull(name, searchPath, running)
 	}
@@ -77,7 +79,11 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 		if !toolchain.IsExecutable(path) {
 			continue
 		}
-		switch kind := linkKind(path); {
+		kind := linkKind(path)
+		if kind == toolLink {
+			path, first = behindLink(path), false
+		}
+		switch {
 		case kind == shimLink:
 		case slices.Contains(running, path):
 			fallback = path // a tool may call itself for good reason
@@ -109,7 +115,8 @@ type link uint8
 
 const (
 	otherLink    link = iota
-	shimLink          // one that someone made by hand
+	shimLink          // to one of the two programs, made by hand
+	toolLink          // to a tool's shim, as ln -s $(which gcc-11) makes; it means that tool
 	launcherLink      // ccache or distcc, posing as a compiler
 )
 
@@ -118,7 +125,9 @@ func linkKind(path string) link {
 	switch name := filepath.Base(target); {
 	case err != nil:
 		return otherLink
-	case IsShim(name), strings.HasPrefix(name, programPrefix), MayMention(target):
+	case MayMention(target) && behindLink(path) != "":
+		return toolLink
+	case IsShim(name), strings.HasPrefix(name, programPrefix):
 		return shimLink
 	case IsLauncher(name) && name != filepath.Base(path):
 		return launcherLink
@@ -126,8 +135,19 @@ func linkKind(path string) link {
 	return otherLink
 }
 
-// IsClangShim reports whether a linker's shim was called through clang's own search path.
-func IsClangShim(path string) bool {
-	_, rest, inside := splitFolder(path)
-	return inside && strings.HasPrefix(rest, "/"+clangDir+"/")
+func behindLink(path string) string {
+	folder, rest, _ := splitFolder(toolchain.Resolved(path))
+	return recorded(folder, ToolName(rest))
+}
+
+// LinkedShim returns the running shim's own path, if it was called through a link of another name.
+func LinkedShim(calledAs string) string {
+	if IsShim(filepath.Base(calledAs)) || MayMention(calledAs) {
+		return ""
+	}
+	self, _ := os.Executable()
+	if !strings.HasPrefix(filepath.Base(self), programPrefix) || ToolName(self) == ToolName(calledAs) {
+		return ""
+	}
+	return self
 }

@@ -1,6 +1,7 @@
 package activate
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,22 +13,33 @@ import (
 // plan is what a folder should hold: for each path in it, the target of a symbolic link.
 type plan struct {
 	tools, mirror map[string]string
+	siblings      map[string]string // programs that builds look for beside a compiler or cmake
 }
 
 // survey plans the folder for a search path. If nvcc is reached through a symbolic link, as
 // /usr/local/cuda is, it also plans the folder that realpath must lead to.
 func survey(searchPath string) (p plan, resolved *plan) {
-	p = plan{tools: map[string]string{}, mirror: map[string]string{}}
+	p = plan{siblings: map[string]string{}, tools: map[string]string{}, mirror: map[string]string{}}
 	seen := map[[2]uint64]bool{}
+	// What a relative entry means depends on where a command runs, so its names get no shim.
+	unsettled := map[string]bool{}
 	for _, dir := range filepath.SplitList(searchPath) {
 		var stat syscall.Stat_t
-		if !filepath.IsAbs(dir) || syscall.Stat(dir, &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
+		if syscall.Stat(cmp.Or(dir, "."), &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
 			continue
 		}
-		seen[[2]uint64{stat.Dev, stat.Ino}] = true
-		for _, name := range toolchain.Names(dir) {
-			if path := toolchain.InDir(dir, name); IsShimmed(name) && p.tools[name] == "" && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
-				p.tools[name] = path
+		seen[[2]uint64{stat.Dev, stat.Ino}] = filepath.IsAbs(dir)
+		for _, name := range toolchain.Names(cmp.Or(dir, ".")) {
+			list := p.tools
+			if isSibling(name) {
+				list = p.siblings
+			} else if !IsShimmed(name) {
+				continue
+			}
+			if path := toolchain.InDir(dir, name); list[name] == "" && !unsettled[name] && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
+				if unsettled[name] = !filepath.IsAbs(dir); !unsettled[name] {
+					list[name] = path
+				}
 			}
 		}
 	}
@@ -61,6 +73,14 @@ func (p *plan) mirrorToolkit(nvcc, searchPath string) {
 			}
 		}
 	}
+}
+
+func isSibling(name string) bool {
+	switch name[strings.LastIndexByte(name, '-')+1:] {
+	case "ar", "ranlib", "nm", "strip", "objcopy", "objdump", "ctest", "cpack":
+		return true
+	}
+	return false
 }
 
 func isToolkitProgram(name string) bool {

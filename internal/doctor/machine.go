@@ -124,10 +124,10 @@ func (d *doctor) searchOrder(searchPath string) {
 			clean = false
 		}
 	}
-	// Such a gcc runs its own linker, whatever is on PATH.
+	// Such a compiler runs its own linker, whatever is on PATH.
 	for _, variable := range []string{"CC", "CXX"} {
-		if compiler := d.env.Get(variable); filepath.IsAbs(compiler) && filepath.IsAbs(d.ask(compiler, "-print-prog-name=ld")) && !(command.Tool{Path: compiler}).IsClang() {
-			d.problem("PATH", fmt.Sprintf(`export %s="nvcc-shim $%[1]s"`, variable), "%s is a full path to a compiler with a linker of its own, so outside CMake no shim sees its links", variable)
+		if compiler := d.env.Get(variable); filepath.IsAbs(compiler) && filepath.IsAbs(d.ask(compiler, "-print-prog-name=ld")) {
+			d.problem("PATH", fmt.Sprintf(`export %s="nvcc-shim $%[1]s"`, variable), "%s is a full path to a compiler with a linker of its own, so outside CMake its links can pass the shims by", variable)
 		}
 	}
 	if clean {

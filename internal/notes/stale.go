@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -51,10 +52,7 @@ func changeTime(info os.FileInfo) time.Time {
 }
 
 func (n *Note) locate(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return n.Dir + "/" + path
+	return objfile.RelativeTo(n.Dir, path)
 }
 
 // Changed returns a file that may differ from what the noted compile read, or "". The headers

@@ -122,7 +122,7 @@ func (l *Library) readMember(r *io.SectionReader, offset int64) (Member, error) 
 	}
 	member := Member{Name: memberName(name, l.longNames), header: offset, next: start}
 	if l.thin {
-		member.Path = relativeTo(filepath.Dir(l.Path), member.Name)
+		member.Path = RelativeTo(filepath.Dir(l.Path), member.Name)
 	} else if member.next += size + size%2; size > 0 {
 		member.Location = Location{l.Path, start, size}
 	}
@@ -149,8 +149,8 @@ func memberName(field string, longNames []byte) string {
 	return strings.TrimSuffix(field, "/")
 }
 
-// relativeTo joins without cleaning: ".." after a symbolic link is the system's to resolve.
-func relativeTo(dir, path string) string {
+// RelativeTo joins without cleaning: ".." after a symbolic link is the system's to resolve.
+func RelativeTo(dir, path string) string {
 	if filepath.IsAbs(path) || dir == "." {
 		return path
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -34,6 +35,11 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 	c := &call{env: activate.ForTool(env)}
 	running := filepath.SplitList(env.Get(runningVariable))
 	searchPath := activate.SearchPath(c.env)
+	calledAs := words[0]
+	if shim := activate.LinkedShim(calledAs); shim != "" {
+		words = append([]string{shim}, words[1:]...)
+	}
+	isLinked := words[0] != calledAs
 	if name := activate.ToolName(words[0]); !activate.IsShimmed(name) && command.GrammarOf(name) == 0 {
 		for words = words[1:]; len(words) > 0 && activate.IsShim(filepath.Base(words[0])); {
 			words = words[1:]
@@ -49,7 +55,13 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 		return nil, err
 	}
 	c.tool, c.args = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(activate.ToolName(words[0]))}, words[1:]
-	if c.tool.Grammar == 0 {
+	if isLinked { // clang, lld and ccache go by the name that they are called by
+		c.program.Name = filepath.Join(filepath.Dir(c.program.Path), filepath.Base(calledAs))
+		if c.tool.Grammar == 0 { // ccache would take that path, a real compiler's, for its own
+			c.program.Name = calledAs
+		}
+	}
+	if c.tool.Grammar == 0 && !isLinked {
 		c.findToolAfterLauncher(searchPath)
 	}
 	switch {
@@ -57,7 +69,10 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 		c.nested = len(running) > 0
 		c.env = c.env.With(runningVariable, strings.Join(append(running, c.program.Path), ":"))
 	default: // ar, cmake and the like: what they run should still meet the shims
-		c.env, c.program.Name = env, c.program.Path // by its bare name, it would find our shim for itself
+		// By its bare name, a program that looks for its own folder would find ours. make shows the name in $(MAKE).
+		if c.env = env; c.program.Name != "make" {
+			c.program.Name = c.program.Path
+		}
 	}
 	return c, nil
 }
@@ -80,9 +95,9 @@ func namesProgram(word, defaultTool string) bool {
 
 // findToolAfterLauncher looks through the words of ccache, env, or a project's own launcher.
 func (c *call) findToolAfterLauncher(searchPath string) {
-	// CMake's link rule also wraps these, whose arguments are only file names.
+	// These start no compiler, though a file or a target may be named like one.
 	name := filepath.Base(c.program.Path)
-	if strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib") ||
+	if strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib") || name == "make" ||
 		name == "cmake" && (len(c.args) < 2 || c.args[0] != "-E" || c.args[1] != "env" && c.args[1] != "time") {
 		return
 	}
@@ -100,6 +115,20 @@ func (c *call) findToolAfterLauncher(searchPath string) {
 			c.between, c.tool, c.args = between, command.Tool{Path: tool.Compiler, Grammar: grammar}, c.args[i+1:]
 			return
 		}
+	}
+}
+
+// adjustBuildTool lets cmake and make reach the links that PATH alone would not.
+func (c *call) adjustBuildTool() {
+	name := filepath.Base(c.program.Path)
+	if c.tool.Grammar != 0 || name != "cmake" && name != "make" {
+		return
+	}
+	self, _ := os.Executable()
+	if chosen, _ := settings.Load(os.Getenv); name == "cmake" {
+		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
+	} else if chosen.Mode != settings.Off {
+		c.env = activate.MakeEnvironment(self, c.args, c.env)
 	}
 }
 

@@ -7,7 +7,6 @@ package shim
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/mattn/go-isatty"
@@ -26,11 +25,7 @@ func Main(words []string, defaultTool string) {
 	if err != nil {
 		fail(err)
 	}
-	if c.tool.Grammar == 0 && filepath.Base(c.program.Path) == "cmake" {
-		self, _ := os.Executable()
-		chosen, _ := settings.Load(os.Getenv)
-		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
-	}
+	c.adjustBuildTool()
 	c.hintAtCompilerName(words)
 	j := prepare(c)
 	if j == nil {

@@ -19,7 +19,7 @@ import (
 // noteCompile remembers an nvcc compile or device link that has succeeded. Failing to is no
 // fault: a later link then explains where it would have repaired.
 func (j *job) noteCompile(cmd *command.Command) {
-	if cmd.Tool.Grammar != command.Nvcc || j.trial || cmd.Option(command.Nvcc, "-c", "-dc", "-dw", "-dlink") == nil {
+	if cmd.Tool.Grammar != command.Nvcc || j.trial || !cmd.MakesObjects() && cmd.Step() != command.DeviceLink {
 		return
 	}
 	if cmd.Step() == command.DeviceLink {
@@ -99,6 +99,10 @@ func (j *job) recompile(w rewrite.Recompile) (step string, err error) {
 		return "", err
 	}
 	argv := slices.Concat([]string{note.Nvcc}, note.Args, []string{"-Xcompiler", w.Option, "-o", w.Output})
+	// Options that nvcc forwards come after those of -Xcompiler, and would win.
+	if slices.ContainsFunc(note.Args, func(arg string) bool { return strings.HasSuffix(arg, "-forward-unknown-to-host-compiler") }) {
+		argv = append(argv, w.Option)
+	}
 	step = "(" + report.Quote("cd", note.Dir) + " && " + report.Quote(argv...) + ")"
 	env := append(slices.DeleteFunc(slices.Clone(j.env.Without(command.NvccVariables()...)), notes.Matters), note.Env...)
 	list := w.Output + ".d"

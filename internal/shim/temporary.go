@@ -65,8 +65,10 @@ func (t *temporary) restoreOutput() {
 func (t *temporary) keepOutput(cmd *command.Command) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.aside != "" {
+	if t.aside != "" && toolchain.Exists(t.output) {
 		_ = os.Remove(t.aside)
+	} else if t.aside != "" { // the run wrote somewhere else after all
+		_ = os.Rename(t.aside, t.output)
 	}
 	t.output, t.aside = "", ""
 	if t.scratch == "" {

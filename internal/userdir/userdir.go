@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -37,7 +38,7 @@ func (k Kind) candidates() (dirs []string) {
 
 // Ensure returns the folder, and makes it if need be.
 func (k Kind) Ensure() (string, error) {
-	var problems []error
+	var problems []string
 	for _, dir := range k.candidates() {
 		err := os.MkdirAll(dir, 0o700)
 		if err == nil {
@@ -49,9 +50,9 @@ func (k Kind) Ensure() (string, error) {
 		if err == nil {
 			return dir, nil
 		}
-		problems = append(problems, fmt.Errorf("%s: %w", dir, err))
+		problems = append(problems, fmt.Sprintf("%s: %v", dir, err))
 	}
-	return "", errors.Join(problems...)
+	return "", errors.New(strings.Join(problems, "; "))
 }
 
 // Find returns the folder that Ensure would use, without making it.

@@ -1,4 +1,4 @@
-// Package cases judges the *.case files in its folders. ../README.md gives their format.
+// Package cases judges the *.case files in its folders. docs/tests.md gives their format.
 package cases
 
 import (

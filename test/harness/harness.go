@@ -1,7 +1,7 @@
 // Package harness runs linkshim's programs against real toolchains, for end-to-end tests.
 //
 // A test package calls [Main] from its TestMain, says what it needs with [Need], [Toolchain] and
-// [Toolkit], and runs shell snippets in a [Sandbox]. test/README.md lists the variables that it reads.
+// [Toolkit], and runs shell snippets in a [Sandbox]. docs/tests.md lists the variables that it reads.
 package harness
 
 import (

@@ -38,7 +38,6 @@ func TestEnvironment(t *testing.T) {
 				t.Error("LINKSHIM_RUNNING is not set")
 			}
 			delete(got, "LINKSHIM_RUNNING")
-			delete(want, "CCC_OVERRIDE_OPTIONS") // like the folder on PATH, it would lead to a second shim
 			shims := filepath.SplitList(strings.TrimSpace(s.MustRun(t, s.mode, `linkshim path`).Output))
 			want["PATH"] = strings.Join(slices.DeleteFunc(filepath.SplitList(want["PATH"]), func(dir string) bool {
 				return slices.Contains(shims, dir)
