@@ -119,7 +119,7 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolchain.Target {
 	for _, a := range defaults.Before { // the driver's start files are surely for the right processor
 		if a.Role == command.Input {
-			objects = []string{a.Value}
+			objects = append([]string{a.Value}, objects...)
 			break
 		}
 	}

@@ -2,9 +2,6 @@ package shim
 
 import (
 	"cmp"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +9,6 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -35,33 +31,20 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 	c := &call{env: activate.ForTool(env)}
 	running := filepath.SplitList(env.Get(runningVariable))
 	searchPath := activate.SearchPath(c.env)
-	calledAs := words[0]
-	if shim := activate.LinkedShim(calledAs); shim != "" {
-		words = append([]string{shim}, words[1:]...)
-	}
-	isLinked := words[0] != calledAs
-	if name := activate.ToolName(words[0]); !activate.IsShimmed(name) && command.GrammarOf(name) == 0 {
-		for words = words[1:]; len(words) > 0 && activate.IsShim(filepath.Base(words[0])); {
-			words = words[1:]
-		}
-		if len(words) == 0 || !namesProgram(words[0], defaultTool) {
-			words = append([]string{defaultTool}, words...)
-		}
-	} else if activate.IsClangShim(words[0]) {
-		words = append([]string{clangsOwnLinker(name, c.env)}, words[1:]...)
-	}
+	calledAs, linked := words[0], activate.LinkedShim(words[0])
+	words = c.programFirst(cmp.Or(linked, calledAs), words[1:], defaultTool)
 	var err error
 	if c.program, err = activate.Locate(words[0], searchPath, running); err != nil {
 		return nil, err
 	}
 	c.tool, c.args = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(activate.ToolName(words[0]))}, words[1:]
-	if isLinked { // clang, lld and ccache go by the name that they are called by
+	if linked != "" { // clang, lld and ccache go by the name that they are called by
 		c.program.Name = filepath.Join(filepath.Dir(c.program.Path), filepath.Base(calledAs))
 		if c.tool.Grammar == 0 { // ccache would take that path, a real compiler's, for its own
 			c.program.Name = calledAs
 		}
 	}
-	if c.tool.Grammar == 0 && !isLinked {
+	if c.tool.Grammar == 0 && linked == "" {
 		c.findToolAfterLauncher(searchPath)
 	}
 	switch {
@@ -77,8 +60,25 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 	return c, nil
 }
 
+// programFirst returns the command that a shim stands for.
+func (c *call) programFirst(shim string, args []string, defaultTool string) []string {
+	switch name := activate.ToolName(shim); {
+	case activate.IsClangShim(shim):
+		return append([]string{clangsOwnLinker(name, c.env)}, args...)
+	case activate.IsShimmed(name) || command.GrammarOf(name) != 0:
+		return append([]string{shim}, args...)
+	}
+	for len(args) > 0 && activate.IsShim(filepath.Base(args[0])) {
+		args = args[1:]
+	}
+	if len(args) > 0 && namesProgram(args[0], activate.SearchPath(c.env)) {
+		return args
+	}
+	return append([]string{defaultTool}, args...)
+}
+
 // namesProgram tells "ld-shim gcc ..." from "ld-shim main.o ...".
-func namesProgram(word, defaultTool string) bool {
+func namesProgram(word, searchPath string) bool {
 	name := filepath.Base(word)
 	switch {
 	case word == "" || word[0] == '-' || word[0] == '@':
@@ -87,10 +87,12 @@ func namesProgram(word, defaultTool string) bool {
 		return true
 	case command.NvccLinks(name) || strings.Contains(name, ".so.") || command.IsSource(name):
 		return false
-	case toolchain.Exists(word):
-		return strings.Contains(word, "/") && toolchain.IsExecutable(word) || defaultTool == "nvcc"
+	case !toolchain.Exists(word):
+		return true
+	case strings.Contains(word, "/"):
+		return toolchain.IsExecutable(word)
 	}
-	return true
+	return len(toolchain.OnPath(word, searchPath)) > 0
 }
 
 // findToolAfterLauncher looks through the words of ccache, env, or a project's own launcher.
@@ -118,35 +120,7 @@ func (c *call) findToolAfterLauncher(searchPath string) {
 	}
 }
 
-// adjustBuildTool lets cmake and make reach the links that PATH alone would not.
-func (c *call) adjustBuildTool() {
-	name := filepath.Base(c.program.Path)
-	if c.tool.Grammar != 0 || name != "cmake" && name != "make" {
-		return
-	}
-	self, _ := os.Executable()
-	if chosen, _ := settings.Load(os.Getenv); name == "cmake" {
-		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
-	} else if chosen.Mode != settings.Off {
-		c.env = activate.MakeEnvironment(self, c.args, c.env)
-	}
-}
-
 // spec is the process that runs the tool with these arguments.
 func (c *call) spec(args []string) process.Spec {
 	return process.Spec{Path: c.program.Path, Argv: slices.Concat([]string{c.program.Name}, c.between, args), Env: c.env}
-}
-
-// clangsOwnLinker asks the clang that started this shim which linker it would have run. That
-// depends on its target and its own folders, and not on PATH alone.
-func clangsOwnLinker(name string, env process.Environment) string {
-	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
-	program, _ := os.Readlink(parent + "exe")
-	line, _ := os.ReadFile(parent + "cmdline")
-	if !strings.Contains(filepath.Base(program), "clang") || len(line) == 0 {
-		return name
-	}
-	argv := slices.Insert(strings.Split(string(line[:len(line)-1]), "\x00"), 1, "-print-prog-name="+name)
-	answer, _ := (&exec.Cmd{Path: program, Args: argv, Env: env}).Output()
-	return cmp.Or(strings.TrimSpace(string(answer)), name)
 }

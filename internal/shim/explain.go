@@ -30,7 +30,7 @@ type Explanation struct {
 
 // Explain tries a command and its repairs, with every output sent to a scratch folder.
 func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
-	c, err := identify(append([]string{activate.LdShim}, words...), "", process.OwnEnvironment())
+	c, err := identify(append([]string{activate.LdShim}, words...), words[0], process.OwnEnvironment())
 	if err != nil || c.tool.Grammar == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("%s is not nvcc, a host compiler or a linker; give the one command that fails, as make prints it", report.Quote(words[0])))
 	}

@@ -66,3 +66,15 @@ func TestOrdinaryMistakesGetNoMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestColourOnlyOnATerminalThatWantsIt(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "script")
+	box := harness.NewWithRuntimeUser(t)
+	for setting, want := range map[string]bool{"TERM=xterm": true, "TERM=xterm NO_COLOR=1": false, "TERM=dumb": false} {
+		result := box.MustRun(t, harness.Activated, setting+` script -qec "$1" /dev/null`, harness.BrokenLink)
+		if strings.Contains(result.Output, "\x1b[32m  + -lcudart_static") != want || result.Messages() != 1 {
+			t.Errorf("with %s, colour should be %t: %q", setting, want, result.Output)
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package shim
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/settings"
+)
+
+// adjustBuildTool lets cmake and make reach the links that PATH alone would not.
+func (c *call) adjustBuildTool() {
+	name := filepath.Base(c.program.Path)
+	if c.tool.Grammar != 0 || name != "cmake" && name != "make" {
+		return
+	}
+	self, _ := os.Executable()
+	if chosen, _ := settings.Load(os.Getenv); name == "cmake" {
+		c.args, c.env = activate.CMakeCall(self, c.args, c.env, chosen.Mode != settings.Off)
+	} else if chosen.Mode != settings.Off {
+		c.env = activate.MakeEnvironment(self, c.args, c.env)
+	}
+}
+
+// clangsOwnLinker asks the clang that started this shim which linker it would have run. That
+// depends on its target and its own folders, and not on PATH alone.
+func clangsOwnLinker(name string, env process.Environment) string {
+	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
+	program, _ := os.Readlink(parent + "exe")
+	line, _ := os.ReadFile(parent + "cmdline")
+	if !strings.Contains(filepath.Base(program), "clang") || len(line) == 0 {
+		return name
+	}
+	argv := slices.Insert(strings.Split(string(line[:len(line)-1]), "\x00"), 1, "-print-prog-name="+name)
+	answer, _ := (&exec.Cmd{Path: program, Args: argv, Env: env}).Output()
+	return cmp.Or(strings.TrimSpace(string(answer)), name)
+}
