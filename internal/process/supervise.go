@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -154,9 +155,10 @@ func (r *Result) collect(child int, audience Audience) {
 	for i, c := range r.channels {
 		polled[i] = unix.PollFd{Fd: int32(c.reader), Events: unix.POLLIN}
 	}
-	ended, readsLeft := false, 1<<12
+	ended, readsLeft, started := false, 1<<12, time.Now()
 	for open := len(polled); open > 0 && readsLeft > 0; {
-		timeout := 10 // milliseconds
+		// Waking up takes processor time from the build, so a longer run is checked on less often.
+		timeout := min(max(int(time.Since(started).Milliseconds()), 50), 1000)
 		if ended {
 			timeout, readsLeft = 0, readsLeft-1
 		}
