@@ -23,6 +23,7 @@ type Input struct {
 	Path    string       // empty for a library that is not found
 	Skipped string       // a file of that name for another processor
 	Script  string       // the linker script that named it
+	Defines bool         // it is a linker script that may define symbols
 	Source  bool         // the driver compiles it first
 	State
 	objfile.Header
@@ -227,6 +228,7 @@ func (l *Link) addInput(in Input, depth int) {
 		return
 	}
 	script, _ := objfile.ReadScript(in.Path)
+	in.Defines = script.Other
 	l.openGroup()
 	for _, named := range script.Inputs {
 		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}

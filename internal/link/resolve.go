@@ -91,7 +91,7 @@ func (r *Resolution) assume(in *Input, names []string) {
 
 func (r *Resolution) take(in *Input) {
 	switch {
-	case in.Source, in.Kind == objfile.Opaque:
+	case in.Source, in.Defines, in.Kind == objfile.Opaque:
 		r.Partial = true
 	case in.Arg == nil && in.Kind != objfile.Relocatable && !toolchain.IsCUDA(in.Name()):
 		r.takeRuntime(in)
