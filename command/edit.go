@@ -36,9 +36,6 @@ func ReplaceWord(a *Arg, with ...Piece) Edit { return Edit{replaceWord, a, with}
 // Before puts pieces in front of a word.
 func Before(a *Arg, pieces ...Piece) Edit { return Edit{insertBefore, a, pieces} }
 
-// After puts pieces behind a word.
-func After(a *Arg, pieces ...Piece) Edit { return Edit{insertAfter, a, pieces} }
-
 // Append puts pieces after all of the user's inputs; see LastUserInput.
 func Append(pieces ...Piece) Edit { return Edit{appendLast, nil, pieces} }
 

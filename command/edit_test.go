@@ -37,7 +37,7 @@ func TestEdits(t *testing.T) {
 		{"gcc", "a.o -l x -weird", "-l", Remove, "a.o -weird"},
 		{"gcc", "-Wl,-z,now,-lx,-s a.o", "-lx", Remove, "-Wl,-z,now,-s a.o"},
 		{"gcc", "-Wl,-rpath -Wl,/x,-s a.o", "-rpath", Remove, "-Wl,-s a.o"},
-		{"gcc", "-Xlinker -lx a.o", "-lx", func(a *Arg) Edit { return After(a, File("b,c.a")) }, "-Xlinker -lx -Xlinker b,c.a a.o"},
+		{"gcc", "-Xlinker -lx a.o", "-lx", func(a *Arg) Edit { return Before(a, File("b,c.a")) }, "-Xlinker b,c.a -Xlinker -lx a.o"},
 		{"gcc", "-Wl,-static a.o", "-static", func(a *Arg) Edit { return Replace(a, ForCompiler("-pie")) }, "a.o -pie"},
 		{"gcc", "-x c a", "a", func(*Arg) Edit { return Append(File("b.a"), Lib("c")) }, "-x c a -Wl,b.a -lc"},
 		{"ld", "crt1.o a.o -lx -lgcc -lc crtend.o", "a.o", func(*Arg) Edit { return Append(Lib("y")) }, "crt1.o a.o -lx -ly -lgcc -lc crtend.o"},
