@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -118,6 +119,23 @@ func endsList(list string, rest []pasted, reader Grammar) bool {
 const shellSpecial = " \t\n\r\\\"`;&|<>()*?[]{}~#!"
 
 func escapeForList(shellText string) string { return escape(shellText, `\,"`) }
+
+// quoteFor prepares words for the holder that they go into. Only nvcc's lists need anything done.
+func quoteFor(in holder, words []string) ([]string, error) {
+	if in != nvccCompiler && in != nvccLinker {
+		return words, nil
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		var possible bool
+		if in == nvccCompiler {
+			quoted[i] = quoteForCompiler(word)
+		} else if quoted[i], possible = quoteForLinker(word); !possible {
+			return nil, fmt.Errorf("%w %q", ErrUnspellable, word)
+		}
+	}
+	return quoted, nil
+}
 
 // quoteForCompiler spells a word so that -Xcompiler delivers exactly it.
 func quoteForCompiler(word string) string {

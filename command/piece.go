@@ -124,13 +124,9 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 	case reader == GCC:
 		return words, nil
 	case p.kind == compilerPiece:
-		quoted := make([]string, len(words))
-		for i, word := range words {
-			quoted[i] = quoteForCompiler(word)
-		}
-		return []string{"-Xcompiler", strings.Join(quoted, ",")}, nil
+		return throughNvcc("-Xcompiler", nvccCompiler, words)
 	case p.kind == nvlinkPiece:
-		return throughNvcc("-Xnvlink", words)
+		return throughNvcc("-Xnvlink", nvccLinker, words)
 	case p.kind == filePiece && NvccLinks(words[0]) && ShellSafe(words[0]) && !c.Has(Language),
 		p.kind == dirPiece && ShellSafe(words[0]) && !strings.Contains(words[0], ","),
 		p.kind == libraryPiece && !strings.ContainsAny(words[0], shellSpecial+"$',"):
@@ -138,7 +134,7 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 			return words, nil
 		}
 	}
-	return throughNvcc("-Xlinker", words)
+	return throughNvcc("-Xlinker", nvccLinker, words)
 }
 
 // NvccLinks reports whether nvcc takes a file of this name as an object or a library.
@@ -156,13 +152,10 @@ func throughGCC(linkerWords []string) (words []string) {
 	return words
 }
 
-func throughNvcc(option string, words []string) ([]string, error) {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		var possible bool
-		if quoted[i], possible = quoteForLinker(word); !possible {
-			return nil, fmt.Errorf("%w %q", ErrUnspellable, word)
-		}
+func throughNvcc(option string, list holder, words []string) ([]string, error) {
+	quoted, err := quoteFor(list, words)
+	if err != nil {
+		return nil, err
 	}
 	return []string{option, strings.Join(quoted, ",")}, nil
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -74,20 +75,10 @@ func (r *renderer) level(from, to int32, in holder) []string {
 	return words
 }
 
-// quote prepares new words for the holder that they go into.
+// quote is quoteFor, with any error kept for the end of the rendering.
 func (r *renderer) quote(words []string, in holder) []string {
-	if in != nvccCompiler && in != nvccLinker {
-		return words
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		var possible bool
-		if in == nvccCompiler {
-			quoted[i] = quoteForCompiler(word)
-		} else if quoted[i], possible = quoteForLinker(word); !possible {
-			r.err = fmt.Errorf("%w %q", ErrUnspellable, word)
-		}
-	}
+	quoted, err := quoteFor(in, words)
+	r.err = cmp.Or(r.err, err)
 	return quoted
 }
 

@@ -130,7 +130,7 @@ func (p *pass) relink(why string, old []*link.Unit) []Finding {
 	}
 	output := p.scratch("device-link.o")
 	paths, work := p.forNvlink(modules)
-	f.work = slices.Concat(work, []Work{RunNvcc{slices.Concat([]string{nvcc, "-dlink"}, p.deviceLinkOptions(archs, lto), paths, []string{"-o", output})}})
+	f.work = slices.Concat(work, []Work{RunNvcc{slices.Concat([]string{nvcc, "-dlink"}, p.deviceLinkOptions(archs, lto), paths), output}})
 	f.edits = []command.Edit{command.Before(modules[0].Arg, command.File(output))}
 	for _, u := range old {
 		f.edits = append(f.edits, command.Remove(u.Input.Arg))

@@ -3,9 +3,11 @@ package rewrite
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -36,25 +38,24 @@ func checkEmptyArchive(p *pass) (findings []Finding) {
 		return nil
 	}
 	// nvlink stops at the first, and would reject any other of the same size.
-	var empty []*command.Arg
-	paths, rejected := map[*command.Arg]string{}, map[int64]bool{}
-	for _, in := range p.nvlinkInputs() {
-		if in.Kind == objfile.Empty && filepath.Ext(in.Path) == ".a" {
-			empty, paths[in.Arg] = append(empty, in.Arg), in.Path
-			rejected[sizeOf(in.Path)] = rejected[sizeOf(in.Path)] || p.said(filepath.Base(in.Path)+"'")
+	empty := slices.DeleteFunc(p.nvlinkInputs(), func(in *link.Input) bool { return in.Kind != objfile.Empty || filepath.Ext(in.Path) != ".a" })
+	rejected := map[int64]bool{}
+	for _, in := range empty {
+		if p.said(filepath.Base(in.Path) + "'") {
+			rejected[sizeOf(in.Path)] = true
 		}
 	}
-	for _, a := range empty {
-		if !rejected[sizeOf(paths[a])] {
+	for _, in := range empty {
+		if !rejected[sizeOf(in.Path)] {
 			continue
 		}
-		edit := command.Remove(a)
-		if name := toolchain.LibraryAt(paths[a]).Name; a.Role == command.Library {
-			edit = command.Replace(a, command.ForLinker("-l"+a.Value))
-		} else if toolchain.IsGlibc(name) {
-			edit = command.Replace(a, command.Lib(name))
+		edit := command.Remove(in.Arg)
+		if in.Library != "" {
+			edit = command.Replace(in.Arg, command.ForLinker("-l"+in.Library))
+		} else if toolchain.IsGlibc(in.Name()) {
+			edit = command.Replace(in.Arg, command.Lib(in.Name()))
 		}
-		findings = append(findings, repair(paths[a]+" is empty, and this nvlink cannot read that", edit))
+		findings = append(findings, repair(in.Path+" is empty, and this nvlink cannot read that", edit))
 	}
 	return merged(findings)
 }

@@ -33,8 +33,11 @@ func checkHiddenRuntime(p *pass) []Finding {
 // shareRuntime returns the repair for a symbol that a shared library needs and that only the
 // static runtime on the line has. It is nil for any other.
 func (p *pass) shareRuntime(ref link.Reference) *Finding {
+	if !ref.FromShared() {
+		return nil
+	}
 	static := slices.DeleteFunc(slices.Clone(p.link().Inputs), func(in *link.Input) bool { return in.Name() != toolchain.StaticRuntime })
-	if !ref.FromShared() || len(static) == 0 || !p.exports(static[0].Path, ref.Name) {
+	if len(static) == 0 || !p.exports(static[0].Path, ref.Name) {
 		return nil
 	}
 	f := &Finding{

@@ -92,8 +92,7 @@ func (p *pass) versionedOnly(in *link.Input) *toolchain.Library {
 	}
 	for _, dir := range dirs {
 		found := slices.DeleteFunc(toolchain.LibrariesIn(dir), func(l toolchain.Library) bool {
-			return l.Name != in.Library || l.Version == "" || !p.link().Fits(l.Path) ||
-				l.Name == toolchain.Runtime && !p.origin().Allows(toolchain.ParseVersion(l.Version).Major)
+			return l.Name != in.Library || l.Version == "" || !p.link().Fits(l.Path) || !p.fitsOrigin(l.Path)
 		})
 		if len(found) > 0 && !slices.ContainsFunc(found, func(l toolchain.Library) bool { return !toolchain.SameFile(l.Path, found[0].Path) }) {
 			return &found[0]

@@ -16,8 +16,11 @@ var noPIE = Rule{
 }
 
 func checkNoPIE(p *pass) []Finding {
+	if p.isShared() {
+		return nil
+	}
 	_, stuck := p.misplaced()
-	if p.isShared() || len(stuck) == 0 {
+	if len(stuck) == 0 {
 		return nil
 	}
 	f := Finding{

@@ -28,7 +28,6 @@ type pass struct {
 	built      lazy[*objfile.Object]
 	unmet      lazy[[]link.Reference]
 	shared     lazy[[]*objfile.Object]
-	needed     lazy[[]link.Dependency]
 	separate   lazy[[]toolchain.Library]
 	nvcc       lazy[*toolchain.Toolkit]
 }
@@ -72,7 +71,7 @@ func (p *pass) link() *link.Link {
 			defaults = link.ParseDefaults(p.ask(question...))
 		}
 		if toolkit := p.nvccToolkit(); toolkit != nil {
-			defaults.ToolkitDirs = []string{toolkit.Dirs[0], toolkit.Dirs[0] + "/stubs"}
+			defaults.ToolkitDirs = []string{toolkit.Dir, toolkit.Dir + "/stubs"}
 		}
 		return link.New(p.cmd, p.files, defaults)
 	})
@@ -90,7 +89,7 @@ func (p *pass) resolved() *link.Resolution {
 	})
 }
 
-func (p *pass) dependencies() []link.Dependency { return p.needed.get(p.resolved().Dependencies) }
+func (p *pass) dependencies() []link.Dependency { return p.resolved().Dependencies() }
 
 // undefined returns the symbols that nothing defines. Where the tables alone could be wrong,
 // the linker has to have named the symbol too.

@@ -50,7 +50,7 @@ func (p *pass) spell(path string, static bool) []command.Piece {
 		if toolchain.SameFile(found, path) {
 			return []command.Piece{command.Lib(library.Name)}
 		}
-		if found == "" && p.canSearch(dir) && toolchain.SameFile(p.firstIn(dir, library.Name, static), path) {
+		if found == "" && p.canSearch(dir) && toolchain.SameFile(p.link().FindWithin(dir, library.Name, static), path) {
 			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
 		}
 	}
@@ -62,15 +62,6 @@ func (p *pass) spell(path string, static bool) []command.Piece {
 	return []command.Piece{command.File(path)}
 }
 
-func (p *pass) firstIn(dir, name string, static bool) string {
-	for _, file := range link.FileNames(name, static) {
-		if path := p.link().FindIn([]string{dir}, file); path != "" {
-			return path
-		}
-	}
-	return ""
-}
-
 // canSearch reports whether a folder can join the search path without changing what any other
 // name means. conda's holds a libstdc++, for one, and the stubs folder a stub cuBLAS.
 func (p *pass) canSearch(dir string) bool {
@@ -78,7 +69,7 @@ func (p *pass) canSearch(dir string) bool {
 		if in.Library == "" {
 			return false
 		}
-		there := p.firstIn(dir, in.Library, in.Static)
+		there := p.link().FindWithin(dir, in.Library, in.Static)
 		if there == "" || toolchain.SameFile(there, in.Path) {
 			return false
 		}

@@ -26,7 +26,7 @@ var rpathLink = Rule{
 
 func checkRPathLink(p *pass) (findings []Finding) {
 	// Once another repair lets the linker get further, it will miss what our model misses.
-	foreseen := p.edited && !p.isShared() && (p.link().Linker == "" || p.link().Linker == "bfd")
+	foreseen := p.edited && !p.isShared() && p.link().IsBFD()
 	if !p.said("-rpath-link") && !foreseen {
 		return nil
 	}
@@ -35,11 +35,10 @@ func checkRPathLink(p *pass) (findings []Finding) {
 			p.link().FindIn(p.link().RPathLink(), d.Soname) != "" {
 			continue
 		}
-		path := p.installedAs(d.Soname)
+		var path string
 		if d.Library != nil {
 			path = d.Library.Path
-		}
-		if path == "" {
+		} else if path = p.installedAs(d.Soname); path == "" {
 			continue
 		}
 		f, dir := repair(fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname)), filepath.Dir(path)

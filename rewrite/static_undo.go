@@ -33,7 +33,8 @@ func (p *pass) makeDynamic(flags []*command.Arg, why string) []Finding {
 	}
 	for _, in := range p.link().Named() {
 		f.edits = append(f.edits, p.keepArchive(in)...)
-		if shared, _ := p.link().Find(in.Name(), false); f.Caveat == "" && toolchain.IsCUDA(in.Name()) && !in.Kind.IsArchive() {
+		if f.Caveat == "" && toolchain.IsCUDA(in.Name()) && !in.Kind.IsArchive() {
+			shared, _ := p.link().Find(in.Name(), false)
 			f.Caveat = p.loaderCaveat(cmp.Or(in.Path, shared))
 		}
 	}

@@ -18,7 +18,10 @@ type Host interface {
 type Location = objfile.Location
 
 // Work is something that must be made before a repaired command can run.
-type Work interface{ isWork() }
+type Work interface {
+	// Product is the file that it makes.
+	Product() string
+}
 
 // WriteFile makes a small text file.
 type WriteFile struct{ Path, Text string }
@@ -27,7 +30,10 @@ type WriteFile struct{ Path, Text string }
 type Symlink struct{ Path, Target string }
 
 // RunNvcc runs a device link.
-type RunNvcc struct{ Argv []string }
+type RunNvcc struct {
+	Argv   []string // without -o
+	Output string
+}
 
 // Recompile repeats the noted compile of an object with one more host compiler option.
 type Recompile struct {
@@ -45,8 +51,17 @@ type Repack struct {
 	Output   string
 }
 
-func (WriteFile) isWork() {}
-func (Symlink) isWork()   {}
-func (RunNvcc) isWork()   {}
-func (Recompile) isWork() {}
-func (Repack) isWork()    {}
+// Product implements Work.
+func (w WriteFile) Product() string { return w.Path }
+
+// Product implements Work.
+func (w Symlink) Product() string { return w.Path }
+
+// Product implements Work.
+func (w RunNvcc) Product() string { return w.Output }
+
+// Product implements Work.
+func (w Recompile) Product() string { return w.Output }
+
+// Product implements Work.
+func (w Repack) Product() string { return w.Output }

@@ -37,20 +37,24 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 		return search(word, searchPath, running)
 	}
 	name := ToolName(word)
-	folder, rest, inside := splitFolder(word)
-	switch {
-	case inside && strings.HasPrefix(rest, "/"+clangDir+"/"):
+	folder, _, inside := splitFolder(word)
+	var tool string
+	if inside {
+		tool = recorded(folder, name)
+	}
+	switch kind := linkKind(word); {
+	case IsClangShim(word):
 		return search(name, searchPath, running)
-	case inside && recorded(folder, name) != "":
+	case tool != "":
 		// gcc has just found this ld on PATH. Other shims are named by builds that remember them,
 		// and must stay the tool that they were.
-		if command.GrammarOf(filepath.Base(word)) == command.LD && strings.Contains(os.Getenv("PATH"), folder) || slices.Contains(running, recorded(folder, name)) {
+		if command.GrammarOf(filepath.Base(word)) == command.LD && strings.Contains(os.Getenv("PATH"), folder) || slices.Contains(running, tool) {
 			return searchInFull(name, searchPath, running)
 		}
-		word = recorded(folder, name)
-	case linkKind(word) == toolLink:
+		word = tool
+	case kind == toolLink:
 		word = behindLink(word)
-	case linkKind(word) == shimLink:
+	case kind == shimLink:
 		return searchInFull(name, searchPath, running)
 	}
 	if !toolchain.Exists(word) {

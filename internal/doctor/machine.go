@@ -89,7 +89,7 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 
 // newestGCC reads the limit from the header that enforces it.
 func newestGCC(t *toolchain.Toolkit) int {
-	for _, include := range []string{filepath.Join(t.Root, "include"), filepath.Join(toolchain.Resolved(t.Dirs[0]), "..", "include")} {
+	for _, include := range []string{filepath.Join(t.Root, "include"), filepath.Join(toolchain.Resolved(t.Dir), "..", "include")} {
 		header, _ := os.ReadFile(filepath.Join(include, "crt", "host_config.h"))
 		if newest := toolchain.NewestGCCIn(string(header)); newest > 0 {
 			return newest

@@ -44,6 +44,9 @@ type Resolution struct {
 	byLibrary  []Reference
 	loaded     map[objfile.Location]bool
 	references int
+
+	dependencies []Dependency
+	followed     bool // dependencies is known
 }
 
 type definition struct {
@@ -102,7 +105,7 @@ func (r *Resolution) take(in *Input) {
 	case in.Kind == objfile.Shared:
 		o := r.link.Files.Object(in.Path)
 		// Only GNU ld forgets a library that nothing has asked for yet.
-		forgets := in.AsNeeded && in.Arg != nil && (r.link.Linker == "" || r.link.Linker == "bfd")
+		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD()
 		if o == nil || !forgets || slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return r.isWanted(s.Name) }) {
 			r.load(o, in)
 		}
@@ -259,11 +262,14 @@ func (r *Resolution) Where(keep func(*Unit) bool) (units []*Unit) {
 
 // Dependencies returns what the user's shared inputs need.
 func (r *Resolution) Dependencies() []Dependency {
-	var libraries []*objfile.Object
-	for _, u := range r.Units {
-		if u.Kind == objfile.Shared && u.Input.Arg != nil {
-			libraries = append(libraries, u.Object)
+	if !r.followed {
+		var libraries []*objfile.Object
+		for _, u := range r.Units {
+			if u.Kind == objfile.Shared && u.Input.Arg != nil {
+				libraries = append(libraries, u.Object)
+			}
 		}
+		r.dependencies, r.followed = r.link.Dependencies(libraries), true
 	}
-	return r.link.Dependencies(libraries)
+	return r.dependencies
 }

@@ -46,6 +46,9 @@ func (l *Link) underSysroot(dir string) string {
 	return dir
 }
 
+// IsBFD reports whether the linker is GNU ld, which is what drivers run unless told otherwise.
+func (l *Link) IsBFD() bool { return l.Linker == "" || l.Linker == "bfd" }
+
 // orderMatters is false for the linkers that find a definition wherever it stands.
 func (l *Link) orderMatters() bool {
 	return l.Linker != "lld" && l.Linker != "mold"
@@ -58,8 +61,8 @@ func (l *Link) builtinDirs() []string {
 	return toolchain.BuiltinDirs(l.Sysroot, l.Target)
 }
 
-// FileNames returns the files that -lname can mean within one folder, the preferred one first.
-func FileNames(name string, static bool) []string {
+// fileNames returns the files that -lname can mean within one folder, the preferred one first.
+func fileNames(name string, static bool) []string {
 	if file, exact := strings.CutPrefix(name, ":"); exact {
 		return []string{file}
 	}
@@ -71,7 +74,13 @@ func FileNames(name string, static bool) []string {
 
 // Find returns the file that -lname means, and one that was passed over as being for another processor.
 func (l *Link) Find(name string, static bool) (path, skipped string) {
-	return l.search(l.Dirs, FileNames(name, static)...)
+	return l.search(l.Dirs, fileNames(name, static)...)
+}
+
+// FindWithin returns the file that -lname would mean if only that folder were searched, or "".
+func (l *Link) FindWithin(dir, name string, static bool) string {
+	path, _ := l.search([]string{dir}, fileNames(name, static)...)
+	return path
 }
 
 // FindIn returns the first file of that name in the folders that fits the link, or "".

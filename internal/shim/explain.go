@@ -2,7 +2,6 @@ package shim
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,7 +54,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	j := newJob(c, cmd, chosen, dir)
 	defer j.cleanUp()
 	if j.trial = true; j.ScratchDir() == "" {
-		return nil, errors.New("there is no temporary folder to work in")
+		return nil, errNoScratch
 	}
 	j.settings.Output = filepath.Join(j.scratch, "trial-"+filepath.Base(cmd.Output()))
 	result, event := j.runSafely()

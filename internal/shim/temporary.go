@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -19,6 +20,8 @@ type temporary struct {
 	output  string // the path that repaired runs write
 	aside   string // what was there before, if anything
 }
+
+var errNoScratch = errors.New("there is no temporary folder to work in")
 
 // ScratchDir implements rewrite.Host. It is empty if no folder can be made.
 func (j *job) ScratchDir() string {

@@ -22,36 +22,27 @@ import (
 // Prepare implements rewrite.Host.
 func (j *job) Prepare(work rewrite.Work) (steps []string, err error) {
 	if j.ScratchDir() == "" {
-		return nil, errors.New("there is no temporary folder to work in")
+		return nil, errNoScratch
 	}
-	makeDir := func(path string) bool {
-		steps, err = []string{report.Quote("mkdir", "-p", filepath.Dir(path))}, os.MkdirAll(filepath.Dir(path), 0o700)
-		return err == nil
+	dir := filepath.Dir(work.Product())
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
 	}
 	var step string
 	switch w := work.(type) {
 	case rewrite.WriteFile:
-		if makeDir(w.Path) {
-			step, err = report.Quote("echo", strings.TrimSpace(w.Text))+" >"+report.Quote(w.Path), os.WriteFile(w.Path, []byte(w.Text), 0o600)
-		}
+		step, err = report.Quote("echo", strings.TrimSpace(w.Text))+" >"+report.Quote(w.Path), os.WriteFile(w.Path, []byte(w.Text), 0o600)
 	case rewrite.Symlink:
-		if makeDir(w.Path) {
-			step, err = report.Quote("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
-		}
+		step, err = report.Quote("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
 	case rewrite.RunNvcc:
-		if makeDir(w.Argv[len(w.Argv)-1]) {
-			step, err = report.Quote(w.Argv...), j.mustRun("the device link", w.Argv, j.env, "")
-		}
+		argv := slices.Concat(w.Argv, []string{"-o", w.Output})
+		step, err = report.Quote(argv...), j.mustRun("the device link", argv, j.env, "")
 	case rewrite.Recompile:
-		if makeDir(w.Output) {
-			step, err = j.recompile(w)
-		}
+		step, err = j.recompile(w)
 	case rewrite.Repack:
-		if makeDir(w.Output) {
-			step, err = j.repack(w)
-		}
+		step, err = j.repack(w)
 	}
-	return append(steps, step), err
+	return []string{report.Quote("mkdir", "-p", dir), step}, err
 }
 
 func (j *job) mustRun(what string, argv []string, env process.Environment, dir string) error {

@@ -68,7 +68,7 @@ func installed(target Target) (toolkits []*Toolkit) {
 
 // Add appends a toolkit, unless it is nil or already listed.
 func Add(toolkits []*Toolkit, toolkit *Toolkit, source string) []*Toolkit {
-	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return SameFile(t.Dirs[0], toolkit.Dirs[0]) }) {
+	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return SameFile(t.Dir, toolkit.Dir) }) {
 		return toolkits
 	}
 	toolkit.Source = source

@@ -30,9 +30,8 @@ func ParseVersion(text string) (v Version) {
 // Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
 type Toolkit struct {
 	Root      string
-	Dirs      []string // its library folders
-	Stubs     string   // the folder of its driver stubs, if it has one
-	Nvcc      string   // if it has one
+	Dir       string // the folder of its runtime
+	Nvcc      string // if it has one
 	Version   Version
 	Libraries []Library // of the stubs, only the driver's
 	Source    string    // what pointed to it, for people
@@ -124,7 +123,7 @@ func ToolkitNear(dir string, target Target) *Toolkit {
 }
 
 func toolkitOf(root, dir string) *Toolkit {
-	t := &Toolkit{Root: root, Dirs: []string{dir}, Libraries: LibrariesIn(dir)}
+	t := &Toolkit{Root: root, Dir: dir, Libraries: LibrariesIn(dir)}
 	if t.Library(Runtime) == nil && t.Library(StaticRuntime) == nil {
 		return nil
 	}
@@ -136,7 +135,6 @@ func toolkitOf(root, dir string) *Toolkit {
 		t.include(filepath.Join(root, "lib"))
 	}
 	if stubs := filepath.Join(dir, "stubs"); Exists(stubs) {
-		t.Stubs = stubs
 		t.Libraries = append(t.Libraries, slices.DeleteFunc(LibrariesIn(stubs), func(l Library) bool { return !IsDriver(l.Name) || l.Static })...)
 	}
 	if nvcc := filepath.Join(root, "bin", "nvcc"); IsExecutable(nvcc) {
@@ -147,9 +145,7 @@ func toolkitOf(root, dir string) *Toolkit {
 
 func (t *Toolkit) include(dir string) {
 	added := slices.DeleteFunc(LibrariesIn(dir), func(l Library) bool { return t.Library(l.Name) != nil })
-	if len(added) > 0 {
-		t.Dirs, t.Libraries = append(t.Dirs, dir), append(t.Libraries, added...)
-	}
+	t.Libraries = append(t.Libraries, added...)
 }
 
 // otherWheels returns the library folders of the pip packages installed beside nvidia/NAME/lib.
@@ -177,7 +173,7 @@ func (t *Toolkit) readVersion() (version Version) {
 	if version.Minor > 0 {
 		return version
 	}
-	if header := HeaderVersion(filepath.Join(t.Dirs[0], "..", "include")); header.Major > 0 && (version.Major == 0 || version.Major == header.Major) {
+	if header := HeaderVersion(filepath.Join(t.Dir, "..", "include")); header.Major > 0 && (version.Major == 0 || version.Major == header.Major) {
 		return header
 	}
 	return version
