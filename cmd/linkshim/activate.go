@@ -24,37 +24,38 @@ func runCommand() *cobra.Command {
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			env := process.OwnEnvironment()
-			var shim string
-			if folder, err := activate.Prepare(env); err != nil {
+			folder, err := activate.Prepare(env)
+			if err != nil {
 				fmt.Fprint(os.Stderr, report.Line("running without the shims: %v", err))
-			} else {
-				env, shim = folder.Activated(env), folder.ShimFor(args[0])
+				return cannotRun(execute(args[0], args, env))
 			}
+			program := args[0]
 			// A tool that is named by its path would pass the shims by.
-			spec, err := process.Spec{Path: shim, Argv: append([]string{activate.NvccShim}, args...), Env: env}, error(nil)
-			if shim == "" {
-				spec.Argv = args
-				spec.Path, err = lookUp(args[0], activate.SearchPath(env))
+			if shim := folder.ShimFor(program); shim != "" {
+				program, args = shim, append([]string{activate.NvccShim}, args...)
 			}
-			if err == nil {
-				err = spec.Exec()
-			}
-			fmt.Fprint(os.Stderr, report.Line("%v", err))
-			return exitStatus(process.StatusOf(err))
+			return cannotRun(execute(program, args, folder.Activated(env)))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
-func lookUp(name, searchPath string) (string, error) {
-	if strings.Contains(name, "/") {
-		return name, nil
+// execute replaces this process by a program, found as a shell finds it. It returns only if that fails.
+func execute(program string, argv []string, env process.Environment) error {
+	if !strings.Contains(program, "/") {
+		found := toolchain.OnPath(program, activate.SearchPath(env))
+		if len(found) == 0 {
+			return &activate.NotFoundError{Name: program, Searched: "PATH: " + activate.SearchPath(env)}
+		}
+		program = found[0]
 	}
-	if found := toolchain.OnPath(name, searchPath); len(found) > 0 {
-		return found[0], nil
-	}
-	return "", &activate.NotFoundError{Name: name, Searched: "PATH: " + searchPath}
+	return process.Spec{Path: program, Argv: argv, Env: env}.Exec()
+}
+
+func cannotRun(err error) error {
+	fmt.Fprint(os.Stderr, report.Line("%v", err))
+	return exitStatus(process.StatusOf(err))
 }
 
 var shells = []string{"bash", "zsh", "fish", "sh"}

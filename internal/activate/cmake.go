@@ -28,12 +28,13 @@ var hookText string
 //go:embed configure.cmake
 var configureText string
 
-func installLauncher(programs, data string) error {
+func installLauncher(self, data string) error {
 	if err := os.MkdirAll(filepath.Join(data, "bin"), 0o700); err != nil {
 		return err
 	}
 	return errors.Join(
-		copyProgram(filepath.Join(programs, NvccShim), filepath.Join(data, "bin", NvccShim)),
+		copyProgram(self, filepath.Join(data, "bin", Linkshim)),
+		copyProgram(filepath.Join(filepath.Dir(self), NvccShim), filepath.Join(data, "bin", NvccShim)),
 		renameio.WriteFile(filepath.Join(data, hookName), []byte(hookText), 0o600),
 		renameio.WriteFile(filepath.Join(data, configureName), []byte(configureText), 0o600),
 	)

@@ -54,19 +54,16 @@ func IsOwnLauncher(path string) bool {
 
 // ForTool returns the environment for a real tool, from which no call leads to a second shim.
 func ForTool(env process.Environment) process.Environment {
-	env = slices.Clone(env)
+	env = withoutMakeHook(env)
 	for i, entry := range env {
 		if !MayMention(entry) {
 			continue
 		}
 		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {
 			env[i] = "PATH=" + strings.Join(slices.DeleteFunc(strings.Split(dirs, ":"), IsShimFolder), ":")
-		} else if !strings.HasPrefix(entry, clangOptions+"=") && !strings.HasPrefix(entry, "_=") {
+		} else if !strings.HasPrefix(entry, "_=") {
 			env[i] = Unmirror(entry)
 		}
-	}
-	if MayMention(env.Get(clangOptions)) {
-		return env.Without(clangOptions)
 	}
 	return env
 }

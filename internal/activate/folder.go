@@ -60,7 +60,7 @@ func Prepare(env process.Environment) (*Folder, error) {
 		return nil, fmt.Errorf("%s must be installed beside linkshim: %w", NvccShim, err)
 	}
 	version := fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
-	err = refresh(data, data, version, func() error { return installLauncher(programs, data) })
+	err = refresh(data, data, version, func() error { return installLauncher(self, data) })
 	build := func(p plan) *Folder {
 		// The key leaves out the program, so that the paths stay the same over an upgrade.
 		f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools, p.siblings)), data: data}
@@ -113,7 +113,7 @@ func refresh(data, dir, stamp string, fill func() error) error {
 
 func (f *Folder) populate(programs string, p plan) error {
 	userdir.Prune(filepath.Dir(f.Path), maxFolders-1)
-	for _, dir := range []string{"bin", realDir, clangDir} {
+	for _, dir := range []string{"bin", realDir, linkersDir} {
 		if err := os.MkdirAll(filepath.Join(f.Path, dir), 0o700); err != nil {
 			return err
 		}
@@ -124,7 +124,11 @@ func (f *Folder) populate(programs string, p plan) error {
 	if err := copyProgram(filepath.Join(programs, NvccShim), program); err != nil {
 		return err
 	}
-	links := map[string]string{}
+	if err := renameio.WriteFile(filepath.Join(f.Path, runnerName), []byte(runnerScript), 0o600); err != nil {
+		return err
+	}
+	// A compiler can have an ld where PATH has none.
+	links := map[string]string{linkersDir + "/ld": "../" + programName}
 	for name, tool := range p.tools {
 		// A hard link, so that realpath neither leaves the folder nor loses the tool's name.
 		if err := hardLink(program, filepath.Join(f.Bin(), programPrefix+name)); err != nil {
@@ -132,7 +136,7 @@ func (f *Folder) populate(programs string, p plan) error {
 		}
 		links[realDir+"/"+name], links["bin/"+name] = tool, programPrefix+name
 		if strings.HasPrefix(name, "ld") {
-			links[clangDir+"/"+name] = "../bin/" + programPrefix + name
+			links[linkersDir+"/"+name] = "../" + programName
 		}
 	}
 	for name, program := range p.siblings {

@@ -3,11 +3,13 @@
 // Everything here is lasting, because builds remember the paths:
 //
 //	DATA/bin/nvcc-shim              CMake's launcher
+//	DATA/bin/linkshim               runs the lines that make's hook passes on
 //	DATA/hook.cmake, configure.cmake
 //	DATA/shims/KEY/bin/TOOL         a shim for each tool that is installed; this folder goes on PATH
 //	DATA/shims/KEY/ENTRY            links to the toolkit's folders, for builds that go up from nvcc
 //	DATA/shims/KEY/.real/TOOL       links to the real tools
-//	DATA/shims/KEY/.clang/LINKER    shims for a clang that is named by its full path
+//	DATA/shims/KEY/.linkers/LINKER  shims for a compiler that has a linker of its own
+//	DATA/shims/KEY/.recipe          the script that leads from make's hook to DATA/bin/linkshim
 package activate
 
 import (
@@ -26,7 +28,8 @@ const (
 
 	programName = ".program"
 	realDir     = ".real"
-	clangDir    = ".clang"
+	linkersDir  = ".linkers"
+	runnerName  = ".recipe"
 	toolkitLink = ".toolkit"
 
 	// ccache passes over a compiler whose file has a name like its own. It then hashes the real
@@ -34,8 +37,9 @@ const (
 	programPrefix = "ccache-skips-"
 )
 
-// The two programs.
+// The programs.
 const (
+	Linkshim = "linkshim"
 	NvccShim = "nvcc-shim"
 	LdShim   = "ld-shim"
 )
@@ -43,12 +47,12 @@ const (
 // IsLauncher reports whether a program runs the compiler that it is given.
 func IsLauncher(name string) bool { return name == "ccache" || name == "sccache" || name == "distcc" }
 
-// IsShim reports whether a name is that of one of the two programs.
+// IsShim reports whether a name is that of one of the two shims.
 func IsShim(name string) bool { return name == NvccShim || name == LdShim }
 
 // IsShimmed reports whether a program gets a shim. MPI's wrappers need none: they call the compiler by name.
 func IsShimmed(name string) bool {
-	return command.GrammarOf(name) != 0 && !strings.HasPrefix(name, "mpi") && name != "mold" || IsLauncher(name) || name == "cmake" || name == "make"
+	return command.GrammarOf(name) != 0 && !strings.HasPrefix(name, "mpi") && name != "mold" || IsLauncher(name) || name == "cmake" || IsMake(name)
 }
 
 // ToolName is the tool that a shim stands for, given the path that it was called by.

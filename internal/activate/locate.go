@@ -43,7 +43,7 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 		tool = recorded(folder, name)
 	}
 	switch kind := linkKind(word); {
-	case IsClangShim(word):
+	case InLinkersFolder(word):
 		return search(name, searchPath, running)
 	case tool != "":
 		// gcc has just found this ld on PATH. Other shims are named by builds that remember them,

@@ -12,12 +12,13 @@ import (
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // adjustBuildTool lets cmake and make reach the links that PATH alone would not.
 func (c *call) adjustBuildTool() {
 	name := filepath.Base(c.program.Path)
-	if c.tool.Grammar != 0 || name != "cmake" && name != "make" {
+	if c.tool.Grammar != 0 || name != "cmake" && !activate.IsMake(name) {
 		return
 	}
 	self, _ := os.Executable()
@@ -28,13 +29,17 @@ func (c *call) adjustBuildTool() {
 	}
 }
 
-// clangsOwnLinker asks the clang that started this shim which linker it would have run. That
-// depends on its target and its own folders, and not on PATH alone.
-func clangsOwnLinker(name string, env process.Environment) string {
+// callersOwnLinker returns the linker that the compiler which started this shim would have run.
+// That depends on its target and its own folders, and not on PATH alone.
+func callersOwnLinker(name string, env process.Environment) string {
+	// gcc has put its folders in the environment. clang must be asked.
+	if own := toolchain.OnPath(name, env.Get(activate.CompilerPath)); len(own) > 0 {
+		return own[0]
+	}
 	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
 	program, _ := os.Readlink(parent + "exe")
 	line, _ := os.ReadFile(parent + "cmdline")
-	if !strings.Contains(filepath.Base(program), "clang") || len(line) == 0 {
+	if base := filepath.Base(program); !strings.Contains(base, "clang") && !strings.Contains(base, "flang") || len(line) == 0 {
 		return name
 	}
 	argv := slices.Insert(strings.Split(string(line[:len(line)-1]), "\x00"), 1, "-print-prog-name="+name)

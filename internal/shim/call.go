@@ -53,7 +53,7 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 		c.env = c.env.With(runningVariable, strings.Join(append(running, c.program.Path), ":"))
 	default: // ar, cmake and the like: what they run should still meet the shims
 		// By its bare name, a program that looks for its own folder would find ours. make shows the name in $(MAKE).
-		if c.env = env; c.program.Name != "make" {
+		if c.env = env; !activate.IsMake(c.program.Name) {
 			c.program.Name = c.program.Path
 		}
 	}
@@ -63,8 +63,8 @@ func identify(words []string, defaultTool string, env process.Environment) (*cal
 // programFirst returns the command that a shim stands for.
 func (c *call) programFirst(shim string, args []string, defaultTool string) []string {
 	switch name := activate.ToolName(shim); {
-	case activate.IsClangShim(shim):
-		return append([]string{clangsOwnLinker(name, c.env)}, args...)
+	case activate.InLinkersFolder(shim):
+		return append([]string{callersOwnLinker(name, c.env)}, args...)
 	case activate.IsShimmed(name) || command.GrammarOf(name) != 0:
 		return append([]string{shim}, args...)
 	}
@@ -99,7 +99,7 @@ func namesProgram(word, searchPath string) bool {
 func (c *call) findToolAfterLauncher(searchPath string) {
 	// These start no compiler, though a file or a target may be named like one.
 	name := filepath.Base(c.program.Path)
-	if strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib") || name == "make" ||
+	if strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib") || activate.IsMake(name) ||
 		name == "cmake" && (len(c.args) < 2 || c.args[0] != "-E" || c.args[1] != "env" && c.args[1] != "time") {
 		return
 	}
