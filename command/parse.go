@@ -32,7 +32,7 @@ func parse(base Command) (*Command, error) {
 	// These two options change how the words before them are read, too.
 	var actual assumptions
 	if c.Tool.Grammar == Nvcc && c.Has(Unknown) {
-		actual.forwards = c.Option(Nvcc, "-forward-unknown-to-host-compiler", "-forward-unknown-opts") != nil
+		actual.forwards = c.forwardsUnknown()
 	}
 	if c.Tool.Grammar == GCC && c.Has(Holder) && slices.ContainsFunc(c.args, isLinkerFile) && c.Tool.IsClang() {
 		actual.linker = c.Linker()
@@ -41,6 +41,11 @@ func parse(base Command) (*Command, error) {
 		return c, nil
 	}
 	return parseAssuming(base, actual)
+}
+
+// forwardsUnknown reports whether nvcc hands options that it does not know to the host compiler.
+func (c *Command) forwardsUnknown() bool {
+	return c.Option(Nvcc, "-forward-unknown-to-host-compiler", "-forward-unknown-opts") != nil
 }
 
 func isLinkerFile(a Arg) bool { return a.holds == responseFile && a.Reader == LD }

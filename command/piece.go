@@ -123,6 +123,9 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 		return throughGCC(words), nil
 	case reader == GCC:
 		return words, nil
+	case p.kind == compilerPiece && c.forwardsUnknown() && !slices.ContainsFunc(words, needsXcompiler):
+		// Forwarded options come after those of -Xcompiler, and the last -fPIC or -fPIE counts.
+		return words, nil
 	case p.kind == compilerPiece:
 		return throughNvcc("-Xcompiler", nvccCompiler, words)
 	case p.kind == nvlinkPiece:
@@ -135,6 +138,12 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 		}
 	}
 	return throughNvcc("-Xlinker", nvccLinker, words)
+}
+
+// needsXcompiler is false for the host compiler's -f options, where nvcc forwards them unchanged.
+func needsXcompiler(word string) bool {
+	_, known := recogniseNvcc(word)
+	return known || !strings.HasPrefix(word, "-f") || strings.ContainsAny(word, shellSpecial+"$',")
 }
 
 // NvccLinks reports whether nvcc takes a file of this name as an object or a library.

@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/notes"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -98,11 +99,14 @@ func (j *job) recompile(w rewrite.Recompile) (step string, err error) {
 	if err := stale(nil); err != nil {
 		return "", err
 	}
-	argv := slices.Concat([]string{note.Nvcc}, note.Args, []string{"-Xcompiler", w.Option, "-o", w.Output})
-	// Options that nvcc forwards come after those of -Xcompiler, and would win.
-	if slices.ContainsFunc(note.Args, func(arg string) bool { return strings.HasSuffix(arg, "-forward-unknown-to-host-compiler") }) {
-		argv = append(argv, w.Option)
+	noted, err := command.Parse(command.Tool{Path: note.Nvcc, Grammar: command.Nvcc}, note.Args, process.Environment(nil).Get)
+	if err == nil {
+		noted, _, err = noted.Apply([]command.Edit{command.Append(command.ForCompiler(w.Option), command.Verbatim("-o", w.Output))}, "")
 	}
+	if err != nil {
+		return "", err
+	}
+	argv := append([]string{note.Nvcc}, noted.Argv()...)
 	step = "(" + report.Quote("cd", note.Dir) + " && " + report.Quote(argv...) + ")"
 	env := append(slices.DeleteFunc(slices.Clone(j.env.Without(command.NvccVariables()...)), notes.Matters), note.Env...)
 	list := w.Output + ".d"
