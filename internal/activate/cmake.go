@@ -57,6 +57,9 @@ func CMakeCall(shim string, args []string, env process.Environment, hook bool) (
 		args[i] = Unmirror(arg)
 	}
 	folder, _, inside := splitFolder(shim)
+	if IsOwnLauncher(shim) { // the hook puts this in front of an external project's cmake
+		folder, inside = shim, true
+	}
 	script := filepath.Join(filepath.Dir(filepath.Dir(folder)), configureName)
 	// meson reads the trace of a CMake project, and should not find ours in it.
 	if hook && inside && toolchain.Exists(script) &&

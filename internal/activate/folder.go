@@ -55,17 +55,16 @@ func Prepare(env process.Environment) (*Folder, error) {
 		return nil, err
 	}
 	programs := filepath.Dir(self)
-	info, err := os.Stat(filepath.Join(programs, NvccShim))
+	version, err := fileVersion(filepath.Join(programs, NvccShim))
 	if err != nil {
 		return nil, fmt.Errorf("%s must be installed beside linkshim: %w", NvccShim, err)
 	}
-	version := fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 	err = refresh(data, data, version, func() error { return installLauncher(self, data) })
 	build := func(p plan) *Folder {
 		// The key leaves out the program, so that the paths stay the same over an upgrade.
 		f := &Folder{Path: filepath.Join(data, "shims", digest(p.tools, p.siblings)), data: data}
 		if err == nil {
-			err = refresh(data, f.Path, version+"-"+digest(p.mirror), func() error { return f.populate(programs, p) })
+			err = refresh(data, f.Path, version+"-"+digest(p.mirror, p.compilerVersions()), func() error { return f.populate(programs, p) })
 		}
 		return f
 	}
@@ -78,6 +77,14 @@ func Prepare(env process.Environment) (*Folder, error) {
 		err = fmt.Errorf("programs in %s cannot be run; set XDG_DATA_HOME to a folder where they can", data)
 	}
 	return f, err
+}
+
+func fileVersion(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano()), nil
 }
 
 func digest(lists ...map[string]string) string {
@@ -119,7 +126,7 @@ func (f *Folder) populate(programs string, p plan) error {
 		}
 	}
 	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
-	// file's time, and must not take two compilers for one.
+	// file's time, and must not take two compilers, or two releases of one, for the same.
 	program := filepath.Join(f.Path, programName)
 	if err := copyProgram(filepath.Join(programs, NvccShim), program); err != nil {
 		return err

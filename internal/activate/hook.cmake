@@ -20,6 +20,28 @@ foreach(_linkshim_step CUDA_COMPILER C_LINKER CXX_LINKER CUDA_LINKER Fortran_LIN
   endif()
 endforeach()
 
+# A cmake that passed no shim may have found shims as this folder's compilers. Naming the compiler
+# behind one must not look like a change either.
+function(_linkshim_keep_compilers)
+  foreach(language C CXX CUDA Fortran)
+    set(name CMAKE_${language}_COMPILER)
+    set(record "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${language}Compiler.cmake")
+    if(NOT EXISTS "${record}" OR NOT DEFINED CACHE{${name}})
+      continue()
+    endif()
+    file(STRINGS "${record}" line REGEX "^set\\(${name} " ENCODING UTF-8)
+    string(REGEX MATCH "(/.*/linkshim/shims/[0-9a-f]+)/bin/([^/\"]+)" shim "${line}")
+    if(shim AND IS_SYMLINK "${CMAKE_MATCH_1}/.real/${CMAKE_MATCH_2}")
+      file(READ_SYMLINK "${CMAKE_MATCH_1}/.real/${CMAKE_MATCH_2}" behind)
+      get_filename_component(named "$CACHE{${name}}" PROGRAM)
+      if("${named}" STREQUAL "${behind}")
+        set_property(CACHE ${name} PROPERTY VALUE "${shim}")
+      endif()
+    endif()
+  endforeach()
+endfunction()
+_linkshim_keep_compilers()
+
 # RULE_LAUNCH_LINK is pasted in front of each command of a link rule. That suits a program, and
 # would break shell syntax such as "cd dir &&", "NAME=value" or ":".
 function(_linkshim_rules_start_with_programs result directory)
@@ -104,3 +126,14 @@ function(_linkshim_watch_find_cuda variable access)
   endif()
 endfunction()
 variable_watch(do_obj_build_rule _linkshim_watch_find_cuda)
+
+# ExternalProject runs cmake by its full path during the build, where it would find the shims on
+# PATH and get no hook. This variable gets its last entry when the configure command is complete.
+function(_linkshim_watch_external_project variable access value)
+  get_property(bin GLOBAL PROPERTY LINKSHIM_BIN)
+  string(FIND "${cmd}" "${CMAKE_COMMAND};" at)
+  if(access MATCHES "^MODIFIED" AND "${value}" MATCHES "-cfgcmd\\.txt$" AND at EQUAL 0)
+    set(cmd "${bin}/nvcc-shim;${cmd}" PARENT_SCOPE)
+  endif()
+endfunction()
+variable_watch(file_deps _linkshim_watch_external_project)

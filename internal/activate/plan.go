@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -53,6 +54,16 @@ func survey(searchPath string) (p plan, resolved *plan) {
 		resolved.mirrorToolkit(path, filepath.Dir(path))
 	}
 	return p, resolved
+}
+
+func (p *plan) compilerVersions() map[string]string {
+	versions := map[string]string{}
+	for name, path := range p.tools {
+		if grammar := command.GrammarOf(name); grammar == command.GCC || grammar == command.Nvcc {
+			versions[name], _ = fileVersion(path)
+		}
+	}
+	return versions
 }
 
 // mirrorToolkit makes the folder look like the toolkit, for builds that go two up from nvcc.
