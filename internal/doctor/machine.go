@@ -127,7 +127,7 @@ func (d *doctor) searchOrder(searchPath string) {
 	// Such a compiler runs its own linker, whatever is on PATH.
 	for _, variable := range []string{"CC", "CXX"} {
 		if compiler := d.env.Get(variable); filepath.IsAbs(compiler) && filepath.IsAbs(d.ask(compiler, "-print-prog-name=ld")) {
-			d.problem("PATH", fmt.Sprintf(`export %s="nvcc-shim $%[1]s"`, variable), "%s is a full path to a compiler with a linker of its own, so outside CMake its links can pass the shims by", variable)
+			d.problem("PATH", fmt.Sprintf(`export %s="nvcc-shim $%[1]s"`, variable), "%s is a full path to a compiler with a linker of its own, so outside Make and CMake its links can pass the shims by", variable)
 		}
 	}
 	if clean {
