@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{"repair-pic", "an object without -fPIC, repaired after a first run", repairPIC},
 	{"diagnosis", "the shim's own time and memory on 1,000 and 10,000 objects", diagnosis},
 	{"cmake", "a whole CMake CUDA build", cmakeBuild},
+	{"make", "time added to make and its lines, and a whole Make CUDA build", makeBuild},
 	{"activation", "linkshim env, run, path and cmake", activation},
 	{"commands", "linkshim rules, doctor, log and explain", commands},
 }

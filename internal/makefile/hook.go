@@ -33,7 +33,7 @@ func (h Hook) Add(needs Needs, env process.Environment) process.Environment {
 		h.Linkers = ""
 	}
 	text := ".linkshim-runner := " + h.Runner + "\n.linkshim-linkers := " + h.Linkers +
-		"\n.linkshim-targets := " + strings.Join(needs.Targets, " ") + "\n" + hookText
+		"\n.linkshim-inputs := %" + strings.Join(inputTypes[:], " %") + "\n.linkshim-targets := " + strings.Join(needs.Targets, " ") + "\n" + hookText
 	var value strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
 		if line != "" && line[0] != '#' {

@@ -1,10 +1,10 @@
 # make evaluates each line of this by itself, after the makefiles. hook.go sets .linkshim-runner,
-# .linkshim-linkers and .linkshim-targets. Names that start with a dot are never exported.
+# .linkshim-linkers, .linkshim-inputs and .linkshim-targets. Names that start with a dot are never exported.
 unexport GPATH
 
 # make expands .SHELLFLAGS and IFS for each line of a recipe, with the target's variables in
 # scope. So the hook acts on targets that compile or link, and no other can tell that it is there.
-.linkshim-builds = $(or $(filter %.cu %.c %.cc %.cpp %.cxx %.C %.f %.f90 %.F90 %.o %.lo %.obj,$^),$(filter $(.linkshim-targets),$@))
+.linkshim-builds = $(or $(filter $(.linkshim-inputs),$^),$(filter $(.linkshim-targets),$@))
 
 # nvcc: the shell starts the runner's script, which is given the shell's own command.
 # A line then becomes one argument, and the kernel takes none over 128 KiB; a target with that many inputs is left alone.

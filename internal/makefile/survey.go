@@ -5,6 +5,7 @@
 package makefile
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,11 +16,14 @@ import (
 // maxTargets keeps the hook far below the size that a variable may have.
 const maxTargets = 128
 
+// inputTypes are the endings of prerequisites that show that a target compiles or links.
+var inputTypes = [...]string{".cu", ".c", ".cc", ".cpp", ".cxx", ".C", ".f", ".f90", ".F90", ".o", ".lo", ".obj"}
+
 // Needs is what a make would run without meeting a shim on PATH.
 type Needs struct {
 	Nvcc         bool
 	HostCompiler bool
-	// Targets have a compiler in their recipe, whatever their prerequisites are. They are in make's syntax.
+	// Targets have a compiler in their recipe, and no prerequisite that shows it. They are in make's syntax.
 	Targets []string
 }
 
@@ -33,22 +37,25 @@ func (call Invocation) Survey(env process.Environment) Needs {
 	if !containsAny(lower, "cuda", "nvcc") || assigns(lines, hookVariable) {
 		return Needs{}
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'(),;=`, r) })
 	return Needs{
 		// A makefile that sets PATH may put a toolkit ahead of the shims.
 		Nvcc: containsAny(lower, "/nvcc", ")nvcc", "/$(nvcc") || strings.Contains(lower, "nvcc") && assigns(lines, "PATH"),
 		// A makefile that asks a compiler for its linker must not be given a shim.
-		HostCompiler: slices.ContainsFunc(words, isCompilerPath) && !strings.Contains(text, "-print-prog-name"),
+		HostCompiler: namesCompilerPath(text) && !strings.Contains(text, "-print-prog-name"),
 		Targets:      compilingTargets(lines),
 	}
 }
 
 // usedValues returns the values of the variables that the text or make's own rules refer to.
 func usedValues(text string, env process.Environment) (values []string) {
-	builtIn := []string{"CC", "CXX", "FC", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS"}
+	used := map[string]bool{"CC": true, "CXX": true, "FC": true, "CFLAGS": true, "CXXFLAGS": true, "CPPFLAGS": true, "LDFLAGS": true, "LDLIBS": true}
+	for reference := range strings.SplitSeq(text, "$") {
+		if name := strings.TrimLeft(reference, "({"); len(name) < len(reference) {
+			used[name[:max(0, strings.IndexAny(name, ")}"))]] = true
+		}
+	}
 	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		if slices.Contains(builtIn, name) || name != "PATH" && strings.Contains(value, "/") && containsAny(text, "$("+name+")", "${"+name+"}") {
+		if name, value, _ := strings.Cut(entry, "="); used[name] && name != "PATH" {
 			values = append(values, value)
 		}
 	}
@@ -68,9 +75,11 @@ func compilingTargets(lines []string) (targets []string) {
 		recipe, inRecipe := strings.CutPrefix(line, "\t")
 		if names, rest, isRule := strings.Cut(line, ":"); !inRecipe && isRule && !strings.Contains(names, "=") {
 			pending = names
-			_, recipe, inRecipe = strings.Cut(rest, ";")
+			if rest, recipe, inRecipe = strings.Cut(rest, ";"); hasInput(rest) {
+				pending = "" // the hook needs no telling
+			}
 		}
-		if inRecipe && runsCompiler(recipe) {
+		if inRecipe && pending != "" && runsCompiler(recipe) {
 			for name := range strings.FieldsSeq(pending) {
 				if expression := targetExpression(name); expression != "" && len(targets) < maxTargets {
 					targets = append(targets, expression)
@@ -80,6 +89,15 @@ func compilingTargets(lines []string) (targets []string) {
 		}
 	}
 	return targets
+}
+
+func hasInput(prerequisites string) bool {
+	for name := range strings.FieldsSeq(prerequisites) {
+		if slices.Contains(inputTypes[:], filepath.Ext(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // targetExpression spells a target for the hook, or returns "" if it is more than text and variables.
@@ -105,8 +123,20 @@ func runsCompiler(recipe string) bool {
 	})
 }
 
-func isCompilerPath(word string) bool {
-	return strings.Contains(word, "/") && command.GrammarOf(word) == command.GCC
+func namesCompilerPath(text string) bool {
+	for {
+		_, rest, found := strings.Cut(text, "/")
+		if !found {
+			return false
+		}
+		end := strings.IndexAny(rest, "/ \t\n\"'(),;=")
+		if end < 0 {
+			end = len(rest)
+		}
+		if text = rest[end:]; !strings.HasPrefix(text, "/") && command.GrammarOf(rest[:end]) == command.GCC {
+			return true
+		}
+	}
 }
 
 func containsAny(text string, parts ...string) bool {
