@@ -2,6 +2,7 @@ package makefile
 
 import (
 	_ "embed" // for hook.mk
+	"fmt"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/process"
@@ -23,17 +24,10 @@ type Hook struct {
 
 // Add returns the environment with as much of the hook as is needed, which is often none.
 func (h Hook) Add(needs Needs, env process.Environment) process.Environment {
-	if _, set := env.Lookup(hookVariable); set || !needs.Nvcc && !needs.HostCompiler || !isPlain(h.Runner+h.Linkers) {
+	if _, set := env.Lookup(hookVariable); set || needs.Nvcc.isEmpty() && needs.Links.isEmpty() || !isPlain(h.Runner+h.Linkers) {
 		return env
 	}
-	if !needs.Nvcc {
-		h.Runner = ""
-	}
-	if !needs.HostCompiler {
-		h.Linkers = ""
-	}
-	text := ".linkshim-runner := " + h.Runner + "\n.linkshim-linkers := " + h.Linkers +
-		"\n.linkshim-inputs := %" + strings.Join(inputTypes[:], " %") + "\n.linkshim-targets := " + strings.Join(needs.Targets, " ") + "\n" + hookText
+	text := needs.Nvcc.define("nvcc", h.Runner) + needs.Links.define("links", h.Linkers) + hookText
 	var value strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
 		if line != "" && line[0] != '#' {
@@ -41,6 +35,22 @@ func (h Hook) Add(needs Needs, env process.Environment) process.Environment {
 		}
 	}
 	return env.With(hookVariable, value.String())
+}
+
+// define returns the lines of make that tell the hook of these targets.
+func (t Targets) define(name, path string) string {
+	var guess string
+	if t.Guess {
+		guess = "yes"
+	} else if t.isEmpty() {
+		path = ""
+	}
+	// make drops ./ from the start of a target.
+	return fmt.Sprintf(`.linkshim-%s := %s
+.linkshim-%[1]s-guess := %[3]s
+.linkshim-%[1]s-chosen := $(patsubst ./%%,%%,%[4]s)
+.linkshim-%[1]s-spared := $(patsubst ./%%,%%,%[5]s)
+`, name, path, guess, strings.Join(t.Chosen, " "), strings.Join(t.Spared, " "))
 }
 
 // IsHook reports whether an entry of the environment is the hook.

@@ -7,99 +7,140 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Past these bounds, the rest goes unread. That can cost a repair and nothing else.
+// Past these bounds, the rest goes unread.
 const (
-	maxBytes    = 1 << 20
-	maxIncludes = 64
+	maxBytes = 1 << 20
+	maxFiles = 64
 )
 
-// Invocation is where make runs, and the makefiles that it starts from.
-type Invocation struct {
-	Dir   string
-	files []string
-	args  []string
+type rule struct {
+	targets string
+	recipe  []string
+	// inTemplate is set inside define, where the targets depend on a call.
+	inTemplate bool
 }
 
-// Invoked reads make's arguments.
-func Invoked(args []string) Invocation {
-	call := Invocation{Dir: ".", args: args}
-	for i := range args {
-		if dir := optionValue(args[i:], "-C", "--directory"); dir != "" {
-			call.Dir = objfile.RelativeTo(call.Dir, dir)
-		} else if file := optionValue(args[i:], "-f", "--file", "--makefile"); file != "" {
-			call.files = append(call.files, file)
-		}
-	}
-	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
-		if call.files == nil && toolchain.Exists(objfile.RelativeTo(call.Dir, name)) {
-			call.files = []string{name}
-		}
-	}
-	return call
+// contents is the makefiles as written, with every branch of every conditional.
+type contents struct {
+	Invocation
+	variables
+	rules []*rule
+	texts []string
+	paths []string // of the files that have been tried
+	room  int64
 }
 
-// optionValue returns the value of the first word, if that is one of these options.
-func optionValue(words []string, short string, long ...string) string {
-	name, value, _ := strings.Cut(words[0], "=")
-	switch {
-	case len(words) > 1 && (words[0] == short || slices.Contains(long, words[0])):
-		return words[1]
-	case slices.Contains(long, name):
-		return value
-	case strings.HasPrefix(words[0], short):
-		return words[0][len(short):]
+func (call Invocation) read(env process.Environment) *contents {
+	c := &contents{Invocation: call, variables: newVariables(env), texts: slices.Clone(call.assignments), room: maxBytes}
+	for _, word := range call.assignments {
+		c.fixed[c.assign(word)] = true
 	}
-	return ""
+	for _, name := range call.files {
+		c.readFile(objfile.RelativeTo(call.Dir, name))
+	}
+	return c
 }
 
-// lines returns the makefiles and those that they include, with lines joined and no comments.
-func (call Invocation) lines() (lines []string) {
-	names, room := slices.Clone(call.files), int64(maxBytes)
-	for i := 0; i < min(len(names), maxIncludes) && room > 0; i++ {
-		var text []byte
-		_ = objfile.Location{Path: call.find(names[i])}.With(func(r *io.SectionReader) (err error) {
-			text, err = io.ReadAll(io.LimitReader(r, room))
-			return err
-		})
-		room -= int64(len(text))
-		for line := range strings.Lines(strings.ReplaceAll(string(text), "\\\n", " ")) {
-			line, _, _ = strings.Cut(line, "#")
-			lines = append(lines, strings.TrimRight(line, " \t\r\n"))
-			for _, name := range included(line) {
-				if !slices.Contains(names, name) && len(names) < maxIncludes {
-					names = append(names, name)
-				}
-			}
-		}
-	}
-	return lines
+func (c *contents) mentions(parts ...string) bool {
+	return slices.ContainsFunc(c.texts, func(text string) bool { return containsAny(text, parts...) })
 }
 
-// included returns the files of an include line, other than lists of headers.
-func included(line string) []string {
-	directive, rest, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
-	if directive != "include" && directive != "-include" && directive != "sinclude" {
-		return nil
+func (c *contents) readFile(path string) {
+	if len(c.paths) == maxFiles || slices.Contains(c.paths, path) {
+		return
 	}
-	return slices.DeleteFunc(strings.Fields(rest), func(name string) bool {
-		return strings.HasSuffix(name, ")") || slices.Contains([]string{".d", ".Po", ".Plo"}, filepath.Ext(name))
+	c.paths = append(c.paths, path)
+	_ = objfile.Location{Path: path}.With(func(r *io.SectionReader) error {
+		text := make([]byte, min(r.Size(), c.room))
+		c.room -= int64(len(text))
+		_, err := io.ReadFull(r, text)
+		c.parse(strings.ReplaceAll(string(text), "\\\n", " "))
+		return err
 	})
 }
 
-// find guesses which file a name means. A variable at its start, as in $(TOP)/common.mk, is
-// taken for this folder or one above it.
-func (call Invocation) find(name string) string {
-	end := strings.LastIndexAny(name, ")}")
-	if end < 0 || !strings.Contains(name, "$") {
-		return objfile.RelativeTo(call.Dir, name)
-	}
-	for dir := toolchain.Resolved(call.Dir); dir != "/"; dir = filepath.Dir(dir) {
-		if path := filepath.Join(dir, name[end+1:]); toolchain.Exists(path) {
-			return path
+func (c *contents) parse(text string) {
+	c.texts = append(c.texts, text)
+	var current *rule
+	var defining string
+	for line := range strings.Lines(text) {
+		inRecipe := line[0] == '\t' && current != nil
+		line, _, _ = strings.Cut(line, "#")
+		line = strings.TrimSpace(line)
+		if defining != "" {
+			c.add(defining, line)
+		}
+		switch first, rest, _ := strings.Cut(line, " "); {
+		case inRecipe:
+			current.recipe = append(current.recipe, line)
+		case first == "define":
+			current, defining = nil, strings.Trim(rest, " :=")
+		case first == "endef":
+			current, defining = nil, ""
+		case first == "include" || first == "-include" || first == "sinclude":
+			for name := range strings.FieldsSeq(rest) {
+				c.include(name)
+			}
+		case c.assign(line) != "":
+		default:
+			if targets, after, isRule := cutOutsideReferences(line, ':'); isRule {
+				current = &rule{targets: targets, inTemplate: defining != ""}
+				if _, recipe, found := strings.Cut(after, ";"); found {
+					current.recipe = []string{recipe}
+				} else if c.assign(after) != "" { // a variable for these targets
+					current = nil
+					continue
+				}
+				c.rules = append(c.rules, current)
+			}
 		}
 	}
-	return ""
+}
+
+// cutOutsideReferences is strings.Cut that passes over $(OBJECTS:.o=.d) and the like.
+func cutOutsideReferences(text string, separator byte) (before, after string, found bool) {
+	depth := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '(' || c == '{':
+			depth++
+		case c == ')' || c == '}':
+			depth--
+		case c == separator && depth == 0:
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, "", false
+}
+
+// include reads the files that a name may mean, other than lists of headers.
+func (c *contents) include(name string) {
+	name = c.substitute(name, "*")
+	if slices.Contains([]string{".d", ".Po", ".Plo"}, filepath.Ext(name)) || strings.Trim(filepath.Base(name), "*") == "" || strings.ContainsAny(name, "()") {
+		return
+	}
+	dirs := append([]string{"."}, c.includeDirs...)
+	// An unknown start, as in $(TOP)/common.mk, is taken for this folder or one above it.
+	if tail, unknown := strings.CutPrefix(name, "*"); unknown && !strings.HasPrefix(tail, ".") {
+		name, dirs = strings.TrimPrefix(tail, "/"), nil
+		for dir := toolchain.Resolved(c.Dir); dir != "/"; dir = filepath.Dir(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		if paths, _ := filepath.Glob(objfile.RelativeTo(c.Dir, objfile.RelativeTo(dir, name))); len(paths) > 0 {
+			for _, path := range paths {
+				c.readFile(path)
+			}
+			return
+		}
+	}
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -35,8 +35,13 @@ func withShim(line, shim string) string {
 	}
 	var starts []uint
 	for node := range syntax.Preorder(script) {
-		if call, isCall := node.(*syntax.CallExpr); isCall && runsNvcc(call.Args) {
-			starts = append(starts, call.Args[0].Pos().Offset())
+		switch node := node.(type) {
+		case *syntax.FuncDecl: // a name may then mean something other than a program
+			return line
+		case *syntax.CallExpr:
+			if word := startOfNvcc(node.Args); word != nil {
+				starts = append(starts, word.Pos().Offset())
+			}
 		}
 	}
 	slices.Sort(starts)
@@ -46,11 +51,27 @@ func withShim(line, shim string) string {
 	return line
 }
 
-func runsNvcc(words []*syntax.Word) bool {
-	if len(words) > 1 && activate.IsLauncher(programName(words[0].Parts)) {
-		words = words[1:]
+// startOfNvcc returns the word that the shim belongs in front of, or nil.
+func startOfNvcc(words []*syntax.Word) *syntax.Word {
+	if len(words) > 0 && slices.Contains([]string{"env", "exec", "nice", "nohup", "time"}, programName(words[0].Parts)) {
+		for words = words[1:]; len(words) > 0 && isSetting(words[0]); {
+			words = words[1:]
+		}
 	}
-	return len(words) > 0 && command.GrammarOf(programName(words[0].Parts)) == command.Nvcc
+	for i, word := range words[:min(len(words), 2)] {
+		if name := programName(word.Parts); command.GrammarOf(name) == command.Nvcc {
+			return words[0]
+		} else if i == 0 && !activate.IsLauncher(name) {
+			break
+		}
+	}
+	return nil
+}
+
+// isSetting reports whether a word is an option, a number or NAME=value.
+func isSetting(word *syntax.Word) bool {
+	start, isLiteral := word.Parts[0].(*syntax.Lit)
+	return isLiteral && (strings.Contains(start.Value, "=") || strings.IndexAny(start.Value, "-0123456789") == 0)
 }
 
 // programName returns the file name that a word ends in, or "" if that depends on an expansion.

@@ -15,6 +15,8 @@ func TestShimGoesBeforeCommandsOnly(t *testing.T) {
 		`+/c/nvcc -DV="$(+/c/nvcc -V)" é.cu && +/c/nvcc`,
 		`echo /c/nvcc "; /c/nvcc" >/c/nvcc # ; /c/nvcc`,
 		"cat <<END\n/c/nvcc a.cu\nEND",
+		`env -i A=/c/nvcc nice -n 5 /c/nvcc; nice -n 5 +/c/nvcc; env A="$B" +ccache /c/nvcc; env`,
+		`nvcc() { /c/nvcc "$@"; }; nvcc a.cu`,
 		`case x in /c/nvcc) ;; esac`,
 		`${prefix}nvcc a.cu; /c/nvcc_wrapper a.cu; $NVCC a.cu; "" a.cu`,
 		`/c/nvcc 'never closed`,

@@ -36,13 +36,26 @@ func callersOwnLinker(name string, env process.Environment) string {
 	if own := toolchain.OnPath(name, env.Get(activate.CompilerPath)); len(own) > 0 {
 		return own[0]
 	}
-	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
-	program, _ := os.Readlink(parent + "exe")
-	line, _ := os.ReadFile(parent + "cmdline")
-	if base := filepath.Base(program); !strings.Contains(base, "clang") && !strings.Contains(base, "flang") || len(line) == 0 {
+	driver := os.Getppid()
+	program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", driver))
+	// This runs the linker for clang's offloading links. Asked anything, it would link again.
+	if filepath.Base(program) == "clang-linker-wrapper" {
+		driver = parentOf(driver)
+		program, _ = os.Readlink(fmt.Sprintf("/proc/%d/exe", driver))
+	}
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", driver))
+	base := strings.TrimRight(filepath.Base(program), "-.0123456789")
+	if !slices.Contains([]string{"clang", "clang++", "flang", "flang-new"}, base) || len(line) == 0 {
 		return name
 	}
 	argv := slices.Insert(strings.Split(string(line[:len(line)-1]), "\x00"), 1, "-print-prog-name="+name)
 	answer, _ := (&exec.Cmd{Path: program, Args: argv, Env: env}).Output()
 	return cmp.Or(strings.TrimSpace(string(answer)), name)
+}
+
+func parentOf(pid int) (parent int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "\nPPid:")
+	_, _ = fmt.Sscan(rest, &parent)
+	return parent
 }
