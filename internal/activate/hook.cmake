@@ -130,7 +130,7 @@ variable_watch(do_obj_build_rule _linkshim_watch_find_cuda)
 # ExternalProject runs cmake by its full path during the build, where it would find the shims on
 # PATH and get no hook. It reads this variable when the configure command, in cmd, is complete.
 function(_linkshim_watch_external_project)
-  if(NOT "${file_deps}" MATCHES "-cfgcmd\\.txt$")
+  if(NOT "${file_deps}" MATCHES "-cfgcmd\\.txt$" OR "${cmd}" MATCHES ";-P;")
     return()
   endif()
   get_property(bin GLOBAL PROPERTY LINKSHIM_BIN)

@@ -45,11 +45,12 @@ func (t Targets) define(name, path string) string {
 	} else if t.isEmpty() {
 		path = ""
 	}
-	// make drops ./ from the start of a target.
+	// make drops ./ from the start of a target. Each line of a recipe searches the lists, so they
+	// are bounded, and a guess is safe only with all that must be spared.
 	return fmt.Sprintf(`.linkshim-%s := %s
-.linkshim-%[1]s-guess := %[3]s
-.linkshim-%[1]s-chosen := $(patsubst ./%%,%%,%[4]s)
-.linkshim-%[1]s-spared := $(patsubst ./%%,%%,%[5]s)
+.linkshim-%[1]s-chosen := $(wordlist 1,500,$(patsubst ./%%,%%,%[4]s))
+.linkshim-%[1]s-spared := $(wordlist 1,500,$(patsubst ./%%,%%,%[5]s))
+.linkshim-%[1]s-guess := $(if $(word 500,$(.linkshim-%[1]s-spared)),,%[3]s)
 `, name, path, guess, strings.Join(t.Chosen, " "), strings.Join(t.Spared, " "))
 }
 

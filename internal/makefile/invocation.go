@@ -55,7 +55,7 @@ func pathOption(word string) (letter byte, value string) {
 	}
 	if letters, isOption := strings.CutPrefix(word, "-"); isOption {
 		// Options with no value can come first, as in -sC.
-		if rest := strings.TrimLeft(letters, "BLRSbdeikmnpqrstw"); rest != "" && strings.Contains("CfI", rest[:1]) {
+		if rest := strings.TrimLeft(letters, "BLRSbdeikmnpqrstw"); rest != "" && strings.IndexAny(rest, "CfI") == 0 {
 			return rest[0], rest[1:]
 		}
 	}

@@ -82,13 +82,19 @@ func (c *contents) parse(text string) {
 		case first == "endef":
 			current, defining = nil, ""
 		case first == "include" || first == "-include" || first == "sinclude":
+			current = nil
 			for name := range strings.FieldsSeq(rest) {
 				c.include(name)
 			}
 		case c.assign(line) != "":
+			current = nil
 		default:
 			if targets, after, isRule := cutOutsideReferences(line, ':'); isRule {
 				current = &rule{targets: targets, inTemplate: defining != ""}
+				// In $(OBJECTS): %.o: %.c, the pattern says enough.
+				if pattern, _, isStatic := cutOutsideReferences(after, ':'); isStatic && isObject(strings.TrimSpace(pattern)) && strings.Count(strings.TrimSpace(pattern), " ") == 0 {
+					current.targets = pattern
+				}
 				if _, recipe, found := strings.Cut(after, ";"); found {
 					current.recipe = []string{recipe}
 				} else if c.assign(after) != "" { // a variable for these targets
@@ -130,6 +136,9 @@ func (c *contents) include(name string) {
 		for dir := toolchain.Resolved(c.Dir); dir != "/"; dir = filepath.Dir(dir) {
 			dirs = append(dirs, dir)
 		}
+	}
+	if strings.Contains(filepath.Dir(name), "*") && (len(dirs) > 1 || strings.Count(name, "*") > 1) {
+		return // that would search whole trees
 	}
 	for _, dir := range dirs {
 		if paths, _ := filepath.Glob(objfile.RelativeTo(c.Dir, objfile.RelativeTo(dir, name))); len(paths) > 0 {

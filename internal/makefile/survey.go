@@ -29,33 +29,33 @@ func (call Invocation) Survey(env process.Environment) (needs Needs) {
 		return needs
 	}
 	j := judge{&c.variables, map[string]traits{}}
-	builtIn := j.ofText("$(CC) $(CXX) $(FC) $(LINK.o)")
-	anywhere := j.ofVariable("NVCC")
-	nvcc, links := newChoice(builtIn.has(nvccByPath)), newChoice(builtIn.has(compilerByPath))
+	implicit := j.ofText("$(CC) $(CXX) $(FC) $(LINK.o)")
+	definesNvcc := j.ofVariable("NVCC").has(nvccByPath)
+	nvcc, links := newChoice(implicit.has(nvccByPath)), newChoice(implicit.has(compilerByPath))
 	for _, r := range c.rules {
 		if len(r.recipe) > 0 {
 			targets, does := j.spell(r), j.ofRecipe(r.recipe)
-			nvcc.add(targets, does.runsNvcc)
+			nvcc.add(targets, does.has(nvccByPath) || does.has(computedCall) && definesNvcc)
 			links.add(targets, does.links && !does.isSensitive && !slices.ContainsFunc(targets, isObject))
-			links.incomplete = links.incomplete || does.isSensitive && slices.Contains(targets, unspellable)
+			links.incomplete = links.incomplete || does.isSensitive && slices.Equal(targets, []string{unspellable})
 		}
 	}
 	// The rules are then in a file that was not found.
-	nvcc.Guess = nvcc.Guess || len(nvcc.Chosen) == 0 && anywhere.has(nvccByPath)
+	nvcc.Guess = nvcc.Guess || len(nvcc.Chosen) == 0 && definesNvcc
 	// A tracer such as bear goes blind in a static program, as the runner is.
 	if env.Get("LD_PRELOAD") == "" && !c.mentions("(.SHELLFLAGS)", "{.SHELLFLAGS}") {
 		needs.Nvcc = nvcc.result()
 	}
 	// A makefile that asks a compiler for its linker must not be given a shim.
 	if !c.mentions("-print-prog-name", "COMPILER_PATH") {
-		links.add([]string{"%.o", "%.lo"}, false)
 		needs.Links = links.result()
 	}
 	return needs
 }
 
 type behaviour struct {
-	runsNvcc, links bool
+	traits
+	links bool
 	// isSensitive is set if COMPILER_PATH would show: ccache hashes it, and a configure step would
 	// remember the shim as a linker.
 	isSensitive bool
@@ -63,8 +63,8 @@ type behaviour struct {
 
 func (j judge) ofRecipe(recipe []string) (does behaviour) {
 	for _, line := range recipe {
-		t := j.ofText(line)
-		does.runsNvcc = does.runsNvcc || t.has(nvccByPath)
+		t := j.ofText(line) | j.ofVariable("PATH")&ccacheByPath
+		does.traits |= t
 		does.links = does.links || t.has(compilerByPath) && !t.has(compileOnly)
 		does.isSensitive = does.isSensitive || t.has(ccacheByPath|compileOnly) || t.has(configureStep)
 	}

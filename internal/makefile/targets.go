@@ -12,7 +12,7 @@ const maxListBytes = 8 << 10
 // unspellable stands for targets that could be any.
 const unspellable = "%"
 
-// Targets is a set of targets. Its words are in make's syntax, and may hold variables and patterns.
+// Targets is a set of targets. Its words are in make's syntax, and may hold patterns and the values of variables.
 type Targets struct {
 	Chosen, Spared []string
 	// Guess adds any other target that is made from sources or objects, for rules that Go has not seen.
@@ -22,25 +22,48 @@ type Targets struct {
 func (t Targets) isEmpty() bool { return len(t.Chosen) == 0 && !t.Guess }
 
 // spell returns a rule's targets for the hook, with one pattern for all objects.
-func (j judge) spell(r *rule) (targets []string) {
+func (v *variables) spell(r *rule) (targets []string) {
 	for name := range strings.FieldsSeq(r.targets) {
-		if isObject(name) { // suffix rules too
+		spelled, sure := v.spellName(name, 0)
+		switch {
+		case isObject(name): // suffix rules too
 			targets = append(targets, "%"+filepath.Ext(name))
-			continue
-		}
-		var literal, spelled string
-		before, variable, after := reference(name)
-		for ; variable != ""; before, variable, after = reference(after) {
-			// The variable may be undefined in the branches that make takes, and must not warn.
-			literal, spelled = literal+before+variable, spelled+before+"$(if $(value "+variable+"),$("+variable+"))"
-		}
-		literal, spelled = strings.ReplaceAll(literal+before, "%", ""), spelled+before
-		if !isPlain(literal) || spelled != name && (r.inTemplate || j.ofText(name).has(sideEffect)) || name == filepath.Ext(name) {
+		case spelled == "" || spelled != name && r.inTemplate || name == filepath.Ext(name):
 			return []string{unspellable}
+		case sure:
+			targets = append(targets, spelled)
+		default:
+			targets = append(targets, spelled, unspellable)
 		}
-		targets = append(targets, spelled)
 	}
 	return targets
+}
+
+// spellName returns text and uses of $(value), or "". The hook must expand none of the makefile's
+// variables: in a branch that make does not take, one could run a command or raise an error.
+// The result is not sure if a variable may have had another value where the rule was read.
+func (v *variables) spellName(name string, depth int) (spelled string, sure bool) {
+	sure = true
+	for name != "" {
+		before, variable, after := reference(name)
+		if !isPlain(strings.ReplaceAll(before, "%", "")+variable) || depth > 8 || len(spelled) > maxWord {
+			return "", false
+		}
+		var value string
+		values := v.possible(variable)
+		switch known := len(values) == 1; {
+		case variable == "":
+		case v.simple[variable] || !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, "$") }):
+			value, sure = "$(value "+variable+")", sure && known
+		default:
+			if value, known = v.spellName(values[0], depth+1); value == "" {
+				return "", false
+			}
+			sure = sure && known && len(values) == 1
+		}
+		spelled, name = spelled+before+value, after
+	}
+	return spelled, sure
 }
 
 // choice gathers Targets.

@@ -16,7 +16,7 @@ const (
 	ccacheByPath
 	compileOnly
 	configureStep
-	sideEffect // of expanding it
+	computedCall // of a function whose name is not written out
 )
 
 func (t traits) has(all traits) bool { return t&all == all }
@@ -34,38 +34,54 @@ func (j judge) ofVariable(name string) traits {
 		for _, value := range j.possible(name) {
 			found |= j.ofText(value)
 		}
-		if j.simple[name] {
-			found &^= sideEffect
-		}
 		j.known[name] = found
 	}
 	return found
 }
 
 func (j judge) ofText(text string) (found traits) {
-	var previous string
+	var function string // whose first argument comes next
+	var depthInShell int
 	for word := range strings.FieldsSeq(text) {
-		switch previous[strings.LastIndexAny(previous, "({")+1:] {
-		case "call":
-			name, _, _ := strings.Cut(strings.TrimRight(word, ")}"), ",")
-			found |= j.ofVariable(name)
-		case "shell", "error", "warning", "info", "eval", "file":
-			found |= sideEffect
+		t := j.ofWord(word)
+		switch name, _, _ := strings.Cut(strings.TrimRight(word, ")}"), ","); {
+		case function == "call" && strings.Contains(name, "$"):
+			t |= computedCall
+		case function == "call":
+			t |= j.ofVariable(name)
+		case function == "dir", function == "notdir":
+			t = 0
 		}
-		previous = word
-		before, name, after := reference(word)
-		if name != "" && before+after != "" {
-			found |= j.ofWord(j.substitute(word, "0-0")) // that fits where a target's name goes
+		function = word[strings.LastIndexAny(word, "({")+1:]
+		// A command in $(shell) may print a tool's path, but its options are not the recipe's.
+		if depthInShell > 0 {
+			t &^= compileOnly | configureStep
+			depthInShell += strings.Count(word, "(") - strings.Count(word, ")")
+		} else if strings.HasSuffix(word, "$(shell") {
+			depthInShell = 1
 		}
-		for ; name != ""; _, name, after = reference(after) {
-			found |= j.ofVariable(name)
-		}
-		found |= j.ofWord(word)
+		found |= t
 	}
 	return found
 }
 
-func (j judge) ofWord(word string) (found traits) {
+func (j judge) ofWord(word string) traits {
+	found := j.ofLiteral(word)
+	before, name, after := reference(word)
+	if name != "" && before+after != "" {
+		found |= j.ofLiteral(j.substitute(word, "0-0")) // that fits where a target's name goes
+	}
+	for ; name != ""; _, name, after = reference(after) {
+		found |= j.ofVariable(name)
+	}
+	// CC=/usr/bin/gcc hands a tool to some other program, for uses that cannot be known.
+	if strings.Contains(before, "=") {
+		found &^= nvccByPath | compilerByPath
+	}
+	return found
+}
+
+func (j judge) ofLiteral(word string) (found traits) {
 	if strings.Contains(word, "/ccache") {
 		found = ccacheByPath
 	}
@@ -79,7 +95,7 @@ func (j judge) ofWord(word string) (found traits) {
 		return found | compilerByPath
 	}
 	switch filepath.Base(word) {
-	case "-c", "-S", "-E":
+	case "-c", "-S", "-E", "-M", "-MM":
 		return compileOnly
 	case "configure", "autogen.sh", "cmake", "meson":
 		return configureStep

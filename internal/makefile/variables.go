@@ -53,7 +53,25 @@ func (v *variables) possible(name string) []string {
 	if value, set := v.env.Lookup(name); set && !v.fixed[name] {
 		return append([]string{value}, v.values[name]...)
 	}
+	if kind, language, _ := strings.Cut(name, "."); !v.assigned(name) && (kind == "LINK" || kind == "COMPILE") {
+		return []string{builtIn(kind, language)}
+	}
 	return v.values[name]
+}
+
+// builtIn returns what matters here of make's own LINK.cc, COMPILE.c and their like.
+func builtIn(kind, language string) string {
+	value := "$(CC)"
+	switch language {
+	case "cc", "cpp", "C":
+		value = "$(CXX)"
+	case "f", "F":
+		value = "$(FC)"
+	}
+	if kind == "COMPILE" {
+		value += " -c"
+	}
+	return value
 }
 
 // reference splits text at its first $(NAME) or ${NAME}. With none, name is empty.
