@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -44,13 +45,17 @@ func callersOwnLinker(name string, env process.Environment) string {
 		program, _ = os.Readlink(fmt.Sprintf("/proc/%d/exe", driver))
 	}
 	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", driver))
-	base := strings.TrimRight(filepath.Base(program), "-.0123456789")
-	if !slices.Contains([]string{"clang", "clang++", "flang", "flang-new"}, base) || len(line) == 0 {
+	if !isLLVMDriver(filepath.Base(program)) || len(line) == 0 {
 		return name
 	}
 	argv := slices.Insert(strings.Split(string(line[:len(line)-1]), "\x00"), 1, "-print-prog-name="+name)
 	answer, _ := (&exec.Cmd{Path: program, Args: argv, Env: env}).Output()
 	return cmp.Or(strings.TrimSpace(string(answer)), name)
+}
+
+func isLLVMDriver(name string) bool {
+	return command.GrammarOf(name) == command.GCC && strings.Contains(name, "clang") ||
+		slices.Contains([]string{"flang", "flang-new"}, strings.TrimRight(name, "-.0123456789"))
 }
 
 func parentOf(pid int) (parent int) {
