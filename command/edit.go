@@ -27,6 +27,14 @@ type Edit struct {
 // Remove takes a word out.
 func Remove(a *Arg) Edit { return Edit{replace, a, nil} }
 
+// RemoveAll takes each of the words out.
+func RemoveAll(args []*Arg) (edits []Edit) {
+	for _, a := range args {
+		edits = append(edits, Remove(a))
+	}
+	return edits
+}
+
 // Replace puts pieces in the place of a word.
 func Replace(a *Arg, with ...Piece) Edit { return Edit{replace, a, with} }
 

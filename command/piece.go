@@ -132,7 +132,7 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 		return throughNvcc("-Xnvlink", nvccLinker, words)
 	case p.kind == filePiece && NvccLinks(words[0]) && ShellSafe(words[0]) && !c.Has(Language),
 		p.kind == dirPiece && ShellSafe(words[0]) && !strings.Contains(words[0], ","),
-		p.kind == libraryPiece && !strings.ContainsAny(words[0], shellSpecial+"$',"):
+		p.kind == libraryPiece && isBare(words[0]):
 		if m, _ := recogniseNvcc(words[0]); p.kind != libraryPiece || m.value == p.words[0] {
 			return words, nil
 		}
@@ -143,8 +143,11 @@ func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
 // needsXcompiler is false for the host compiler's -f options, where nvcc forwards them unchanged.
 func needsXcompiler(word string) bool {
 	_, known := recogniseNvcc(word)
-	return known || !strings.HasPrefix(word, "-f") || strings.ContainsAny(word, shellSpecial+"$',")
+	return known || !strings.HasPrefix(word, "-f") || !isBare(word)
 }
+
+// isBare reports whether a word passes unchanged through nvcc's lists and its shell.
+func isBare(word string) bool { return !strings.ContainsAny(word, shellSpecial+"$',") }
 
 // NvccLinks reports whether nvcc takes a file of this name as an object or a library.
 func NvccLinks(path string) bool {

@@ -53,9 +53,7 @@ func (p *pass) shareRuntime(ref link.Reference) *Finding {
 		if in.Arg != nil {
 			f.edits = append(f.edits, command.Remove(in.Arg))
 		} else {
-			for _, a := range p.cmd.Options(command.Nvcc, "-cudart") {
-				f.edits = append(f.edits, command.Remove(a))
-			}
+			f.edits = append(f.edits, command.RemoveAll(p.cmd.Options(command.Nvcc, "-cudart"))...)
 			f.edits = append(f.edits, command.Append(command.ForNvcc("-cudart", "shared")))
 		}
 	}

@@ -30,9 +30,7 @@ func checkNoPIE(p *pass) []Finding {
 	}
 	// At ld, -no-pie would also take other start files.
 	if p.cmd.Tool.Grammar != command.LD {
-		for _, a := range p.cmd.Options(command.GCC, "-pie") {
-			f.edits = append(f.edits, command.Remove(a))
-		}
+		f.edits = append(f.edits, command.RemoveAll(p.cmd.Options(command.GCC, "-pie"))...)
 		f.edits = append(f.edits, command.Append(command.ForCompiler("-no-pie")))
 	}
 	return one(f)

@@ -17,9 +17,6 @@ func checkNvccGroup(p *pass) []Finding {
 	if !p.cmd.Has(command.StartGroup, command.EndGroup) || !p.knows(translatedFlags) && (!p.linkerFailed() || !p.said("group")) {
 		return nil
 	}
-	f := repair("nvcc puts all inputs into one group, and gold and lld allow none inside it")
-	for _, a := range p.cmd.With(command.StartGroup, command.EndGroup) {
-		f.edits = append(f.edits, command.Remove(a))
-	}
-	return one(f)
+	groups := p.cmd.With(command.StartGroup, command.EndGroup)
+	return one(repair("nvcc puts all inputs into one group, and gold and lld allow none inside it", command.RemoveAll(groups)...))
 }

@@ -21,10 +21,13 @@ var sourceLanguage = Rule{
 
 func checkSourceLanguage(p *pass) []Finding {
 	option := p.cmd.Option(command.Nvcc, "-x")
-	if option == nil || len(p.binaryInputs()) == 0 {
+	if option == nil {
 		return nil
 	}
 	binaries := p.binaryInputs()
+	if len(binaries) == 0 {
+		return nil
+	}
 	f := repair(fmt.Sprintf("-x %s holds for every input, so nvcc reads %s as source", option.Value, binaries[0].Value))
 	needed := slices.ContainsFunc(p.cmd.Sources(), func(a *command.Arg) bool {
 		return !slices.Contains(binaries, a) && filepath.Ext(a.Value) != "."+option.Value
@@ -35,8 +38,6 @@ func checkSourceLanguage(p *pass) []Finding {
 		}
 		return one(f)
 	}
-	for _, a := range p.cmd.Options(command.Nvcc, "-x") {
-		f.edits = append(f.edits, command.Remove(a))
-	}
+	f.edits = append(f.edits, command.RemoveAll(p.cmd.Options(command.Nvcc, "-x"))...)
 	return one(f)
 }

@@ -91,9 +91,7 @@ func (p *pass) dynamicStartup() (edits []command.Edit, possible bool) {
 			edits = append(edits, command.Replace(in.Arg, command.File(twin)))
 		}
 	}
-	for _, a := range p.cmd.Options(command.LD, "-no-dynamic-linker") {
-		edits = append(edits, command.Remove(a))
-	}
+	edits = append(edits, command.RemoveAll(p.cmd.Options(command.LD, "-no-dynamic-linker"))...)
 	// glibc can be run as a program, so it names its own loader.
 	loader := Location{Path: p.link().FindIn(p.link().Dirs, "libc.so.6")}.Interpreter()
 	if !p.isShared() {

@@ -51,14 +51,7 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
-func projectOf(dir string) string {
-	for root := dir; root != "/"; root = filepath.Dir(root) {
-		if toolchain.Exists(filepath.Join(root, ".git")) {
-			return root
-		}
-	}
-	return dir
-}
+func projectOf(dir string) string { return cmp.Or(toolchain.NearestWith(dir, ".git"), dir) }
 
 func printSummary(s *report.Summary) {
 	where := "any project"

@@ -56,13 +56,10 @@ func CMakeCall(shim string, args []string, env process.Environment, hook bool) (
 	for i, arg := range args {
 		args[i] = Unmirror(arg)
 	}
-	folder, _, inside := splitFolder(shim)
-	if IsOwnLauncher(shim) { // the hook puts this in front of an external project's cmake
-		folder, inside = shim, true
-	}
-	script := filepath.Join(filepath.Dir(filepath.Dir(folder)), configureName)
+	data, known := dataFolderOf(shim)
+	script := filepath.Join(data, configureName)
 	// meson reads the trace of a CMake project, and should not find ours in it.
-	if hook && inside && toolchain.Exists(script) &&
+	if hook && known && toolchain.Exists(script) &&
 		!has("--version", "-version", "--help", "-help", "-h", "-N", "--trace", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir", "-usage", "/V", "/?") && !slices.Contains(args, "-H") {
 		// The launcher variables would take the place of a project's own defaults, and the hook does their work.
 		return append(args, "-C", script), Deactivated(env)
@@ -70,12 +67,15 @@ func CMakeCall(shim string, args []string, env process.Environment, hook bool) (
 	return args, ForTool(env)
 }
 
-// BuildFolderOf returns the CMake build folder that a folder lies in, or "".
-func BuildFolderOf(dir string) string {
-	for ; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if toolchain.Exists(filepath.Join(dir, "CMakeCache.txt")) {
-			return dir
-		}
+// dataFolderOf returns DATA for a shim on PATH, and for the launcher, which the hook puts in front
+// of an external project's cmake.
+func dataFolderOf(shim string) (data string, known bool) {
+	if IsOwnLauncher(shim) {
+		return filepath.Dir(filepath.Dir(shim)), true
 	}
-	return ""
+	folder, _, inside := splitFolder(shim)
+	return filepath.Dir(filepath.Dir(folder)), inside
 }
+
+// BuildFolderOf returns the CMake build folder that a folder lies in, or "".
+func BuildFolderOf(dir string) string { return toolchain.NearestWith(dir, "CMakeCache.txt") }

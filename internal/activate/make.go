@@ -27,7 +27,7 @@ func MakeEnvironment(shim string, args []string, env process.Environment) proces
 	if !inside || toolchain.Exists(filepath.Join(call.Dir, HookMarker)) {
 		return env
 	}
-	return makefile.Hook{Runner: filepath.Join(folder, runnerName), Linkers: filepath.Join(folder, linkersDir)}.Add(call.Survey(env), env)
+	return makefile.Hook{Runner: filepath.Join(folder, runnerName), Linkers: filepath.Join(folder, linkersDir)}.Add(call, env)
 }
 
 func withoutMakeHook(env process.Environment) process.Environment {

@@ -23,8 +23,12 @@ type Hook struct {
 }
 
 // Add returns the environment with as much of the hook as is needed, which is often none.
-func (h Hook) Add(needs Needs, env process.Environment) process.Environment {
-	if _, set := env.Lookup(hookVariable); set || needs.Nvcc.isEmpty() && needs.Links.isEmpty() || !isPlain(h.Runner+h.Linkers) {
+func (h Hook) Add(call Invocation, env process.Environment) process.Environment {
+	if _, set := env.Lookup(hookVariable); set || !isPlain(h.Runner+h.Linkers) {
+		return env
+	}
+	needs := call.Survey(env)
+	if needs.Nvcc.isEmpty() && needs.Links.isEmpty() {
 		return env
 	}
 	text := needs.Nvcc.define("nvcc", h.Runner) + needs.Links.define("links", h.Linkers) + hookText

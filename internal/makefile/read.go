@@ -89,26 +89,32 @@ func (c *contents) parse(text string) {
 		case c.assign(line) != "":
 			current = nil
 		default:
-			if targets, after, isRule := cutOutsideReferences(line, ':'); isRule {
-				current = &rule{targets: targets, inTemplate: defining != ""}
-				// In $(OBJECTS): %.o: %.c, the pattern says enough.
-				if pattern, _, isStatic := cutOutsideReferences(after, ':'); isStatic && isObject(strings.TrimSpace(pattern)) && strings.Count(strings.TrimSpace(pattern), " ") == 0 {
-					current.targets = pattern
-				}
-				if _, recipe, found := strings.Cut(after, ";"); found {
-					current.recipe = []string{recipe}
-				} else if c.assign(after) != "" { // a variable for these targets
-					current = nil
-					continue
-				}
-				c.rules = append(c.rules, current)
+			if targets, rest, isRule := cutAtColon(line); isRule {
+				current = c.addRule(targets, rest, defining != "")
 			}
 		}
 	}
 }
 
-// cutOutsideReferences is strings.Cut that passes over $(OBJECTS:.o=.d) and the like.
-func cutOutsideReferences(text string, separator byte) (before, after string, found bool) {
+// addRule takes in a line that has a colon. It returns nil if that only gives its targets a variable.
+func (c *contents) addRule(targets, rest string, inTemplate bool) *rule {
+	r := &rule{targets: targets, inTemplate: inTemplate}
+	if _, recipe, found := strings.Cut(rest, ";"); found {
+		r.recipe = []string{recipe}
+	} else if c.assign(rest) != "" {
+		return nil
+	}
+	// In $(OBJECTS): %.o: %.c, the pattern says enough.
+	pattern, _, isStatic := cutAtColon(rest)
+	if pattern = strings.TrimSpace(pattern); isStatic && isObject(pattern) && !strings.Contains(pattern, " ") {
+		r.targets = pattern
+	}
+	c.rules = append(c.rules, r)
+	return r
+}
+
+// cutAtColon is strings.Cut that passes over $(OBJECTS:.o=.d) and the like.
+func cutAtColon(text string) (before, after string, found bool) {
 	depth := 0
 	for i := range len(text) {
 		switch c := text[i]; {
@@ -116,7 +122,7 @@ func cutOutsideReferences(text string, separator byte) (before, after string, fo
 			depth++
 		case c == ')' || c == '}':
 			depth--
-		case c == separator && depth == 0:
+		case c == ':' && depth == 0:
 			return text[:i], text[i+1:], true
 		}
 	}
@@ -132,10 +138,7 @@ func (c *contents) include(name string) {
 	dirs := append([]string{"."}, c.includeDirs...)
 	// An unknown start, as in $(TOP)/common.mk, is taken for this folder or one above it.
 	if tail, unknown := strings.CutPrefix(name, "*"); unknown && !strings.HasPrefix(tail, ".") {
-		name, dirs = strings.TrimPrefix(tail, "/"), nil
-		for dir := toolchain.Resolved(c.Dir); dir != "/"; dir = filepath.Dir(dir) {
-			dirs = append(dirs, dir)
-		}
+		name, dirs = strings.TrimPrefix(tail, "/"), toolchain.Upwards(toolchain.Resolved(c.Dir))
 	}
 	if strings.Contains(filepath.Dir(name), "*") && (len(dirs) > 1 || strings.Count(name, "*") > 1) {
 		return // that would search whole trees

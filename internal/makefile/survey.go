@@ -1,8 +1,8 @@
 // Package makefile leads GNU make to the shims where a makefile names a tool by its path.
 //
 // Go does not evaluate the makefiles. It reads them roughly, to choose the targets that may run
-// such a tool. The hook, in hook.mk, acts on those from inside make, and does no harm to one that
-// turns out to run none.
+// such a tool. The hook, in hook.mk, acts on those from inside make. One that turns out to run
+// none still has its lines passed through a shell, so the choice must be narrow.
 package makefile
 
 import (

@@ -24,10 +24,11 @@ func (t Targets) isEmpty() bool { return len(t.Chosen) == 0 && !t.Guess }
 // spell returns a rule's targets for the hook, with one pattern for all objects.
 func (v *variables) spell(r *rule) (targets []string) {
 	for name := range strings.FieldsSeq(r.targets) {
-		spelled, sure := v.spellName(name, 0)
-		switch {
-		case isObject(name): // suffix rules too
+		if isObject(name) { // suffix rules too
 			targets = append(targets, "%"+filepath.Ext(name))
+			continue
+		}
+		switch spelled, sure := v.spellName(name, 0); {
 		case spelled == "" || spelled != name && r.inTemplate || name == filepath.Ext(name):
 			return []string{unspellable}
 		case sure:
@@ -49,21 +50,25 @@ func (v *variables) spellName(name string, depth int) (spelled string, sure bool
 		if !isPlain(strings.ReplaceAll(before, "%", "")+variable) || depth > 8 || len(spelled) > maxWord {
 			return "", false
 		}
-		var value string
-		values := v.possible(variable)
-		switch known := len(values) == 1; {
-		case variable == "":
-		case v.simple[variable] || !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, "$") }):
-			value, sure = "$(value "+variable+")", sure && known
-		default:
-			if value, known = v.spellName(values[0], depth+1); value == "" {
-				return "", false
-			}
-			sure = sure && known && len(values) == 1
+		if variable == "" {
+			return spelled + before, sure
 		}
-		spelled, name = spelled+before+value, after
+		value, isSure := v.spellVariable(variable, depth)
+		if value == "" {
+			return "", false
+		}
+		spelled, sure, name = spelled+before+value, sure && isSure, after
 	}
 	return spelled, sure
+}
+
+func (v *variables) spellVariable(name string, depth int) (spelled string, sure bool) {
+	values := v.possible(name)
+	if v.simple[name] || !slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, "$") }) {
+		return "$(value " + name + ")", len(values) == 1
+	}
+	spelled, sure = v.spellName(values[0], depth+1)
+	return spelled, sure && len(values) == 1
 }
 
 // choice gathers Targets.

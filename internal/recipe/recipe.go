@@ -58,14 +58,14 @@ func startOfNvcc(words []*syntax.Word) *syntax.Word {
 			words = words[1:]
 		}
 	}
-	for i, word := range words[:min(len(words), 2)] {
-		if name := programName(word.Parts); command.GrammarOf(name) == command.Nvcc {
-			return words[0]
-		} else if i == 0 && !activate.IsLauncher(name) {
-			break
-		}
+	tool := words
+	if len(words) > 0 && activate.IsLauncher(programName(words[0].Parts)) {
+		tool = words[1:]
 	}
-	return nil
+	if len(tool) == 0 || command.GrammarOf(programName(tool[0].Parts)) != command.Nvcc {
+		return nil
+	}
+	return words[0]
 }
 
 // isSetting reports whether a word is an option, a number or NAME=value.

@@ -82,9 +82,7 @@ func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 // redirect returns the command with nothing left in it that writes to the user's folders.
 func (j *job) redirect(cmd *command.Command) (*command.Command, error) {
 	edits, output := withoutOutputs(cmd), command.Verbatim("-o", j.settings.Output)
-	for _, a := range cmd.Options(command.Nvcc, "-run", "-run-args") {
-		edits = append(edits, command.Remove(a))
-	}
+	edits = append(edits, command.RemoveAll(cmd.Options(command.Nvcc, "-run", "-run-args"))...)
 	if cmd.Output() == "" {
 		output = command.Verbatim("-odir", j.scratch)
 	}

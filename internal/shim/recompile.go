@@ -75,11 +75,8 @@ func deviceLinkInputs(cmd *command.Command) (paths []string) {
 	return paths
 }
 
-func withoutOutputs(cmd *command.Command) (edits []command.Edit) {
-	for _, a := range cmd.With(command.Output, command.SideOutput) {
-		edits = append(edits, command.Remove(a))
-	}
-	return edits
+func withoutOutputs(cmd *command.Command) []command.Edit {
+	return command.RemoveAll(cmd.With(command.Output, command.SideOutput))
 }
 
 // Noted implements rewrite.Host.

@@ -55,6 +55,24 @@ func InDir(dir, name string) string {
 	return dir + "/" + name
 }
 
+// Upwards returns an absolute folder and those above it, nearest first and without the root.
+func Upwards(dir string) (dirs []string) {
+	for ; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// NearestWith returns the first folder from dir upwards that holds the name, or "".
+func NearestWith(dir, name string) string {
+	for _, candidate := range Upwards(dir) {
+		if Exists(filepath.Join(candidate, name)) {
+			return candidate
+		}
+	}
+	return ""
+}
+
 // Names lists a folder in no particular order. One that cannot be read is empty.
 func Names(dir string) []string {
 	folder, err := os.Open(dir + "/") // the slash keeps a pipe from being opened
