@@ -8,8 +8,8 @@ FUZZTIME    ?= 10m
 
 .PHONY: build help demo test test-gpu fuzz lint bench dist docs clean
 
-build: ## build the three programs into bin/
-	packaging/build bin
+build: ## build the three programs into bin/, and the loader hook into lib/
+	packaging/build .
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -46,5 +46,5 @@ docs: ## write docs/rules.md from the rules
 	go run ./cmd/linkshim rules --markdown >docs/rules.md.new || { rm -f docs/rules.md.new; exit 1; }
 	mv docs/rules.md.new docs/rules.md
 
-clean: ## remove bin/ and dist/
-	rm -rf bin dist
+clean: ## remove bin/, lib/ and dist/
+	rm -rf bin lib dist

@@ -1,17 +1,19 @@
 #!/bin/sh
 # Installs, upgrades or removes linkshim. In a clone it builds the programs; in a release tarball it copies them.
 set -eu
+umask 022 # Every user's programs load the hook.
 
-programs='ld-shim nvcc-shim linkshim'
+programs='ld-shim nvcc-shim hook linkshim'
 shells='bash zsh fish'
 
 usage() {
   cat <<'END'
 usage: install.sh [--prefix DIR] [--uninstall]
 
-Installs linkshim, nvcc-shim and ld-shim into DIR/bin, and completions for bash,
-zsh and fish under DIR/share. It needs no root and edits no shell profile. Run
-it again to upgrade, even while a build is running. A clone needs Go.
+Installs linkshim, nvcc-shim and ld-shim into DIR/bin, the loader hook into
+DIR/lib/linkshim, and completions for bash, zsh and fish under DIR/share. It needs
+no root and edits no shell profile. Run it again to upgrade, even while a build is
+running. A clone needs Go and gcc.
 
   --prefix DIR   where to install; the default is ~/.local
   --uninstall    remove what was installed under DIR
@@ -32,15 +34,18 @@ quote() {
   esac
 }
 
-# destination PROGRAM|SHELL: where a program, or a shell's completion file, is installed.
-destination() {
+# place PROGRAM|SHELL: where a program, or a shell's completion file, lies under a prefix.
+place() {
   case $1 in
-    bash) printf %s "$prefix/share/bash-completion/completions/linkshim" ;;
-    zsh) printf %s "$prefix/share/zsh/site-functions/_linkshim" ;;
-    fish) printf %s "$prefix/share/fish/vendor_completions.d/linkshim.fish" ;;
-    *) printf %s "$prefix/bin/$1" ;;
+    bash) printf share/bash-completion/completions/linkshim ;;
+    zsh) printf share/zsh/site-functions/_linkshim ;;
+    fish) printf share/fish/vendor_completions.d/linkshim.fish ;;
+    hook) printf lib/linkshim/hook.so ;;
+    *) printf %s "bin/$1" ;;
   esac
 }
+
+destination() { printf %s "$prefix/$(place "$1")"; }
 
 # pending PROGRAM|SHELL: its name until it is complete; in the same folder, so that the rename is atomic.
 pending() {
@@ -56,16 +61,16 @@ clean_up() {
 gather() {
   if [ -f "$here/go.mod" ]; then
     command -v go >/dev/null || die 'building from source needs Go on PATH; a release tarball does not'
-    "$here/packaging/build" "$scratch" || die 'the build failed; nothing was installed'
-    from=$scratch
+    "$here/packaging/build" "$scratch/built" || die 'the build failed; nothing was installed'
+    from=$scratch/built
   else
-    from=$here/bin
-    for item in $programs; do
-      cp "$from/$item" "$scratch" || die 'run this script where it lies in a clone or an unpacked tarball'
-    done
+    from=$here
   fi
+  for item in $programs; do
+    cp "$from/$(place "$item")" "$scratch/$item" || die 'run this script where it lies in a clone or an unpacked tarball'
+  done
   for item in $shells; do
-    "$from/linkshim" completion "$item" >"$scratch/$item" ||
+    "$from/bin/linkshim" completion "$item" >"$scratch/$item" ||
       die "linkshim does not run on this machine ($(uname -sm)); nothing was installed"
   done
   for item in $programs; do chmod 755 "$scratch/$item"; done
@@ -109,17 +114,22 @@ uninstall_all() {
     folder=$(dirname "$(destination "$item")")
     rmdir "$folder" "$(dirname "$folder")" 2>/dev/null || :
   done
+  rmdir "$(dirname "$(destination hook)")" 2>/dev/null || :
   if [ -n "$found" ]; then
     printf 'Removed linkshim from %s\n' "$prefix"
   else
     printf 'linkshim is not installed in %s\n' "$prefix"
   fi
 
-  # These stay, because a CMake folder that was configured under linkshim still runs the shims' lasting copy.
+  case ${LD_PRELOAD:-} in
+    *"$(destination hook)"*) echo 'This shell still preloads the hook, which is now gone. Open a new shell.' ;;
+  esac
+
+  # These stay, because CMake folders and open shells may still run the copies in them.
   kept=
   for base in "${XDG_DATA_HOME:-${HOME:-}/.local/share}" "${XDG_STATE_HOME:-${HOME:-}/.local/state}" \
-    "${XDG_CACHE_HOME:-${HOME:-}/.cache}"; do
-    [ ! -d "$base/linkshim" ] || kept="$kept $(quote "$base/linkshim")"
+    "${XDG_CACHE_HOME:-${HOME:-}/.cache}" /var/lib; do
+    [ ! -w "$base/linkshim" ] || kept="$kept $(quote "$base/linkshim")"
   done
   [ -z "$kept" ] ||
     printf 'Kept the journal, compile notes and shims that CMake folders may still use. To remove them: rm -rf%s\n' "$kept"

@@ -13,10 +13,10 @@ const activationTarget = 5 // times the floor
 func activation(w *workspace) []row {
 	noop, linkshim := w.noop("noop"), command("linkshim")
 	return append(
-		w.againstFloor("Activation", manyRounds, activationTarget,
+		w.againstFloor("Activation", manyRounds, activationTarget, command(noop),
 			way{"`linkshim env`", linkshim.with("env")},
 			way{"`linkshim run`", linkshim.with("run", "--", noop)}),
-		w.againstFloor("Activation", manyRounds, noTarget,
+		w.againstFloor("Activation", manyRounds, noTarget, command(noop),
 			way{"`linkshim path`", linkshim.with("path")},
 			way{"`linkshim cmake`", linkshim.with("cmake")})...)
 }
@@ -29,7 +29,7 @@ func commands(w *workspace) []row {
 	for _, repairs := range []int{10, 2000} {
 		ways = append(ways, way{fmt.Sprintf("`linkshim log`, %d repairs", repairs), w.logOf(repairs)})
 	}
-	rows := w.againstFloor("Command", someRounds, noTarget, ways...)
+	rows := w.againstFloor("Command", someRounds, noTarget, command(w.noop("noop")), ways...)
 
 	// explain may run the link, so the link is the fair yardstick.
 	for _, count := range []int{30, 2000} {
@@ -43,8 +43,8 @@ func commands(w *workspace) []row {
 	return rows
 }
 
-func (w *workspace) againstFloor(work string, rounds int, target float64, ways ...way) []row {
-	floor, added := w.added(rounds, command(w.noop("noop")), ways...)
+func (w *workspace) againstFloor(work string, rounds int, target float64, direct job, ways ...way) []row {
+	floor, added := w.added(rounds, direct, ways...)
 	var rows []row
 	for i, way := range ways {
 		rows = append(rows, row{work, way.name, added[i], floor, target})

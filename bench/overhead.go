@@ -12,12 +12,14 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-const (
-	compileTarget = 1.2 // times the floor
-	linkTarget    = 1.7 // times the floor
-	ccacheTarget  = 0.5 // times what ccache adds, from ccacheObjects on
-	ccacheObjects = 2000
-)
+// targets is the most that each kind of way in may add.
+type targets struct {
+	activated, named float64 // times the floor
+	againstCcache    float64 // times what ccache adds
+}
+
+// ccacheObjects is the size from which a link is compared with ccache.
+const ccacheObjects = 2000
 
 // A product is what a link makes.
 type product struct {
@@ -31,15 +33,17 @@ var (
 )
 
 func hostCompile(w *workspace) []row {
-	return w.overhead("Host compile", command("gcc", "-O2", "-g", "-Wall", "-DNDEBUG", "-I"+w.cuda+"/include",
-		"-MD", "-MF", "main.d", "-c", "main.cpp", "-o", "main.o"), compileTarget, noTarget)
+	compile := command("gcc", "-O2", "-g", "-Wall", "-DNDEBUG", "-MD", "-MF", "main.d", "-c", "main.cpp", "-o", "main.o")
+	return append(
+		w.overhead("Host compile", compile, targets{activated: 0.15, named: 1.2}),
+		w.overhead("Host compile with CUDA's headers", compile.with("-I"+w.cuda+"/include"), targets{})...)
 }
 
 func nvccCompile(w *workspace) []row {
 	// One real compile leaves the object and the dependency file that the shim takes note of.
 	compile := command("nvcc", "-O2", "-arch=sm_80", "-MD", "-MF", "noted.d", "-c", "kernel.cu", "-o", "noted.o")
 	w.output(compile)
-	return w.overhead("nvcc compile", compile, noTarget, noTarget)
+	return w.overhead("nvcc compile", compile, targets{activated: 2.6})
 }
 
 func healthyLink(made product, count int) func(*workspace) []row {
@@ -49,20 +53,28 @@ func healthyLink(made product, count int) func(*workspace) []row {
 		link := inputs.behind("g++")
 		w.output(link) // The shim inspects the output, which the no-op tools leave in place.
 
-		var againstCcache float64
+		most := targets{activated: 2.2, named: 1.7}
 		if count >= ccacheObjects {
-			againstCcache = ccacheTarget
+			most.againstCcache = 0.5
 		}
 		var rows []row
 		for _, direct := range []job{link, inputs.behind("nvcc", "-cudart", "shared"), w.linkerLine(link)} {
-			rows = append(rows, w.overhead(work, direct, linkTarget, againstCcache)...)
+			rows = append(rows, w.overhead(work, direct, most)...)
 		}
 		return rows
 	}
 }
 
+// clangLink uses the real clang, because what the hook costs there is a second load of LLVM.
+func clangLink(w *workspace) []row {
+	link := command("clang++", "--ld-path="+w.noop("ld")).with(w.objects(30)...).with(w.libraries(), "-lcudart", "-o", "app")
+	w.output(command("g++").with(link.argv[2:]...))
+	return w.againstFloor("Healthy link by the real clang", manyRounds/4, noTarget, link,
+		way{"activated", w.activated(link)}, way{"`ld-shim clang++`", link.behind("ld-shim")})
+}
+
 // overhead times each way into a no-op tool, and ccache in the same place.
-func (w *workspace) overhead(work string, direct job, target, againstCcache float64) []row {
+func (w *workspace) overhead(work string, direct job, most targets) []row {
 	direct = direct.finding(w.noop(""))
 	tool, shim := direct.argv[0], "ld-shim"
 	if tool == "nvcc" {
@@ -70,16 +82,18 @@ func (w *workspace) overhead(work string, direct job, target, againstCcache floa
 	}
 	ways := []way{
 		{"`ccache " + tool + "`", direct.behind("ccache")},
+		{"`" + tool + "`, activated", w.activated(direct)},
 		{"`" + tool + "` on PATH", w.throughPath(direct)},
 		{"`" + shim + " " + tool + "`", direct.behind(shim)},
 	}
 	floor, added := w.added(manyRounds, direct, ways...)
 	ccache := yardstick{"ccache", added[0]}
 	rows := []row{{work, ways[0].name, added[0], floor, noTarget}}
-	for i := 1; i < len(ways); i++ {
-		rows = append(rows, row{work, ways[i].name, added[i], floor, target})
-		if againstCcache != noTarget {
-			rows = append(rows, row{work, ways[i].name, added[i], ccache, againstCcache})
+	for i, target := range []float64{most.activated, most.named, most.named} {
+		name, cost := ways[i+1].name, added[i+1]
+		rows = append(rows, row{work, name, cost, floor, target})
+		if most.againstCcache != noTarget {
+			rows = append(rows, row{work, name, cost, ccache, most.againstCcache})
 		}
 	}
 	return rows

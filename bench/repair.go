@@ -19,8 +19,8 @@ func repairStatic(w *workspace) []row {
 	w.output(broken.wanting(fails))
 	// Like the repair, the fix by hand keeps the compiler's runtimes static.
 	byHand := command("g++", "-static-libgcc", "-static-libstdc++").with(broken.argv[2:]...)
-	times := w.medians(someRounds, w.timed(w.throughPath(broken).wanting(repairs)), w.timed(byHand))
-	return []row{{"`-static`, repaired before the run", "`g++` on PATH", times[0], yardstick{"by hand", times[1]}, repairTarget}}
+	times := w.medians(someRounds, w.timed(w.activated(broken).wanting(repairs)), w.timed(byHand))
+	return []row{{"`-static`, repaired before the run", "activated", times[0], yardstick{"by hand", times[1]}, repairTarget}}
 }
 
 func repairRuntime(w *workspace) []row {
@@ -40,7 +40,7 @@ func repairPIC(w *workspace) []row {
 	link := func(object string) job {
 		return command("g++", "-shared", object, w.libraries(), "-lcudart", "-o", "libgpu.so")
 	}
-	w.output(w.throughPath(compile.with("fixed-address.o")))
+	w.output(w.activated(compile.with("fixed-address.o")))
 	return w.afterFirstRun("Object without `-fPIC`", link("fixed-address.o"),
 		compile.with("pic.o", "-Xcompiler", "-fPIC"), link("pic.o"))
 }
@@ -48,9 +48,9 @@ func repairPIC(w *workspace) []row {
 // afterFirstRun compares a repair, less the failed run that it starts with, to the steps of the fix by hand.
 func (w *workspace) afterFirstRun(fault string, broken job, byHand ...job) []row {
 	times := w.medians(someRounds,
-		w.timed(w.throughPath(broken).wanting(repairs)), w.timed(broken.wanting(fails)), w.timed(byHand...))
+		w.timed(w.activated(broken).wanting(repairs)), w.timed(broken.wanting(fails)), w.timed(byHand...))
 	return []row{{
-		fault + ", repaired, less the first run", "`g++` on PATH",
+		fault + ", repaired, less the first run", "activated",
 		times[0].minus(times[1]), yardstick{"by hand", times[2]}, repairTarget,
 	}}
 }

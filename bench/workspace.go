@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -45,12 +46,14 @@ func newWorkspace(bin, cuda string, scale float64) *workspace {
 	// A copy starts measurably faster than the file that the linker wrote, so all are copies, as when installed.
 	w.inCheckout("cp", w.file("built-floor"), w.file("floor"))
 	w.inCheckout("cp", "-R", bin+"/.", w.file("bin"))
+	w.inCheckout("cp", "-R", bin+"/../lib/.", w.file("lib"))
+	w.check(os.Chmod(w.dir, 0o755)) // as an installation is
 
 	w.do("g++", "-O2", "-fPIC", "-I"+w.cuda+"/include", "-c", "main.cpp", "unit.cpp")
 	w.do("nvcc", "-Xcompiler", "-fPIC", "-c", "kernel.cu")
 
 	// The no-op tools lie in what looks like a toolkit, as a real nvcc does.
-	w.do("gcc", "-O2", "-static", "noop.c", "-o", w.noop("noop"))
+	w.do("gcc", "-O2", "noop.c", "-o", w.noop("noop"))
 	for _, tool := range []string{"gcc", "g++", "nvcc", "ld"} {
 		w.check(os.Link(w.noop("noop"), w.noop(tool)))
 	}
@@ -101,6 +104,10 @@ func (w *workspace) read(name string) []byte {
 	return content
 }
 
+func (w *workspace) write(name, text string) {
+	w.check(os.WriteFile(w.file(name), []byte(text), 0o600))
+}
+
 // noop returns the path of a tool that does nothing, or their folder for "".
 func (w *workspace) noop(tool string) string {
 	return w.file("noop/bin/" + tool)
@@ -125,6 +132,13 @@ func (w *workspace) objects(count int) []string {
 		names = append(names, name)
 	}
 	return names
+}
+
+// activated returns the job with the variables that activation sets.
+func (w *workspace) activated(j job) job {
+	j.env = slices.Concat(j.env, strings.Fields(w.do("linkshim", "run", "--", "env")))
+	j.env = slices.DeleteFunc(j.env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	return j
 }
 
 // throughPath returns the job with the folder of shims first on its PATH.

@@ -34,6 +34,19 @@ func (c *Command) Step() Step {
 	return Link
 }
 
+// NoLinkOptions returns the options that make a host compiler stop before the link.
+func NoLinkOptions() (names []string) {
+	for _, o := range &gccOptions {
+		if o.role == NoLink {
+			names = append(names, o.name)
+		}
+	}
+	return names
+}
+
+// CUDAMarks returns the texts by which a word, such as an include folder, mentions CUDA.
+func CUDAMarks() []string { return []string{"cuda", "CUDA", "Cuda", "nvidia", "NVIDIA"} }
+
 // Output is the file that the command writes. It is empty if there is not exactly one.
 func (c *Command) Output() string {
 	output := ""

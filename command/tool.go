@@ -2,6 +2,7 @@ package command
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -21,28 +22,50 @@ type Tool struct {
 	Grammar Grammar
 }
 
+// ToolNames returns the names of the tools that speak the grammar, without target or version.
+func (g Grammar) ToolNames() []string {
+	switch g {
+	case Nvcc:
+		return []string{"nvcc"}
+	case GCC:
+		return []string{"cc", "c++", "gcc", "g++", "clang", "clang++", "gfortran"}
+	case LD:
+		return []string{"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "mold"}
+	}
+	return nil
+}
+
+// IsMPIWrapper reports whether a program is one of MPI's, which add options and run a compiler.
+func IsMPIWrapper(path string) bool {
+	return slices.Contains([]string{"mpicc", "mpiCC", "mpicxx", "mpic++", "mpifort", "mpif"}, plainName(path))
+}
+
 // GrammarOf recognises a tool by its file name, with any target prefix and version suffix, such
 // as x86_64-linux-gnu-g++-12. It returns 0 for other programs.
 func GrammarOf(path string) Grammar {
+	name := plainName(path)
+	for _, grammar := range [...]Grammar{Nvcc, GCC, LD} {
+		if slices.Contains(grammar.ToolNames(), name) {
+			return grammar
+		}
+	}
+	if IsMPIWrapper(name) {
+		return GCC
+	}
+	return 0
+}
+
+// plainName is a program's file name without its version and its target. A target has at least
+// two parts, which keeps gcc-ar, llvm-ld and the like apart from the tools.
+func plainName(path string) string {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	if stem := strings.TrimRight(name, "0123456789."); stem != name {
 		name = strings.TrimSuffix(stem, "-")
 	}
-	dash := strings.LastIndexByte(name, '-')
-	// A target has at least two parts. That leaves out gcc-ar, llvm-ld and the like.
-	if dash >= 0 && !strings.Contains(name[:dash], "-") {
-		return 0
+	if strings.Count(name, "-") >= 2 {
+		return name[strings.LastIndexByte(name, '-')+1:]
 	}
-	switch name[dash+1:] {
-	case "nvcc":
-		return Nvcc
-	case "cc", "c++", "gcc", "g++", "clang", "clang++", "gfortran", "f95",
-		"mpicc", "mpiCC", "mpicxx", "mpic++", "mpifort", "mpif":
-		return GCC
-	case "ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "mold":
-		return LD
-	}
-	return 0
+	return name
 }
 
 // resolvedName sees through names such as cc and ld, which are links to the actual tool.

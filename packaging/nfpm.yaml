@@ -15,6 +15,11 @@ contents:
   - src: bin/*
     dst: /usr/bin/
     file_info: {mode: 0755}
+  - src: lib/linkshim/hook.so
+    dst: /usr/lib/linkshim/hook.so
+    file_info: {mode: 0755}
+  - dst: /usr/lib/linkshim
+    type: dir
   - src: "*.md"
     dst: /usr/share/doc/linkshim/
   - src: docs

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 var commaSplit = Rule{
@@ -41,7 +41,7 @@ func checkCommaSplit(p *pass) []Finding {
 			mend(a.Text, command.Replace(a, command.Verbatim(strings.Split(linkerWords, ",")...)))
 		case a.Reader == command.GCC && strings.HasPrefix(a.Text, "-") && strings.Contains(a.Text, "="):
 			whole, edits := a.Text, []command.Edit{}
-			for rest := p.cmd.Next(a); rest != nil && rest.AfterComma && rest.Role == command.Input && !toolchain.Exists(rest.Text); rest = p.cmd.Next(rest) {
+			for rest := p.cmd.Next(a); rest != nil && rest.AfterComma && rest.Role == command.Input && !fspath.Exists(rest.Text); rest = p.cmd.Next(rest) {
 				whole, edits = whole+","+rest.Text, append(edits, command.Remove(rest))
 			}
 			if len(edits) > 0 {

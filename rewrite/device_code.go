@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -57,8 +58,8 @@ func (p *pass) modulesIn(inputs []*link.Input) (modules []*link.Input) {
 			continue
 		}
 		objects := p.objectsOf(in)
-		if slices.ContainsFunc(objects, awaitsDeviceLink) && !slices.ContainsFunc(objects, isDeviceLink) && !seen[toolchain.Resolved(in.Path)] {
-			seen[toolchain.Resolved(in.Path)], modules = true, append(modules, in)
+		if slices.ContainsFunc(objects, awaitsDeviceLink) && !slices.ContainsFunc(objects, isDeviceLink) && !seen[fspath.Resolved(in.Path)] {
+			seen[fspath.Resolved(in.Path)], modules = true, append(modules, in)
 		}
 	}
 	return modules
@@ -78,7 +79,7 @@ func (p *pass) forNvlink(inputs []*link.Input) (paths []string, work []Work) {
 			work = append(work, Repack{Archive: in.Path, Output: path})
 		case !command.ShellSafe(path) || filepath.Ext(path) != ending:
 			path = p.scratch("input" + ending)
-			work = append(work, Symlink{path, toolchain.Resolved(in.Path)})
+			work = append(work, Symlink{path, fspath.Resolved(in.Path)})
 		}
 		paths = append(paths, path)
 	}

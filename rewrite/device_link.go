@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -154,7 +155,7 @@ func (p *pass) deviceLinkOptions(archs []string, lto bool) []string {
 		options = append(options, "-dlto")
 	}
 	// nvcc takes gcc from PATH, which does unless there is none or it is for another processor.
-	native := p.link().Target == toolchain.HostTarget() && len(toolchain.OnPath("gcc", p.cmd.Getenv("PATH"))) > 0
+	native := p.link().Target == toolchain.HostTarget() && len(fspath.OnPath("gcc", p.cmd.Getenv("PATH"))) > 0
 	if p.cmd.Tool.Grammar != command.LD && (!native || p.isNvcc()) {
 		options = append(options, "-ccbin", link.HostCompiler(p.cmd))
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -26,7 +27,7 @@ func checkForeignDeviceRuntime(p *pass) []Finding {
 	toolkit := p.nvccToolkit()
 	own := toolkit.Library(toolchain.DeviceRuntime).Path
 	for _, in := range p.link().Inputs {
-		if in.Name() != toolchain.DeviceRuntime || in.Path == "" || toolchain.SameFile(in.Path, own) {
+		if in.Name() != toolchain.DeviceRuntime || in.Path == "" || fspath.SameFile(in.Path, own) {
 			continue
 		}
 		f := repair(fmt.Sprintf("%s is of another toolkit, and this nvlink reads only that of CUDA %s", in.Path, toolkit.Version))

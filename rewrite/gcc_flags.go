@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 var gccFlags = Rule{
@@ -82,7 +82,7 @@ func (p *pass) forGCCFlag(a *command.Arg, words []string) []command.Piece {
 	case name == "-std":
 		return p.forStandard(a)
 	case name == "-O" && !isNumber(a.Value), name == "-m" && !isNumber(a.Value):
-	case name == "-Werror" && (text != name || strings.HasPrefix(a.Value, "-") || a.Value == "" || toolchain.Exists(a.Value)):
+	case name == "-Werror" && (text != name || strings.HasPrefix(a.Value, "-") || a.Value == "" || fspath.Exists(a.Value)):
 	case a.Role != command.Unknown:
 		return nil
 	case !isGCCFlag(text):

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var hiddenArchive = Rule{
@@ -28,7 +28,7 @@ func checkHiddenArchive(p *pass) []Finding {
 	}
 	seen := p.nvlinkInputs()
 	hidden := slices.DeleteFunc(p.modulesIn(slices.DeleteFunc(slices.Clone(p.link().Inputs), seenByNvlink)), func(in *link.Input) bool {
-		return slices.ContainsFunc(seen, func(other *link.Input) bool { return toolchain.SameFile(other.Path, in.Path) }) ||
+		return slices.ContainsFunc(seen, func(other *link.Input) bool { return fspath.SameFile(other.Path, in.Path) }) ||
 			slices.ContainsFunc(p.moduleIDs(in), func(id string) bool { return p.resolved().Definer(registerPrefix+id) != nil })
 	})
 	if len(hidden) == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -94,7 +95,7 @@ func (p *pass) versionedOnly(in *link.Input) *toolchain.Library {
 		found := slices.DeleteFunc(toolchain.LibrariesIn(dir), func(l toolchain.Library) bool {
 			return l.Name != in.Library || l.Version == "" || !p.link().Fits(l.Path) || !p.fitsOrigin(l.Path)
 		})
-		if len(found) > 0 && !slices.ContainsFunc(found, func(l toolchain.Library) bool { return !toolchain.SameFile(l.Path, found[0].Path) }) {
+		if len(found) > 0 && !slices.ContainsFunc(found, func(l toolchain.Library) bool { return !fspath.SameFile(l.Path, found[0].Path) }) {
 			return &found[0]
 		}
 	}

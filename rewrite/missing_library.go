@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -115,7 +116,7 @@ func (p *pass) fitsOrigin(soname string) bool {
 
 // plainName returns libx.so for libx.so.1, if that is the same file.
 func plainName(path string) string {
-	if plain := strings.TrimSuffix(path, "."+toolchain.LibraryAt(path).Version); toolchain.SameFile(plain, path) {
+	if plain := strings.TrimSuffix(path, "."+toolchain.LibraryAt(path).Version); fspath.SameFile(plain, path) {
 		return plain
 	}
 	return path
@@ -133,13 +134,13 @@ func (p *pass) separateLibraries() []toolchain.Library {
 		dirs := slices.Clone(p.link().Dirs)
 		for _, name := range []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME", "NCCL_ROOT", "NCCL_HOME"} {
 			for _, sub := range []string{"/lib", "/lib64"} {
-				if root := p.cmd.Getenv(name); root != "" && !toolchain.OthersCanWrite(root+sub+"/.", false) {
+				if root := p.cmd.Getenv(name); root != "" && !fspath.OthersCanWrite(root+sub+"/.", fspath.SelfAndRoot) {
 					dirs = append(dirs, root+sub)
 				}
 			}
 		}
 		for i, dir := range dirs {
-			dirs[i] = toolchain.Resolved(dir)
+			dirs[i] = fspath.Resolved(dir)
 		}
 		for _, dir := range distinct(dirs) {
 			libraries = append(libraries, slices.DeleteFunc(toolchain.LibrariesIn(dir), func(l toolchain.Library) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -105,7 +106,7 @@ func (p *pass) unmetNeeds() []link.Reference {
 		return slices.DeleteFunc(needs, func(need link.Reference) bool {
 			isLoaded := need.From.Object == p.output() ||
 				slices.ContainsFunc(loaded, func(d link.Dependency) bool {
-					return d.Library != nil && toolchain.SameFile(d.Library.Path, need.From.Path)
+					return d.Library != nil && fspath.SameFile(d.Library.Path, need.From.Path)
 				})
 			return !isLoaded || p.output().Exports(need.Name) || link.MayProvide(loaded, need.Name)
 		})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -47,15 +48,15 @@ func (p *pass) spell(path string, static bool) []command.Piece {
 	library, dir := toolchain.LibraryAt(path), filepath.Dir(path)
 	if library.Name != "" && library.Version == "" {
 		found, _ := p.link().Find(library.Name, static)
-		if toolchain.SameFile(found, path) {
+		if fspath.SameFile(found, path) {
 			return []command.Piece{command.Lib(library.Name)}
 		}
-		if found == "" && p.canSearch(dir) && toolchain.SameFile(p.link().FindWithin(dir, library.Name, static), path) {
+		if found == "" && p.canSearch(dir) && fspath.SameFile(p.link().FindWithin(dir, library.Name, static), path) {
 			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
 		}
 	}
 	if exact := ":" + filepath.Base(path); p.files.Header(path).Kind == objfile.Shared {
-		if found, _ := p.link().Find(exact, static); toolchain.SameFile(found, path) {
+		if found, _ := p.link().Find(exact, static); fspath.SameFile(found, path) {
 			return []command.Piece{command.Lib(exact)}
 		}
 	}
@@ -70,7 +71,7 @@ func (p *pass) canSearch(dir string) bool {
 			return false
 		}
 		there := p.link().FindWithin(dir, in.Library, in.Static)
-		if there == "" || toolchain.SameFile(there, in.Path) {
+		if there == "" || fspath.SameFile(there, in.Path) {
 			return false
 		}
 		return in.Path != "" || !toolchain.IsCUDA(in.Name()) || filepath.Base(dir) == "stubs" && !toolchain.IsDriver(in.Name())

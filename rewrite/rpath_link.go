@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -45,7 +46,7 @@ func checkRPathLink(p *pass) (findings []Finding) {
 		if filepath.Base(path) != d.Soname || strings.Contains(dir, ":") || p.holdsOtherLibc(dir) {
 			alias := p.scratch(d.Soname)
 			f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)
-			f.work, dir = []Work{Symlink{alias, toolchain.Resolved(path)}}, filepath.Dir(alias)
+			f.work, dir = []Work{Symlink{alias, fspath.Resolved(path)}}, filepath.Dir(alias)
 		}
 		f.edits = []command.Edit{command.Append(command.ForLinker("-rpath-link", dir))}
 		findings = append(findings, f)
@@ -69,7 +70,7 @@ func (p *pass) installedAs(soname string) string {
 	if strings.Contains(soname, "/") {
 		return ""
 	}
-	if path := p.link().FindIn(toolchain.LoaderDirs("", p.link().Target), soname); path != "" && !toolchain.OthersCanWrite(path, false) {
+	if path := p.link().FindIn(toolchain.LoaderDirs("", p.link().Target), soname); path != "" && !fspath.OthersCanWrite(path, fspath.SelfAndRoot) {
 		return path
 	}
 	var candidates []string
@@ -93,7 +94,7 @@ func (p *pass) installedAs(soname string) string {
 // holdsOtherLibc reports whether searching the folder would mix the host's glibc into a sysroot's.
 func (p *pass) holdsOtherLibc(dir string) bool {
 	libc, there := p.libc(), filepath.Join(dir, "libc.so.6")
-	return libc != nil && toolchain.Exists(there) && !toolchain.SameFile(there, libc.Path)
+	return libc != nil && fspath.Exists(there) && !fspath.SameFile(there, libc.Path)
 }
 
 func (p *pass) libc() *link.Unit {

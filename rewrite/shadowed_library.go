@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -56,7 +57,7 @@ func checkShadowedLibrary(p *pass) (findings []Finding) {
 	for _, m := range p.mismatches() {
 		// A folder on the line is the user's word. A toolkit elsewhere overrules only the system's leftovers.
 		dir := filepath.Dir(m.named.Path)
-		chosen := slices.ContainsFunc(p.link().UserDirs, func(d string) bool { return toolchain.SameFile(d, dir) }) && !isSystemPath(dir)
+		chosen := slices.ContainsFunc(p.link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) }) && !isSystemPath(dir)
 		if m.named.Arg == nil || m.named.Library == "" && m.toolkit.Source != forcedSource ||
 			chosen && !slices.Contains(p.ownToolkits(), m.toolkit) || p.distrust(m.toolkit, m.better.Path) != nil {
 			continue

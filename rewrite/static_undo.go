@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -47,7 +48,7 @@ func (p *pass) keepArchive(in *link.Input) []command.Edit {
 		return nil
 	}
 	if toolchain.IsGlibc(in.Name()) {
-		if in.Library != in.Name() && toolchain.Exists(filepath.Join(filepath.Dir(in.Path), "libc.so")) {
+		if in.Library != in.Name() && fspath.Exists(filepath.Join(filepath.Dir(in.Path), "libc.so")) {
 			return []command.Edit{command.Replace(in.Arg, command.Lib(in.Name()))}
 		}
 		return nil
@@ -85,7 +86,7 @@ func (p *pass) dynamicStartup() (edits []command.Edit, possible bool) {
 	twins := map[string]string{"crtbeginT.o": "crtbegin.o", "rcrt1.o": "Scrt1.o", "grcrt1.o": "gcrt1.o"}
 	for _, in := range p.link().Named() {
 		if twin := twins[filepath.Base(in.Path)]; twin != "" {
-			if twin = strings.TrimSuffix(in.Path, filepath.Base(in.Path)) + twin; !toolchain.Exists(twin) {
+			if twin = strings.TrimSuffix(in.Path, filepath.Base(in.Path)) + twin; !fspath.Exists(twin) {
 				return nil, false
 			}
 			edits = append(edits, command.Replace(in.Arg, command.File(twin)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -130,10 +131,14 @@ func (p *pass) fromToolkit(pick func(*toolchain.Toolkit) *toolchain.Library) (*t
 // distrust refuses a file that the link does not point to and that someone else could have put there.
 func (p *pass) distrust(t *toolchain.Toolkit, path string) *Finding {
 	dir := filepath.Dir(path)
-	searched := slices.ContainsFunc(p.link().Dirs, func(d string) bool { return toolchain.SameFile(d, dir) })
+	searched := slices.ContainsFunc(p.link().Dirs, func(d string) bool { return fspath.SameFile(d, dir) })
 	// Whoever owns the nvcc that the user runs is trusted already.
 	anyOwner := t.Source == toolchain.NvccOnPath || slices.Contains(p.ownToolkits(), t)
-	if searched || t.Source == forcedSource || !toolchain.OthersCanWrite(path, anyOwner) {
+	trusted := fspath.SelfAndRoot
+	if anyOwner {
+		trusted = fspath.AnyOwner
+	}
+	if searched || t.Source == forcedSource || !fspath.OthersCanWrite(path, trusted) {
 		return nil
 	}
 	return &Finding{

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var unreadableArchive = Rule{
@@ -27,7 +27,7 @@ func checkUnreadableArchive(p *pass) []Finding {
 	var thin, scripts []Finding
 	for _, in := range p.nvlinkInputs() {
 		// Where -l means a shared library to the host linker, that has to stay so.
-		if host, _ := p.link().Find(in.Library, in.Static); in.Library != "" && !toolchain.SameFile(host, in.Path) {
+		if host, _ := p.link().Find(in.Library, in.Static); in.Library != "" && !fspath.SameFile(host, in.Path) {
 			continue
 		}
 		switch {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -30,9 +30,9 @@ func logCommand() *cobra.Command {
 		switch {
 		case *all:
 		case len(args) == 1:
-			project = toolchain.Resolved(args[0])
+			project = fspath.Resolved(args[0])
 		default:
-			project = projectOf(toolchain.Resolved("."))
+			project = projectOf(fspath.Resolved("."))
 		}
 		chosen := loadSettings()
 		if chosen.NoJournal {
@@ -51,7 +51,7 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
-func projectOf(dir string) string { return cmp.Or(toolchain.NearestWith(dir, ".git"), dir) }
+func projectOf(dir string) string { return cmp.Or(fspath.NearestWith(dir, ".git"), dir) }
 
 func printSummary(s *report.Summary) {
 	where := "any project"

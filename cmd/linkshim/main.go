@@ -34,7 +34,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), envCommand(), pathCommand(), cmakeCommand(), explainCommand(), logCommand(), doctorCommand(), rulesCommand(), recipeCommand())
+	root.AddCommand(runCommand(), envCommand(), pathCommand(), cmakeCommand(), explainCommand(), logCommand(), doctorCommand(), rulesCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

@@ -1,81 +1,49 @@
 package activate
 
 import (
-	_ "embed" // for the CMake files
+	_ "embed" // for hook.cmake
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
-	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
-const (
-	hookName      = "hook.cmake"
-	configureName = "configure.cmake"
-)
-
-// HookMarker is the file, in a build folder, that shows that the hook has run there.
-const HookMarker = "CMakeFiles/linkshim-hook"
+// CMakeMarker is the file, in a build folder, that shows that CMake's hook has run there.
+const CMakeMarker = "CMakeFiles/linkshim-hook"
 
 //go:embed hook.cmake
-var hookText string
+var cmakeHookText string
 
-//go:embed configure.cmake
-var configureText string
-
-func installLauncher(self, data string) error {
-	if err := os.MkdirAll(filepath.Join(data, "bin"), 0o700); err != nil {
-		return err
+// CMakeHook returns the CMake file that puts the shim in front of every link. It makes or updates
+// that file, and the copy of the shim that it names.
+func CMakeHook() (string, error) {
+	data, shim, err := dataFolderAndShim()
+	if err != nil {
+		return "", err
 	}
-	return errors.Join(
-		copyProgram(self, filepath.Join(data, "bin", Linkshim)),
-		copyProgram(filepath.Join(filepath.Dir(self), NvccShim), filepath.Join(data, "bin", NvccShim)),
-		renameio.WriteFile(filepath.Join(data, hookName), []byte(hookText), 0o600),
-		renameio.WriteFile(filepath.Join(data, configureName), []byte(configureText), 0o600),
-	)
+	hook := filepath.Join(data, cmakeHookName)
+	err = refresh(data, data, fileVersion(shim), func() error {
+		return errors.Join(
+			os.MkdirAll(filepath.Dir(data+ShimPath), 0o700),
+			copyProgram(shim, data+ShimPath),
+			renameio.WriteFile(hook, []byte(cmakeHookText), 0o600),
+		)
+	})
+	if err != nil {
+		return "", err
+	}
+	return hook, checkRunnable(data + ShimPath)
 }
 
-// CMakeCall returns the arguments and the environment for the real cmake. A configure step must
-// not see the shims, or it would remember their paths; it gets the hook instead. shim is the
-// path of the running shim.
-func CMakeCall(shim string, args []string, env process.Environment, hook bool) ([]string, process.Environment) {
-	has := func(options ...string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool {
-			return slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(arg, option) })
-		})
-	}
-	if len(args) == 0 || slices.Contains([]string{"--build", "--install", "--open", "-E"}, args[0]) || has("-P") {
-		return args, env
-	}
-	args = slices.Clone(args)
-	for i, arg := range args {
-		args[i] = Unmirror(arg)
-	}
-	data, known := dataFolderOf(shim)
-	script := filepath.Join(data, configureName)
-	// meson reads the trace of a CMake project, and should not find ours in it.
-	if hook && known && toolchain.Exists(script) &&
-		!has("--version", "-version", "--help", "-help", "-h", "-N", "--trace", "--workflow", "--list-presets", "--find-package", "--system-information", "--print-config-dir", "-usage", "/V", "/?") && !slices.Contains(args, "-H") {
-		// The launcher variables would take the place of a project's own defaults, and the hook does their work.
-		return append(args, "-C", script), Deactivated(env)
-	}
-	return args, ForTool(env)
-}
+// IsCMakeHook reports whether a path names CMake's hook in some user's data folder.
+func IsCMakeHook(path string) bool { return strings.HasSuffix(path, "/linkshim/"+cmakeHookName) }
 
-// dataFolderOf returns DATA for a shim on PATH, and for the launcher, which the hook puts in front
-// of an external project's cmake.
-func dataFolderOf(shim string) (data string, known bool) {
-	if IsOwnLauncher(shim) {
-		return filepath.Dir(filepath.Dir(shim)), true
-	}
-	folder, _, inside := splitFolder(shim)
-	return filepath.Dir(filepath.Dir(folder)), inside
-}
+// IsCMakeLauncher reports whether a path names the copy of the shim that CMake's hook uses.
+func IsCMakeLauncher(path string) bool { return strings.HasSuffix(path, "/linkshim"+ShimPath) }
 
 // BuildFolderOf returns the CMake build folder that a folder lies in, or "".
-func BuildFolderOf(dir string) string { return toolchain.NearestWith(dir, "CMakeCache.txt") }
+func BuildFolderOf(dir string) string { return fspath.NearestWith(dir, "CMakeCache.txt") }

@@ -8,40 +8,6 @@ if(_linkshim_bin OR _linkshim_probe OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin
 endif()
 set_property(GLOBAL PROPERTY LINKSHIM_BIN "${CMAKE_CURRENT_LIST_DIR}/bin")
 
-# When a build runs CMake again, activation is in the environment. A compiler's name would then
-# mean a new file, so CMake would clear its cache, and the launchers would displace the project's.
-string(REGEX REPLACE "[^:]*/linkshim/shims/[0-9a-f]+/bin:" "" _linkshim_path "$ENV{PATH}")
-set(ENV{PATH} "${_linkshim_path}")
-foreach(_linkshim_step CUDA_COMPILER C_LINKER CXX_LINKER CUDA_LINKER Fortran_LINKER)
-  if("$ENV{CMAKE_${_linkshim_step}_LAUNCHER}" MATCHES "^[^;]*/linkshim/bin/nvcc-shim;(.+)")
-    set(ENV{CMAKE_${_linkshim_step}_LAUNCHER} "${CMAKE_MATCH_1}")
-  elseif("$ENV{CMAKE_${_linkshim_step}_LAUNCHER}" MATCHES "/linkshim/bin/nvcc-shim$")
-    unset(ENV{CMAKE_${_linkshim_step}_LAUNCHER})
-  endif()
-endforeach()
-
-# A cmake that passed no shim may have found shims as this folder's compilers. Naming the compiler
-# behind one must not look like a change either.
-function(_linkshim_keep_compilers)
-  foreach(language C CXX CUDA Fortran)
-    set(name CMAKE_${language}_COMPILER)
-    set(record "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${language}Compiler.cmake")
-    if(NOT EXISTS "${record}" OR NOT DEFINED CACHE{${name}})
-      continue()
-    endif()
-    file(STRINGS "${record}" line REGEX "^set\\(${name} " ENCODING UTF-8)
-    string(REGEX MATCH "(/.*/linkshim/shims/[0-9a-f]+)/bin/([^/\"]+)" shim "${line}")
-    if(shim AND IS_SYMLINK "${CMAKE_MATCH_1}/.real/${CMAKE_MATCH_2}")
-      file(READ_SYMLINK "${CMAKE_MATCH_1}/.real/${CMAKE_MATCH_2}" behind)
-      get_filename_component(named "$CACHE{${name}}" PROGRAM)
-      if("${named}" STREQUAL "${behind}")
-        set_property(CACHE ${name} PROPERTY VALUE "${shim}")
-      endif()
-    endif()
-  endforeach()
-endfunction()
-_linkshim_keep_compilers()
-
 # RULE_LAUNCH_LINK is pasted in front of each command of a link rule. That suits a program, and
 # would break shell syntax such as "cd dir &&", "NAME=value" or ":".
 function(_linkshim_rules_start_with_programs result directory)
@@ -126,23 +92,3 @@ function(_linkshim_watch_find_cuda variable access)
   endif()
 endfunction()
 variable_watch(do_obj_build_rule _linkshim_watch_find_cuda)
-
-# ExternalProject runs cmake by its full path during the build, where it would find the shims on
-# PATH and get no hook. It reads this variable when the configure command, in cmd, is complete.
-function(_linkshim_watch_external_project)
-  if(NOT "${file_deps}" MATCHES "-cfgcmd\\.txt$" OR "${cmd}" MATCHES ";-P;")
-    return()
-  endif()
-  get_property(bin GLOBAL PROPERTY LINKSHIM_BIN)
-  set(words ";COMMAND;${cmd}")
-  string(REGEX MATCH ";-E;env(;[A-Za-z_0-9]+=[^;]*)+" settings "${words}")
-  foreach(lead ";COMMAND" "${settings}")
-    if(NOT "${lead}" STREQUAL "")
-      string(REPLACE "${lead};${CMAKE_COMMAND};" "${lead};${bin}/nvcc-shim;${CMAKE_COMMAND};" words "${words}")
-    endif()
-  endforeach()
-  string(REPLACE "${bin}/nvcc-shim;${CMAKE_COMMAND};-E;" "${CMAKE_COMMAND};-E;" words "${words}")
-  string(SUBSTRING "${words}" 9 -1 words)
-  set(cmd "${words}" PARENT_SCOPE)
-endfunction()
-variable_watch(_ep_cache_args_script _linkshim_watch_external_project)

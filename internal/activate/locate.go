@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/process"
 )
 
 // Real is a tool behind the shims.
@@ -43,12 +44,11 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 		tool = recorded(folder, name)
 	}
 	switch kind := linkKind(word); {
-	case InLinkersFolder(word):
-		return search(name, searchPath, running)
 	case tool != "":
 		// gcc has just found this ld on PATH. Other shims are named by builds that remember them,
 		// and must stay the tool that they were.
-		if command.GrammarOf(filepath.Base(word)) == command.LD && strings.Contains(os.Getenv("PATH"), folder) || slices.Contains(running, tool) {
+		foundOnPath := command.GrammarOf(word) == command.LD && strings.Contains(os.Getenv("PATH"), folder)
+		if foundOnPath || slices.Contains(running, tool) {
 			return searchInFull(name, searchPath, running)
 		}
 		word = tool
@@ -57,16 +57,33 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 	case kind == shimLink:
 		return searchInFull(name, searchPath, running)
 	}
-	if !toolchain.Exists(word) {
+	if !fspath.Exists(word) {
 		return Real{}, &NotFoundError{name, word}
 	}
-	found := Real{word, word, word}
-	if linkKind(word) == launcherLink {
-		if behind, err := search(name, searchPath, nil); err == nil {
-			found.Compiler = behind.Compiler
+	return Real{word, word, CompilerBehind(word, searchPath)}, nil
+}
+
+// CompilerBehind returns the tool that ccache or distcc runs if the path is one of them posing as
+// that tool, and otherwise the path.
+func CompilerBehind(path, searchPath string) string {
+	if linkKind(path) == launcherLink {
+		if behind, err := search(ToolName(path), searchPath, nil); err == nil {
+			return behind.Compiler
 		}
 	}
-	return found, nil
+	return path
+}
+
+// Program returns the process for a command line, found as a shell finds it.
+func Program(argv []string, env process.Environment) (process.Spec, error) {
+	spec := process.Spec{Path: argv[0], Argv: argv, Env: env}
+	if !strings.Contains(spec.Path, "/") {
+		spec.Path = fspath.FirstOnPath(argv[0], SearchPath(env))
+	}
+	if spec.Path == "" {
+		return spec, &NotFoundError{Name: argv[0], Searched: "PATH: " + SearchPath(env)}
+	}
+	return spec, nil
 }
 
 func searchInFull(name, searchPath string, running []string) (Real, error) {
@@ -79,8 +96,8 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 	var fallback string
 	first := true
 	for dir := range strings.SplitSeq(searchPath, ":") {
-		path := toolchain.InDir(dir, name)
-		if !toolchain.IsExecutable(path) {
+		path := fspath.InDir(dir, name)
+		if !fspath.IsExecutable(path) {
 			continue
 		}
 		kind := linkKind(path)
@@ -93,7 +110,8 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 			fallback = path // a tool may call itself for good reason
 		default:
 			if found.Path == "" {
-				if found = (Real{path, path, path}); first {
+				found = Real{path, path, path}
+				if first {
 					found.Name = name
 				}
 			}
@@ -140,7 +158,7 @@ func linkKind(path string) link {
 }
 
 func behindLink(path string) string {
-	folder, rest, _ := splitFolder(toolchain.Resolved(path))
+	folder, rest, _ := splitFolder(fspath.Resolved(path))
 	return recorded(folder, ToolName(rest))
 }
 

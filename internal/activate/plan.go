@@ -5,62 +5,86 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
-// plan is what a folder should hold: for each path in it, the target of a symbolic link.
+// plan is what a folder of shims should hold. Each table leads from a name to a real file.
 type plan struct {
-	tools, mirror map[string]string
-	siblings      map[string]string // programs that builds look for beside a compiler or cmake
+	tools    map[string]string // programs that get a shim
+	siblings map[string]string // programs that builds look for beside a compiler
+	mirror   map[string]string // the toolkit's files, by their paths in the folder
+}
+
+func newPlan() *plan {
+	return &plan{tools: map[string]string{}, siblings: map[string]string{}, mirror: map[string]string{}}
 }
 
 // survey plans the folder for a search path. If nvcc is reached through a symbolic link, as
 // /usr/local/cuda is, it also plans the folder that realpath must lead to.
-func survey(searchPath string) (p plan, resolved *plan) {
-	p = plan{siblings: map[string]string{}, tools: map[string]string{}, mirror: map[string]string{}}
-	seen := map[[2]uint64]bool{}
-	// What a relative entry means depends on where a command runs, so its names get no shim.
-	unsettled := map[string]bool{}
-	for _, dir := range filepath.SplitList(searchPath) {
-		var stat syscall.Stat_t
-		if syscall.Stat(cmp.Or(dir, "."), &stat) != nil || seen[[2]uint64{stat.Dev, stat.Ino}] {
-			continue
-		}
-		seen[[2]uint64{stat.Dev, stat.Ino}] = filepath.IsAbs(dir)
-		for _, name := range toolchain.Names(cmp.Or(dir, ".")) {
-			list := p.tools
-			if isSibling(name) {
-				list = p.siblings
-			} else if !IsShimmed(name) {
-				continue
-			}
-			if path := toolchain.InDir(dir, name); list[name] == "" && !unsettled[name] && toolchain.IsExecutable(path) && linkKind(path) != shimLink {
-				if unsettled[name] = !filepath.IsAbs(dir); !unsettled[name] {
-					list[name] = path
-				}
-			}
-		}
-	}
+func survey(searchPath string) (onPath, resolved *plan) {
+	onPath = newPlan()
+	onPath.addPrograms(searchPath)
 	nvcc, err := search("nvcc", searchPath, nil)
-	if err != nil || p.tools["nvcc"] == "" {
-		return p, nil
+	if err != nil || onPath.tools["nvcc"] == "" {
+		return onPath, nil
 	}
-	p.mirrorToolkit(nvcc.Compiler, searchPath)
-	if path := toolchain.Resolved(nvcc.Compiler); path != filepath.Clean(nvcc.Compiler) && filepath.Base(path) == "nvcc" && nvcc.Path == nvcc.Compiler {
-		resolved = &plan{tools: map[string]string{"nvcc": path}, mirror: map[string]string{}}
+	onPath.mirrorToolkit(nvcc.Compiler, searchPath)
+
+	path := fspath.Resolved(nvcc.Compiler)
+	isLinked := path != filepath.Clean(nvcc.Compiler) && filepath.Base(path) == "nvcc"
+	if isLinked && nvcc.Path == nvcc.Compiler {
+		resolved = newPlan()
+		resolved.tools["nvcc"] = path
 		resolved.mirrorToolkit(path, filepath.Dir(path))
 	}
-	return p, resolved
+	return onPath, resolved
+}
+
+// addPrograms takes the first program of each name on the search path.
+func (p *plan) addPrograms(searchPath string) {
+	listed, taken := map[string]bool{}, map[string]bool{}
+	for _, dir := range filepath.SplitList(searchPath) {
+		resolved := fspath.Resolved(dir)
+		if listed[resolved] {
+			continue
+		}
+		listed[resolved] = true
+		for _, name := range fspath.Names(cmp.Or(dir, ".")) {
+			table := p.tableFor(name)
+			if table == nil || taken[name] {
+				continue
+			}
+			path := fspath.InDir(dir, name)
+			if !fspath.IsExecutable(path) || linkKind(path) == shimLink {
+				continue
+			}
+			taken[name] = true
+			// What a relative entry means depends on where a command runs, so its names get no shim.
+			if filepath.IsAbs(dir) {
+				table[name] = path
+			}
+		}
+	}
+}
+
+func (p *plan) tableFor(name string) map[string]string {
+	switch name[strings.LastIndexByte(name, '-')+1:] {
+	case "ar", "ranlib", "nm", "strip", "objcopy", "objdump":
+		return p.siblings
+	}
+	if isShimmed(name) {
+		return p.tools
+	}
+	return nil
 }
 
 func (p *plan) compilerVersions() map[string]string {
 	versions := map[string]string{}
 	for name, path := range p.tools {
 		if grammar := command.GrammarOf(name); grammar == command.GCC || grammar == command.Nvcc {
-			versions[name], _ = fileVersion(path)
+			versions[name] = fileVersion(path)
 		}
 	}
 	return versions
@@ -70,28 +94,22 @@ func (p *plan) compilerVersions() map[string]string {
 func (p *plan) mirrorToolkit(nvcc, searchPath string) {
 	root := filepath.Dir(filepath.Dir(nvcc))
 	p.mirror[toolkitLink] = root
-	for _, name := range toolchain.Names(root) {
+	for _, name := range fspath.Names(root) {
 		if name != "bin" && !strings.HasPrefix(name, ".") {
 			p.mirror[name] = filepath.Join(root, name)
 		}
 	}
 	// The root may be /usr or a conda prefix. Only the toolkit's programs are linked, and only
 	// where that does not change what their names mean on PATH.
-	for _, name := range toolchain.Names(filepath.Join(root, "bin")) {
-		if path := filepath.Join(root, "bin", name); isToolkitProgram(name) && p.tools[name] == "" {
-			if first := toolchain.OnPath(name, searchPath); !toolchain.IsExecutable(path) || len(first) > 0 && toolchain.SameFile(first[0], path) {
-				p.mirror["bin/"+name] = path
-			}
+	for _, name := range fspath.Names(filepath.Join(root, "bin")) {
+		if !isToolkitProgram(name) {
+			continue
+		}
+		path := filepath.Join(root, "bin", name)
+		if !fspath.IsExecutable(path) || fspath.SameFile(fspath.FirstOnPath(name, searchPath), path) {
+			p.mirror["bin/"+name] = path
 		}
 	}
-}
-
-func isSibling(name string) bool {
-	switch name[strings.LastIndexByte(name, '-')+1:] {
-	case "ar", "ranlib", "nm", "strip", "objcopy", "objdump", "ctest", "cpack":
-		return true
-	}
-	return false
 }
 
 func isToolkitProgram(name string) bool {

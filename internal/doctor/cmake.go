@@ -9,61 +9,97 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// buildFolder tells which steps of a CMake folder meet a shim without any activation.
-func (d *doctor) buildFolder(dir string) error {
+// cmakeCache is the entries of a CMakeCache.txt.
+type cmakeCache map[string]string
+
+func readCMakeCache(dir string) (cmakeCache, error) {
 	text, err := os.ReadFile(filepath.Join(dir, "CMakeCache.txt"))
 	if err != nil {
-		return fmt.Errorf("%s is not a CMake build folder: %w", report.Quote(dir), err)
+		return nil, fmt.Errorf("%s is not a CMake build folder: %w", report.Quote(dir), err)
 	}
-	cache := map[string]string{}
+	cache := cmakeCache{}
 	for line := range strings.Lines(string(text)) {
 		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
 			name, _, _ := strings.Cut(entry, ":")
 			cache[name] = value
 		}
 	}
-	cure := report.Quote("linkshim", "run", "--", "cmake", dir)
-	hooked := toolchain.Exists(filepath.Join(dir, activate.HookMarker)) && strings.Contains(string(text), "/linkshim/hook.cmake")
-	launches := func(variable string) bool {
-		first, _, _ := strings.Cut(cache[variable], ";")
-		return activate.IsShim(filepath.Base(first))
+	return cache, nil
+}
+
+// program is the first element of an entry's list.
+func (c cmakeCache) program(name string) string {
+	first, _, _ := strings.Cut(c[name], ";")
+	return first
+}
+
+func (c cmakeCache) hasShimAsLauncher(name string) bool {
+	return activate.IsShim(filepath.Base(c.program(name)))
+}
+
+func (c cmakeCache) hasShimAsCompiler(language string) bool {
+	return activate.MayMention(c["CMAKE_"+language+"_COMPILER"])
+}
+
+func (c cmakeCache) hasHook() bool {
+	for _, value := range c {
+		if slices.ContainsFunc(strings.Split(value, ";"), activate.IsCMakeHook) {
+			return true
+		}
 	}
-	isShim := func(variable string) bool { return activate.MayMention(cache[variable]) }
-	for _, step := range []struct {
-		name            string
-		exists, covered bool
-	}{
-		{"CUDA compiles", cache["CMAKE_CUDA_COMPILER"] != "", launches("CMAKE_CUDA_COMPILER_LAUNCHER") || isShim("CMAKE_CUDA_COMPILER")},
-		{"device links", cache["CMAKE_CUDA_COMPILER"] != "" || cache["CUDA_NVCC_EXECUTABLE"] != "", isShim("CMAKE_CUDA_COMPILER")},
-		{"links of CUDA-only targets", cache["CMAKE_CUDA_COMPILER"] != "", isShim("CMAKE_CUDA_COMPILER")},
-		{"C++ links", cache["CMAKE_CXX_COMPILER"] != "", launches("CMAKE_CXX_LINKER_LAUNCHER") || isShim("CMAKE_CXX_COMPILER")},
-		{"C links", cache["CMAKE_C_COMPILER"] != "", launches("CMAKE_C_LINKER_LAUNCHER") || isShim("CMAKE_C_COMPILER")},
+	return false
+}
+
+// buildFolder tells which steps of a CMake folder meet a shim when they are run from this shell.
+func (d *doctor) buildFolder(dir string, activated bool) error {
+	cache, err := readCMakeCache(dir)
+	if err != nil {
+		return err
+	}
+	allCovered := activated || (cache.hasHook() && fspath.Exists(filepath.Join(dir, activate.CMakeMarker)))
+	for _, step := range []struct{ name, language, launcher string }{
+		{"CUDA compiles", "CUDA", "CMAKE_CUDA_COMPILER_LAUNCHER"},
+		{"device links", "CUDA", ""},
+		{"links of CUDA-only targets", "CUDA", ""},
+		{"C++ links", "CXX", "CMAKE_CXX_LINKER_LAUNCHER"},
+		{"C links", "C", "CMAKE_C_LINKER_LAUNCHER"},
 	} {
+		byFindCUDA := step.name == "device links" && cache["CUDA_NVCC_EXECUTABLE"] != ""
 		switch {
-		case !step.exists:
-		case step.covered || hooked:
+		case cache["CMAKE_"+step.language+"_COMPILER"] == "" && !byFindCUDA:
+		case allCovered || cache.hasShimAsLauncher(step.launcher) || cache.hasShimAsCompiler(step.language):
 			d.tell("CMake", "%s are covered", step.name)
 		default:
-			d.problem("CMake", cure, "%s are not covered", step.name)
+			d.problem("CMake", activation, "%s are not covered in this shell, except under linkshim run", step.name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(cache)) {
-		first, _, _ := strings.Cut(cache[name], ";")
-		if strings.Contains(first, "/linkshim/") && (strings.HasSuffix(name, "_LAUNCHER") || strings.HasSuffix(first, "hook.cmake")) && !toolchain.Exists(first) {
-			d.problem("CMake", cure, "%s names %s, which is gone", name, first)
-		}
-		if filepath.Base(first) == activate.LdShim {
-			d.problem("CMake", report.Quote("rm", filepath.Join(dir, "CMakeCache.txt"))+"  # then configure with nvcc-shim, or under linkshim run",
-				"%s is ld-shim, which CMake takes for the linker, so it detects no system library folders", name)
-		}
-		if isShim(name) && strings.HasSuffix(name, "_COMPILER") && strings.Contains(cache[name+"_LAUNCHER"], "ccache") {
-			d.problem("ccache", report.Quote("linkshim", "run", "--", "cmake", "-D"+name+"="+activate.Unmirror(cache[name]), dir),
-				"%s is a shim, so ccache does not notice when the compiler behind it is upgraded", name)
-		}
-	}
+	d.cacheEntries(dir, cache)
 	return nil
+}
+
+// cacheEntries finds entries that name linkshim and do harm. No cure configures the folder, since
+// that may fail for reasons of its own.
+func (d *doctor) cacheEntries(dir string, cache cmakeCache) {
+	file := filepath.Join(dir, "CMakeCache.txt")
+	startAgain := report.Quote("rm", "-r", file, filepath.Join(dir, "CMakeFiles")) + "  # then configure again"
+	for _, name := range slices.Sorted(maps.Keys(cache)) {
+		program := cache.program(name)
+		isHookOrLauncher := activate.IsCMakeHook(program) || activate.IsCMakeLauncher(program)
+		isShimAsCompiler := activate.MayMention(program) && strings.HasSuffix(name, "_COMPILER")
+		switch {
+		case isHookOrLauncher && !fspath.Exists(program):
+			restore := "XDG_DATA_HOME=" + report.Quote(program[:strings.LastIndex(program, "/linkshim/")]) + " linkshim cmake"
+			d.problem("CMake", restore, "%s names %s, which is gone", name, program)
+		case isShimAsCompiler && !fspath.Exists(program):
+			d.problem("CMake", startAgain, "%s names %s, which is gone", name, program)
+		case filepath.Base(program) == activate.LdShim:
+			d.problem("CMake", startAgain+", with nvcc-shim", "%s is ld-shim, which CMake takes for the linker, so it detects no system library folders", name)
+		case isShimAsCompiler && strings.Contains(cache[name+"_LAUNCHER"], "ccache"):
+			d.problem("ccache", startAgain+", without the folder of shims on PATH", "%s is a shim, so ccache does not notice when the compiler behind it is upgraded", name)
+		}
+	}
 }

@@ -43,10 +43,11 @@ func Examine(env process.Environment, buildDir string) ([]Check, error) {
 	d.driver(toolkits)
 	d.hostCompilers(toolkits)
 	d.linker()
+	d.hook(env)
 	d.searchOrder(env.Get("PATH"))
 	d.ccache()
 	if buildDir != "" {
-		if err := d.buildFolder(buildDir); err != nil {
+		if err := d.buildFolder(buildDir, activate.ActiveHook(env) != ""); err != nil {
 			return nil, err
 		}
 	}
@@ -59,10 +60,14 @@ func (d *doctor) ask(name string, args ...string) string {
 	if err != nil {
 		return ""
 	}
+	return firstLine(tool.Path, d.env, args...)
+}
+
+func firstLine(program string, env process.Environment, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, tool.Path, args...)
-	cmd.Env = d.env
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = env
 	output, _ := cmd.Output()
 	line, _, _ := strings.Cut(string(output), "\n")
 	return strings.TrimSpace(line)

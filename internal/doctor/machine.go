@@ -9,6 +9,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/report"
@@ -37,11 +38,11 @@ func (d *doctor) toolkits(forced string) []*toolchain.Toolkit {
 func (d *doctor) driver(toolkits []*toolchain.Toolkit) {
 	libraryPath := filepath.SplitList(d.env.Get("LD_LIBRARY_PATH"))
 	for _, dir := range slices.Concat(libraryPath, toolchain.LoaderDirs("", toolchain.HostTarget())) {
-		switch path := toolchain.InDir(dir, "libcuda.so.1"); {
-		case !toolchain.Exists(path):
+		switch path := fspath.InDir(dir, "libcuda.so.1"); {
+		case !fspath.Exists(path):
 			continue
 		case !toolchain.IsStub(objfile.NewCache(), path):
-			d.tell("driver", "%s", toolchain.Resolved(path))
+			d.tell("driver", "%s", fspath.Resolved(path))
 		case slices.Contains(libraryPath, dir):
 			others := slices.DeleteFunc(libraryPath, func(other string) bool { return other == dir })
 			d.problem("driver", "export LD_LIBRARY_PATH="+report.Quote(strings.Join(others, ":")), "%s is a stub, and hides any real driver", path)
@@ -89,7 +90,7 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 
 // newestGCC reads the limit from the header that enforces it.
 func newestGCC(t *toolchain.Toolkit) int {
-	for _, include := range []string{filepath.Join(t.Root, "include"), filepath.Join(toolchain.Resolved(t.Dir), "..", "include")} {
+	for _, include := range []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")} {
 		header, _ := os.ReadFile(filepath.Join(include, "crt", "host_config.h"))
 		if newest := toolchain.NewestGCCIn(string(header)); newest > 0 {
 			return newest
@@ -105,34 +106,9 @@ func (d *doctor) linker() {
 		return
 	}
 	others := slices.DeleteFunc([]string{"ld.bfd", "ld.gold", "ld.lld", "ld.mold"}, func(name string) bool {
-		return len(toolchain.OnPath(name, activate.SearchPath(d.env))) == 0
+		return len(fspath.OnPath(name, activate.SearchPath(d.env))) == 0
 	})
 	d.tell("linker", "%s; on PATH: %s", version, strings.Join(append([]string{"ld"}, others...), ", "))
-}
-
-const activation = `eval "$(linkshim env)"`
-
-func (d *doctor) searchOrder(searchPath string) {
-	if !slices.ContainsFunc(filepath.SplitList(searchPath), activate.IsShimFolder) {
-		d.tell("PATH", "the shims are not on it; %s puts them there", activation)
-		return
-	}
-	clean := true
-	for _, name := range []string{"nvcc", "gcc", "g++", "cc", "c++", "clang", "clang++", "ld", "cmake", "ccache"} {
-		if found := toolchain.OnPath(name, searchPath); len(found) > 0 && !activate.IsShimFolder(filepath.Dir(found[0])) {
-			d.problem("PATH", activation, "%s comes before any shim for %s", found[0], name)
-			clean = false
-		}
-	}
-	// Such a compiler runs its own linker, whatever is on PATH.
-	for _, variable := range []string{"CC", "CXX"} {
-		if compiler := d.env.Get(variable); filepath.IsAbs(compiler) && filepath.IsAbs(d.ask(compiler, "-print-prog-name=ld")) {
-			d.problem("PATH", fmt.Sprintf(`export %s="nvcc-shim $%[1]s"`, variable), "%s is a full path to a compiler with a linker of its own, so outside Make and CMake its links can pass the shims by", variable)
-		}
-	}
-	if clean {
-		d.tell("PATH", "the shims come first")
-	}
 }
 
 func (d *doctor) ccache() {
@@ -141,9 +117,9 @@ func (d *doctor) ccache() {
 		return
 	}
 	before := len(d.checks)
-	for _, name := range []string{"nvcc", "gcc", "g++", "cc", "c++", "clang", "clang++"} {
-		for _, path := range toolchain.OnPath(name, activate.SearchPath(d.env)) {
-			if activate.IsShim(filepath.Base(toolchain.Resolved(path))) {
+	for _, name := range usualTools {
+		for _, path := range fspath.OnPath(name, activate.SearchPath(d.env)) {
+			if activate.IsShim(filepath.Base(fspath.Resolved(path))) {
 				d.problem("ccache", report.Quote("rm", path)+" && "+activation, "%s is a hand-made link to a shim, which ccache hashes in place of the compiler", path)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -234,7 +235,7 @@ func (l *Link) addInput(in Input, depth int) {
 		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}
 		if name, isLibrary := strings.CutPrefix(named.Name, "-l"); isLibrary {
 			member.Library = name
-		} else if member.Path = l.scriptInput(in.Path, named.Name); toolchain.SameFile(member.Path, in.Path) {
+		} else if member.Path = l.scriptInput(in.Path, named.Name); fspath.SameFile(member.Path, in.Path) {
 			continue
 		}
 		l.addInput(member, depth+1)
@@ -244,13 +245,13 @@ func (l *Link) addInput(in Input, depth int) {
 
 func (l *Link) scriptInput(script, name string) string {
 	if filepath.IsAbs(name) {
-		if l.Sysroot != "" && strings.HasPrefix(toolchain.Resolved(script), toolchain.Resolved(l.Sysroot)) {
+		if l.Sysroot != "" && strings.HasPrefix(fspath.Resolved(script), fspath.Resolved(l.Sysroot)) {
 			return l.Sysroot + name
 		}
 		return name
 	}
 	for _, dir := range append([]string{filepath.Dir(script), "."}, l.Dirs...) {
-		if path := filepath.Join(dir, name); toolchain.Exists(path) {
+		if path := filepath.Join(dir, name); fspath.Exists(path) {
 			return path
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -92,7 +93,7 @@ func (l *Link) FindIn(dirs []string, file string) string {
 func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
 	for _, dir := range dirs {
 		for _, file := range files {
-			path := toolchain.InDir(strings.TrimSuffix(dir, "/"), file)
+			path := fspath.InDir(strings.TrimSuffix(dir, "/"), file)
 			if l.Fits(path) {
 				return path, skipped
 			}
@@ -181,7 +182,7 @@ func (l *Link) Dependencies(libraries []*objfile.Object) (found []Dependency) {
 
 func (l *Link) findNeeded(of *objfile.Object, soname string) (library *objfile.Object, visible bool) {
 	if strings.Contains(soname, "/") {
-		return l.Files.Object(soname), toolchain.Exists(soname)
+		return l.Files.Object(soname), fspath.Exists(soname)
 	}
 	if path := l.FindIn(l.NeededDirs(of), soname); path != "" {
 		return l.Files.Object(path), true

@@ -93,7 +93,7 @@ func Save(object string, note Note) error {
 	if err != nil {
 		return err
 	}
-	userdir.Prune(filepath.Dir(path), maxPerFolder-1)
+	userdir.Prune(filepath.Dir(path), maxPerFolder-1, func(entry string) string { return entry })
 	// A note that is cut short is not JSON, so no rename is needed to make this safe.
 	return os.WriteFile(path, data, 0o600)
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // Hashing every header would slow every compile. Instead, a file counts as changed if its inode
@@ -31,7 +31,7 @@ func nameHash(name string) uint32 { return uint32(xxhash.Sum64String(name)) }
 func Survey(paths []string) (folders []Folder) {
 	for _, path := range paths {
 		folder := Folder{Path: path, Inode: inodeOf(path)}
-		for _, name := range toolchain.Names(path) {
+		for _, name := range fspath.Names(path) {
 			if !slices.Contains([]string{".o", ".d", ".a", ".so"}, filepath.Ext(name)) {
 				folder.Names = append(folder.Names, nameHash(name))
 			}
@@ -100,7 +100,7 @@ func (n *Note) lostHeader(headers []string) string {
 			return then.Path
 		}
 		for part := range parts {
-			if slices.Contains(then.Names, nameHash(part)) && !toolchain.Exists(dir+"/"+part) {
+			if slices.Contains(then.Names, nameHash(part)) && !fspath.Exists(dir+"/"+part) {
 				return filepath.Join(then.Path, part)
 			}
 		}

@@ -34,6 +34,8 @@ type Event struct {
 	Repairs  []rewrite.Finding `json:"repairs"`
 	Problems []rewrite.Finding `json:"problems"`
 
+	// AfterShownRun is set if the original command ran so long that its messages were passed on.
+	AfterShownRun bool `json:"-"`
 	// Remaining is what the tool said to the last repaired command, if that failed too.
 	Remaining string `json:"-"`
 }

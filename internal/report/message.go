@@ -40,6 +40,9 @@ func (e *Event) Message(colour bool) string {
 		Warned:     "would repair %s (LINKSHIM_MODE=warn)",
 		Refused:    "%s needs a repair (LINKSHIM_MODE=strict)",
 	}[e.Outcome]
+	if e.AfterShownRun {
+		headline += "; its first run's messages are above"
+	}
 	return Line(headline, what) + e.Details(colour)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -46,7 +46,7 @@ func Summarise(journal, project string) (*Summary, error) {
 	var err error
 	s.Skipped, err = Read(journal, func(e *Event) {
 		if resolved[e.Dir] == "" {
-			resolved[e.Dir] = toolchain.Resolved(e.Dir)
+			resolved[e.Dir] = fspath.Resolved(e.Dir)
 		}
 		dir, path := resolved[e.Dir], e.Target
 		if !strings.HasPrefix(dir+"/", strings.TrimSuffix(project, "/")+"/") {

@@ -8,13 +8,12 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// runningVariable lists the tools that shims have started on the way here. A shim below another
-// only passes the call on, and never to one of these.
-const runningVariable = "LINKSHIM_RUNNING"
+// maxLauncherWords bounds the search for a tool among a launcher's words.
+const maxLauncherWords = 32
 
 // call is a command line with the shims taken out of it.
 type call struct {
@@ -23,49 +22,67 @@ type call struct {
 	tool    command.Tool  // zero if there is none that we know
 	args    []string
 	env     process.Environment
-	nested  bool
+	nested  bool // another shim has started this one, and is in charge
+	hooked  bool // the loader hook has handed it over
 }
 
 // identify works out what a shim was asked to run. words starts with the shim's own argv[0].
 func identify(words []string, defaultTool string, env process.Environment) (*call, error) {
 	c := &call{env: activate.ForTool(env)}
-	running := filepath.SplitList(env.Get(runningVariable))
-	searchPath := activate.SearchPath(c.env)
-	calledAs, linked := words[0], activate.LinkedShim(words[0])
-	words = c.programFirst(cmp.Or(linked, calledAs), words[1:], defaultTool)
-	var err error
-	if c.program, err = activate.Locate(words[0], searchPath, running); err != nil {
+	running := filepath.SplitList(env.Get(activate.RunningVariable))
+	if len(words) >= 4 && words[1] == activate.HandOverOption {
+		c.takeOver(words[2], words[3:])
+	} else if err := c.locate(words, defaultTool, running); err != nil {
 		return nil, err
 	}
-	c.tool, c.args = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(activate.ToolName(words[0]))}, words[1:]
-	if linked != "" { // clang, lld and ccache go by the name that they are called by
-		c.program.Name = filepath.Join(filepath.Dir(c.program.Path), filepath.Base(calledAs))
-		if c.tool.Grammar == 0 { // ccache would take that path, a real compiler's, for its own
-			c.program.Name = calledAs
-		}
+	if !c.hooked && c.tool.Grammar == 0 && !activate.IsLauncher(filepath.Base(c.program.Path)) {
+		// This is ar, cmake or the like, and what it runs should still meet the shims. By its
+		// bare name, a program that looks for its own folder would find ours.
+		c.env, c.program.Name = env, c.program.Path
+		return c, nil
 	}
-	if c.tool.Grammar == 0 && linked == "" {
-		c.findToolAfterLauncher(searchPath)
-	}
-	switch {
-	case c.tool.Grammar != 0 || activate.IsLauncher(filepath.Base(c.program.Path)):
-		c.nested = len(running) > 0
-		c.env = c.env.With(runningVariable, strings.Join(append(running, c.program.Path), ":"))
-	default: // ar, cmake and the like: what they run should still meet the shims
-		// By its bare name, a program that looks for its own folder would find ours. make shows the name in $(MAKE).
-		if c.env = env; !activate.IsMake(c.program.Name) {
-			c.program.Name = c.program.Path
-		}
-	}
+	c.nested = len(running) > 0
+	c.env = c.env.With(activate.RunningVariable, strings.Join(append(running, c.program.Path), ":"))
 	return c, nil
+}
+
+// takeOver describes a process that the loader hook has stopped. It is started again exactly as it was.
+func (c *call) takeOver(path string, argv []string) {
+	if !strings.Contains(path, "/") { // execve took it for a file in the working folder
+		path = "./" + path
+	}
+	c.hooked, c.args = true, argv[1:]
+	c.program = activate.Real{Path: path, Name: argv[0], Compiler: activate.CompilerBehind(path, activate.SearchPath(c.env))}
+	c.tool = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(path)}
+	if c.tool.Grammar == 0 {
+		c.findToolAfterLauncher()
+	}
+}
+
+// locate finds the tool that a shim stands for, by the shim's name or its first word.
+func (c *call) locate(words []string, defaultTool string, running []string) (err error) {
+	calledAs, linked := words[0], activate.LinkedShim(words[0])
+	words = c.programFirst(cmp.Or(linked, calledAs), words[1:], defaultTool)
+	c.program, err = activate.Locate(words[0], activate.SearchPath(c.env), running)
+	if err != nil {
+		return err
+	}
+	c.args = words[1:]
+	c.tool = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(activate.ToolName(words[0]))}
+	switch {
+	case linked != "" && c.tool.Grammar != 0: // clang and lld go by the name that they are called by
+		c.program.Name = filepath.Join(filepath.Dir(c.program.Path), filepath.Base(calledAs))
+	case linked != "": // so does ccache, which would take that path, a real compiler's, for its own
+		c.program.Name = calledAs
+	case c.tool.Grammar == 0:
+		c.findToolAfterLauncher()
+	}
+	return nil
 }
 
 // programFirst returns the command that a shim stands for.
 func (c *call) programFirst(shim string, args []string, defaultTool string) []string {
-	switch name := activate.ToolName(shim); {
-	case activate.InLinkersFolder(shim):
-		return append([]string{callersOwnLinker(name, c.env)}, args...)
-	case activate.IsShimmed(name) || command.GrammarOf(name) != 0:
+	if isToolOrLauncher(activate.ToolName(shim)) {
 		return append([]string{shim}, args...)
 	}
 	for len(args) > 0 && activate.IsShim(filepath.Base(args[0])) {
@@ -77,34 +94,35 @@ func (c *call) programFirst(shim string, args []string, defaultTool string) []st
 	return append([]string{defaultTool}, args...)
 }
 
+func isToolOrLauncher(name string) bool {
+	return command.GrammarOf(name) != 0 || activate.IsLauncher(name)
+}
+
 // namesProgram tells "ld-shim gcc ..." from "ld-shim main.o ...".
 func namesProgram(word, searchPath string) bool {
 	name := filepath.Base(word)
 	switch {
 	case word == "" || word[0] == '-' || word[0] == '@':
 		return false
-	case command.GrammarOf(name) != 0 || activate.IsShimmed(name):
+	case isToolOrLauncher(name):
 		return true
 	case command.NvccLinks(name) || strings.Contains(name, ".so.") || command.IsSource(name):
 		return false
-	case !toolchain.Exists(word):
+	case !fspath.Exists(word):
 		return true
 	case strings.Contains(word, "/"):
-		return toolchain.IsExecutable(word)
+		return fspath.IsExecutable(word)
 	}
-	return len(toolchain.OnPath(word, searchPath)) > 0
+	return fspath.FirstOnPath(word, searchPath) != ""
 }
 
 // findToolAfterLauncher looks through the words of ccache, env, or a project's own launcher.
-func (c *call) findToolAfterLauncher(searchPath string) {
-	// These start no compiler, though a file or a target may be named like one.
-	name := filepath.Base(c.program.Path)
-	if strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib") || activate.IsMake(name) ||
-		name == "cmake" && (len(c.args) < 2 || c.args[0] != "-E" || c.args[1] != "env" && c.args[1] != "time") {
+func (c *call) findToolAfterLauncher() {
+	if !c.mayLaunchTool() {
 		return
 	}
 	var between []string
-	for i, word := range c.args[:min(len(c.args), 32)] {
+	for i, word := range c.args[:min(len(c.args), maxLauncherWords)] {
 		if activate.IsShim(filepath.Base(word)) {
 			continue
 		}
@@ -113,11 +131,23 @@ func (c *call) findToolAfterLauncher(searchPath string) {
 		if grammar == 0 || strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
 			continue
 		}
-		if tool, err := activate.Locate(word, searchPath, nil); err == nil && toolchain.IsExecutable(tool.Path) {
+		tool, err := activate.Locate(word, activate.SearchPath(c.env), nil)
+		if err == nil && fspath.IsExecutable(tool.Path) {
 			c.between, c.tool, c.args = between, command.Tool{Path: tool.Compiler, Grammar: grammar}, c.args[i+1:]
 			return
 		}
 	}
+}
+
+// mayLaunchTool is false for the other programs in CMake's link rules. They start no compiler,
+// though a file that they are given may be named like one.
+func (c *call) mayLaunchTool() bool {
+	name := filepath.Base(c.program.Path)
+	if name == "cmake" {
+		return len(c.args) >= 2 && c.args[0] == "-E" && (c.args[1] == "env" || c.args[1] == "time")
+	}
+	isArchiver := strings.HasSuffix(strings.TrimRight(name, "-0123456789"), "ar") || strings.Contains(name, "ranlib")
+	return !isArchiver
 }
 
 // spec is the process that runs the tool with these arguments.

@@ -95,6 +95,7 @@ func (j *job) accept(cmd *command.Command, last *process.Result, event *report.E
 	if len(event.Repairs) == 0 {
 		return last, j.describe(event, report.Noted, cmd, last)
 	}
+	event.AfterShownRun = j.first != nil && j.first.Streamed
 	return last, j.describe(event, report.Repaired, cmd, last)
 }
 

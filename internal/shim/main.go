@@ -7,6 +7,7 @@ package shim
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
@@ -25,7 +26,10 @@ func Main(words []string, defaultTool string) {
 	if err != nil {
 		fail(err)
 	}
-	c.adjustBuildTool()
+	if !c.nested && slices.Contains(c.args, activate.PingOption) {
+		process.Write(1, []byte(activate.PingAnswer+"\n"))
+		os.Exit(0)
+	}
 	c.hintAtCompilerName(words)
 	j := prepare(c)
 	if j == nil {

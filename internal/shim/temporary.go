@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // temporary is the files that must not outlive the shim. A signal can ask for their removal at any time.
@@ -30,7 +30,7 @@ func (j *job) ScratchDir() string {
 	defer j.mutex.Unlock()
 	if j.scratch == "" {
 		if dir, err := os.MkdirTemp("", "linkshim-"); err == nil {
-			j.scratch = toolchain.Resolved(dir)
+			j.scratch = fspath.Resolved(dir)
 		}
 	}
 	return j.scratch
@@ -68,7 +68,7 @@ func (t *temporary) restoreOutput() {
 func (t *temporary) keepOutput(cmd *command.Command) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.aside != "" && toolchain.Exists(t.output) {
+	if t.aside != "" && fspath.Exists(t.output) {
 		_ = os.Remove(t.aside)
 	} else if t.aside != "" { // the run wrote somewhere else after all
 		_ = os.Rename(t.aside, t.output)

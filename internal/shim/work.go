@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -96,7 +96,7 @@ func (j *job) repack(w rewrite.Repack) (step string, err error) {
 func (j *job) archiver() string {
 	if driver := link.HostCompiler(j.original); strings.Count(filepath.Base(driver), "-") >= 2 {
 		stem := strings.TrimRight(driver, "-0123456789.")
-		if ar := stem[:strings.LastIndexByte(stem, '-')] + "-ar"; toolchain.IsExecutable(ar) {
+		if ar := stem[:strings.LastIndexByte(stem, '-')] + "-ar"; fspath.IsExecutable(ar) {
 			return ar
 		}
 	}

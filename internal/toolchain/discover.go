@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // NvccOnPath is the Source of a toolkit that was found through PATH.
@@ -40,7 +42,7 @@ func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 	if nvcc := getenv("CUDACXX"); filepath.IsAbs(nvcc) {
 		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), "CUDACXX")
 	}
-	if found := OnPath("nvcc", getenv("PATH")); len(found) > 0 {
+	if found := fspath.OnPath("nvcc", getenv("PATH")); len(found) > 0 {
 		toolkits = Add(toolkits, ToolkitOfNvcc(found[0], target), NvccOnPath)
 	}
 	for _, name := range []string{"CONDA_PREFIX", "VIRTUAL_ENV"} {
@@ -60,7 +62,7 @@ func installed(target Target) (toolkits []*Toolkit) {
 	for _, root := range slices.Concat([]string{"/usr/local/cuda", "/opt/cuda"}, versioned) {
 		toolkits = Add(toolkits, ToolkitAt(root, target), "a usual place")
 	}
-	if Exists("/usr/lib/" + target.Multiarch() + "/libcudart.so") {
+	if fspath.Exists("/usr/lib/" + target.Multiarch() + "/libcudart.so") {
 		toolkits = Add(toolkits, ToolkitAt("/usr", target), "the system's packages")
 	}
 	return toolkits
@@ -68,7 +70,7 @@ func installed(target Target) (toolkits []*Toolkit) {
 
 // Add appends a toolkit, unless it is nil or already listed.
 func Add(toolkits []*Toolkit, toolkit *Toolkit, source string) []*Toolkit {
-	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return SameFile(t.Dir, toolkit.Dir) }) {
+	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return fspath.SameFile(t.Dir, toolkit.Dir) }) {
 		return toolkits
 	}
 	toolkit.Source = source
@@ -78,7 +80,7 @@ func Add(toolkits []*Toolkit, toolkit *Toolkit, source string) []*Toolkit {
 // SupportedGXX returns the newest g++-N on the search path with N at most newest, or "".
 func SupportedGXX(newest int, searchPath string) string {
 	for version := min(newest, 99); version >= 5; version-- {
-		if name := "g++-" + strconv.Itoa(version); len(OnPath(name, searchPath)) > 0 {
+		if name := "g++-" + strconv.Itoa(version); len(fspath.OnPath(name, searchPath)) > 0 {
 			return name
 		}
 	}

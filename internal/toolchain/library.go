@@ -5,6 +5,8 @@ package toolchain
 import (
 	"slices"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // The libraries that rules treat specially.
@@ -90,7 +92,7 @@ func LibraryAt(path string) Library {
 // LibrariesIn lists NVIDIA's libraries in a folder: shared before static, plain names before
 // versioned ones.
 func LibrariesIn(dir string) (libraries []Library) {
-	for _, name := range Names(dir) {
+	for _, name := range fspath.Names(dir) {
 		if library := LibraryAt(name); IsCUDA(library.Name) {
 			library.Path = strings.TrimSuffix(dir, "/") + "/" + name
 			libraries = append(libraries, library)

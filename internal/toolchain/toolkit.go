@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // Version is a CUDA release. Zero means unknown.
@@ -93,7 +95,7 @@ func Named(path string, target Target) *Toolkit {
 
 // ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil.
 func ToolkitOfNvcc(nvcc string, target Target) *Toolkit {
-	for _, path := range []string{Resolved(nvcc), nvcc} {
+	for _, path := range []string{fspath.Resolved(nvcc), nvcc} {
 		if toolkit := ToolkitAt(filepath.Dir(filepath.Dir(path)), target); toolkit != nil {
 			toolkit.Nvcc = path
 			return toolkit
@@ -131,13 +133,13 @@ func toolkitOf(root, dir string) *Toolkit {
 	for _, other := range append(otherWheels(dir), filepath.Join(root, "nvvm", "lib64"), filepath.Join(root, "extras", "CUPTI", "lib64")) {
 		t.include(other)
 	}
-	if Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
+	if fspath.Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
 		t.include(filepath.Join(root, "lib"))
 	}
-	if stubs := filepath.Join(dir, "stubs"); Exists(stubs) {
+	if stubs := filepath.Join(dir, "stubs"); fspath.Exists(stubs) {
 		t.Libraries = append(t.Libraries, slices.DeleteFunc(LibrariesIn(stubs), func(l Library) bool { return !IsDriver(l.Name) || l.Static })...)
 	}
-	if nvcc := filepath.Join(root, "bin", "nvcc"); IsExecutable(nvcc) {
+	if nvcc := filepath.Join(root, "bin", "nvcc"); fspath.IsExecutable(nvcc) {
 		t.Nvcc = nvcc
 	}
 	return t
@@ -168,7 +170,7 @@ func otherWheels(dir string) (dirs []string) {
 
 func (t *Toolkit) readVersion() (version Version) {
 	if shared := t.Library(Runtime); shared != nil {
-		version = ParseVersion(LibraryAt(Resolved(shared.Path)).Version)
+		version = ParseVersion(LibraryAt(fspath.Resolved(shared.Path)).Version)
 	}
 	if version.Minor > 0 {
 		return version

@@ -2,6 +2,7 @@
 package userdir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // Kind is one of the XDG base folders.
@@ -29,7 +30,7 @@ var (
 func (k Kind) candidates() (dirs []string) {
 	if base := os.Getenv(k.variable); filepath.IsAbs(base) {
 		dirs = append(dirs, filepath.Join(base, "linkshim"))
-	} else if home := os.Getenv("HOME"); filepath.IsAbs(home) && toolchain.Exists(home) {
+	} else if home := os.Getenv("HOME"); filepath.IsAbs(home) && fspath.Exists(home) {
 		dirs = append(dirs, filepath.Join(home, k.underHome, "linkshim"))
 	}
 	temp, _ := filepath.Abs(os.TempDir())
@@ -37,15 +38,15 @@ func (k Kind) candidates() (dirs []string) {
 }
 
 // Ensure returns the folder, and makes it if need be.
-func (k Kind) Ensure() (string, error) {
+func (k Kind) Ensure() (string, error) { return k.EnsureWhere(func(string) bool { return true }) }
+
+// EnsureWhere is Ensure for a folder whose path must pass a test.
+func (k Kind) EnsureWhere(suits func(dir string) bool) (string, error) {
 	var problems []string
 	for _, dir := range k.candidates() {
-		err := os.MkdirAll(dir, 0o700)
-		if err == nil {
-			err = unix.Access(dir, unix.W_OK)
-		}
-		if err == nil && !IsPrivate(dir) {
-			err = errors.New("another user can write there")
+		err := errors.New("its name does not suit")
+		if suits(dir) {
+			err = makePrivate(dir)
 		}
 		if err == nil {
 			return dir, nil
@@ -53,6 +54,20 @@ func (k Kind) Ensure() (string, error) {
 		problems = append(problems, fmt.Sprintf("%s: %v", dir, err))
 	}
 	return "", errors.New(strings.Join(problems, "; "))
+}
+
+func makePrivate(dir string) error {
+	// Under sudo, HOME can be another user's, who could then no longer write there.
+	if fspath.BelongsToAnotherUser(dir) {
+		return errors.New("it belongs to another user")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if !IsPrivate(dir) {
+		return errors.New("another user can write there")
+	}
+	return unix.Access(dir, unix.W_OK)
 }
 
 // Find returns the folder that Ensure would use, without making it.
@@ -63,9 +78,7 @@ func (k Kind) Find() string {
 
 // IsPrivate is IsOwn for a folder, which those who can write the folders above could swap for theirs.
 func IsPrivate(dir string) bool {
-	var parent unix.Stat_t
-	return IsOwn(dir) && unix.Stat(filepath.Dir(dir), &parent) == nil && (parent.Uid == 0 || int(parent.Uid) == os.Geteuid()) &&
-		!toolchain.OthersCanWrite(dir+"/.", true)
+	return IsOwn(dir) && !fspath.BelongsToAnotherUser(filepath.Dir(dir)) && !fspath.OthersCanWrite(dir+"/.", fspath.AnyOwner)
 }
 
 // IsOwn reports whether the file is this user's, and no one else can write it.
@@ -83,20 +96,24 @@ func Lock(file *os.File) error {
 	}
 }
 
-// Prune removes the oldest entries of a folder, so that at most keep are left.
-func Prune(dir string, keep int) {
-	entries, _ := os.ReadDir(dir)
-	if len(entries) <= keep {
+// MarkUsed sets a file's access time, which some file systems do not do by themselves.
+func MarkUsed(path string) { _ = os.Chtimes(path, time.Now(), time.Time{}) }
+
+// Prune removes the entries of a folder that were used least recently, so that at most keep are
+// left. witness names the file whose access time tells when an entry was last used.
+func Prune(dir string, keep int, witness func(entry string) string) {
+	names := fspath.Names(dir)
+	if len(names) <= keep {
 		return
 	}
-	age := map[string]time.Time{}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			age[entry.Name()] = info.ModTime()
-		}
+	lastUse := map[string]int64{}
+	for _, name := range names {
+		var stat unix.Stat_t
+		_ = unix.Stat(witness(filepath.Join(dir, name)), &stat) // an entry without one goes first
+		lastUse[name] = stat.Atim.Nano()
 	}
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return age[b.Name()].Compare(age[a.Name()]) })
-	for _, entry := range entries[keep:] {
-		_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(lastUse[b], lastUse[a]) })
+	for _, name := range names[keep:] {
+		_ = os.RemoveAll(filepath.Join(dir, name))
 	}
 }

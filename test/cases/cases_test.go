@@ -24,7 +24,9 @@ func TestCases(t *testing.T) {
 				t.Parallel()
 				c := prepare(t, file, variant)
 				t.Run("plain", c.judgePlain)
-				t.Run("shim", c.judgeShim)
+				for _, way := range c.ways {
+					t.Run(way, func(t *testing.T) { c.judgeShim(t, way) })
+				}
 			})
 		}
 	}

@@ -38,7 +38,8 @@ func (c *preparedCase) buildPlain(t *testing.T) {
 	c.plainSums = c.sums(t)
 }
 
-func (c *preparedCase) judgeShim(t *testing.T) {
+func (c *preparedCase) judgeShim(t *testing.T, way string) {
+	c.box.Env["way"] = way
 	if len(c.same) > 0 && c.plainSums == nil {
 		c.restore(t)
 		c.buildPlain(t)

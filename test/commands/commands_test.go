@@ -70,7 +70,12 @@ func TestDoctorsCuresWork(t *testing.T) {
 		"two majors":   {`export CUDA_HOME=` + harness.Toolkit(t, "13.0"), "", "two CUDA majors"},
 		"bad setting":  {`export LINKSHIM_MODE=loud`, "", "LINKSHIM_MODE"},
 		"stub in path": {`ln -s "$CUDA/lib64/stubs/libcuda.so" libcuda.so.1; export LD_LIBRARY_PATH=$PWD`, "", "is a stub"},
-		"path order":   {`eval "$(linkshim env)"; PATH=/usr/bin:$PATH`, "", "comes before"},
+		"path order":   {`PATH=/usr/bin:$(linkshim path):$PATH`, "", "comes before"},
+		"static tool":  {`mkdir own; echo 'int main(void) { return 0; }' | gcc -static -xc - -o own/clang; PATH=$PWD/own:$PATH`, "", "own/clang .* static program"},
+		"configure fails": {`printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nmessage(FATAL_ERROR no)' >CMakeLists.txt
+			cmake -B out || :`, "out", "C links are not covered"},
+		"data folder gone": {`printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)' >CMakeLists.txt
+			cmake -B out -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"; rm -r "$XDG_DATA_HOME/linkshim"`, "out", "which is gone"},
 		"cmake folder": {`echo 'cmake_minimum_required(VERSION 3.18)
 			project(p C)' >CMakeLists.txt; cmake -B out`, "out", "C links are not covered"},
 	} {
@@ -106,8 +111,7 @@ func TestShellsActivateAndDeactivate(t *testing.T) {
 			t.Parallel()
 			harness.Need(t, shell)
 			box := harness.NewWithRuntimeUser(t)
-			box.Env["XDG_DATA_HOME"] += `/it's $(touch ran) \`
-			box.Env["CMAKE_CUDA_COMPILER_LAUNCHER"] = "ccache"
+			box.Env["ASAN_OPTIONS"], box.Env["LD_PRELOAD"] = `log_path=it's $(touch ran) \`, "libm.so.6"
 			box.Run(t, harness.Installed, shell+` -c "$1"; ./app; [[ ! -e ran ]]
 				diff <(grep -v '^SHLVL' before | sort) <(grep -v '^SHLVL' after | sort)`, script).WantRepaired(t)
 		})

@@ -102,12 +102,12 @@ var buildPrograms = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	bin := filepath.Join(scratch, "bin")
-	build := exec.Command("go", "build", "-o", bin+"/", "./cmd/...")
-	build.Dir = root
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
+	// From a folder that others cannot enter, activation by root would keep a copy of the hook.
+	if err := os.Chmod(scratch, 0o755); err != nil {
+		return "", err
+	}
+	if output, err := exec.Command(filepath.Join(root, "packaging", "build"), scratch).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the programs: %w\n%s", err, output)
 	}
-	return bin, nil
+	return filepath.Join(scratch, "bin"), nil
 })

@@ -27,6 +27,8 @@ const (
 	Installed
 	// Activated is Installed, with the command under "linkshim run --".
 	Activated
+	// OnPath is Installed, with the folder of shims first on PATH.
+	OnPath
 )
 
 // Sandbox is a working folder with a home, a temporary folder and an environment of its own.
@@ -52,6 +54,7 @@ func New(t testing.TB) *Sandbox {
 		Check(t, os.RemoveAll(root))
 	})
 	s := &Sandbox{Dir: filepath.Join(root, "work"), Env: inheritedEnv(t), root: root}
+	Check(t, os.Chmod(root, 0o755))
 	Check(t, os.Mkdir(s.Dir, 0o755))
 	for name, folder := range map[string]string{
 		"HOME": "home", "TMPDIR": "tmp",
@@ -125,6 +128,9 @@ func (s *Sandbox) Write(t testing.TB, name, content string) {
 func (s *Sandbox) Command(t testing.TB, mode Mode, script string, args ...string) *exec.Cmd {
 	t.Helper()
 	env := maps.Clone(s.Env)
+	if mode == OnPath {
+		script = `PATH=$(linkshim path):$PATH; ` + script
+	}
 	argv := append([]string{"bash", "-ec", `. "$CASES/lib.sh"; ` + script, "bash"}, args...)
 	if mode != Plain {
 		env["PATH"] = Bin(t) + ":" + env["PATH"]

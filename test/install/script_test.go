@@ -17,7 +17,7 @@ func filesUnder(t *testing.T, s *harness.Sandbox, dir string) string {
 func TestDefaultPrefixGetsProgramsAndCompletionsOnly(t *testing.T) {
 	s := withTarball(t)
 	s.MustRun(t, harness.Plain, `unpacked/install.sh`)
-	const want = ".local/bin/ld-shim .local/bin/linkshim .local/bin/nvcc-shim " +
+	const want = ".local/bin/ld-shim .local/bin/linkshim .local/bin/nvcc-shim .local/lib/linkshim/hook.so " +
 		".local/share/bash-completion/completions/linkshim .local/share/fish/vendor_completions.d/linkshim.fish " +
 		".local/share/zsh/site-functions/_linkshim"
 	if got := filesUnder(t, s, s.Env["HOME"]); got != want {
@@ -73,12 +73,12 @@ func TestUpgradeWhileABuildRuns(t *testing.T) {
 		exec "$REAL_CXX" "$@"`)
 	s.Env["PREFIX"] = prefix
 	s.Run(t, harness.Plain, `
-		for program in unpacked/bin/*; do echo >>"$program"; done
+		for program in unpacked/bin/* unpacked/lib/linkshim/*; do echo >>"$program"; done
 		chmod +x tools/g++
 		export REAL_CXX=$(command -v g++) PATH=$PWD/tools:$PATH
 		linkshim run -- sh -ec "ld-shim $1; rm app; $1"
 		runs ./app`, brokenLink).WantRepaired(t)
-	s.MustRun(t, harness.Plain, `diff -r unpacked/bin "$1/bin"`, prefix)
+	s.MustRun(t, harness.Plain, `diff -r unpacked/bin "$1/bin"; diff -r unpacked/lib "$1/lib"`, prefix)
 	s.Run(t, harness.Plain, "linkshim run -- "+brokenLink).WantRepaired(t)
 }
 
@@ -100,7 +100,7 @@ func TestUninstall(t *testing.T) {
 	result := s.MustRun(t, harness.Plain, uninstall, prefix)
 	wantText(t, result, "is not installed")
 	_, removal, _ := strings.Cut(result.Output, "To remove them: ")
-	s.MustRun(t, harness.Plain, removal)
+	s.MustRun(t, harness.Plain, strings.Replace(removal, " /var/lib/linkshim", "", 1)) // Other tests are using that one.
 	for _, name := range []string{"HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
 		if left := filesUnder(t, s, s.Env[name]); left != "" {
 			t.Errorf("after %q, %s still has %s", removal, name, left)

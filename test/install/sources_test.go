@@ -87,10 +87,35 @@ func TestReleaseFiles(t *testing.T) {
 				wantStatic(t, s.Path("root/usr/bin/"+program), arch.machine)
 				contents = append(contents, "/usr/bin/"+program)
 			}
+			contents = append(contents, "/usr/lib/linkshim/hook.so")
+			wantHook(t, s.Path("unpacked/lib/linkshim/hook.so"), arch.machine)
+			wantHook(t, s.Path("root/usr/lib/linkshim/hook.so"), arch.machine)
 			wantText(t, s.MustRun(t, harness.Plain, `dpkg-deb --contents "$1"`, deb), contents...)
 			wantText(t, s.MustRun(t, harness.Plain, `rpm --query --list --package "$1"`, rpm), contents...)
 		})
 	}
+}
+
+func wantHook(t *testing.T, path string, machine elf.Machine) {
+	t.Helper()
+	file := harness.Must(elf.Open(path))(t)
+	defer file.Close()
+	needed := harness.Must(file.ImportedLibraries())(t)
+	if mode := harness.Must(os.Stat(path))(t).Mode(); file.Machine != machine || mode != 0o755 || len(needed) > 0 {
+		t.Errorf("%s: %v, %v, needs %q; want a library for %v that all may read and that needs nothing", path, file.Machine, mode, needed, machine)
+	}
+}
+
+// The emulator runs the arm64 hook in an arm64 program. A script takes the shim's place, since an
+// emulated program cannot start another.
+func TestArm64HookHandsOver(t *testing.T) {
+	harness.Need(t, "aarch64-linux-gnu-gcc", "qemu-aarch64-static")
+	s := harness.New(t)
+	unpackTarball(t, s, "arm64")
+	s.Run(t, harness.Plain, `echo 'int puts(const char*); int main(void) { puts("the tool"); }' | aarch64-linux-gnu-gcc -xc - -o gcc
+		printf '#!/bin/sh\necho "the shim: $*"\n' >unpacked/bin/nvcc-shim
+		emulate() { qemu-aarch64-static -L /usr/aarch64-linux-gnu -E LD_PRELOAD="$PWD/unpacked/lib/linkshim/hook.so" "$@"; }
+		emulate ./gcc -c a.c; emulate ./gcc a.o`).Want(t, 0, `^the tool\n(?s:.*)the shim: \S+ ./gcc ./gcc a.o\n$`)
 }
 
 func wantStatic(t *testing.T, path string, machine elf.Machine) {

@@ -24,23 +24,21 @@ func TestActivatingTwiceIsActivatingOnce(t *testing.T) {
 
 // The compiler behind the shims notes its runs: a repair takes one that fails and one that works.
 func TestOneCommandPassesOneShim(t *testing.T) {
-	const counter = `printf '#!/bin/sh\ncase "$*" in *"-o app"*) echo >>runs ;; esac\nexec %s "$@"\n' "$(command -v "$1")" |
-		install -D /dev/stdin "counter/$1"`
+	const counter = `case "$*" in *"-o app"*) echo >>runs ;; esac; exec /usr/bin/`
 	for name, script := range map[string]string{
 		"activated":       harness.BrokenLink,
 		"activated-twice": `linkshim run -- ` + harness.BrokenLink,
-		"shim-and-path":   `ld-shim ` + harness.BrokenLink,
+		"shim-and-hook":   `ld-shim ` + harness.BrokenLink,
+		"path-and-hook":   `PATH=$(linkshim path):$PATH ` + harness.BrokenLink,
 		"shim-and-shim":   `ld-shim ld-shim ` + harness.BrokenLink,
 		"nvcc-gcc-and-ld": `nvcc -cudart none main.o runtime.o -o app`,
-		"two-installs": `cp -r "$(dirname "$(command -v ld-shim)")" second
-			XDG_CACHE_HOME=$PWD/other XDG_DATA_HOME=$PWD/other second/linkshim run -- timeout 30 ` + harness.BrokenLink,
+		"two-installs":    `copy_installation second; second/bin/linkshim run -- timeout 30 ` + harness.BrokenLink,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := harness.NewWithRuntimeUser(t)
-			box.MustRun(t, harness.Plain, counter, "gcc")
-			box.MustRun(t, harness.Plain, counter, "g++")
-			box.PrependPath(box.Path("counter"))
+			box.FakeTool(t, "gcc", counter+`gcc "$@"`)
+			box.FakeTool(t, "g++", counter+`g++ "$@"`)
 			result := box.Run(t, harness.Activated, script+`; runs ./app`)
 			result.WantRepaired(t)
 			if runs := len(box.Read(t, "runs")); result.Messages() != 1 || runs > 2 {
@@ -50,12 +48,12 @@ func TestOneCommandPassesOneShim(t *testing.T) {
 	}
 }
 
-func TestSimultaneousFirstActivations(t *testing.T) {
+func TestSimultaneousFirstUsesOfTheFolder(t *testing.T) {
 	t.Parallel()
 	const count = 16
 	box := harness.NewWithRuntimeUser(t)
-	box.Write(t, "job", `command -v gcc >"shim.$1"; `+harness.BrokenLink+`.$1`)
-	result := box.Run(t, harness.Installed, `seq "$1" | xargs -P0 -n1 linkshim run -- sh -e job
+	box.Write(t, "job", `PATH=$(linkshim path):$PATH; command -v gcc >"shim.$1"; `+harness.BrokenLink+`.$1`)
+	result := box.Run(t, harness.Installed, `seq "$1" | xargs -P0 -n1 sh -e job
 		for app in app.*; do runs "./$app"; done
 		sort -u shim.* >shims`, strconv.Itoa(count))
 	result.WantRepaired(t)

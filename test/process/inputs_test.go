@@ -33,11 +33,11 @@ func TestEnvironment(t *testing.T) {
 		// Both go through env, and neither is the last command, so bash sets _ and SHLVL alike.
 		s.MustRun(t, s.mode, `env -0 >want; env `+s.command()+`; :`)
 		got, want := parseEnv(s.Read(t, "got")), parseEnv(s.Read(t, "want"))
-		if s.mode != harness.Plain {
-			if _, marked := got["LINKSHIM_RUNNING"]; !marked {
-				t.Error("LINKSHIM_RUNNING is not set")
-			}
-			delete(got, "LINKSHIM_RUNNING")
+		if _, marked := got["LINKSHIM_RUNNING"]; marked != (s.name != "plain" && s.name != "compile") {
+			t.Errorf("LINKSHIM_RUNNING is set: %t; it must be wherever a shim ran", marked)
+		}
+		delete(got, "LINKSHIM_RUNNING")
+		if s.mode == harness.OnPath {
 			shims := filepath.SplitList(strings.TrimSpace(s.MustRun(t, s.mode, `linkshim path`).Output))
 			want["PATH"] = strings.Join(slices.DeleteFunc(filepath.SplitList(want["PATH"]), func(dir string) bool {
 				return slices.Contains(shims, dir)

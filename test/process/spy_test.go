@@ -1,7 +1,6 @@
 package process
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -27,13 +26,16 @@ var routes = []route{
 	{"ld", harness.Activated, "", "ld", `-shared ` + linkArgs},
 	{"nvcc-compile", harness.Activated, "", "nvcc", `-c main.c`},
 	{"nvcc-link", harness.Activated, "", "nvcc", linkArgs},
+	{"compile-with-cuda", harness.Activated, "", "gcc", `-I"$CUDA/include" -c main.c`},
+	{"compile-on-path", harness.OnPath, "", "gcc", `-c main.c`},
+	{"link-on-path", harness.OnPath, "", "gcc", linkArgs},
 	{"ld-shim", harness.Installed, "ld-shim", "gcc", linkArgs},
 	{"nvcc-shim", harness.Installed, "nvcc-shim", "nvcc", `-c main.c`},
 }
 
 // spyScript stands in for the tool in the first run that has the marker -Lspy. Whatever else linkshim
 // asks of the tool goes to the real one.
-const spyScript = `#!/bin/bash
+const spyScript = `
 if [[ " $* " != *" -Lspy "* || -e spied ]]; then exec REAL "$@"; fi
 : >spied
 `
@@ -61,10 +63,7 @@ func onEveryRoute(t *testing.T, behaviour string, test func(*testing.T, spy)) {
 			t.Parallel()
 			box := harness.NewWithRuntimeUser(t)
 			tool := strings.TrimSpace(box.MustRun(t, harness.Plain, `printf %q "$(command -v "$1")"`, r.tool).Output)
-			file := "spy/bin/" + r.tool
-			box.Write(t, file, strings.Replace(spyScript, "REAL", tool, 1)+behaviour+"\n")
-			harness.Check(t, os.Chmod(box.Path(file), 0o755))
-			box.PrependPath(box.Path("spy/bin"))
+			box.FakeTool(t, r.tool, strings.Replace(spyScript, "REAL", tool, 1)+behaviour)
 			test(t, spy{r, box})
 		})
 	}

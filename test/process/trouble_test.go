@@ -15,12 +15,12 @@ func TestMissingTool(t *testing.T) {
 	}{
 		{"first-word", "gcc-99", harness.Installed, `PATH=$PATH:$PWD/searched ld-shim gcc-99 main.o`},
 		{"default", "nvcc", harness.Installed, `shim=$(command -v nvcc-shim); PATH=$PWD/searched "$shim" -c main.c`},
-		{"removed-after-activation", "gcc-99", harness.Activated, `rm searched/gcc-99; gcc-99 main.o`},
+		{"removed-after-activation", "gcc-99", harness.OnPath, `rm searched/gcc-99; gcc-99 main.o`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
 			box := harness.New(t)
-			if test.mode == harness.Activated {
+			if test.mode == harness.OnPath {
 				box.MustRun(t, harness.Plain, `install -D /bin/true searched/gcc-99`)
 				box.PrependPath(box.Path("searched"))
 			}

@@ -1,7 +1,6 @@
 package robust
 
 import (
-	"os"
 	"regexp"
 	"testing"
 
@@ -13,14 +12,6 @@ func TestMain(m *testing.M) { harness.Main(m) }
 // capped is far above what these commands need. Go reserves address space that it never uses.
 const capped = `ulimit -v 3000000 -t 30; `
 
-// fake puts a gcc first on PATH whose body is the script.
-func fake(t *testing.T, box *harness.Sandbox, script string) {
-	t.Helper()
-	box.Write(t, "fake/gcc", "#!/bin/bash\n"+script+"\n")
-	harness.Check(t, os.Chmod(box.Path("fake/gcc"), 0o755))
-	box.PrependPath(box.Path("fake"))
-}
-
 func TestPastALimitTheShimStepsAside(t *testing.T) {
 	for name, test := range map[string]struct{ tool, script, message string }{
 		"cycle":     {`echo "$@" >got`, `echo @a @a >a; gcc @a; has got '^@a$'`, "include itself"},
@@ -31,7 +22,7 @@ func TestPastALimitTheShimStepsAside(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := harness.New(t)
-			fake(t, box, test.tool)
+			box.FakeTool(t, "gcc", test.tool)
 			result := box.Run(t, harness.Activated, capped+test.script)
 			if result.Want(t, 0, "linkshim: stepping aside: .*"+test.message); result.Messages() != 1 {
 				t.Errorf("want one line: %s", result)
@@ -70,7 +61,7 @@ func TestManyShimsAtOnce(t *testing.T) {
 	t.Parallel()
 	harness.NewWithRuntimeUser(t).Run(t, harness.Activated, `export LINKSHIM_QUIET=1
 		seq 64 | xargs -P 64 -I{} `+harness.BrokenLink+`{}
-		linkshim log --json; stat -c %a "$XDG_STATE_HOME"/linkshim{,/journal.jsonl} "$XDG_DATA_HOME/linkshim"`).
+		linkshim log --json; stat -c %a "$XDG_STATE_HOME"/linkshim{,/journal.jsonl} "$(dirname "$(linkshim cmake)")"`).
 		Want(t, 0, `"commands": 64`, `"skipped": 0`, `700\n600\n700\n$`)
 }
 
@@ -81,6 +72,8 @@ func TestKillLeavesNothingThatMisleads(t *testing.T) {
 		for delay in 0.00{1,2,3,5,8} 0.0{12,2,3,5,8} 0.12; do
 			rm -rf "$XDG_DATA_HOME/linkshim"
 			timeout -s KILL $delay linkshim run -- `+harness.BrokenLink+` || :
+			timeout -s KILL $delay linkshim path || :
+			PATH=$(linkshim path):$PATH `+harness.BrokenLink+`
 			timeout -s KILL $delay nvcc-shim -Xcompiler -fno-pie -c runtime.c || :
 			linkshim run -- nvcc -Xcompiler -fno-pie -c runtime.c
 			linkshim run -- `+harness.BrokenLink+`
@@ -93,19 +86,19 @@ func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
 	// A limit on file size fails a write part of the way through, as a full disk does.
-	fake(t, box, `ulimit -S -f unlimited; exec /usr/bin/gcc "$@"`)
+	box.FakeTool(t, "gcc", `ulimit -S -f unlimited; exec /usr/bin/gcc "$@"`)
 	box.Run(t, harness.Installed, `journal=$XDG_STATE_HOME/linkshim/journal.jsonl
-		(ulimit -S -f 1; linkshim run -- `+harness.HealthyLink+`) 2>&1 | cat
+		(ulimit -S -f 1; linkshim path) 2>&1 | cat
 		linkshim run -- `+harness.BrokenLink+`; cp "$journal" before
 		(ulimit -S -f 1; linkshim run -- `+harness.BrokenLink+`) 2>&1 | cat
-		cmp "$journal" before; ./app`).Want(t, 0, "running without the shims", "cannot write the journal")
+		cmp "$journal" before; ./app`).Want(t, 0, "file too large", "cannot write the journal")
 }
 
 func TestFailedRepairKeepsTheOriginalResult(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
 	// The first run links and loses the runtime; the repaired one fails as bfd does, removing the output.
-	fake(t, box, `[[ $* != *runtime.o*-lcudart* ]] || { rm -f lib.so; echo no room >&2; exit 1; }; exec /usr/bin/gcc "$@"`)
+	box.FakeTool(t, "gcc", `[[ $* != *runtime.o*-lcudart* ]] || { rm -f lib.so; echo no room >&2; exit 1; }; exec /usr/bin/gcc "$@"`)
 	box.Run(t, harness.Installed, `link=(gcc -shared -Wl,--as-needed -L"$CUDA/lib64" -lcudart runtime.o -o lib.so)
 		"${link[@]}"; mv lib.so want; ld-shim "${link[@]}"; cmp lib.so want; [[ -z $(ls -A "$TMPDIR"; find . -name '.link*') ]]`).
 		Want(t, 0, "cannot repair", "no room")
@@ -123,7 +116,7 @@ func TestNamesStayText(t *testing.T) {
 		linkshim log
 		printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nadd_executable(app main.o runtime.o)\nset_property(TARGET app PROPERTY LINKER_LANGUAGE C)' >CMakeLists.txt
 		for generator in Ninja 'Unix Makefiles'; do
-			env -u CMAKE_C_LINKER_LAUNCHER cmake -B "out$generator" -G "$generator"; linkshim env --off >off
+			cmake -B "out$generator" -G "$generator" -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"; linkshim env --off >off
 			(. ./off; cmake --build "out$generator"); "out$generator/app"
 		done
 		[[ -z $(find . -name ran) ]]`, name)

@@ -1,0 +1,162 @@
+package activate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/userdir"
+)
+
+// What the loader hook and the Go programs agree on.
+const (
+	// HookPath and ShimPath follow the prefix of an installation. The hook finds the shim by them.
+	HookPath = "/lib/linkshim/hook.so"
+	ShimPath = "/bin/" + NvccShim
+	// HandOverOption is the shim's first argument when the hook starts it. The tool's path and
+	// its whole argv follow.
+	HandOverOption = "--linkshim-handed-over"
+	// RunningVariable lists the tools that shims have started on the way to a process. Where it
+	// is set, the hook hands nothing over, and a shim only passes the call on.
+	RunningVariable = "LINKSHIM_RUNNING"
+	// ASanOption lets gcc's AddressSanitizer start behind a preloaded library.
+	ASanOption = "verify_asan_link_order=0"
+	// PingOption makes a shim print PingAnswer in place of running the tool.
+	PingOption = "--linkshim-ping"
+	PingAnswer = "linkshim is here"
+)
+
+const (
+	preloadVariable = "LD_PRELOAD"
+	asanVariable    = "ASAN_OPTIONS"
+	// The loader splits LD_PRELOAD at these, and has no way to quote them.
+	preloadSeparators = " :"
+	// sharedCopies is where root keeps copies of the hook that every user can read.
+	sharedCopies = "/var/lib/linkshim"
+	maxCopies    = 20
+)
+
+// Variables names all that activation sets.
+func Variables() []string { return []string{preloadVariable, asanVariable} }
+
+// Activated returns the environment with this installation's hook in it, in place of any other.
+func Activated(env process.Environment) (process.Environment, error) {
+	hook, err := loadableHook()
+	if err != nil {
+		return env, err
+	}
+	env = Deactivated(env)
+	return withEntry(withEntry(env, preloadVariable, hook), asanVariable, ASanOption), nil
+}
+
+// Deactivated undoes Activated.
+func Deactivated(env process.Environment) process.Environment {
+	hook := ActiveHook(env)
+	if hook == "" {
+		return env
+	}
+	return withoutEntry(withoutEntry(env, preloadVariable, hook), asanVariable, ASanOption)
+}
+
+// ActiveHook returns the hook that the environment preloads, or "".
+func ActiveHook(env process.Environment) string {
+	for entry := range strings.FieldsFuncSeq(env.Get(preloadVariable), isPreloadSeparator) {
+		if strings.HasSuffix(entry, HookPath) {
+			return entry
+		}
+	}
+	return ""
+}
+
+func isPreloadSeparator(r rune) bool { return strings.ContainsRune(preloadSeparators, r) }
+
+// withEntry appends to a list. The user's entries stay first, which a sanitizer's library insists on.
+func withEntry(env process.Environment, variable, entry string) process.Environment {
+	if list, isSet := env.Lookup(variable); isSet {
+		entry = list + ":" + entry
+	}
+	return env.With(variable, entry)
+}
+
+// withoutEntry takes the last such entry out of a list, with one of its separators.
+func withoutEntry(env process.Environment, variable, entry string) process.Environment {
+	list := env.Get(variable)
+	start := strings.LastIndex(list, entry)
+	switch end := start + len(entry); {
+	case start < 0:
+		return env
+	case list == entry:
+		return env.Without(variable)
+	case start == 0:
+		return env.With(variable, list[end+1:])
+	default:
+		return env.With(variable, list[:start-1]+list[end:])
+	}
+}
+
+// loadableHook returns a path of the hook that the loader can use in every process of a build.
+// That is the installed file, or else a copy.
+func loadableHook() (string, error) {
+	programs, err := programFolder()
+	if err != nil {
+		return "", err
+	}
+	prefix := strings.TrimSuffix(filepath.Dir(programs), "/")
+	if !fspath.Exists(prefix+HookPath) || !fspath.Exists(prefix+ShimPath) {
+		return "", fmt.Errorf("%s or %s is missing; install linkshim again", prefix+HookPath, prefix+ShimPath)
+	}
+	// Only root can become another user and keep LD_PRELOAD.
+	isRoot := os.Geteuid() == 0
+	if isRoot && (!canPreload(prefix) || !fspath.EveryoneCanRead(prefix+HookPath)) {
+		if hook, err := copyHook(prefix, sharedCopies); err == nil {
+			return hook, nil
+		}
+	}
+	if canPreload(prefix) {
+		return prefix + HookPath, nil
+	}
+	data, err := userdir.Data.EnsureWhere(canPreload)
+	if err != nil {
+		return "", fmt.Errorf("the loader cannot take %q, and there is no place for a copy: %w", prefix+HookPath, err)
+	}
+	return copyHook(prefix, filepath.Join(data, copiesDir))
+}
+
+// canPreload reports whether the loader takes a path as it is. It expands names that follow a $.
+func canPreload(path string) bool { return !strings.ContainsAny(path, preloadSeparators+"$") }
+
+// copyHook keeps a copy of the hook and its shim under a folder, and returns the hook's path there.
+func copyHook(prefix, under string) (string, error) {
+	copied := filepath.Join(under, digest(map[string]string{"prefix": prefix}))
+	if err := makePublicFolders(under); err != nil {
+		return "", err
+	}
+	stamp := fileVersion(prefix+HookPath) + "-" + fileVersion(prefix+ShimPath)
+	err := refresh(under, copied, stamp, func() error {
+		userdir.Prune(under, maxCopies-1, func(dir string) string { return dir + HookPath })
+		return errors.Join(
+			makePublicFolders(copied, copied+"/bin", copied+"/lib", filepath.Dir(copied+HookPath)),
+			copyProgram(prefix+ShimPath, copied+ShimPath),
+			copyProgram(prefix+HookPath, copied+HookPath),
+		)
+	})
+	if err == nil && !fspath.IsExecutable(copied+ShimPath) {
+		err = fmt.Errorf("programs in %s cannot be run", under)
+	}
+	userdir.MarkUsed(copied + HookPath)
+	return copied + HookPath, err
+}
+
+// makePublicFolders makes folders that everyone can enter, whatever the umask.
+func makePublicFolders(dirs ...string) error {
+	for _, dir := range dirs {
+		if err := errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o755)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

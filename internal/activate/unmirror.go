@@ -1,0 +1,61 @@
+package activate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+)
+
+// MayMention is a quick test for text that Unmirror could change.
+func MayMention(text string) bool { return strings.Contains(text, shimsMark) }
+
+// Unmirror replaces paths into folders of shims by the real ones, so that none of them ends up in
+// a program. A path that stands for nothing real stays as it is.
+func Unmirror(text string) string {
+	before, rest, inside := splitFolder(text)
+	if !inside {
+		return text
+	}
+	// Whatever precedes the path, such as -I or another entry of a list, is found by trial.
+	for start := range len(before) {
+		if before[start] == '/' && fspath.Exists(before[start:]+"/"+realDir) {
+			return Unmirror(before[:start]) + realPath(before[start:], rest)
+		}
+	}
+	return text
+}
+
+// realPath translates a folder of shims and the text that follows it.
+func realPath(folder, rest string) string {
+	root := cmp.Or(fspath.LinkTarget(folder+"/"+toolkitLink), folder)
+	entry, afterEntry := nextComponent(rest)
+	if entry != "bin" {
+		return root + rest
+	}
+	name, afterName := nextComponent(afterEntry)
+	if name == ".." {
+		return root + rest
+	}
+	// bin itself stays, because it stands for the toolkit's and the compiler's alike, as in -ccbin.
+	if program := cmp.Or(recorded(folder, ToolName(name)), fspath.LinkTarget(folder+"/bin/"+name)); name != "" && program != "" {
+		return program + afterName
+	}
+	return folder + rest
+}
+
+// nextComponent reads "/name" from the start of the text. The name ends at anything that a tool's
+// name does not hold, such as a quote.
+func nextComponent(text string) (name, rest string) {
+	if !strings.HasPrefix(text, "/") {
+		return "", text
+	}
+	text = strings.TrimLeft(text, "/")
+	rest = strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-.")
+	return text[:len(text)-len(rest)], rest
+}
+
+// recorded returns the real tool behind a shim of a folder, or "".
+func recorded(folder, name string) string {
+	return fspath.LinkTarget(folder + "/" + realDir + "/" + name)
+}

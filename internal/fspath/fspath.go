@@ -1,0 +1,103 @@
+// Package fspath answers small questions about paths. A file that cannot be read counts as absent.
+package fspath
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Exists reports whether the path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Resolved is the absolute path with symbolic links followed, as far as that is possible.
+func Resolved(path string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := os.Getwd()
+		path = dir + "/" + path
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
+
+// IsExecutable reports whether the path is a regular file that this user may run.
+func IsExecutable(path string) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(path, &stat) == nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && syscall.Access(path, 1) == nil
+}
+
+// OnPath returns every program of that name on a search path, in order.
+func OnPath(name, searchPath string) (found []string) {
+	for _, dir := range filepath.SplitList(searchPath) {
+		if path := InDir(dir, name); IsExecutable(path) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// FirstOnPath returns the program that a name means on a search path, or "".
+func FirstOnPath(name, searchPath string) string {
+	for dir := range strings.SplitSeq(searchPath, ":") {
+		if path := InDir(dir, name); searchPath != "" && IsExecutable(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// LinkTarget returns what a symbolic link holds, or "" for any other path.
+func LinkTarget(path string) string {
+	target, _ := os.Readlink(path)
+	return target
+}
+
+// InDir joins an entry of a search path, where empty means the current folder, and a name.
+func InDir(dir, name string) string {
+	if dir == "" {
+		dir = "."
+	}
+	return dir + "/" + name
+}
+
+// Upwards returns an absolute folder and those above it, nearest first and without the root.
+func Upwards(dir string) (dirs []string) {
+	for ; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// NearestWith returns the first folder from dir upwards that holds the name, or "".
+func NearestWith(dir, name string) string {
+	for _, candidate := range Upwards(dir) {
+		if Exists(filepath.Join(candidate, name)) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// Names lists a folder in no particular order. One that cannot be read is empty.
+func Names(dir string) []string {
+	folder, err := os.Open(dir + "/") // the slash keeps a pipe from being opened
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = folder.Close() }()
+	names, _ := folder.Readdirnames(-1)
+	return names
+}
