@@ -40,8 +40,8 @@ func hostCompile(w *workspace) []row {
 }
 
 func nvccCompile(w *workspace) []row {
-	// One real compile leaves the object and the dependency file that the shim takes note of.
-	compile := command("nvcc", "-O2", "-arch=sm_80", "-MD", "-MF", "noted.d", "-c", "kernel.cu", "-o", "noted.o")
+	// One real compile leaves the object and the dependency file that the shim records.
+	compile := command("nvcc", "-O2", "-arch=sm_80", "-MD", "-MF", "recorded.d", "-c", "kernel.cu", "-o", "recorded.o")
 	w.output(compile)
 	return w.overhead("nvcc compile", compile, targets{activated: 2.6})
 }

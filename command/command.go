@@ -7,11 +7,12 @@ package command
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 )
 
-// Role is what a word means to a link, whichever tool spells it.
+// Role is what a word means to a link, whichever tool it is written for.
 type Role uint8
 
 // The roles. Options that no rule cares about are Other.
@@ -57,11 +58,10 @@ func (r Role) Positional() bool { return r >= BStatic }
 
 // Arg is one word of a command.
 type Arg struct {
-	Text       string  // the word as its reader receives it
-	Value      string  // an option's value, joined or separate, or an input's path
-	Role       Role    // what it means
-	Reader     Grammar // the tool that finally reads it
-	AfterComma bool    // nvcc split it from the word before at a comma
+	text, value string
+	role        Role
+	reader      Grammar
+	afterComma  bool
 
 	holds  holder
 	option *option
@@ -72,6 +72,21 @@ type Arg struct {
 }
 
 const none = -1
+
+// Text is the word as its reader receives it.
+func (a *Arg) Text() string { return a.text }
+
+// Value is an option's value, joined or separate, or an input's path.
+func (a *Arg) Value() string { return a.value }
+
+// Role is what the word means.
+func (a *Arg) Role() Role { return a.role }
+
+// Reader is the tool that finally reads the word.
+func (a *Arg) Reader() Grammar { return a.reader }
+
+// AfterComma reports whether nvcc split the word from the one before at a comma.
+func (a *Arg) AfterComma() bool { return a.afterComma }
 
 // Name is the option's name in its tool's table, with one leading dash for ld and the short
 // form for nvcc. It is empty for other words.
@@ -87,8 +102,7 @@ func (a *Arg) Index() int { return int(a.index) }
 
 // Command is a parsed command line.
 type Command struct {
-	Tool Tool
-
+	tool      Tool
 	argv      []string
 	getenv    func(string) string
 	args      []Arg             // in the order typed; a holder comes before what it holds
@@ -98,14 +112,17 @@ type Command struct {
 	variables []string          // nvcc's variables whose words have moved to argv
 }
 
+// Tool is the program that the command runs.
+func (c *Command) Tool() Tool { return c.tool }
+
 // Argv is the arguments to run the tool with, without the tool itself.
-func (c *Command) Argv() []string { return c.argv }
+func (c *Command) Argv() []string { return slices.Clone(c.argv) }
 
 // PrivateFiles is the response files, by path, that must be written before the command runs.
-func (c *Command) PrivateFiles() map[string]string { return c.private }
+func (c *Command) PrivateFiles() map[string]string { return maps.Clone(c.private) }
 
 // ClearedVariables names the environment variables that must be unset when the command runs.
-func (c *Command) ClearedVariables() []string { return c.variables }
+func (c *Command) ClearedVariables() []string { return slices.Clone(c.variables) }
 
 // Getenv reads the environment that the command runs in.
 func (c *Command) Getenv(name string) string {
@@ -136,13 +153,13 @@ func (c *Command) With(roles ...Role) []*Arg {
 	if !c.Has(roles...) {
 		return nil
 	}
-	return c.filter(func(a *Arg) bool { return slices.Contains(roles, a.Role) })
+	return c.filter(func(a *Arg) bool { return slices.Contains(roles, a.role) })
 }
 
 // Options returns the uses of the named options of one tool.
 func (c *Command) Options(reader Grammar, names ...string) []*Arg {
 	return c.filter(func(a *Arg) bool {
-		return a.option != nil && a.Reader == reader && slices.Contains(names, a.option.name)
+		return a.option != nil && a.reader == reader && slices.Contains(names, a.option.name)
 	})
 }
 
@@ -154,22 +171,22 @@ func (c *Command) Option(reader Grammar, names ...string) *Arg {
 // Value returns the value of the last use of the named option, or "".
 func (c *Command) Value(reader Grammar, name string) string {
 	if a := c.Option(reader, name); a != nil {
-		return a.Value
+		return a.value
 	}
 	return ""
 }
 
 // Keyword reports whether the linker is given one of the keywords with -z.
 func (c *Command) Keyword(keywords ...string) bool {
-	return len(c.filter(func(a *Arg) bool { return a.Name() == "-z" && slices.Contains(keywords, a.Value) })) > 0
+	return len(c.filter(func(a *Arg) bool { return a.Name() == "-z" && slices.Contains(keywords, a.value) })) > 0
 }
 
 // Words returns a word and, for an option, its separate value.
 func (c *Command) Words(a *Arg) []string {
 	if a.mate > a.index {
-		return []string{a.Text, c.args[a.mate].Text}
+		return []string{a.text, c.args[a.mate].text}
 	}
-	return []string{a.Text}
+	return []string{a.text}
 }
 
 // Next returns the word that follows a, or nil.
@@ -184,7 +201,7 @@ func (c *Command) Next(a *Arg) *Arg {
 func (c *Command) Origin(a *Arg) string {
 	for at := a.parent; at != none; at = c.args[at].parent {
 		if from := &c.args[at]; from.holds == responseFile || from.holds == variable {
-			return from.Value
+			return from.value
 		}
 	}
 	return ""
@@ -219,11 +236,11 @@ func last(args []*Arg) *Arg {
 
 // Linker names the linker that the command asks for: "bfd", "gold", "lld", "mold", or "" for the default.
 func (c *Command) Linker() string {
-	if c.Tool.Grammar == LD {
-		return linkerKind(c.Tool.resolvedName())
+	if c.tool.Grammar == LD {
+		return linkerKind(c.tool.resolvedName())
 	}
 	if a := c.Option(GCC, "-fuse-ld=", "--ld-path="); a != nil {
-		return linkerKind(a.Value[strings.LastIndexByte(a.Value, '/')+1:])
+		return linkerKind(a.value[strings.LastIndexByte(a.value, '/')+1:])
 	}
 	return ""
 }

@@ -55,13 +55,18 @@ type Diff struct {
 // LastUserInput returns, for ld, the last input before the compiler's own runtime libraries and
 // closing objects, which have to stay last. It is nil for the drivers, which add those themselves.
 func (c *Command) LastUserInput() *Arg {
-	if c.Tool.Grammar != LD {
+	if c.tool.Grammar != LD {
 		return nil
 	}
 	return last(c.filter(func(a *Arg) bool {
-		name := filepath.Base(a.Value)
-		return a.Role == Input && !strings.HasPrefix(name, "crt") && !strings.HasPrefix(name, "clang_rt.crt") ||
-			a.Role == Library && !slices.Contains([]string{"c", "m", "gcc", "gcc_s", "gcc_eh", "stdc++", "c++", "gfortran", "quadmath"}, name)
+		name := filepath.Base(a.value)
+		switch a.role {
+		case Input:
+			return !strings.HasPrefix(name, "crt") && !strings.HasPrefix(name, "clang_rt.crt")
+		case Library:
+			return !slices.Contains([]string{"c", "m", "gcc", "gcc_s", "gcc_eh", "stdc++", "c++", "gfortran", "quadmath"}, name)
+		}
+		return false
 	}))
 }
 
@@ -73,7 +78,7 @@ func (c *Command) Apply(edits []Edit, scratchDir string) (*Command, Diff, error)
 	maps.Copy(r.private, c.private)
 	var diff Diff
 	for _, edit := range edits {
-		if err := r.note(edit, &diff); err != nil {
+		if err := r.plan(edit, &diff); err != nil {
 			return nil, Diff{}, err
 		}
 	}
@@ -81,13 +86,14 @@ func (c *Command) Apply(edits []Edit, scratchDir string) (*Command, Diff, error)
 	if r.err != nil {
 		return nil, Diff{}, r.err
 	}
-	edited, err := parse(Command{Tool: c.Tool, argv: argv, getenv: c.getenv, private: r.private, variables: r.variables})
+	edited, err := parse(Command{tool: c.tool, argv: argv, getenv: c.getenv, private: r.private, variables: r.variables})
 	return edited, diff, err
 }
 
-func (r *renderer) note(edit Edit, diff *Diff) error {
+func (r *renderer) plan(edit Edit, diff *Diff) error {
 	if edit.action == appendLast {
-		if edit.at = r.LastUserInput(); edit.at != nil {
+		edit.at = r.LastUserInput()
+		if edit.at != nil {
 			edit.action = insertAfter
 		}
 	}
@@ -97,25 +103,26 @@ func (r *renderer) note(edit Edit, diff *Diff) error {
 		r.touch(edit.at.index).removed = true
 		r.touch(max(edit.at.index, edit.at.mate)).removed = true
 	case replaceWord:
-		diff.Removed = append(diff.Removed, []string{edit.at.Text})
+		diff.Removed = append(diff.Removed, []string{edit.at.text})
 		r.touch(edit.at.index).removed = true
 	}
 	var line []string
 	for _, piece := range edit.pieces {
 		// A piece for an outer tool cannot go inside a list for an inner one, so it goes last.
-		reader, place := r.Tool.Grammar, &r.tail
-		if edit.at != nil && piece.Reaches(edit.at.Reader) {
-			reader, place = edit.at.Reader, &r.touch(edit.at.index).before
+		reader, place := r.tool.Grammar, &r.tail
+		if edit.at != nil && piece.Reaches(edit.at.reader) {
+			reader, place = edit.at.reader, &r.touch(edit.at.index).before
 			if edit.action == insertAfter {
 				place = &r.touch(max(edit.at.index, edit.at.mate)).after
 			}
 		}
-		words, err := r.spell(piece, reader)
+		words, err := r.wordsFor(piece, reader)
 		if err != nil {
 			return err
 		}
 		*place = append(*place, words...)
-		if line = append(line, words...); edit.at != nil && edit.at.Role == Torn {
+		line = append(line, words...)
+		if edit.at != nil && edit.at.role == Torn {
 			line = r.quote(line, r.args[edit.at.parent].holds)
 			line = []string{listOption(r.args[edit.at.parent].holds), strings.Join(line, ",")}
 		}
@@ -126,9 +133,9 @@ func (r *renderer) note(edit Edit, diff *Diff) error {
 	return nil
 }
 
-// asTyped is Words, with the option in front of a torn list: there, the spelling is the fault.
+// asTyped is Words, with the option in front of a torn list: there, the way it was typed is the fault.
 func (r *renderer) asTyped(a *Arg) []string {
-	if a.Role == Torn {
+	if a.role == Torn {
 		return []string{listOption(r.args[a.parent].holds), r.raw[a.index]}
 	}
 	return r.Words(a)
@@ -136,7 +143,7 @@ func (r *renderer) asTyped(a *Arg) []string {
 
 // Standalone is Argv with the private response files written out in place, for people to paste.
 func (c *Command) Standalone() []string {
-	return c.inlining(func(a *Arg) bool { _, private := c.private[a.Value]; return private })
+	return c.inlining(func(a *Arg) bool { _, private := c.private[a.value]; return private })
 }
 
 // Expanded is Argv with all response files and variables written out in place.

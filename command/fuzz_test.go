@@ -32,7 +32,7 @@ func FuzzArgv(f *testing.F) {
 			}
 			_, _, _ = c.IsProbe("/"), c.Expanded(), c.Linker()
 			a := &c.args[int(at)%len(c.args)]
-			if _, _, err := c.Apply([]Edit{Replace(a, Lib("x")), Before(a, ForLinker("a,b")), Append(File("y"))}, "/scratch"); err != nil && !errors.Is(err, ErrUnspellable) {
+			if _, _, err := c.Apply([]Edit{Replace(a, Lib("x")), Before(a, ForLinker("a,b")), Append(File("y"))}, "/scratch"); err != nil && !errors.Is(err, ErrInexpressible) {
 				t.Fatal(err)
 			}
 		}

@@ -73,7 +73,11 @@ scan:
 		c := chars[length].char
 		switch {
 		case chars[length].comma && quote == 0:
-			if word.torn && endsList(string(text[:3]), chars[length+1:], reader) || !word.torn && !isListPrefix(string(text)) {
+			goesOn := isListPrefix(string(text))
+			if word.torn {
+				goesOn = !endsList(string(text[:3]), chars[length+1:], reader)
+			}
+			if !goesOn {
 				break scan
 			}
 			word.torn = true
@@ -113,7 +117,8 @@ func endsList(list string, rest []pasted, reader Grammar) bool {
 	case list == "-Wp":
 		return starts("-") && !starts("-D", "-U", "-I", "-M")
 	}
-	return starts("-W", "-f", "-D", "-U", "-I", "-pthread", "-std", "-static-", "-rdynamic", "-pipe", "-ped") || list == "-Wl" && starts("-m") && !starts("-m,", "-melf")
+	isMachineOption := list == "-Wl" && starts("-m") && !starts("-m,", "-melf") // and not ld's emulation
+	return isMachineOption || starts("-W", "-f", "-D", "-U", "-I", "-pthread", "-std", "-static-", "-rdynamic", "-pipe", "-ped")
 }
 
 const shellSpecial = " \t\n\r\\\"`;&|<>()*?[]{}~#!"
@@ -127,17 +132,20 @@ func quoteFor(in holder, words []string) ([]string, error) {
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		var possible bool
+		possible := true
 		if in == nvccCompiler {
 			quoted[i] = quoteForCompiler(word)
-		} else if quoted[i], possible = quoteForLinker(word); !possible {
-			return nil, fmt.Errorf("%w %q", ErrUnspellable, word)
+		} else {
+			quoted[i], possible = quoteForLinker(word)
+		}
+		if !possible {
+			return nil, fmt.Errorf("%w %q", ErrInexpressible, word)
 		}
 	}
 	return quoted, nil
 }
 
-// quoteForCompiler spells a word so that -Xcompiler delivers exactly it.
+// quoteForCompiler writes a word so that -Xcompiler delivers exactly it.
 func quoteForCompiler(word string) string {
 	if word == "" || strings.ContainsAny(word, shellSpecial+"$'") {
 		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -145,8 +153,8 @@ func quoteForCompiler(word string) string {
 	return escapeForList(word)
 }
 
-// quoteForLinker spells a word so that -Xlinker or -Xnvlink delivers exactly it. nvcc escapes $
-// and ' itself. No spelling of a double quote works in every release.
+// quoteForLinker writes a word so that -Xlinker or -Xnvlink delivers exactly it. nvcc escapes $
+// and ' itself. No form of a double quote works in every release.
 func quoteForLinker(word string) (quoted string, possible bool) {
 	if strings.ContainsAny(word, shellSpecial+",") {
 		word = `"` + strings.ReplaceAll(escape(word, "\\`"), "'", `"'"`) + `"`
@@ -175,7 +183,7 @@ func splitVariable(value string) []string { return fields(value, isSpace) }
 func fields(text string, separates func(byte) bool) (words []string) {
 	start, quoted := 0, false
 	for at := 0; at <= len(text); at++ {
-		if at == len(text) || !quoted && separates(text[at]) {
+		if at == len(text) || (!quoted && separates(text[at])) {
 			if at > start {
 				words = append(words, text[start:at])
 			}

@@ -4,7 +4,8 @@ import "strings"
 
 func recogniseNvcc(word string) (match, bool) {
 	if name, value, hasValue := strings.Cut(word, "="); strings.HasPrefix(name, "--") {
-		if word = nvccShortName(name); hasValue {
+		word = nvccShortName(name)
+		if hasValue {
 			word += "=" + value
 		}
 	}

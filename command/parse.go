@@ -21,7 +21,7 @@ const (
 // Parse reads a tool's arguments, with the response files and variables that they bring in.
 // It fails only where reading would be unsafe or unbounded; see ErrLimit and ErrNotRegular.
 func Parse(tool Tool, argv []string, getenv func(string) string) (*Command, error) {
-	return parse(Command{Tool: tool, argv: argv, getenv: getenv})
+	return parse(Command{tool: tool, argv: slices.Clone(argv), getenv: getenv})
 }
 
 func parse(base Command) (*Command, error) {
@@ -31,10 +31,10 @@ func parse(base Command) (*Command, error) {
 	}
 	// These two options change how the words before them are read, too.
 	var actual assumptions
-	if c.Tool.Grammar == Nvcc && c.Has(Unknown) {
+	if c.tool.Grammar == Nvcc && c.Has(Unknown) {
 		actual.forwards = c.forwardsUnknown()
 	}
-	if c.Tool.Grammar == GCC && c.Has(Holder) && slices.ContainsFunc(c.args, isLinkerFile) && c.Tool.IsClang() {
+	if c.tool.Grammar == GCC && c.Has(Holder) && slices.ContainsFunc(c.args, isLinkerFile) && c.tool.IsClang() {
 		actual.linker = c.Linker()
 	}
 	if actual == (assumptions{}) {
@@ -48,7 +48,7 @@ func (c *Command) forwardsUnknown() bool {
 	return c.Option(Nvcc, "-forward-unknown-to-host-compiler", "-forward-unknown-opts") != nil
 }
 
-func isLinkerFile(a Arg) bool { return a.holds == responseFile && a.Reader == LD }
+func isLinkerFile(a Arg) bool { return a.holds == responseFile && a.reader == LD }
 
 type assumptions struct {
 	forwards bool   // nvcc hands unknown options to the host compiler
@@ -68,7 +68,7 @@ func parseAssuming(c Command, assumed assumptions) (*Command, error) {
 	p.args = make([]Arg, 0, len(c.argv)+16)
 	p.readVariable(NvccVariables()[0])
 	for _, word := range c.argv {
-		p.read(word, c.Tool.Grammar, none)
+		p.read(word, c.tool.Grammar, none)
 	}
 	p.readVariable(NvccVariables()[1])
 	return &c, p.err
@@ -78,22 +78,22 @@ func parseAssuming(c Command, assumed assumptions) (*Command, error) {
 func NvccVariables() []string { return []string{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"} }
 
 func (p *parser) readVariable(name string) {
-	if p.Tool.Grammar != Nvcc || p.Getenv(name) == "" {
+	if p.tool.Grammar != Nvcc || p.Getenv(name) == "" {
 		return
 	}
 	at := p.add("", Nvcc, none)
-	p.args[at].Value = name
+	p.args[at].value = name
 	p.hold(at, variable, Nvcc, splitVariable(p.Getenv(name)))
 }
 
 func (p *parser) add(text string, reader Grammar, parent int32) int32 {
 	at := int32(len(p.args))
-	p.args = append(p.args, Arg{Text: text, Reader: reader, index: at, parent: parent, end: at + 1, mate: none})
+	p.args = append(p.args, Arg{text: text, reader: reader, index: at, parent: parent, end: at + 1, mate: none})
 	return at
 }
 
 func (p *parser) assign(at int32, role Role, value string) {
-	p.args[at].Role, p.args[at].Value = role, value
+	p.args[at].role, p.args[at].value = role, value
 	p.roles |= 1 << role
 }
 
@@ -107,7 +107,7 @@ func (p *parser) read(text string, reader Grammar, parent int32) {
 	if option := p.pending[reader]; option != none {
 		p.pending[reader] = none
 		p.args[option].mate, p.args[at].mate = at, option
-		p.args[option].Value = text
+		p.args[option].value = text
 		p.assign(at, Operand, "")
 		p.readValue(option, at)
 		return
@@ -137,21 +137,21 @@ func (p *parser) read(text string, reader Grammar, parent int32) {
 func (p *parser) readValue(option, at int32) {
 	o := p.args[option]
 	switch name := o.Name(); {
-	case o.Reader == GCC && name == "-Wl,":
-		p.hold(at, linkerList, LD, strings.Split(o.Value, ","))
-	case o.Reader == GCC && o.Role == Holder:
-		p.hold(at, linkerList, LD, []string{o.Value})
-	case o.Reader != Nvcc:
+	case o.reader == GCC && name == "-Wl,":
+		p.hold(at, linkerList, LD, strings.Split(o.value, ","))
+	case o.reader == GCC && o.role == Holder:
+		p.hold(at, linkerList, LD, []string{o.value})
+	case o.reader != Nvcc:
 	case name == "-Xcompiler":
-		p.holdList(at, nvccCompiler, GCC, splitList(o.Value, GCC))
+		p.holdList(at, nvccCompiler, GCC, splitList(o.value, GCC))
 	case name == "-Xlinker":
-		p.holdList(at, nvccLinker, LD, splitList(o.Value, LD))
+		p.holdList(at, nvccLinker, LD, splitList(o.value, LD))
 	case name == "-optf":
-		p.readOptionFiles(at, o.Value)
-	case (name == "-l" || name == "-L") && strings.ContainsAny(o.Value, `,"`):
-		p.assign(option, Holder, o.Value)
+		p.readOptionFiles(at, o.value)
+	case (name == "-l" || name == "-L") && strings.ContainsAny(o.value, `,"`):
+		p.assign(option, Holder, o.value)
 		p.within(at, nvccValues, func() {
-			for _, value := range splitValues(o.Value) {
+			for _, value := range splitValues(o.value) {
 				child := p.add(name+quoteValue(value), Nvcc, at)
 				p.args[child].option = o.option
 				p.assign(child, o.option.role, value)
@@ -172,7 +172,7 @@ func (p *parser) readOptionFiles(at int32, list string) {
 
 // within makes the word at the holder of the words that fill adds.
 func (p *parser) within(at int32, kind holder, fill func()) {
-	p.assign(at, Holder, p.args[at].Value)
+	p.assign(at, Holder, p.args[at].value)
 	p.args[at].holds = kind
 	fill()
 	p.args[at].end = int32(len(p.args))
@@ -199,7 +199,7 @@ func (p *parser) holdList(at int32, kind holder, reader Grammar, words []listWor
 			} else {
 				p.read(word.text, reader, at)
 			}
-			p.raw[child], p.args[child].AfterComma = word.raw, word.afterComma
+			p.raw[child], p.args[child].afterComma = word.raw, word.afterComma
 		}
 	})
 }

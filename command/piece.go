@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// ErrUnspellable reports an edit that the tool's syntax cannot express.
-var ErrUnspellable = errors.New("the tool has no way to take")
+// ErrInexpressible reports an edit that the tool's syntax cannot express.
+var ErrInexpressible = errors.New("the tool has no way to take")
 
 type pieceKind uint8
 
@@ -25,7 +25,7 @@ const (
 )
 
 // Piece is something to put into a command, in the terms of the tool that it is meant for.
-// The command spells it for whichever tool has to carry it there.
+// The command writes it for whichever tool has to carry it there.
 type Piece struct {
 	kind  pieceKind
 	words []string
@@ -68,20 +68,20 @@ func FromGCC(words ...string) (pieces []Piece, err error) {
 	}
 	for a := range c.All() {
 		switch {
-		case a.Role == Holder:
-		case a.Reader == LD && len(pieces) > 0 && pieces[len(pieces)-1].kind == linkerPiece:
-			pieces[len(pieces)-1].words = append(pieces[len(pieces)-1].words, a.Text)
-		case a.Reader == LD:
-			pieces = append(pieces, ForLinker(a.Text))
-		case a.Role == Operand:
-		case a.Role == Library:
-			pieces = append(pieces, Lib(a.Value))
-		case a.Role == LibraryDir:
-			pieces = append(pieces, Dir(a.Value))
+		case a.role == Holder:
+		case a.reader == LD && len(pieces) > 0 && pieces[len(pieces)-1].kind == linkerPiece:
+			pieces[len(pieces)-1].words = append(pieces[len(pieces)-1].words, a.text)
+		case a.reader == LD:
+			pieces = append(pieces, ForLinker(a.text))
+		case a.role == Operand:
+		case a.role == Library:
+			pieces = append(pieces, Lib(a.value))
+		case a.role == LibraryDir:
+			pieces = append(pieces, Dir(a.value))
 		case a.Name() == "-z", a.Name() == "-T", a.Name() == "-u": // gcc only hands these on
-			pieces = append(pieces, ForLinker(a.Name(), a.Value))
-		case a.Role == Input:
-			pieces = append(pieces, File(a.Value))
+			pieces = append(pieces, ForLinker(a.Name(), a.value))
+		case a.role == Input:
+			pieces = append(pieces, File(a.value))
 		default:
 			pieces = append(pieces, ForCompiler(c.Words(a)...))
 		}
@@ -111,14 +111,14 @@ func (p Piece) LinkerWords() []string {
 	return p.words
 }
 
-func (c *Command) spell(p Piece, reader Grammar) ([]string, error) {
+func (c *Command) wordsFor(p Piece, reader Grammar) ([]string, error) {
 	words := p.LinkerWords()
 	switch {
 	case !p.Reaches(reader):
-		return nil, fmt.Errorf("%w %q", ErrUnspellable, words)
+		return nil, fmt.Errorf("%w %q", ErrInexpressible, words)
 	case reader == LD, p.kind == verbatimPiece, p.kind == nvccPiece:
 		return words, nil
-	case reader == GCC && (p.kind == linkerPiece || p.kind == filePiece && c.Has(Language)):
+	case reader == GCC && (p.kind == linkerPiece || (p.kind == filePiece && c.Has(Language))):
 		// After -x, gcc would compile a file whatever its name.
 		return throughGCC(words), nil
 	case reader == GCC:

@@ -23,9 +23,9 @@ func (c *Command) IsProbe(dir string) bool {
 		}
 	}
 	return slices.ContainsFunc(c.args, func(a Arg) bool {
-		return a.Role == Input && (strings.Contains(a.Value, "conftest") && isConftest(filepath.Base(a.Value)) ||
-			a.Value == "__cmake_determine_cuda" ||
-			strings.HasSuffix(a.Value, "/trivial.c") && strings.Contains(a.Value, "/go-link-"))
+		isAutoconfs := strings.Contains(a.value, "conftest") && isConftest(filepath.Base(a.value))
+		isGos := strings.HasSuffix(a.value, "/trivial.c") && strings.Contains(a.value, "/go-link-")
+		return a.role == Input && (isAutoconfs || isGos || a.value == "__cmake_determine_cuda")
 	})
 }
 

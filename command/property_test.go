@@ -33,8 +33,8 @@ func between(words []string) []string {
 
 func texts(c *Command, reader Grammar) (words []string) {
 	for a := range c.All() {
-		if a.Reader == reader && a.Role != Holder {
-			words = append(words, a.Text)
+		if a.reader == reader && a.role != Holder {
+			words = append(words, a.text)
 		}
 	}
 	return words
@@ -64,7 +64,8 @@ func TestResponseFilesAsDriversReadThem(t *testing.T) {
 					output, _ := exec.Command(tool, append([]string{"-###", "-E", "-xc", os.DevNull}, args...)...).CombinedOutput()
 					return string(output)
 				}
-				if compared++; plan("@words") != plan(ours...) {
+				compared++
+				if plan("@words") != plan(ours...) {
 					t.Errorf("%q is not %q:\n%s", text, ours, plan("@words"))
 				}
 			}
@@ -171,7 +172,7 @@ func TestWordsSurviveNvcc(t *testing.T) {
 			word := "-Dx=" + generate(r, 5, hostile...)
 			piece := []func(...string) Piece{ForLinker, ForCompiler}[i%2]("-Dfirst", word, "-Dlast")
 			edited, _, err := mustParse(t, nvcc).Apply([]Edit{Append(piece)}, "")
-			if errors.Is(err, ErrUnspellable) && strings.ContainsAny(word, `"\`) {
+			if errors.Is(err, ErrInexpressible) && strings.ContainsAny(word, `"\`) {
 				continue
 			}
 			harness.Check(t, err)

@@ -12,10 +12,10 @@ import (
 type change struct {
 	before, after []string
 	removed       bool
-	rewritten     bool // a holder that has to be spelled anew
+	rewritten     bool // a holder that has to be written anew
 }
 
-// renderer writes a command back as argv. Only holders with a change in them are spelled anew.
+// renderer writes a command back as argv. Only holders with a change in them are written anew.
 type renderer struct {
 	*Command
 	changes    map[int32]*change
@@ -42,7 +42,7 @@ func (r *renderer) touch(at int32) *change {
 
 func (r *renderer) rewrite(at int32) {
 	r.touch(at).rewritten = true
-	// The new spelling brings its own option, such as -Xlinker.
+	// The new form brings its own option, such as -Xlinker.
 	if option := r.args[at].mate; option != none {
 		r.touch(option).removed = true
 	}
@@ -52,7 +52,7 @@ func (r *renderer) render() []string {
 	return append(r.level(0, int32(len(r.args)), plain), r.tail...)
 }
 
-// level returns the words that stand directly in one holder, as that holder spells them.
+// level returns the words that stand directly in one holder, as that holder takes them.
 func (r *renderer) level(from, to int32, in holder) []string {
 	words := make([]string, 0, to-from)
 	for at := from; at < to; at = r.args[at].end {
@@ -63,12 +63,12 @@ func (r *renderer) level(from, to int32, in holder) []string {
 		words = append(words, r.quote(ch.before, in)...)
 		switch {
 		case ch.rewritten:
-			words = append(words, r.quote(r.respell(a), in)...)
+			words = append(words, r.quote(r.rebuild(a), in)...)
 		case ch.removed, a.holds == variable:
 		case in == nvccCompiler || in == nvccLinker:
 			words = append(words, r.raw[at])
 		default:
-			words = append(words, a.Text)
+			words = append(words, a.text)
 		}
 		words = append(words, r.quote(ch.after, in)...)
 	}
@@ -82,10 +82,10 @@ func (r *renderer) quote(words []string, in holder) []string {
 	return quoted
 }
 
-func (r *renderer) respell(a *Arg) []string {
+func (r *renderer) rebuild(a *Arg) []string {
 	words := r.level(a.index+1, a.end, a.holds)
 	if a.holds == variable {
-		r.variables = append(r.variables, a.Value)
+		r.variables = append(r.variables, a.value)
 	}
 	if len(words) == 0 {
 		return nil
@@ -96,7 +96,7 @@ func (r *renderer) respell(a *Arg) []string {
 	case nvccCompiler, nvccLinker:
 		return r.joinList(a, words)
 	case responseFile:
-		return r.privateCopy(a.Reader, words)
+		return r.privateCopy(a.reader, words)
 	}
 	return words
 }
@@ -110,7 +110,7 @@ func listOption(in holder) string {
 
 func (r *renderer) joinList(list *Arg, parts []string) (words []string) {
 	// A torn list runs on over every comma, so it must not be joined to what follows it.
-	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.Role == Torn }) {
+	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.role == Torn }) {
 		parts = []string{strings.Join(parts, ",")}
 	}
 	for _, part := range parts {
@@ -121,7 +121,8 @@ func (r *renderer) joinList(list *Arg, parts []string) (words []string) {
 
 func (r *renderer) privateCopy(reader Grammar, words []string) []string {
 	// nvcc drops every double quote in a file, so such words can only go on argv.
-	if r.scratchDir == "" || reader == Nvcc && slices.ContainsFunc(words, func(w string) bool { return strings.Contains(w, `"`) }) {
+	losesQuotes := reader == Nvcc && slices.ContainsFunc(words, func(w string) bool { return strings.Contains(w, `"`) })
+	if r.scratchDir == "" || losesQuotes {
 		return words
 	}
 	path := filepath.Join(r.scratchDir, fmt.Sprintf("args%d.rsp", len(r.private)))

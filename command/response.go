@@ -33,16 +33,17 @@ type budget struct {
 // readFile expands the word at into the words of a response file. It reports false if the file
 // cannot be read, and the word then stays as it is for the tool to judge.
 func (p *parser) readFile(at int32, path string) bool {
-	reader := p.args[at].Reader
+	reader := p.args[at].reader
 	syntax := p.syntaxOf(reader)
 	if parent := p.args[at].parent; syntax == moldSyntax && parent != none && isLinkerFile(p.args[parent]) {
 		return false
 	}
 	text, found := p.private[path]
 	if !found {
-		if text, found = p.load(path); !found {
-			return false
-		}
+		text, found = p.load(path)
+	}
+	if !found {
+		return false
 	}
 	words, wellFormed := syntax.split(text)
 	if len(p.args)+len(words) > MaxResponseWords {
@@ -51,7 +52,7 @@ func (p *parser) readFile(at int32, path string) bool {
 	if !wellFormed || p.err != nil {
 		return false
 	}
-	p.args[at].Value = path
+	p.args[at].value = path
 	p.budget.depth++
 	p.hold(at, responseFile, reader, words)
 	p.budget.depth--
@@ -93,13 +94,13 @@ const (
 
 func (p *parser) syntaxOf(reader Grammar) syntax {
 	linker := p.linker
-	if p.Tool.Grammar == LD {
+	if p.tool.Grammar == LD {
 		linker = p.Linker()
 	}
 	switch {
 	case reader == Nvcc:
 		return nvccSyntax
-	case reader == GCC && p.Tool.IsClang(), reader == LD && linker == "lld":
+	case reader == GCC && p.tool.IsClang(), reader == LD && linker == "lld":
 		return llvmSyntax
 	case reader == LD && linker == "mold":
 		return moldSyntax
@@ -107,10 +108,13 @@ func (p *parser) syntaxOf(reader Grammar) syntax {
 	return gnuSyntax
 }
 
-func isSpace(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }
+func isSpace(c byte) bool { return c == ' ' || (c >= '\t' && c <= '\r') }
 
 func (s syntax) separates(c byte) bool {
-	return isSpace(c) && (s == gnuSyntax || s == moldSyntax || c != '\v' && c != '\f')
+	if c == '\v' || c == '\f' {
+		return s == gnuSyntax || s == moldSyntax
+	}
+	return isSpace(c)
 }
 
 // split returns the words of a response file, and false if the tool would reject it.
@@ -128,7 +132,9 @@ func (s syntax) split(text string) (words []string, wellFormed bool) {
 		}
 		word, length, closed := s.word(text[at:])
 		at += length
-		if !closed && (s == moldSyntax || s == nvccSyntax) || word == "" && s == nvccSyntax {
+		rejectsOpenQuote := !closed && (s == moldSyntax || s == nvccSyntax)
+		rejectsEmptyWord := word == "" && s == nvccSyntax
+		if rejectsOpenQuote || rejectsEmptyWord {
 			return nil, false
 		}
 		if word != "" || s != llvmSyntax {
@@ -152,7 +158,8 @@ func (s syntax) word(text string) (word string, length int, closed bool) {
 		c := text[length]
 		switch {
 		case c == '\\' && length+1 < len(text):
-			if length++; s != nvccSyntax || text[length] != '"' {
+			length++
+			if s != nvccSyntax || text[length] != '"' {
 				out = append(out, text[length])
 			}
 		case c == '\\' && s == gnuSyntax:
@@ -172,7 +179,8 @@ func (s syntax) word(text string) (word string, length int, closed bool) {
 }
 
 func (s syntax) opensQuote(c byte, position int) bool {
-	return (c == '"' || c == '\'' && s != nvccSyntax) && (s != moldSyntax || position == 0)
+	isQuote := c == '"' || (c == '\'' && s != nvccSyntax)
+	return isQuote && (s != moldSyntax || position == 0)
 }
 
 // withoutByteOrderMark does as LLVM does: it decodes UTF-16, and leaves other bytes alone.

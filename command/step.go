@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func (c *Command) Step() Step {
 	switch {
 	case c.Has(Query), !c.Has(Input, Library):
 		return Ask
-	case c.Tool.Grammar == Nvcc && c.Option(Nvcc, "-dlink") != nil:
+	case c.tool.Grammar == Nvcc && c.Option(Nvcc, "-dlink") != nil:
 		return DeviceLink
 	case c.Has(NoLink, Relocatable):
 		return Compile
@@ -51,7 +52,7 @@ func CUDAMarks() []string { return []string{"cuda", "CUDA", "Cuda", "nvidia", "N
 func (c *Command) Output() string {
 	output := ""
 	if a := last(c.With(Output)); a != nil {
-		output = a.Value
+		output = a.value
 	} else if c.Step() == Link {
 		output = "a.out"
 	} else if c.Step() == DeviceLink {
@@ -66,31 +67,32 @@ func (c *Command) Output() string {
 // preprocessed text, dependencies or PTX.
 func (c *Command) MakesObjects() bool {
 	return c.Has(NoLink) && !slices.ContainsFunc(c.With(NoLink), func(a *Arg) bool {
-		return a.Reader == c.Tool.Grammar && a.Name() != "-c" && a.Name() != "-dc" && a.Name() != "-dw"
+		return a.reader == c.tool.Grammar && a.Name() != "-c" && a.Name() != "-dc" && a.Name() != "-dw"
 	})
 }
 
 // ObjectOf is the object file that a compile makes of one of its sources.
 func (c *Command) ObjectOf(source *Arg) string {
 	if a := last(c.With(Output)); a != nil {
-		return a.Value
+		return a.value
 	}
-	name := filepath.Base(source.Value)
+	name := filepath.Base(source.value)
 	return filepath.Join(c.Value(Nvcc, "-odir"), strings.TrimSuffix(name, filepath.Ext(name))+".o")
 }
 
 // Sources returns the inputs that the driver compiles.
 func (c *Command) Sources() []*Arg {
 	// gcc's -x holds for the inputs after it. nvcc's holds for all, but an object is still no source.
-	forced := c.Tool.Grammar == Nvcc && c.Has(Language)
+	forced := c.tool.Grammar == Nvcc && c.Has(Language)
 	return c.filter(func(a *Arg) bool {
-		if a.Role == Language && c.Tool.Grammar == GCC {
-			forced = a.Value != "none"
+		if a.role == Language && c.tool.Grammar == GCC {
+			forced = a.value != "none"
 		}
-		if a.Role != Input || a.Reader != c.Tool.Grammar || a.Reader == LD {
+		if a.role != Input || a.reader != c.tool.Grammar || a.reader == LD {
 			return false
 		}
-		return forced && (a.Reader == GCC || !NvccLinks(a.Value)) || IsSource(a.Value)
+		staysObject := a.reader == Nvcc && NvccLinks(a.value)
+		return IsSource(a.value) || (forced && !staysObject)
 	})
 }
 
@@ -103,4 +105,10 @@ func IsSource(path string) bool {
 		return true
 	}
 	return false
+}
+
+// StandardYear returns the two digits of a C++ standard, given those or a draft's name such as 1z.
+func StandardYear(name string) string {
+	drafts := map[string]string{"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23"}
+	return cmp.Or(drafts[name], name)
 }

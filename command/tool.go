@@ -55,11 +55,14 @@ func GrammarOf(path string) Grammar {
 	return 0
 }
 
+// CompilerProper is the program that gcc runs for C. Its name reads like version 1 of cc.
+const CompilerProper = "cc1"
+
 // plainName is a program's file name without its version and its target. A target has at least
 // two parts, which keeps gcc-ar, llvm-ld and the like apart from the tools.
 func plainName(path string) string {
 	name := path[strings.LastIndexByte(path, '/')+1:]
-	if stem := strings.TrimRight(name, "0123456789."); stem != name {
+	if stem := strings.TrimRight(name, "0123456789."); stem != name && name != CompilerProper {
 		name = strings.TrimSuffix(stem, "-")
 	}
 	if strings.Count(name, "-") >= 2 {

@@ -1,9 +1,9 @@
 package rewrite
 
 import (
-	"errors"
 	"math/rand/v2"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,17 +12,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/test/harness"
 )
-
-// askingHost answers questions with the real tools, and does no work.
-type askingHost struct{}
-
-func (askingHost) Ask(argv ...string) string {
-	output, _ := exec.Command(argv[0], argv[1:]...).CombinedOutput()
-	return string(output)
-}
-func (askingHost) Noted(Location) bool            { return false }
-func (askingHost) Prepare(Work) ([]string, error) { return nil, errors.New("no work is done here") }
-func (askingHost) ScratchDir() string             { return "" }
 
 func prepared(t testing.TB) (cuda, dir string) {
 	box := harness.New(t)
@@ -55,31 +44,31 @@ func TestRewritingTwiceEqualsOnce(t *testing.T) {
 			at := r.IntN(len(words) + 1)
 			words = slices.Insert(words, max(at, r.IntN(len(words)+1)), pool[i])
 		}
-		examine := func(cmd *command.Command) (Result, bool) {
-			s := NewSession(askingHost{}, Options{Toolkit: cuda})
-			if before := s.Examine(cmd, BeforeRun, ""); len(before.Repairs) > 0 {
+		examine := func(argv []string) (Answer, bool) {
+			cmd, options := parse(t, "gcc", argv), Options{Toolkit: cuda}
+			if before := Examine(cmd, BeforeRun, "", options); len(before.Repairs) > 0 {
 				return before, false
 			}
-			output, err := exec.Command("gcc", cmd.Argv()...).CombinedOutput()
+			output, err := exec.Command("gcc", argv...).CombinedOutput()
 			if err != nil {
-				return s.Examine(cmd, AfterFailure, string(output)), false
+				return Examine(cmd, AfterFailure, string(output), options), false
 			}
-			return s.Examine(cmd, AfterSuccess, ""), true
+			return Examine(cmd, AfterSuccess, "", options), true
 		}
-		result, works := Result{Command: parse(t, "gcc", words)}, false
+		result, works := Answer{Argv: words}, false
 		runs := 0
-		for ; runs == 0 || len(result.Repairs) > 0 && runs < 4; runs++ {
-			result, works = examine(result.Command)
+		for ; runs == 0 || (len(result.Repairs) > 0 && runs < 4); runs++ {
+			result, works = examine(result.Argv)
 		}
 		switch {
 		case !works || len(result.Repairs) > 0:
-			t.Errorf("%q ends as %q, with %+v", words, result.Command.Argv(), result)
+			t.Errorf("%q ends as %+v", words, result)
 		case runs > 1:
 			repaired++
-		case slices.Equal(result.Command.Argv(), words):
+		case slices.Equal(result.Argv, words):
 			healthy++
 		default:
-			t.Errorf("%q has no findings, and became %q", words, result.Command.Argv())
+			t.Errorf("%q has no findings, and became %q", words, result.Argv)
 		}
 	}
 	if repaired < 20 || healthy < 2 {
@@ -95,12 +84,11 @@ func FuzzMessages(f *testing.F) {
 	}
 	f.Add("collect2 « cuInit » 「x」 symbol: _Z1fIiEvT_ unsupported GNU version! gcc versions later than 0")
 	words := []string{dir + "/main.o", dir + "/runtime.o", "-L" + cuda + "/lib64", "-lcudart"}
-	s := NewSession(askingHost{}, Options{Skip: []string{"host-compiler"}}) // that one has only the message to go by
+	options := Options{Skip: []string{"host-compiler"}} // that one has only the message to go by
 	f.Fuzz(func(t *testing.T, messages string) {
 		_ = toolchain.NewestGCCIn(messages)
 		for _, tool := range []string{"gcc", cuda + "/bin/nvcc"} {
-			s.applied, s.facts = nil, 0
-			for _, repair := range s.Examine(parse(t, tool, words), AfterFailure, messages).Repairs {
+			for _, repair := range Examine(parse(t, tool, words), AfterFailure, messages, options).Repairs {
 				// These two only add what the message itself has asked for.
 				if repair.Rule != "rpath-link" && repair.Rule != "not-pic" {
 					t.Fatalf("%s: %+v", tool, repair)
@@ -110,10 +98,41 @@ func FuzzMessages(f *testing.F) {
 	})
 }
 
-func TestRulesAreDocumented(t *testing.T) {
-	for _, rule := range Rules() {
-		if Lookup(rule.Name) != rule || rule.Summary == "" || rule.CMake == "" || rule.Make == "" || len(rule.Symptoms) == 0 && rule.Name != SiteFlags {
-			t.Errorf("%s is listed twice, or lacks a part of its documentation", rule.Name)
-		}
+func TestAskingTwiceGivesTheSameAnswer(t *testing.T) {
+	box := harness.New(t)
+	box.UseToolkit(t, harness.Toolkit(t, ""))
+	box.MustRun(t, harness.Plain, `use main.c caller.cu callee.cu launch.cuh; gcc -c main.c; nvcc -dc caller.cu callee.cu`)
+	t.Chdir(box.Dir)
+	t.Setenv("TMPDIR", box.Env["TMPDIR"])
+	cmd := parse(t, "g++", []string{"main.o", "caller.o", "callee.o", "-L" + box.Env["CUDA"] + "/lib64", "-o", "app"})
+	first := Examine(cmd, AfterFailure, "collect2", Options{})
+	if second := Examine(cmd, AfterFailure, "collect2", Options{}); !reflect.DeepEqual(first, second) {
+		t.Errorf("first %+v\nthen %+v", first, second)
+	}
+	steps := strings.Join(first.Repairs[0].Steps, "; ")
+	box.MustRun(t, harness.Plain, `[[ -z $(ls -A "$TMPDIR") ]]; `+steps+`; g++ "$@"; runs ./app`, first.Argv...)
+}
+
+func TestCallersCannotChangeRulesOrCommands(t *testing.T) {
+	Rules()[0].Symptoms[0] = "changed"
+	words := []string{"a.o"}
+	cmd := parse(t, "gcc", words)
+	words[0], cmd.Argv()[0] = "changed", "changed"
+	if Rules()[0].Symptoms[0] == "changed" || cmd.Argv()[0] != "a.o" {
+		t.Errorf("a caller has changed %q or %q", Rules()[0].Symptoms, cmd.Argv())
+	}
+}
+
+// A module that is not this one cannot import the internal packages.
+func TestUsableFromAnotherModule(t *testing.T) {
+	root, dir := harness.Root(t), t.TempDir()
+	script := `cp "$1/go.sum" "$1/rewrite/example_test.go" .
+		sed 's|^module .*|module other|' "$1/go.mod" >go.mod
+		go mod edit -require "$2@v0.0.0" -replace "$2=$1"
+		go test -v .`
+	cmd := exec.Command("sh", "-ec", script, "sh", root, "github.com/linkshim/linkshim")
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), "PASS: ExampleExamine") {
+		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -2,138 +2,144 @@ package rewrite
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
-// Options is the user's settings that rules obey.
-type Options struct {
-	Skip, Allow []string // rule names
-	Toolkit     string   // the root of the toolkit to use, over any other evidence
-	LinkFlags   []string // for every CUDA link, in gcc's syntax
-	Output      string   // where the output really goes, if a trial run keeps it from its place
-}
-
-// Session follows one command through its runs. It remembers what it has read and repaired.
+// Session follows one command through its runs, and remembers what it has read and repaired. It
+// is for linkshim's own programs, which run the repaired command while the shop's files exist.
 type Session struct {
-	host    Host
+	shop    *work.Shop
+	machine *evidence.Machine
 	options Options
-	files   *objfile.Cache
-	answers map[string]string
-	applied []Finding
-	facts   fact
-	refused map[string]Finding // repairs whose work failed
-	made    int
+
+	facts    evidence.Fact
+	repaired []identity
+	refused  map[identity]Finding // repairs whose work failed
 }
 
-// NewSession starts on a command.
-func NewSession(host Host, options Options) *Session {
-	return &Session{host: host, options: options, files: objfile.NewCache()}
+// identity is how a finding is known, whatever its text.
+type identity struct{ rule, subject string }
+
+// NewSession starts on a command that runs in the environment that getenv reads.
+func NewSession(shop *work.Shop, getenv func(string) string, options Options) *Session {
+	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags}
+	return &Session{shop: shop, machine: evidence.NewMachine(shop, getenv, settings), options: options, refused: map[identity]Finding{}}
 }
 
-// Result is what one look found.
-type Result struct {
+// Round is what the rules found at one stage.
+type Round struct {
 	Command  *command.Command // with the repairs made
 	Repairs  []Finding
 	Problems []Finding // what is left, with advice
 }
 
-// maxRepairs bounds one look, far above what any real link needs.
+// maxRepairs bounds one round, far above what any real command needs.
 const maxRepairs = 64
 
-// Examine applies the rules until none has anything left to repair. messages is what the tool
-// printed, if it has run.
-func (s *Session) Examine(cmd *command.Command, look Look, messages string) Result {
-	result := Result{Command: cmd}
-	for repaired := true; repaired && len(result.Repairs) < maxRepairs; {
-		p := &pass{Session: s, cmd: result.Command, step: result.Command.Step(), look: look, messages: messages, edited: len(result.Repairs) > 0}
-		result.Problems = nil
-		repaired = slices.ContainsFunc(rules[:], func(rule *Rule) bool { return p.try(rule, &result) })
+// Examine applies the rules until none has anything left to repair.
+func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Round {
+	round := Round{Command: cmd}
+	for len(round.Repairs) < maxRepairs {
+		e := evidence.NewCommand(s.machine, round.Command, evidence.Run{
+			Stage: stage, Messages: messages, OutputPath: s.options.Output,
+			Repaired: len(s.repaired) > 0, EditedSinceRun: len(round.Repairs) > 0,
+		})
+		round.Problems = nil
+		if repaired := s.repairFirstFault(e, &round); !repaired {
+			break
+		}
 	}
-	return result
+	return round
 }
 
-// try runs one rule, and reports whether it changed the command.
-func (p *pass) try(rule *Rule, result *Result) bool {
-	if rule.looks&p.look == 0 || slices.Contains(p.options.Skip, rule.Name) || !p.inScope(rule.scope) ||
-		rule.once && slices.ContainsFunc(p.applied, func(f Finding) bool { return f.Rule == rule.Name }) {
-		return false
-	}
-	for _, f := range rule.check(p) {
-		f.Rule = rule.Name
-		same := func(other Finding) bool { return other.Rule == f.Rule && other.Why == f.Why }
-		if len(f.edits) > 0 && slices.ContainsFunc(p.applied, same) {
-			continue // the evidence, a message or an output, is from before that repair
+// repairFirstFault goes down the list of rules until one changes the command. It gathers the
+// advice that it meets on the way.
+func (s *Session) repairFirstFault(e *evidence.Command, round *Round) (repaired bool) {
+	advised := map[identity]bool{}
+	for _, r := range ordered {
+		if !s.shouldRun(r, e) {
+			continue
 		}
-		if edited := p.apply(rule, &f); edited != nil {
-			p.applied, p.facts = append(p.applied, f), p.facts|f.leaves
-			result.Command, result.Repairs = edited, append(result.Repairs, f)
-			return true
-		}
-		if !slices.ContainsFunc(result.Problems, same) {
-			result.Problems = append(result.Problems, f)
+		e.Facts = s.facts & r.Needs
+		for _, f := range r.Check(e) {
+			id := identity{r.Name, f.Subject}
+			if f.IsRepair() && slices.Contains(s.repaired, id) {
+				continue // its evidence, a message or an output, is from before that repair
+			}
+			edited, shown := s.apply(r, f, e.Line)
+			if edited != nil {
+				s.repaired, s.facts = append(s.repaired, id), s.facts|(f.Gives&r.Gives)
+				round.Command, round.Repairs = edited, append(round.Repairs, shown)
+				return true
+			}
+			if !advised[id] {
+				advised[id], round.Problems = true, append(round.Problems, shown)
+			}
 		}
 	}
 	return false
 }
 
-// apply makes a finding's repair. If there is none, or it may not or cannot be made, it leaves
-// the finding as advice and returns nil.
-func (p *pass) apply(rule *Rule, f *Finding) *command.Command {
-	if len(f.edits) == 0 {
-		return nil
+func (s *Session) shouldRun(r *rule.Rule, e *evidence.Command) bool {
+	if r.Stages&e.Stage == 0 || slices.Contains(s.options.Skip, r.Name) {
+		return false
 	}
-	key := f.Rule + f.Why
-	if refused, found := p.refused[key]; found {
-		*f = refused
-		return nil
+	if r.Once && slices.ContainsFunc(s.repaired, func(id identity) bool { return id.rule == r.Name }) {
+		return false
 	}
-	edited, diff, err := p.cmd.Apply(f.edits, p.host.ScratchDir())
-	if rule.Cost != "" && !f.free && !slices.Contains(p.options.Allow, rule.Name) {
-		if len(f.work) == 0 {
-			f.Removed, f.Added = diff.Removed, diff.Added
+	return e.InScope(r.Scope)
+}
+
+// apply makes a finding's repair, and returns the finding as people are to see it. If there is no
+// repair, or it may not or cannot be made, the command is nil and the finding is advice.
+func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*command.Command, Finding) {
+	id := identity{r.Name, f.Subject}
+	shown := s.show(r, f)
+	if !f.IsRepair() {
+		return nil, shown
+	}
+	if refused, found := s.refused[id]; found {
+		return nil, refused
+	}
+	edited, diff, err := cmd.Apply(f.Edits, s.shop.ScratchDir())
+	removed, added := lists.Map(diff.Removed, s.shop.Public), lists.Map(diff.Added, s.shop.Public)
+	if r.Cost != "" && !f.Free && !slices.Contains(s.options.Allow, r.Name) {
+		if len(f.Work) == 0 {
+			shown.Removed, shown.Added = removed, added
 		}
-		f.Fix = fmt.Sprintf("%s; or set LINKSHIM_ALLOW=%s, at this price: %s", f.Fix, rule.Name, rule.Cost)
-		return nil
+		shown.Fix = fmt.Sprintf("%s; or set LINKSHIM_ALLOW=%s, at this price: %s", f.Fix, r.Name, r.Cost)
+		return nil, shown
 	}
-	for i := 0; i < len(f.work) && err == nil; i++ {
-		var steps []string
-		steps, err = p.host.Prepare(f.work[i])
-		f.Steps = append(f.Steps, steps...)
+	if err == nil {
+		shown.Steps, shown.MainSteps, err = s.doWork(f.Work)
 	}
 	if err != nil {
-		f.Why, f.Steps, f.Caveat = f.Why+", and "+err.Error(), nil, ""
-		if p.refused == nil {
-			p.refused = map[string]Finding{}
+		shown.Why, shown.Caveat = shown.Why+", and "+err.Error(), ""
+		s.refused[id] = shown
+		return nil, shown
+	}
+	shown.Removed, shown.Added, shown.Fix, shown.Suspect = removed, added, "", false
+	return edited, shown
+}
+
+func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
+	text := s.shop.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
+	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect}
+}
+
+func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {
+	for _, item := range items {
+		makeFolder, step, err := s.shop.Do(item)
+		if err != nil {
+			return nil, nil, err
 		}
-		p.refused[key] = *f
-		return nil
+		steps, mainSteps = append(steps, makeFolder, step), append(mainSteps, step)
 	}
-	f.Removed, f.Added, f.Fix, f.Suspect = diff.Removed, diff.Added, "", false
-	return edited
-}
-
-func (s *Session) knows(f fact) bool { return s.facts&f != 0 }
-
-// ask puts a question to a tool, once.
-func (s *Session) ask(argv ...string) string {
-	key := strings.Join(argv, "\x00")
-	if s.answers == nil {
-		s.answers = map[string]string{}
-	}
-	if _, known := s.answers[key]; !known {
-		s.answers[key] = s.host.Ask(argv...)
-	}
-	return s.answers[key]
-}
-
-// scratch names a new private file. The name is ours: a user's could mean something to nvcc's shell.
-func (s *Session) scratch(name string) string {
-	s.made++
-	return filepath.Join(s.host.ScratchDir(), strconv.Itoa(s.made), name)
+	return steps, mainSteps, nil
 }

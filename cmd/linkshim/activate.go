@@ -11,6 +11,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 )
 
@@ -55,7 +56,7 @@ func envCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) (err error) {
 		name := strings.ToLower(filepath.Base(*shell))
 		if !slices.Contains(shells, name) {
-			return fmt.Errorf("--shell %s is not one of %s", report.Quote(*shell), strings.Join(shells, ", "))
+			return fmt.Errorf("--shell %s is not one of %s", quote.Words(*shell), strings.Join(shells, ", "))
 		}
 		before := process.OwnEnvironment()
 		after := activate.Deactivated(before)
@@ -65,12 +66,8 @@ func envCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for _, variable := range activate.Variables() {
-			_, wasSet := before.Lookup(variable)
-			if value, isSet := after.Lookup(variable); isSet || wasSet {
-				fmt.Println(assignment(name == "fish", variable, value, isSet))
-			}
-		}
+		value, isSet := after.Lookup(activate.PreloadVariable)
+		fmt.Println(assignment(name == "fish", activate.PreloadVariable, value, isSet))
 		return nil
 	}
 	return cmd

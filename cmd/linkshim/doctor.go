@@ -9,7 +9,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/doctor"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 func doctorCommand() *cobra.Command {
@@ -43,9 +43,9 @@ func doctorCommand() *cobra.Command {
 func printChecks(checks []doctor.Check, problems int) {
 	for _, check := range checks {
 		if check.Cure == "" {
-			fmt.Printf("ok       %-9s %s\n", check.Topic, report.Printable(check.Detail))
+			fmt.Printf("ok       %-9s %s\n", check.Topic, quote.Printable(check.Detail))
 		} else {
-			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, report.Printable(check.Detail), "", check.Cure)
+			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, quote.Printable(check.Detail), "", check.Cure)
 		}
 	}
 	fmt.Println(count(problems, "problem"))

@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/shim"
@@ -61,7 +62,7 @@ func printExplanation(e *shim.Explanation) {
 	case e.Untouched != "":
 		fmt.Print(report.Line("this command is left alone: %s", e.Untouched))
 	case e.Corrected != nil:
-		fmt.Print(report.Line("would repair the %s of %s", e.Event.Step, report.Quote(e.Event.Target)), e.Event.Details(colour))
+		fmt.Print(report.Line("would repair the %s of %s", e.Event.Step, quote.Words(e.Event.Target)), e.Event.Details(colour))
 		fmt.Printf("\nThe corrected command:\n\n%s\n", strings.Join(e.Corrected, " &&\n"))
 	case e.Event != nil:
 		fmt.Print(e.Messages, e.Event.Message(colour))

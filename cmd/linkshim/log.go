@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
@@ -56,26 +57,26 @@ func projectOf(dir string) string { return cmp.Or(fspath.NearestWith(dir, ".git"
 func printSummary(s *report.Summary) {
 	where := "any project"
 	if s.Project != "" {
-		where = report.Quote(s.Project)
+		where = quote.Words(s.Project)
 	}
 	fmt.Printf("%s with findings in %s\n", count(s.Commands, "command"), where)
 	if s.Commands == 0 && s.Project != "" {
 		fmt.Println("For a build folder elsewhere, use linkshim log DIR or linkshim log --all.")
 	}
 	for _, rule := range s.Rules {
-		fmt.Printf("\n%s\n", report.Printable(rule.Name))
+		fmt.Printf("\n%s\n", quote.Printable(rule.Name))
 		for _, target := range rule.Targets {
 			path := target.Path
 			if s.Project != "" {
 				path = strings.TrimPrefix(path, s.Project+"/")
 			}
-			fmt.Printf("  %s: %s, %s, last on %s\n", report.Quote(path), report.Printable(string(target.Outcome)), count(target.Times, "time"), target.Last.Local().Format("2006-01-02 15:04"))
-			fmt.Printf("    %s\n", report.Printable(target.Finding.Why))
+			fmt.Printf("  %s: %s, %s, last on %s\n", quote.Words(path), quote.Printable(string(target.Outcome)), count(target.Times, "time"), target.Last.Local().Format("2006-01-02 15:04"))
+			fmt.Printf("    %s\n", quote.Printable(target.Finding.Why))
 			for _, words := range target.Finding.Removed {
-				fmt.Printf("    - %s\n", report.Quote(words...))
+				fmt.Printf("    - %s\n", quote.Words(words...))
 			}
 			for _, words := range target.Finding.Added {
-				fmt.Printf("    + %s\n", report.Quote(words...))
+				fmt.Printf("    + %s\n", quote.Words(words...))
 			}
 		}
 		if rule.CMake != "" {

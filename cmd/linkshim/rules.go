@@ -31,7 +31,7 @@ func rulesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rules = []*rewrite.Rule{rule}
+			rules = []rewrite.Rule{rule}
 		}
 		switch {
 		case *asJSON:
@@ -51,12 +51,12 @@ func rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func sortedRules() []*rewrite.Rule {
-	return slices.SortedFunc(slices.Values(rewrite.Rules()), func(a, b *rewrite.Rule) int { return strings.Compare(a.Name, b.Name) })
+func sortedRules() []rewrite.Rule {
+	return slices.SortedFunc(slices.Values(rewrite.Rules()), func(a, b rewrite.Rule) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // describe lays a rule out so that it reads both in a terminal and, escaped, as Markdown.
-func describe(rule *rewrite.Rule, escape func(string) string) string {
+func describe(rule rewrite.Rule, escape func(string) string) string {
 	text := escape(rule.Summary) + "\n\n"
 	if len(rule.Symptoms) > 0 {
 		text += "    " + strings.Join(rule.Symptoms, "\n    ") + "\n\n"
@@ -67,7 +67,7 @@ func describe(rule *rewrite.Rule, escape func(string) string) string {
 	return text + "- In CMake: " + escape(rule.CMake) + "\n- In Make: " + escape(rule.Make) + "\n"
 }
 
-func reference(rules []*rewrite.Rule) string {
+func reference(rules []rewrite.Rule) string {
 	page := "# Rules\n\n" +
 		"Each entry gives what the rule does, the errors that it answers, and the permanent fix. " +
 		"`LINKSHIM_SKIP` turns rules off by name. `make docs` writes this page from the rules themselves.\n"

@@ -63,14 +63,15 @@ func TestLocateSeesThroughAShim(t *testing.T) {
 
 func TestDeactivatedRestoresTheUsersLists(t *testing.T) {
 	const hook = "/opt" + HookPath
-	for _, before := range []process.Environment{{}, {"LD_PRELOAD="}, {"LD_PRELOAD=a.so b.so", "ASAN_OPTIONS=" + ASanOption}} {
-		activated := withEntry(withEntry(before, preloadVariable, hook), asanVariable, ASanOption)
-		if after := Deactivated(activated); !slices.Equal(after, before) {
-			t.Errorf("%q came back as %q", before, after)
+	for activated, want := range map[string]process.Environment{
+		hook: {}, ":" + hook: {"LD_PRELOAD="}, "a.so b.so:" + hook: {"LD_PRELOAD=a.so b.so"},
+	} {
+		if got := Deactivated(process.Environment{"LD_PRELOAD=" + activated}); !slices.Equal(got, want) {
+			t.Errorf("%q came back as %q", activated, got)
 		}
 	}
 	later := process.Environment{"LD_PRELOAD=" + hook + " later.so"}
-	if got := Deactivated(later).Get(preloadVariable); got != "later.so" {
+	if got := Deactivated(later).Get(PreloadVariable); got != "later.so" {
 		t.Errorf("an entry that was added later came back as %q", got)
 	}
 }

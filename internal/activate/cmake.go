@@ -26,7 +26,7 @@ func CMakeHook() (string, error) {
 		return "", err
 	}
 	hook := filepath.Join(data, cmakeHookName)
-	err = refresh(data, data, fileVersion(shim), func() error {
+	err = refresh(data, data, fileVersion(shim), []string{hook, data + ShimPath}, func() error {
 		return errors.Join(
 			os.MkdirAll(filepath.Dir(data+ShimPath), 0o700),
 			copyProgram(shim, data+ShimPath),
@@ -44,6 +44,12 @@ func IsCMakeHook(path string) bool { return strings.HasSuffix(path, "/linkshim/"
 
 // IsCMakeLauncher reports whether a path names the copy of the shim that CMake's hook uses.
 func IsCMakeLauncher(path string) bool { return strings.HasSuffix(path, "/linkshim"+ShimPath) }
+
+// DataHomeOf returns the value of XDG_DATA_HOME under which CMake's hook or its launcher lies.
+func DataHomeOf(path string) string { return path[:strings.LastIndex(path, "/linkshim/")] }
+
+// LauncherOf returns the copy of the shim that CMake's hook uses.
+func LauncherOf(hook string) string { return filepath.Dir(hook) + ShimPath }
 
 // BuildFolderOf returns the CMake build folder that a folder lies in, or "".
 func BuildFolderOf(dir string) string { return fspath.NearestWith(dir, "CMakeCache.txt") }

@@ -42,7 +42,7 @@ func (p *plan) build(data, shim string) (string, error) {
 	// The key leaves out the program, so that the paths stay the same over an upgrade.
 	folder := filepath.Join(data, shimsDir, digest(p.tools, p.siblings))
 	stamp := fileVersion(shim) + "-" + digest(p.mirror, p.compilerVersions())
-	if err := refresh(data, folder, stamp, func() error { return p.populate(folder, shim) }); err != nil {
+	if err := refresh(data, folder, stamp, []string{programOf(folder)}, func() error { return p.populate(folder, shim) }); err != nil {
 		return "", err
 	}
 	userdir.MarkUsed(programOf(folder))

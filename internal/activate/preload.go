@@ -23,25 +23,20 @@ const (
 	// RunningVariable lists the tools that shims have started on the way to a process. Where it
 	// is set, the hook hands nothing over, and a shim only passes the call on.
 	RunningVariable = "LINKSHIM_RUNNING"
-	// ASanOption lets gcc's AddressSanitizer start behind a preloaded library.
-	ASanOption = "verify_asan_link_order=0"
 	// PingOption makes a shim print PingAnswer in place of running the tool.
 	PingOption = "--linkshim-ping"
 	PingAnswer = "linkshim is here"
 )
 
 const (
-	preloadVariable = "LD_PRELOAD"
-	asanVariable    = "ASAN_OPTIONS"
+	// PreloadVariable is all that activation sets.
+	PreloadVariable = "LD_PRELOAD"
 	// The loader splits LD_PRELOAD at these, and has no way to quote them.
 	preloadSeparators = " :"
 	// sharedCopies is where root keeps copies of the hook that every user can read.
 	sharedCopies = "/var/lib/linkshim"
 	maxCopies    = 20
 )
-
-// Variables names all that activation sets.
-func Variables() []string { return []string{preloadVariable, asanVariable} }
 
 // Activated returns the environment with this installation's hook in it, in place of any other.
 func Activated(env process.Environment) (process.Environment, error) {
@@ -50,21 +45,32 @@ func Activated(env process.Environment) (process.Environment, error) {
 		return env, err
 	}
 	env = Deactivated(env)
-	return withEntry(withEntry(env, preloadVariable, hook), asanVariable, ASanOption), nil
+	// The user's entries stay first, which a sanitizer's library insists on.
+	if list, isSet := env.Lookup(PreloadVariable); isSet {
+		hook = list + ":" + hook
+	}
+	return env.With(PreloadVariable, hook), nil
 }
 
-// Deactivated undoes Activated.
+// Deactivated takes the hook out of the environment, with one of its separators.
 func Deactivated(env process.Environment) process.Environment {
-	hook := ActiveHook(env)
-	if hook == "" {
+	hook, list := ActiveHook(env), env.Get(PreloadVariable)
+	start := strings.LastIndex(list, hook)
+	switch end := start + len(hook); {
+	case hook == "":
 		return env
+	case hook == list:
+		return env.Without(PreloadVariable)
+	case start == 0:
+		return env.With(PreloadVariable, list[end+1:])
+	default:
+		return env.With(PreloadVariable, list[:start-1]+list[end:])
 	}
-	return withoutEntry(withoutEntry(env, preloadVariable, hook), asanVariable, ASanOption)
 }
 
 // ActiveHook returns the hook that the environment preloads, or "".
 func ActiveHook(env process.Environment) string {
-	for entry := range strings.FieldsFuncSeq(env.Get(preloadVariable), isPreloadSeparator) {
+	for entry := range strings.FieldsFuncSeq(env.Get(PreloadVariable), isPreloadSeparator) {
 		if strings.HasSuffix(entry, HookPath) {
 			return entry
 		}
@@ -73,30 +79,6 @@ func ActiveHook(env process.Environment) string {
 }
 
 func isPreloadSeparator(r rune) bool { return strings.ContainsRune(preloadSeparators, r) }
-
-// withEntry appends to a list. The user's entries stay first, which a sanitizer's library insists on.
-func withEntry(env process.Environment, variable, entry string) process.Environment {
-	if list, isSet := env.Lookup(variable); isSet {
-		entry = list + ":" + entry
-	}
-	return env.With(variable, entry)
-}
-
-// withoutEntry takes the last such entry out of a list, with one of its separators.
-func withoutEntry(env process.Environment, variable, entry string) process.Environment {
-	list := env.Get(variable)
-	start := strings.LastIndex(list, entry)
-	switch end := start + len(entry); {
-	case start < 0:
-		return env
-	case list == entry:
-		return env.Without(variable)
-	case start == 0:
-		return env.With(variable, list[end+1:])
-	default:
-		return env.With(variable, list[:start-1]+list[end:])
-	}
-}
 
 // loadableHook returns a path of the hook that the loader can use in every process of a build.
 // That is the installed file, or else a copy.
@@ -136,7 +118,7 @@ func copyHook(prefix, under string) (string, error) {
 		return "", err
 	}
 	stamp := fileVersion(prefix+HookPath) + "-" + fileVersion(prefix+ShimPath)
-	err := refresh(under, copied, stamp, func() error {
+	err := refresh(under, copied, stamp, []string{copied + ShimPath, copied + HookPath}, func() error {
 		userdir.Prune(under, maxCopies-1, func(dir string) string { return dir + HookPath })
 		return errors.Join(
 			makePublicFolders(copied, copied+"/bin", copied+"/lib", filepath.Dir(copied+HookPath)),

@@ -11,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -64,11 +65,11 @@ func digest(tables ...map[string]string) string {
 	return fmt.Sprintf("%0*x", keyLength, sum.Sum64())
 }
 
-// refresh calls fill unless dir already has the stamp. fill replaces each file in one step, so
-// builds can go on meanwhile. The stamp is written last, so work that was cut short is done again.
-func refresh(lockDir, dir, stamp string, fill func() error) error {
+// refresh calls fill unless dir already has the stamp and the files. fill replaces each file in one
+// step, so builds can go on meanwhile. The stamp is written last, so work that was cut short is done again.
+func refresh(lockDir, dir, stamp string, files []string, fill func() error) error {
 	stampPath := filepath.Join(dir, stampName)
-	isCurrent := func() bool { return fspath.LinkTarget(stampPath) == stamp }
+	isCurrent := func() bool { return fspath.LinkTarget(stampPath) == stamp && lists.All(files, fspath.Exists) }
 	if isCurrent() {
 		return nil
 	}

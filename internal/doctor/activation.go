@@ -10,7 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 const (
@@ -33,7 +33,7 @@ func (d *doctor) hook(given process.Environment) {
 	}
 	var reached []string
 	for _, tool := range d.toolsInUse(given) {
-		if firstLine(tool.path, activated, activate.PingOption) == activate.PingAnswer {
+		if isReached(tool.path, activated) {
 			reached = append(reached, tool.name)
 		} else {
 			d.problem("hook", tool.cure, "%s cannot be reached by linkshim run or env, because %s", tool.path, whyUnreached(tool.path))
@@ -47,6 +47,10 @@ func (d *doctor) hook(given process.Environment) {
 	}
 }
 
+func isReached(tool string, env process.Environment) bool {
+	return firstLine(tool, env, activate.PingOption) == activate.PingAnswer
+}
+
 // toolInUse is a tool that builds are likely to run, and another way to put a shim in front of it.
 type toolInUse struct{ name, path, cure string }
 
@@ -58,7 +62,7 @@ func (d *doctor) toolsInUse(given process.Environment) (tools []toolInUse) {
 	}
 	for _, variable := range []string{"CC", "CXX"} {
 		if path := given.Get(variable); filepath.IsAbs(path) && fspath.IsExecutable(path) {
-			tools = append(tools, toolInUse{"$" + variable, path, "export " + variable + "=" + report.Quote(activate.NvccShim+" "+path)})
+			tools = append(tools, toolInUse{"$" + variable, path, "export " + variable + "=" + quote.Words(activate.NvccShim+" "+path)})
 		}
 	}
 	return tools

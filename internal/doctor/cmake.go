@@ -10,7 +10,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 // cmakeCache is the entries of a CMakeCache.txt.
@@ -19,7 +19,7 @@ type cmakeCache map[string]string
 func readCMakeCache(dir string) (cmakeCache, error) {
 	text, err := os.ReadFile(filepath.Join(dir, "CMakeCache.txt"))
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a CMake build folder: %w", report.Quote(dir), err)
+		return nil, fmt.Errorf("%s is not a CMake build folder: %w", quote.Words(dir), err)
 	}
 	cache := cmakeCache{}
 	for line := range strings.Lines(string(text)) {
@@ -60,7 +60,7 @@ func (d *doctor) buildFolder(dir string, activated bool) error {
 	if err != nil {
 		return err
 	}
-	allCovered := activated || (cache.hasHook() && fspath.Exists(filepath.Join(dir, activate.CMakeMarker)))
+	hasHook := cache.hasHook() && fspath.Exists(filepath.Join(dir, activate.CMakeMarker))
 	for _, step := range []struct{ name, language, launcher string }{
 		{"CUDA compiles", "CUDA", "CMAKE_CUDA_COMPILER_LAUNCHER"},
 		{"device links", "CUDA", ""},
@@ -69,9 +69,14 @@ func (d *doctor) buildFolder(dir string, activated bool) error {
 		{"C links", "C", "CMAKE_C_LINKER_LAUNCHER"},
 	} {
 		byFindCUDA := step.name == "device links" && cache["CUDA_NVCC_EXECUTABLE"] != ""
-		switch {
-		case cache["CMAKE_"+step.language+"_COMPILER"] == "" && !byFindCUDA:
-		case allCovered || cache.hasShimAsLauncher(step.launcher) || cache.hasShimAsCompiler(step.language):
+		switch compiler := cache["CMAKE_"+step.language+"_COMPILER"]; {
+		case compiler == "" && !byFindCUDA:
+		case hasHook || cache.hasShimAsLauncher(step.launcher) || cache.hasShimAsCompiler(step.language):
+			d.tell("CMake", "%s are covered", step.name)
+		case activated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
+			cure := quote.Words("cmake", dir) + ` -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"`
+			d.problem("CMake", cure, "%s are not covered: %s cannot be reached, because %s", step.name, compiler, whyUnreached(compiler))
+		case activated:
 			d.tell("CMake", "%s are covered", step.name)
 		default:
 			d.problem("CMake", activation, "%s are not covered in this shell, except under linkshim run", step.name)
@@ -85,14 +90,17 @@ func (d *doctor) buildFolder(dir string, activated bool) error {
 // that may fail for reasons of its own.
 func (d *doctor) cacheEntries(dir string, cache cmakeCache) {
 	file := filepath.Join(dir, "CMakeCache.txt")
-	startAgain := report.Quote("rm", "-r", file, filepath.Join(dir, "CMakeFiles")) + "  # then configure again"
+	startAgain := quote.Words("rm", "-r", file, filepath.Join(dir, "CMakeFiles")) + "  # then configure again"
 	for _, name := range slices.Sorted(maps.Keys(cache)) {
 		program := cache.program(name)
+		if activate.IsCMakeHook(program) && fspath.Exists(program) {
+			program = activate.LauncherOf(program)
+		}
 		isHookOrLauncher := activate.IsCMakeHook(program) || activate.IsCMakeLauncher(program)
 		isShimAsCompiler := activate.MayMention(program) && strings.HasSuffix(name, "_COMPILER")
 		switch {
 		case isHookOrLauncher && !fspath.Exists(program):
-			restore := "XDG_DATA_HOME=" + report.Quote(program[:strings.LastIndex(program, "/linkshim/")]) + " linkshim cmake"
+			restore := "XDG_DATA_HOME=" + quote.Words(activate.DataHomeOf(program)) + " linkshim cmake"
 			d.problem("CMake", restore, "%s names %s, which is gone", name, program)
 		case isShimAsCompiler && !fspath.Exists(program):
 			d.problem("CMake", startAgain, "%s names %s, which is gone", name, program)

@@ -9,10 +9,11 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
-	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -20,7 +21,7 @@ func (d *doctor) toolkits(forced string) []*toolchain.Toolkit {
 	target := toolchain.HostTarget()
 	toolkits := toolchain.Available(d.env.Get, target)
 	if forced != "" {
-		toolkits = toolchain.Add(nil, toolchain.Named(forced, target), "LINKSHIM_CUDA")
+		toolkits = toolchain.Add(nil, toolchain.Named(forced, target), toolchain.Source{Kind: toolchain.Forced})
 	}
 	for _, t := range toolkits {
 		d.tell("toolkit", "%s (%s)", t, t.Source)
@@ -29,8 +30,8 @@ func (d *doctor) toolkits(forced string) []*toolchain.Toolkit {
 		d.problem("toolkit", `export PATH="/path/to/cuda/bin:$PATH"`, "none on PATH, in CUDA_HOME or in a usual place; only a link's own -L folders can supply libraries")
 	}
 	if rival := toolchain.Rival(toolkits); rival != nil {
-		d.problem("toolkit", "export LINKSHIM_CUDA="+report.Quote(toolkits[0].Root),
-			"there are two CUDA majors, %d and %d, so a link that points to neither is not repaired", toolkits[0].Version.Major, rival.Version.Major)
+		d.problem("toolkit", "export LINKSHIM_CUDA="+quote.Words(toolkits[0].Root),
+			"there are two CUDA majors, %d and %d, so a link that points to neither is not repaired", toolkits[0].Version.Major(), rival.Version.Major())
 	}
 	return toolkits
 }
@@ -45,9 +46,9 @@ func (d *doctor) driver(toolkits []*toolchain.Toolkit) {
 			d.tell("driver", "%s", fspath.Resolved(path))
 		case slices.Contains(libraryPath, dir):
 			others := slices.DeleteFunc(libraryPath, func(other string) bool { return other == dir })
-			d.problem("driver", "export LD_LIBRARY_PATH="+report.Quote(strings.Join(others, ":")), "%s is a stub, and hides any real driver", path)
+			d.problem("driver", "export LD_LIBRARY_PATH="+quote.Words(strings.Join(others, ":")), "%s is a stub, and hides any real driver", path)
 		default:
-			d.problem("driver", report.Quote("rm", path), "%s is a stub, and hides any real driver", path)
+			d.problem("driver", quote.Words("rm", path), "%s is a stub, and hides any real driver", path)
 		}
 		return
 	}
@@ -68,7 +69,7 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 	if nvcc != nil && link.ChosenHostCompiler(nvcc) != "" {
 		name = link.HostCompiler(nvcc)
 	}
-	version := toolchain.ParseVersion(d.ask(name, "-dumpversion")).Major
+	version := dotted.Parse(d.ask(name, "-dumpversion")).Major()
 	if version == 0 {
 		d.problem("compiler", "apt-get install g++", "nvcc's host compiler, %s, is not installed", name)
 		return
@@ -120,7 +121,7 @@ func (d *doctor) ccache() {
 	for _, name := range usualTools {
 		for _, path := range fspath.OnPath(name, activate.SearchPath(d.env)) {
 			if activate.IsShim(filepath.Base(fspath.Resolved(path))) {
-				d.problem("ccache", report.Quote("rm", path)+" && "+activation, "%s is a hand-made link to a shim, which ccache hashes in place of the compiler", path)
+				d.problem("ccache", quote.Words("rm", path)+" && "+activation, "%s is a hand-made link to a shim, which ccache hashes in place of the compiler", path)
 			}
 		}
 	}

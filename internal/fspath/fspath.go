@@ -21,6 +21,15 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Size is a file's length in bytes, or -1 if there is no such file.
+func Size(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}
+
 // Resolved is the absolute path with symbolic links followed, as far as that is possible.
 func Resolved(path string) string {
 	if !filepath.IsAbs(path) {

@@ -24,15 +24,15 @@ const placeholder = "--linkshim-inputs"
 // DefaultsQuestion is the command that makes the host compiler print its defaults for this link
 // and do nothing else. It is nil for ld, which is given everything.
 func DefaultsQuestion(cmd *command.Command) []string {
-	if cmd.Tool.Grammar == command.LD {
+	if cmd.Tool().Grammar == command.LD {
 		return nil
 	}
 	question := []string{HostCompiler(cmd), "-###", "-Wl," + placeholder}
-	if cmd.Tool.Grammar == command.Nvcc && cmd.Has(command.Shared) {
+	if cmd.Tool().Grammar == command.Nvcc && cmd.Has(command.Shared) {
 		question = append(question, "-shared")
 	}
 	for _, a := range cmd.With(command.Other, command.Unknown, command.Shared, command.Static, command.StaticPIE, command.Sysroot) {
-		if a.Reader == command.GCC {
+		if a.Reader() == command.GCC {
 			question = append(question, cmd.Words(a)...)
 		}
 	}
@@ -41,8 +41,8 @@ func DefaultsQuestion(cmd *command.Command) []string {
 
 // HostCompiler is the driver that runs the linker.
 func HostCompiler(cmd *command.Command) string {
-	if cmd.Tool.Grammar != command.Nvcc {
-		return cmd.Tool.Path
+	if cmd.Tool().Grammar != command.Nvcc {
+		return cmd.Tool().Path
 	}
 	chosen := ChosenHostCompiler(cmd)
 	if info, err := os.Stat(chosen); err == nil && info.IsDir() {
@@ -71,7 +71,7 @@ func ParseDefaults(answer string) (defaults Defaults) {
 			continue
 		}
 		args := slices.Collect(linker.All())
-		if at := slices.IndexFunc(args, func(a *command.Arg) bool { return a.Text == placeholder }); at >= 0 {
+		if at := slices.IndexFunc(args, func(a *command.Arg) bool { return a.Text() == placeholder }); at >= 0 {
 			defaults.Before, defaults.After = args[:at], args[at+1:]
 		}
 	}

@@ -19,13 +19,13 @@ type State struct{ Static, AsNeeded, WholeArchive bool }
 
 // Input is a file or library that the linker is given.
 type Input struct {
-	Arg     *command.Arg // nil for what the driver adds
-	Library string       // the name after -l, if it was given that way
-	Path    string       // empty for a library that is not found
-	Skipped string       // a file of that name for another processor
-	Script  string       // the linker script that named it
-	Defines bool         // it is a linker script that may define symbols
-	Source  bool         // the driver compiles it first
+	Arg        *command.Arg // nil for what the driver adds
+	SearchName string       // the name after -l, if it was given that way
+	Path       string       // empty for a library that is not found
+	Skipped    string       // a file of that name for another processor
+	Script     string       // the linker script that named it
+	Defines    bool         // it is a linker script that may define symbols
+	Source     bool         // the driver compiles it first
 	State
 	objfile.Header
 	group int // inputs with the same nonzero number are searched until nothing changes
@@ -33,14 +33,23 @@ type Input struct {
 
 // Name is the library's name as in -lname, however it was given. It is empty for other files.
 func (in *Input) Name() string {
-	if file, exact := strings.CutPrefix(in.Library, ":"); exact {
+	if file, exact := strings.CutPrefix(in.SearchName, ":"); exact {
 		return toolchain.LibraryAt(file).Name
 	}
-	if in.Library != "" {
-		return in.Library
+	if in.SearchName != "" {
+		return in.SearchName
 	}
 	return toolchain.LibraryAt(in.Path).Name
 }
+
+// IsCUDA reports whether the input is one of NVIDIA's libraries, by its name.
+func (in *Input) IsCUDA() bool { return toolchain.IsCUDA(in.Name()) }
+
+// IsUsers reports whether the user's words bring the input in, and it is not one of NVIDIA's.
+func (in *Input) IsUsers() bool { return in.Arg != nil && !in.IsCUDA() }
+
+// IsLibrary reports whether the input is a shared library, or an archive with members.
+func (in *Input) IsLibrary() bool { return in.Kind == objfile.Shared || in.Kind.IsArchive() }
 
 // Link is a command as the linker sees it.
 type Link struct {
@@ -55,7 +64,8 @@ type Link struct {
 	End      State  // at the place where appended inputs go
 
 	driverDirs []string
-	anyTarget  bool // the cheap model has read no object that would name the processor
+	systemDirs []string // the loader's, read on first use
+	anyTarget  bool     // the cheap model has read no object that would name the processor
 
 	state  State
 	stack  []State
@@ -72,8 +82,8 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 		sources[a] = true
 	}
 	for _, a := range cmd.With(command.Input) {
-		if !sources[a] && !strings.HasSuffix(a.Value, ".a") {
-			objects = append(objects, a.Value)
+		if !sources[a] && !strings.HasSuffix(a.Value(), ".a") {
+			objects = append(objects, a.Value())
 		}
 	}
 	files.Preload(objects)
@@ -81,13 +91,13 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 	l.findDirs(defaults)
 	l.Dirs = append(l.Dirs, l.builtinDirs()...)
 	l.addImplicit(defaults.Before)
-	if cmd.Tool.Grammar == command.Nvcc {
+	if cmd.Tool().Grammar == command.Nvcc {
 		l.openGroup()
 	}
 	lastInput := cmd.LastUserInput()
 	for _, a := range linkOrder(cmd) {
 		if sources[a] {
-			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value, Source: true, group: l.group})
+			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value(), Source: true, group: l.group})
 		} else {
 			l.add(a, a)
 		}
@@ -95,7 +105,7 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 			l.End = l.state
 		}
 	}
-	if cmd.Tool.Grammar == command.Nvcc {
+	if cmd.Tool().Grammar == command.Nvcc {
 		l.addNvccLibraries()
 	}
 	l.addImplicit(defaults.After)
@@ -109,9 +119,9 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 	l.findDirs(Defaults{})
 	for a := range cmd.All() {
 		switch {
-		case a.Role.Positional(),
-			a.Role == command.Library && wanted(a.Value),
-			a.Role == command.Input && strings.Contains(a.Value, ".so") && wanted(toolchain.LibraryAt(a.Value).Name):
+		case a.Role().Positional(),
+			a.Role() == command.Library && wanted(a.Value()),
+			a.Role() == command.Input && strings.Contains(a.Value(), ".so") && wanted(toolchain.LibraryAt(a.Value()).Name):
 			l.add(a, a)
 		}
 	}
@@ -120,8 +130,8 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 
 func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolchain.Target {
 	for _, a := range defaults.Before { // the driver's start files are surely for the right processor
-		if a.Role == command.Input {
-			objects = append([]string{a.Value}, objects...)
+		if a.Role() == command.Input {
+			objects = append([]string{a.Value()}, objects...)
 			break
 		}
 	}
@@ -136,14 +146,14 @@ func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolcha
 // linkOrder returns the words in the order that they reach the linker. nvcc regroups them.
 func linkOrder(cmd *command.Command) []*command.Arg {
 	args := slices.Collect(cmd.All())
-	if cmd.Tool.Grammar == command.Nvcc {
+	if cmd.Tool().Grammar == command.Nvcc {
 		rank := func(a *command.Arg) int {
 			switch {
 			case cmd.ThroughCompiler(a):
 				return 0
-			case a.Reader == command.LD:
+			case a.Reader() == command.LD:
 				return 2
-			case a.Role == command.Library:
+			case a.Role() == command.Library:
 				return 3
 			}
 			return 1
@@ -172,24 +182,24 @@ func (l *Link) addNvccLibraries() {
 		names = append(names, toolchain.StaticRuntime, "rt", "pthread", "dl")
 	}
 	for _, name := range names {
-		l.addInput(Input{Library: name}, 0)
+		l.addInput(Input{SearchName: name}, 0)
 	}
 	l.closeGroup()
 }
 
 // add takes in one word. The origin is the user's word, or nil for one of the driver's.
 func (l *Link) add(a, origin *command.Arg) {
-	switch a.Role {
+	switch a.Role() {
 	case command.Input:
-		l.addInput(Input{Arg: origin, Path: a.Value}, 0)
+		l.addInput(Input{Arg: origin, Path: a.Value()}, 0)
 	case command.Library:
-		l.addInput(Input{Arg: origin, Library: a.Value}, 0)
+		l.addInput(Input{Arg: origin, SearchName: a.Value()}, 0)
 	case command.BStatic, command.BDynamic:
-		l.state.Static = a.Role == command.BStatic
+		l.state.Static = a.Role() == command.BStatic
 	case command.AsNeeded, command.NoAsNeeded:
-		l.state.AsNeeded = a.Role == command.AsNeeded
+		l.state.AsNeeded = a.Role() == command.AsNeeded
 	case command.WholeArchive, command.NoWholeArchive:
-		l.state.WholeArchive = a.Role == command.WholeArchive
+		l.state.WholeArchive = a.Role() == command.WholeArchive
 	case command.PushState:
 		l.stack = append(l.stack, l.state)
 	case command.PopState:
@@ -204,14 +214,16 @@ func (l *Link) add(a, origin *command.Arg) {
 }
 
 func (l *Link) openGroup() {
-	if l.nested++; l.nested == 1 {
+	l.nested++
+	if l.nested == 1 {
 		l.groups++
 		l.group = l.groups
 	}
 }
 
 func (l *Link) closeGroup() {
-	if l.nested = max(0, l.nested-1); l.nested == 0 {
+	l.nested = max(0, l.nested-1)
+	if l.nested == 0 {
 		l.group = 0
 	}
 }
@@ -220,8 +232,8 @@ const maxScriptDepth = 3
 
 func (l *Link) addInput(in Input, depth int) {
 	in.State, in.group = State{l.state.Static, l.state.AsNeeded || in.AsNeeded, l.state.WholeArchive}, l.group
-	if in.Library != "" {
-		in.Path, in.Skipped = l.Find(in.Library, in.Static)
+	if in.SearchName != "" {
+		in.Path, in.Skipped = l.Find(in.SearchName, in.Static)
 	}
 	in.Header = l.Files.Header(in.Path)
 	l.Inputs = append(l.Inputs, &in)
@@ -234,11 +246,13 @@ func (l *Link) addInput(in Input, depth int) {
 	for _, named := range script.Inputs {
 		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}
 		if name, isLibrary := strings.CutPrefix(named.Name, "-l"); isLibrary {
-			member.Library = name
-		} else if member.Path = l.scriptInput(in.Path, named.Name); fspath.SameFile(member.Path, in.Path) {
-			continue
+			member.SearchName = name
+		} else {
+			member.Path = l.scriptInput(in.Path, named.Name)
 		}
-		l.addInput(member, depth+1)
+		if !fspath.SameFile(member.Path, in.Path) {
+			l.addInput(member, depth+1)
+		}
 	}
 	l.closeGroup()
 }
@@ -262,8 +276,8 @@ func (l *Link) scriptInput(script, name string) string {
 func (l *Link) MachineOf(path string) elf.Machine {
 	header := l.Files.Header(path)
 	if header.Kind.IsArchive() {
-		if library := l.Files.Archive(path); library != nil {
-			first, _ := library.MemberAt(library.First)
+		if archive := l.Files.Archive(path); archive != nil {
+			first, _ := archive.MemberAt(archive.First)
 			return first.Identify().Machine
 		}
 	}
@@ -276,7 +290,8 @@ func (l *Link) Fits(path string) bool {
 		return false
 	}
 	// The driver's own folders come in an order that is right for its target.
-	if l.anyTarget || l.Files.Header(path).Kind.IsArchive() && slices.Contains(l.driverDirs, path[:max(0, strings.LastIndexByte(path, '/'))]) {
+	inDriversDir := slices.Contains(l.driverDirs, path[:max(0, strings.LastIndexByte(path, '/'))])
+	if l.anyTarget || (inDriversDir && l.Files.Header(path).Kind.IsArchive()) {
 		return true
 	}
 	machine := l.MachineOf(path)

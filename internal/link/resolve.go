@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -62,27 +63,36 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 		defined: make(map[string]definition, 2048), wanted: map[string]Reference{}, loaded: make(map[objfile.Location]bool, len(l.Inputs)),
 	}
 	for _, a := range l.Command.With(command.Undefined) {
-		r.want(objfile.Symbol{Name: a.Value}, &Unit{&objfile.Object{Name: a.Text}, &Input{Arg: a}})
+		r.want(objfile.Symbol{Name: a.Value()}, &Unit{&objfile.Object{Name: a.Text()}, &Input{Arg: a}})
 	}
-	anyOrder := !l.orderMatters()
 	for rest := l.Inputs; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && (anyOrder || rest[0].group != 0 && rest[n].group == rest[0].group) {
-			n++
-		}
+		group := rest[:l.groupLength(rest)]
+		rest = rest[len(group):]
 		for before := -1; before != len(r.Units); {
 			before = len(r.Units)
-			for _, in := range rest[:n] {
-				if r.take(in); r.Partial && unseen != nil && in.Arg != nil {
+			for _, in := range group {
+				r.take(in)
+				if r.Partial && unseen != nil && in.Arg != nil {
 					r.assume(in, unseen)
 					unseen = nil
 				}
 			}
 		}
-		rest = rest[n:]
 	}
 	r.finish()
 	return r
+}
+
+// groupLength counts the inputs, from the first on, that are searched together until nothing changes.
+func (l *Link) groupLength(inputs []*Input) int {
+	if !l.orderMatters() {
+		return len(inputs)
+	}
+	n := 1
+	for n < len(inputs) && inputs[0].group != 0 && inputs[n].group == inputs[0].group {
+		n++
+	}
+	return n
 }
 
 func (r *Resolution) assume(in *Input, names []string) {
@@ -96,7 +106,7 @@ func (r *Resolution) take(in *Input) {
 	switch {
 	case in.Source, in.Defines, in.Kind == objfile.Opaque:
 		r.Partial = true
-	case in.Arg == nil && in.Kind != objfile.Relocatable && !toolchain.IsCUDA(in.Name()):
+	case in.Arg == nil && in.Kind != objfile.Relocatable && !in.IsCUDA():
 		r.takeRuntime(in)
 	case in.Kind.IsArchive():
 		r.takeMembers(in)
@@ -163,12 +173,14 @@ func (r *Resolution) load(o *objfile.Object, in *Input) {
 	unit := &Unit{o, in}
 	r.Units = append(r.Units, unit)
 	for _, s := range o.Defined {
-		if earlier, found := r.defined[s.Name]; !found || earlier.unit.Kind == objfile.Shared && o.Kind != objfile.Shared {
+		earlier, found := r.defined[s.Name]
+		overridesLibrary := found && earlier.unit.Kind == objfile.Shared && o.Kind != objfile.Shared
+		if !found || overridesLibrary {
 			r.defined[s.Name] = definition{unit, s.Hidden}
 			delete(r.wanted, s.Name)
 		}
 	}
-	if o.Kind == objfile.Shared && toolchain.IsCUDA(in.Name()) {
+	if o.Kind == objfile.Shared && in.IsCUDA() {
 		return // NVIDIA's libraries bring what they need
 	}
 	r.wantAll(unit, func(string) bool { return true })
@@ -179,26 +191,35 @@ func (r *Resolution) wantAll(unit *Unit, counts func(symbol string) bool) {
 		if s.Weak || s.Versioned || !counts(s.Name) {
 			continue
 		}
-		if r.want(s, unit); unit.Kind == objfile.Shared {
+		r.want(s, unit)
+		if unit.Kind == objfile.Shared {
 			r.byLibrary = append(r.byLibrary, Reference{Symbol: s, From: unit})
 		}
 	}
 }
 
-func isUsersLibrary(u *Unit) bool {
-	return u.Kind == objfile.Shared && u.Input.Arg != nil && !toolchain.IsCUDA(u.Input.Name())
-}
+func isUsersLibrary(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.IsUsers() }
 
 func (r *Resolution) want(s objfile.Symbol, from *Unit) {
 	if _, found := r.defined[s.Name]; found {
 		return
 	}
-	// An object's need is the stricter one: no indirect library can meet it. A source's is only assumed.
-	if earlier, found := r.wanted[s.Name]; !found || earlier.From.Kind != objfile.Relocatable && from.Kind == objfile.Relocatable ||
-		earlier.From.Kind == objfile.Absent && from.Kind == objfile.Shared {
+	if earlier, found := r.wanted[s.Name]; !found || strictness(from) > strictness(earlier.From) {
 		r.references++
 		r.wanted[s.Name] = Reference{Symbol: s, From: from, order: r.references}
 	}
+}
+
+// strictness ranks those who need a symbol. No indirect library can meet an object's need, and a
+// source's need is only assumed.
+func strictness(u *Unit) int {
+	switch u.Kind {
+	case objfile.Relocatable:
+		return 2
+	case objfile.Shared:
+		return 1
+	}
+	return 0
 }
 
 func (r *Resolution) finish() {
@@ -224,7 +245,8 @@ func (r *Resolution) finish() {
 		}
 	}
 	for _, ref := range r.wanted {
-		if !ref.FromShared() || !MayProvide(indirect, ref.Name) && !r.exportedByLibrary(ref) {
+		metByLibrary := ref.FromShared() && (MayProvide(indirect, ref.Name) || r.exportedByLibrary(ref))
+		if !metByLibrary {
 			r.Undefined = append(r.Undefined, ref)
 		}
 	}
@@ -233,18 +255,6 @@ func (r *Resolution) finish() {
 
 func (r *Resolution) exportedByLibrary(ref Reference) bool {
 	return ref.HiddenIn != nil && slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Exports(ref.Name) })
-}
-
-// MayProvide reports whether a needed library exports the symbol. The driver's symbols have no
-// versions, so where it is absent its name has to do.
-func MayProvide(dependencies []Dependency, symbol string) bool {
-	return slices.ContainsFunc(dependencies, func(d Dependency) bool {
-		if d.Library != nil {
-			return d.Library.Exports(symbol)
-		}
-		name := toolchain.LibraryAt(d.Soname).Name
-		return !toolchain.IsCUDA(name) || toolchain.IsDriver(name) && toolchain.LooksLikeDriver(symbol)
-	})
 }
 
 // Definer returns the unit whose definition of a symbol counts, or nil.
@@ -269,7 +279,13 @@ func (r *Resolution) Dependencies() []Dependency {
 				libraries = append(libraries, u.Object)
 			}
 		}
-		r.dependencies, r.followed = r.link.Dependencies(libraries), true
+		r.dependencies, r.followed = r.link.AllDependencies(libraries...), true
 	}
 	return r.dependencies
+}
+
+// WithSoname returns the shared library with that soname, or nil.
+func (r *Resolution) WithSoname(soname string) *Unit {
+	unit, _ := lists.Find(r.Units, func(u *Unit) bool { return u.Soname == soname })
+	return unit
 }

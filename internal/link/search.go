@@ -1,7 +1,6 @@
 package link
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,15 +14,15 @@ import (
 func (l *Link) findDirs(defaults Defaults) {
 	implicit := slices.Concat(defaults.Before, defaults.After)
 	for _, a := range append(implicit, l.Command.With(command.Sysroot)...) {
-		if a.Role == command.Sysroot {
-			l.Sysroot = strings.TrimSuffix(a.Value, "/")
+		if a.Role() == command.Sysroot {
+			l.Sysroot = strings.TrimSuffix(a.Value(), "/")
 		}
 	}
 	var late []string
 	for _, a := range l.Command.With(command.LibraryDir) {
-		dir := l.underSysroot(a.Value)
+		dir := l.underSysroot(a.Value())
 		l.UserDirs = append(l.UserDirs, dir)
-		if a.Reader == command.LD && l.Command.Tool.Grammar != command.LD {
+		if a.Reader() == command.LD && l.Command.Tool().Grammar != command.LD {
 			late = append(late, dir)
 		} else {
 			l.Dirs = append(l.Dirs, dir)
@@ -31,8 +30,8 @@ func (l *Link) findDirs(defaults Defaults) {
 	}
 	l.Dirs = append(l.Dirs, defaults.ToolkitDirs...)
 	for _, a := range implicit {
-		if a.Role == command.LibraryDir {
-			l.driverDirs = append(l.driverDirs, a.Value)
+		if a.Role() == command.LibraryDir {
+			l.driverDirs = append(l.driverDirs, a.Value())
 		}
 	}
 	l.Dirs = slices.Concat(l.Dirs, l.driverDirs, late)
@@ -105,16 +104,6 @@ func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
 	return "", skipped
 }
 
-func (l *Link) pathsOf(role command.Role) (dirs []string) {
-	for _, a := range l.Command.With(role) {
-		dirs = append(dirs, filepath.SplitList(a.Value)...)
-	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
-}
-
-// RPathLink is the folders given with -rpath-link.
-func (l *Link) RPathLink() []string { return l.pathsOf(command.RPathLink) }
-
 // Behind returns a library's file, and those that it names if it is a linker script.
 func (l *Link) Behind(path string) (files []string) {
 	alone := Link{Command: l.Command, Files: l.Files, Target: l.Target, Sysroot: l.Sysroot, Dirs: l.Dirs}
@@ -123,69 +112,4 @@ func (l *Link) Behind(path string) (files []string) {
 		files = append(files, in.Path)
 	}
 	return files
-}
-
-// RunPath is the folders that the output will tell the loader to search.
-func (l *Link) RunPath() []string {
-	return toolchain.ExpandOrigin(l.pathsOf(command.RunPath), l.Command.Output())
-}
-
-// LoaderDirs is where the loader will look for what the output needs, in this environment.
-func (l *Link) LoaderDirs() []string {
-	return slices.Concat(l.RunPath(), filepath.SplitList(l.Command.Getenv("LD_LIBRARY_PATH")), toolchain.LoaderDirs("", l.Target))
-}
-
-// NeededDirs is where GNU ld looks for what a shared library needs. It never looks in -L folders.
-func (l *Link) NeededDirs(library *objfile.Object) []string {
-	return slices.Concat(l.RPathLink(), l.RunPath(),
-		filepath.SplitList(l.Command.Getenv("LD_RUN_PATH")), filepath.SplitList(l.Command.Getenv("LD_LIBRARY_PATH")),
-		toolchain.ExpandOrigin(library.RunPath, library.Path), toolchain.LoaderDirs(l.Sysroot, l.Target))
-}
-
-// Dependency is a library that a shared input needs, directly or not.
-type Dependency struct {
-	Soname  string
-	Of      *objfile.Object
-	Library *objfile.Object // nil if it is nowhere that the link points to
-	Visible bool            // it is on the line, or where GNU ld looks
-}
-
-// Dependencies follows DT_NEEDED from the given libraries.
-func (l *Link) Dependencies(libraries []*objfile.Object) (found []Dependency) {
-	onLine := map[string]*objfile.Object{}
-	for _, in := range l.Inputs {
-		if in.Kind != objfile.Shared {
-			continue
-		}
-		if o := l.Files.Object(in.Path); o != nil {
-			onLine[o.Soname], onLine[filepath.Base(o.Path)] = o, o
-		}
-	}
-	seen := map[string]bool{}
-	for queue := slices.Clone(libraries); len(queue) > 0; queue = queue[1:] {
-		for _, soname := range queue[0].Needed {
-			if seen[soname] {
-				continue
-			}
-			seen[soname] = true
-			d := Dependency{Soname: soname, Of: queue[0], Library: onLine[soname], Visible: true}
-			if d.Library == nil {
-				d.Library, d.Visible = l.findNeeded(queue[0], soname)
-			}
-			if found = append(found, d); d.Library != nil {
-				queue = append(queue, d.Library)
-			}
-		}
-	}
-	return found
-}
-
-func (l *Link) findNeeded(of *objfile.Object, soname string) (library *objfile.Object, visible bool) {
-	if strings.Contains(soname, "/") {
-		return l.Files.Object(soname), fspath.Exists(soname)
-	}
-	if path := l.FindIn(l.NeededDirs(of), soname); path != "" {
-		return l.Files.Object(path), true
-	}
-	return l.Files.Object(l.FindIn(slices.Concat(l.Dirs, []string{filepath.Dir(of.Path)}), soname)), false
 }

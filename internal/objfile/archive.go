@@ -26,8 +26,8 @@ type IndexEntry struct {
 	Offset int64 // of the member's header
 }
 
-// Library is a GNU archive, thin or not. Its members are read only when they are asked for.
-type Library struct {
+// ArchiveFile is a GNU archive, thin or not. Its members are read only when they are asked for.
+type ArchiveFile struct {
 	Path  string
 	Index []IndexEntry // empty if the archive has none
 	First int64        // the offset of the first member's header
@@ -38,73 +38,79 @@ type Library struct {
 }
 
 // Exports reports whether a member defines the symbol.
-func (l *Library) Exports(name string) bool {
-	if l.exported == nil {
-		l.exported = make(map[string]struct{}, len(l.Index))
-		for _, entry := range l.Index {
-			l.exported[entry.Symbol] = struct{}{}
+func (a *ArchiveFile) Exports(name string) bool {
+	if a.exported == nil {
+		a.exported = make(map[string]struct{}, len(a.Index))
+		for _, entry := range a.Index {
+			a.exported[entry.Symbol] = struct{}{}
 		}
 	}
-	_, found := l.exported[name]
+	_, found := a.exported[name]
 	return found
 }
 
 const memberHeaderSize = 60
 
 // ReadArchive reads the tables at the start of an archive.
-func ReadArchive(path string) (*Library, error) {
-	library := &Library{Path: path}
-	if err := (Location{Path: path}).With(library.readTables); err != nil {
+func ReadArchive(path string) (*ArchiveFile, error) {
+	archive := &ArchiveFile{Path: path}
+	if err := (Location{Path: path}).With(archive.readTables); err != nil {
 		return nil, err
 	}
-	return library, nil
+	return archive, nil
 }
 
-func (l *Library) damaged() error { return fmt.Errorf("archive %s is %w", l.Path, ErrDamaged) }
+func (a *ArchiveFile) damaged() error { return fmt.Errorf("archive %s is %w", a.Path, ErrDamaged) }
 
-func (l *Library) readTables(r *io.SectionReader) error {
+func (a *ArchiveFile) readTables(r *io.SectionReader) error {
 	magic, _ := readAt(r, 0, int64(len(archiveMagic)))
-	if l.thin = string(magic) == thinMagic; !l.thin && string(magic) != archiveMagic {
-		return l.damaged()
+	a.thin = string(magic) == thinMagic
+	if !a.thin && string(magic) != archiveMagic {
+		return a.damaged()
 	}
-	for l.First = int64(len(magic)); l.First < r.Size(); l.First += l.First % 2 {
-		name, size, ok := readMemberHeader(r, l.First)
+	for a.First = int64(len(magic)); a.First < r.Size(); a.First += a.First % 2 {
+		name, size, ok := readMemberHeader(r, a.First)
 		width, isTable := map[string]int{"/": 4, "/SYM64/": 8, "//": 0}[name]
 		if ok && !isTable {
 			break
 		}
-		table, whole := readAt(r, l.First+memberHeaderSize, size)
-		if !ok || !whole || width > 0 && !l.readIndex(table, width) {
-			return l.damaged()
+		table, whole := readAt(r, a.First+memberHeaderSize, size)
+		if ok && whole && width > 0 {
+			ok = a.readIndex(table, width)
 		}
-		if l.First += memberHeaderSize + size; width == 0 {
-			l.longNames = table
+		if !ok || !whole {
+			return a.damaged()
+		}
+		a.First += memberHeaderSize + size
+		if width == 0 {
+			a.longNames = table
 		}
 	}
 	return nil
 }
 
 // MemberAt returns the member whose header is at an offset.
-func (l *Library) MemberAt(offset int64) (member Member, err error) {
-	err = Location{Path: l.Path}.With(func(r *io.SectionReader) error {
-		member, err = l.readMember(r, offset)
+func (a *ArchiveFile) MemberAt(offset int64) (member Member, err error) {
+	err = Location{Path: a.Path}.With(func(r *io.SectionReader) error {
+		member, err = a.readMember(r, offset)
 		return err
 	})
 	return member, err
 }
 
 // Members lists the members that are not empty.
-func (l *Library) Members() (members []Member, err error) {
-	err = Location{Path: l.Path}.With(func(r *io.SectionReader) error {
-		members, err = l.readMembers(r)
+func (a *ArchiveFile) Members() (members []Member, err error) {
+	err = Location{Path: a.Path}.With(func(r *io.SectionReader) error {
+		members, err = a.readMembers(r)
 		return err
 	})
 	return members, err
 }
 
-func (l *Library) readMembers(r *io.SectionReader) (members []Member, err error) {
-	for member := (Member{next: l.First}); member.next < r.Size(); {
-		if member, err = l.readMember(r, member.next); err != nil {
+func (a *ArchiveFile) readMembers(r *io.SectionReader) (members []Member, err error) {
+	for member := (Member{next: a.First}); member.next < r.Size(); {
+		member, err = a.readMember(r, member.next)
+		if err != nil {
 			return nil, err
 		}
 		if member.Path != "" {
@@ -114,17 +120,20 @@ func (l *Library) readMembers(r *io.SectionReader) (members []Member, err error)
 	return members, nil
 }
 
-func (l *Library) readMember(r *io.SectionReader, offset int64) (Member, error) {
+func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, error) {
 	name, size, ok := readMemberHeader(r, offset)
 	start := offset + memberHeaderSize
-	if !ok || !l.thin && size > r.Size()-start {
-		return Member{}, l.damaged()
+	if !ok || (!a.thin && size > r.Size()-start) {
+		return Member{}, a.damaged()
 	}
-	member := Member{Name: memberName(name, l.longNames), header: offset, next: start}
-	if l.thin {
-		member.Path = RelativeTo(filepath.Dir(l.Path), member.Name)
-	} else if member.next += size + size%2; size > 0 {
-		member.Location = Location{l.Path, start, size}
+	member := Member{Name: memberName(name, a.longNames), header: offset, next: start}
+	if a.thin {
+		member.Path = RelativeTo(filepath.Dir(a.Path), member.Name)
+		return member, nil
+	}
+	member.next += size + size%2
+	if size > 0 {
+		member.Location = Location{a.Path, start, size}
 	}
 	return member, nil
 }
@@ -158,7 +167,7 @@ func RelativeTo(dir, path string) string {
 }
 
 // readIndex parses a count, that many member offsets, and that many names.
-func (l *Library) readIndex(table []byte, width int) bool {
+func (a *ArchiveFile) readIndex(table []byte, width int) bool {
 	if len(table) < width {
 		return len(table) == 0
 	}
@@ -173,13 +182,13 @@ func (l *Library) readIndex(table []byte, width int) bool {
 		return false
 	}
 	names := string(table[(int(count)+1)*width:])
-	l.Index = make([]IndexEntry, count)
-	for i := range l.Index {
+	a.Index = make([]IndexEntry, count)
+	for i := range a.Index {
 		name, rest, ended := strings.Cut(names, "\x00")
 		if !ended {
 			return false
 		}
-		l.Index[i], names = IndexEntry{name, number(i + 1)}, rest
+		a.Index[i], names = IndexEntry{name, number(i + 1)}, rest
 	}
 	return true
 }

@@ -12,21 +12,36 @@ import (
 type Cache struct {
 	headers  map[string]Header
 	objects  map[Location]*Object
-	archives map[string]*Library
+	imports  map[string]*Object
+	archives map[string]*ArchiveFile
 	members  map[Location]*Object // by the offset of the header
 	listed   map[string][]Member
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{map[string]Header{}, map[Location]*Object{}, map[string]*Library{}, map[Location]*Object{}, map[string][]Member{}}
+	return &Cache{
+		headers: map[string]Header{}, objects: map[Location]*Object{}, imports: map[string]*Object{},
+		archives: map[string]*ArchiveFile{}, members: map[Location]*Object{}, listed: map[string][]Member{},
+	}
+}
+
+// Imports reads what a shared library needs, without what it defines.
+func (c *Cache) Imports(path string) *Object {
+	o, known := c.imports[path]
+	if !known {
+		o, _ = ReadImports(path)
+		c.imports[path] = o
+	}
+	return o
 }
 
 // Header identifies a file.
 func (c *Cache) Header(path string) Header {
 	header, known := c.headers[path]
 	if !known {
-		if header = Identify(path); header.Kind != Absent { // a repair may yet make the file
+		header = Identify(path)
+		if header.Kind != Absent { // a repair may yet make the file
 			c.headers[path] = header
 		}
 	}
@@ -37,20 +52,20 @@ func (c *Cache) Header(path string) Header {
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
 // Member reads the member of an archive whose header is at an offset.
-func (c *Cache) Member(library *Library, offset int64) *Object {
-	key := Location{Path: library.Path, Offset: offset}
+func (c *Cache) Member(archive *ArchiveFile, offset int64) *Object {
+	key := Location{Path: archive.Path, Offset: offset}
 	o, known := c.members[key]
 	if !known {
-		if member, err := library.MemberAt(offset); err == nil {
-			o = c.memberOf(library, member)
+		if member, err := archive.MemberAt(offset); err == nil {
+			o = c.memberOf(archive, member)
 		}
 		c.members[key] = o
 	}
 	return o
 }
 
-func (c *Cache) memberOf(library *Library, member Member) *Object {
-	return c.object(member.Location, library.Path+"("+member.Name+")")
+func (c *Cache) memberOf(archive *ArchiveFile, member Member) *Object {
+	return c.object(member.Location, archive.Path+"("+member.Name+")")
 }
 
 func (c *Cache) object(at Location, name string) *Object {
@@ -64,43 +79,43 @@ func (c *Cache) object(at Location, name string) *Object {
 
 // Members reads those members of an archive that are ELF objects, and reports whether all are.
 func (c *Cache) Members(path string) (objects []*Object, complete bool) {
-	library := c.Archive(path)
-	if library == nil {
+	archive := c.Archive(path)
+	if archive == nil {
 		return nil, false
 	}
-	for _, member := range c.list(library) {
-		if o := c.memberOf(library, member); o != nil {
+	for _, member := range c.list(archive) {
+		if o := c.memberOf(archive, member); o != nil {
 			objects = append(objects, o)
 		}
 	}
-	return objects, len(objects) == len(c.list(library))
+	return objects, len(objects) == len(c.list(archive))
 }
 
-func (c *Cache) list(library *Library) []Member {
-	if _, known := c.listed[library.Path]; !known {
-		c.listed[library.Path], _ = library.Members()
+func (c *Cache) list(archive *ArchiveFile) []Member {
+	if _, known := c.listed[archive.Path]; !known {
+		c.listed[archive.Path], _ = archive.Members()
 	}
-	return c.listed[library.Path]
+	return c.listed[archive.Path]
 }
 
 // Archive reads an archive. If it has no index, one is made from its members, as lld and mold do.
-func (c *Cache) Archive(path string) *Library {
-	library, known := c.archives[path]
+func (c *Cache) Archive(path string) *ArchiveFile {
+	archive, known := c.archives[path]
 	if known {
-		return library
+		return archive
 	}
-	library, _ = ReadArchive(path)
-	c.archives[path] = library
-	if library != nil && len(library.Index) == 0 {
-		for _, member := range c.list(library) {
-			if o := c.memberOf(library, member); o != nil {
+	archive, _ = ReadArchive(path)
+	c.archives[path] = archive
+	if archive != nil && len(archive.Index) == 0 {
+		for _, member := range c.list(archive) {
+			if o := c.memberOf(archive, member); o != nil {
 				for _, s := range o.Defined {
-					library.Index = append(library.Index, IndexEntry{s.Name, member.header})
+					archive.Index = append(archive.Index, IndexEntry{s.Name, member.header})
 				}
 			}
 		}
 	}
-	return library
+	return archive
 }
 
 // Definitions yields what an object, a shared library or an archive defines.

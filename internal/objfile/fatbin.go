@@ -37,8 +37,8 @@ const (
 func (l Location) Images() (images []Image, err error) {
 	err = l.withELF(func(file *elf.File) error {
 		for _, section := range file.Sections {
-			if section.Name != fatbinSection && section.Name != relocatableSection ||
-				section.Type == elf.SHT_NOBITS || section.ReaderAt == nil {
+			holdsDeviceCode := section.Name == fatbinSection || section.Name == relocatableSection
+			if !holdsDeviceCode || section.Type == elf.SHT_NOBITS || section.ReaderAt == nil {
 				continue
 			}
 			found, err := parseFatbins(io.NewSectionReader(section, 0, int64(section.FileSize)))
@@ -122,7 +122,7 @@ func ReleaseOf(images []Image) (release Release) {
 
 // Allows reports whether the code can be of that CUDA major. An unknown major is allowed.
 func (r Release) Allows(major int) bool {
-	return major == 0 || major >= r.MinMajor && (r.MaxMajor == 0 || major <= r.MaxMajor)
+	return major == 0 || (major >= r.MinMajor && (r.MaxMajor == 0 || major <= r.MaxMajor))
 }
 
 func (r Release) String() string {

@@ -25,7 +25,7 @@ func FuzzArchive(f *testing.F) {
 	f.Add([]byte(thinMagic + tables + memberHeader("/0", 300)))
 	f.Add([]byte(archiveMagic + memberHeader("/SYM64/", 8) + "\xff\xff\xff\xff\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		library := &Library{Path: "a.a"}
+		library := &ArchiveFile{Path: "a.a"}
 		if library.readTables(sectionOf(data)) != nil {
 			return
 		}

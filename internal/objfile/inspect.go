@@ -60,19 +60,21 @@ func (l Location) HasConstants(texts ...string) (found bool) {
 	return found
 }
 
-// DefinesAny reports whether the file defines one of the symbols, even as a local one.
-func (l Location) DefinesAny(wanted func(name string) bool) (found bool) {
+// AllDefinitions returns the names that the file defines, local ones included.
+func (l Location) AllDefinitions() map[string]bool {
+	names := map[string]bool{}
 	_ = l.withELF(func(file *elf.File) error {
 		for _, kind := range [...]elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM} {
 			table, _ := readTable(file, kind, allEntries)
-			for i := 0; i < table.count() && !found; i++ {
-				e := table.at(i)
-				found = !e.undefined && wanted(e.Name)
+			for i := range table.count() {
+				if e := table.at(i); !e.undefined {
+					names[e.Name] = true
+				}
 			}
 		}
 		return nil
 	})
-	return found
+	return names
 }
 
 // Placement is where an object's code can be linked.

@@ -45,13 +45,6 @@ const (
 	relocatableSection = "__nv_relfatbin"
 )
 
-// Prefixes of the symbols that tie relocatable device code to its device link. The rest of each
-// name is the id of a module.
-const (
-	RegisterPrefix = "__cudaRegisterLinkedBinary_" // the device link defines it
-	WrapperPrefix  = "__fatbinwrap_"               // the module defines it
-)
-
 const smallFileBytes = 16 << 10
 
 var smallFiles = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
@@ -154,14 +147,4 @@ func (o *Object) Exports(name string) bool {
 	}
 	_, found := o.index[name]
 	return found
-}
-
-// Suffixes returns what follows the prefix in the names of the symbols that have it.
-func Suffixes(symbols []Symbol, prefix string) (suffixes []string) {
-	for _, s := range symbols {
-		if suffix, found := strings.CutPrefix(s.Name, prefix); found {
-			suffixes = append(suffixes, suffix)
-		}
-	}
-	return suffixes
 }

@@ -66,7 +66,7 @@ func TestArchives(t *testing.T) {
 		}
 		for _, entry := range library.Index {
 			if member := files.Member(library, entry.Offset); member == nil || !member.Exports(entry.Symbol) ||
-				entry.Symbol != "f1" && !strings.Contains(member.Name, "(a name that is too long for the header.o)") {
+				(entry.Symbol != "f1" && !strings.Contains(member.Name, "(a name that is too long for the header.o)")) {
 				t.Errorf("%s: %s leads to %+v", name, entry.Symbol, member)
 			}
 		}
@@ -84,7 +84,7 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 		for _, file := range []string{"real.o", "both.o", "lto.o"} {
 			images := harness.Must(Location{Path: box.Path(file)}.Images())(t)
 			made := ReleaseOf(images)
-			if !made.Allows(major) || made.Allows(25-major) || file == "both.o" && fmt.Sprintf("%d.%d", made.MinMajor, made.Minor) != release {
+			if !made.Allows(major) || made.Allows(25-major) || (file == "both.o" && fmt.Sprintf("%d.%d", made.MinMajor, made.Minor) != release) {
 				t.Errorf("%s of CUDA %s is taken for %+v", file, release, made)
 			}
 			if release != "12.9" || file == "lto.o" {

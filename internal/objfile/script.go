@@ -39,7 +39,8 @@ func parseScript(text string) (script Script) {
 		switch {
 		case opens:
 			open = append(open, token)
-			script.Other = script.Other || !namesInputs(token) && token != "OUTPUT_FORMAT" && token != "OUTPUT_ARCH"
+			definesNothing := namesInputs(token) || token == "OUTPUT_FORMAT" || token == "OUTPUT_ARCH"
+			script.Other = script.Other || !definesNothing
 		case token == "(":
 		case token == ")":
 			open = open[:max(0, len(open)-1)]

@@ -36,7 +36,8 @@ func readTable(file *elf.File, kind elf.SectionType, limit int64) (t symbolTable
 	if int(section.Link) >= len(file.Sections) {
 		return t, fmt.Errorf("the symbol table is %w", ErrDamaged)
 	}
-	if t.entries, err = readStart(section, limit*int64(t.entrySize())); err != nil {
+	t.entries, err = readStart(section, limit*int64(t.entrySize()))
+	if err != nil {
 		return t, err
 	}
 	if versions := file.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && kind == elf.SHT_DYNSYM {

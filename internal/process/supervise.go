@@ -11,6 +11,8 @@ import (
 type Supervisor struct {
 	// Cleanup runs before a signal ends this process between two children.
 	Cleanup func()
+	// LeaveSignals is for a library, whose caller handles signals itself.
+	LeaveSignals bool
 
 	watching sync.Once
 	mutex    sync.Mutex
@@ -20,6 +22,9 @@ type Supervisor struct {
 
 // Watch starts to catch signals. Run does so by itself, while the first child is already at work.
 func (s *Supervisor) Watch() {
+	if s.LeaveSignals {
+		return
+	}
 	s.watching.Do(func() {
 		signals := make(chan os.Signal, 4)
 		for _, caught := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
@@ -46,7 +51,9 @@ func (s *Supervisor) forward(received syscall.Signal) {
 }
 
 func (s *Supervisor) die(by syscall.Signal) {
-	s.Cleanup()
+	if s.Cleanup != nil {
+		s.Cleanup()
+	}
 	Die(by)
 }
 

@@ -41,7 +41,8 @@ func Append(path string, e *Event) error {
 	file, size, err := openLocked(path)
 	if err == nil && size+int64(len(line)) > MaxJournalBytes {
 		err = os.Rename(path, path+".1")
-		if _ = file.Close(); err == nil {
+		_ = file.Close()
+		if err == nil {
 			file, size, err = openLocked(path)
 		}
 	}
@@ -50,11 +51,13 @@ func Append(path string, e *Event) error {
 	}
 	// A writer that was killed may have left half a line, which must not swallow this one.
 	if last := []byte{'\n'}; size > 0 {
-		if _, _ = file.ReadAt(last, size-1); last[0] != '\n' {
+		_, _ = file.ReadAt(last, size-1)
+		if last[0] != '\n' {
 			line = append([]byte{'\n'}, line...)
 		}
 	}
-	if _, err = file.Write(line); err != nil {
+	_, err = file.Write(line)
+	if err != nil {
 		_ = file.Truncate(size)
 	}
 	return errors.Join(err, file.Close())
@@ -123,7 +126,8 @@ func Read(path string, visit func(*Event)) (skipped int, err error) {
 			return skipped, err
 		}
 		n, err := decode(file, visit)
-		if skipped += n; errors.Join(err, file.Close()) != nil {
+		skipped, err = skipped+n, errors.Join(err, file.Close())
+		if err != nil {
 			return skipped, fmt.Errorf("reading %s: %w", name, err)
 		}
 	}
@@ -140,7 +144,8 @@ func decode(r io.Reader, visit func(*Event)) (skipped int, err error) {
 			line = []byte("too long")
 		}
 		var e Event
-		switch line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		switch {
 		case len(line) == 0:
 		case json.Unmarshal(line, &e) != nil || e.Format != Format || e.Outcome == "":
 			skipped++

@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -19,7 +19,7 @@ const (
 
 // Line is a message of one line.
 func Line(format string, args ...any) string {
-	return "linkshim: " + Printable(fmt.Sprintf(format, args...)) + "\n"
+	return "linkshim: " + quote.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
 // UseColour reports whether text for the descriptor should have colour.
@@ -31,7 +31,7 @@ func UseColour(fd uintptr) bool {
 func (e *Event) Message(colour bool) string {
 	what := "the " + e.Step
 	if e.Target != "" {
-		what += " of " + Quote(e.Target)
+		what += " of " + quote.Words(e.Target)
 	}
 	headline := map[Outcome]string{
 		Repaired:   "repaired %s",
@@ -80,7 +80,7 @@ func (w *writer) findings(findings []rewrite.Finding) {
 			w.part("    + ", green, quoteEach(f.Added), maxLinesPerPart)
 			continue
 		}
-		w.part("  $ ", "", slices.DeleteFunc(slices.Clone(f.Steps), func(s string) bool { return strings.HasPrefix(s, "mkdir ") }), maxLinesPerPart)
+		w.part("  $ ", "", f.MainSteps, maxLinesPerPart)
 		w.part("  - ", red, quoteEach(f.Removed), maxLinesPerPart)
 		w.part("  + ", green, quoteEach(f.Added), maxLinesPerPart)
 		w.part("    ", "", reason, 1)
@@ -92,7 +92,8 @@ func (w *writer) findings(findings []rewrite.Finding) {
 
 func (w *writer) part(prefix, colour string, lines []string, limit int) {
 	for _, line := range lines[:min(len(lines), limit)] {
-		if line = prefix + Printable(line); w.colour && colour != "" {
+		line = prefix + quote.Printable(line)
+		if w.colour && colour != "" {
 			line = colour + line + "\x1b[0m"
 		}
 		w.WriteString(line + "\n")
@@ -104,7 +105,7 @@ func (w *writer) part(prefix, colour string, lines []string, limit int) {
 
 func quoteEach(lines [][]string) (quoted []string) {
 	for _, words := range lines {
-		quoted = append(quoted, Quote(words...))
+		quoted = append(quoted, quote.Words(words...))
 	}
 	return quoted
 }

@@ -52,7 +52,8 @@ func Summarise(journal, project string) (*Summary, error) {
 		if !strings.HasPrefix(dir+"/", strings.TrimSuffix(project, "/")+"/") {
 			return
 		}
-		if s.Commands++; !filepath.IsAbs(path) {
+		s.Commands++
+		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
 		inEvent := map[key]bool{}
@@ -83,7 +84,7 @@ func (s *Summary) rule(name string) *RuleSummary {
 		return s.Rules[i]
 	}
 	summary := &RuleSummary{Name: name}
-	if rule := rewrite.Lookup(name); rule != nil {
+	if rule, found := rewrite.Lookup(name); found {
 		summary.CMake, summary.Make = rule.CMake, rule.Make
 	}
 	s.Rules = append(s.Rules, summary)

@@ -66,7 +66,8 @@ func Load(getenv func(string) string) (s Settings, complaints []string) {
 	}
 	if flags := value("LINKSHIM_LINK_FLAGS"); flags != "" {
 		var err error
-		if s.LinkFlags, err = shlex.Split(flags); err != nil || !utf8.ValidString(flags) {
+		s.LinkFlags, err = shlex.Split(flags)
+		if err != nil || !utf8.ValidString(flags) {
 			complain("LINKSHIM_LINK_FLAGS is left out: %v", cmp.Or(err, errors.New("it is not UTF-8")))
 			s.LinkFlags = nil
 		}
@@ -84,20 +85,20 @@ func Load(getenv func(string) string) (s Settings, complaints []string) {
 }
 
 // Rule finds a rule by its name as someone typed it, or suggests the nearest.
-func Rule(typed string) (*rewrite.Rule, error) {
+func Rule(typed string) (rewrite.Rule, error) {
 	name := strings.ReplaceAll(strings.ToLower(typed), "_", "-")
-	if rule := rewrite.Lookup(name); rule != nil {
+	if rule, found := rewrite.Lookup(name); found {
 		return rule, nil
 	}
-	distance := func(rule *rewrite.Rule) int {
+	distance := func(rule rewrite.Rule) int {
 		if strings.Contains(rule.Name, name) {
 			return 1
 		}
 		return levenshtein.ComputeDistance(name, rule.Name)
 	}
-	nearest := slices.MinFunc(rewrite.Rules(), func(a, b *rewrite.Rule) int { return distance(a) - distance(b) })
+	nearest := slices.MinFunc(rewrite.Rules(), func(a, b rewrite.Rule) int { return distance(a) - distance(b) })
 	if distance(nearest) > 4 {
-		return nil, fmt.Errorf("there is no rule %q; linkshim rules lists them", typed)
+		return rewrite.Rule{}, fmt.Errorf("there is no rule %q; linkshim rules lists them", typed)
 	}
-	return nil, fmt.Errorf("there is no rule %q; did you mean %s?", typed, nearest.Name)
+	return rewrite.Rule{}, fmt.Errorf("there is no rule %q; did you mean %s?", typed, nearest.Name)
 }

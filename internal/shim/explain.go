@@ -10,8 +10,10 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // Explanation is what a trial of a command found.
@@ -31,7 +33,7 @@ type Explanation struct {
 func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	c, err := identify(append([]string{activate.LdShim}, words...), words[0], process.OwnEnvironment())
 	if err != nil || c.tool.Grammar == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not nvcc, a host compiler or a linker; give the one command that fails, as make prints it", report.Quote(words[0])))
+		return nil, cmp.Or(err, fmt.Errorf("%s is not nvcc, a host compiler or a linker; give the one command that fails, as make prints it", quote.Words(words[0])))
 	}
 	cmd, err := command.Parse(c.tool, c.args, c.env.Get)
 	if err != nil {
@@ -53,10 +55,11 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	chosen.Mode = settings.Fix
 	j := newJob(c, cmd, chosen, dir)
 	defer j.cleanUp()
-	if j.trial = true; j.ScratchDir() == "" {
-		return nil, errNoScratch
+	j.trial = true
+	if j.shop.ScratchDir() == "" {
+		return nil, work.ErrNoScratch
 	}
-	j.settings.Output = filepath.Join(j.scratch, "trial-"+filepath.Base(cmd.Output()))
+	j.settings.Output = filepath.Join(j.shop.ScratchDir(), "trial-"+filepath.Base(cmd.Output()))
 	result, event := j.runSafely()
 	if event != nil {
 		result = j.asGiven()
@@ -76,7 +79,7 @@ func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 	for _, name := range j.final.ClearedVariables() {
 		unset = append(unset, "env", "-u", name)
 	}
-	return append(lines, report.Quote(slices.Concat(unset, tool, j.final.Standalone())...))
+	return append(lines, quote.Words(slices.Concat(unset, tool, j.shop.Public(j.final.Standalone()))...))
 }
 
 // redirect returns the command with nothing left in it that writes to the user's folders.
@@ -84,8 +87,8 @@ func (j *job) redirect(cmd *command.Command) (*command.Command, error) {
 	edits, output := withoutOutputs(cmd), command.Verbatim("-o", j.settings.Output)
 	edits = append(edits, command.RemoveAll(cmd.Options(command.Nvcc, "-run", "-run-args"))...)
 	if cmd.Output() == "" {
-		output = command.Verbatim("-odir", j.scratch)
+		output = command.Verbatim("-odir", j.shop.ScratchDir())
 	}
-	redirected, _, err := cmd.Apply(append(edits, command.Append(output)), j.scratch)
+	redirected, _, err := cmd.Apply(append(edits, command.Append(output)), j.shop.ScratchDir())
 	return redirected, err
 }

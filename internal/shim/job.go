@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -30,13 +32,21 @@ type job struct {
 	stdin      process.Stdin
 	first      *process.Result  // of the original command, once it has run
 	final      *command.Command // the command that the event describes
-	temporary
+	shop       *work.Shop
+	output     outputGuard
 }
 
 func newJob(c *call, cmd *command.Command, chosen settings.Settings, dir string) *job {
 	j := &job{call: c, original: cmd, settings: chosen, dir: dir, started: time.Now()}
 	j.supervisor.Cleanup = j.cleanUp
+	j.shop = work.NewShop(cmd.Output(), c.env, &j.supervisor)
 	return j
+}
+
+// cleanUp removes the files that must not outlive the shim.
+func (j *job) cleanUp() {
+	j.output.restore()
+	j.shop.Close()
 }
 
 // runSafely is run, except that a fault of ours leaves the user with the original command's result.
@@ -56,11 +66,12 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 
 // run returns the result that the user gets, and what there is to tell, if anything.
 func (j *job) run() (*process.Result, *report.Event) {
-	session := rewrite.NewSession(j, j.settings.Options)
+	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options)
 	event := &report.Event{}
-	cmd, last := j.original, (*process.Result)(nil)
+	cmd := j.original
+	var last *process.Result
 	found := session.Examine(cmd, rewrite.BeforeRun, "")
-	for runs := 0; last == nil || len(found.Repairs) > 0 && runs < maxRepairedRuns; {
+	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); {
 		if len(found.Repairs) == 0 {
 			last = j.asGiven()
 		} else {
@@ -90,8 +101,11 @@ func (j *job) run() (*process.Result, *report.Event) {
 }
 
 func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
-	j.keepOutput(cmd)
-	j.noteCompile(cmd)
+	j.output.keep()
+	if scratch := j.shop.UsedScratchDir(); scratch != "" {
+		forgetScratchFiles(cmd.Value(command.LD, "-dependency-file"), scratch)
+	}
+	j.recordCompile(cmd)
 	if len(event.Repairs) == 0 {
 		return last, j.describe(event, report.Noted, cmd, last)
 	}
@@ -129,8 +143,10 @@ func (j *job) stepAside() (*process.Result, *report.Event) {
 
 // withholds reports whether the mode forbids these repairs.
 func (j *job) withholds(repairs []rewrite.Finding) bool {
-	return j.settings.Mode == settings.Warn ||
-		j.settings.Mode == settings.Strict && slices.ContainsFunc(repairs, func(f rewrite.Finding) bool { return f.Rule != rewrite.SiteFlags })
+	if j.settings.Mode == settings.Strict {
+		return !lists.All(repairs, rewrite.Finding.IsRequested)
+	}
+	return j.settings.Mode == settings.Warn
 }
 
 func (j *job) withhold(cmd *command.Command, event *report.Event, problems []rewrite.Finding) (*process.Result, *report.Event) {
@@ -153,7 +169,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	}
 	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
-	event.Before, event.After = j.original.Expanded(), cmd.Expanded()
+	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
 	event.Outcome, event.Status = outcome, result.Status.ExitStatus()
 	j.final = cmd
 	return event
@@ -164,10 +180,12 @@ func (j *job) publish(event *report.Event) {
 	if event == nil {
 		return
 	}
+	shown := *event
+	if j.settings.Quiet && event.Outcome == report.Repaired {
+		shown.Outcome, shown.Repairs = report.Noted, nil
+	}
 	var message string
-	if shown := *event; !j.settings.Quiet || event.Outcome != report.Repaired {
-		message = event.Message(report.UseColour(2))
-	} else if shown.Outcome, shown.Repairs = report.Noted, nil; len(shown.Problems) > 0 {
+	if len(shown.Repairs)+len(shown.Problems) > 0 {
 		message = shown.Message(report.UseColour(2))
 	}
 	if !j.settings.NoJournal {

@@ -69,7 +69,7 @@ func prepare(c *call) (j *job) {
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice.
 	dir, _ := os.Getwd()
-	if cmd.IsProbe(dir) || c.tool.Grammar == command.Nvcc && cmd.Option(command.Nvcc, "-run") != nil {
+	if cmd.IsProbe(dir) || cmd.Option(command.Nvcc, "-run") != nil {
 		return nil
 	}
 	chosen, complaints := settings.Load(os.Getenv)
@@ -84,7 +84,7 @@ func prepare(c *call) (j *job) {
 
 func isWatched(cmd *command.Command) bool {
 	step := cmd.Step()
-	return step == command.Link || step != command.Ask && cmd.Tool.Grammar == command.Nvcc
+	return step == command.Link || (step != command.Ask && cmd.Tool().Grammar == command.Nvcc)
 }
 
 // isRepeatable is false if a first run would use up an input, such as a pipe other than standard input.
@@ -93,16 +93,24 @@ func isRepeatable(cmd *command.Command) bool {
 		return false
 	}
 	for _, source := range cmd.Sources() {
-		if info, err := os.Stat(source.Value); err == nil && !info.Mode().IsRegular() && !isStdin(source.Value) {
+		if info, err := os.Stat(source.Value()); err == nil && !info.Mode().IsRegular() && !isStdin(source.Value()) {
 			return false
 		}
 	}
 	for a := range cmd.All() {
-		if isDescriptor(a.Value) && !isStdin(a.Value) || isStdin(a.Value) && isatty.IsTerminal(0) {
+		if isUsedUp(a.Value()) {
 			return false
 		}
 	}
 	return true
+}
+
+// isUsedUp reports whether reading a path leaves nothing for a second run. Piped standard input is recorded.
+func isUsedUp(path string) bool {
+	if isStdin(path) {
+		return isatty.IsTerminal(0)
+	}
+	return isDescriptor(path)
 }
 
 func isStdin(path string) bool {
@@ -123,10 +131,11 @@ func unmirror(cmd *command.Command) (_ *command.Command, changed bool) {
 	var edits []command.Edit
 	for a := range cmd.All() {
 		// A run path that CMake has padded must stay as it is: the install step replaces it.
-		if a.Role == command.Holder || !activate.MayMention(a.Text) || a.Reader == command.LD && strings.HasSuffix(a.Text, ":") {
+		isPadded := a.Reader() == command.LD && strings.HasSuffix(a.Text(), ":")
+		if a.Role() == command.Holder || isPadded || !activate.MayMention(a.Text()) {
 			continue
 		}
-		if text := activate.Unmirror(a.Text); text != a.Text {
+		if text := activate.Unmirror(a.Text()); text != a.Text() {
 			edits = append(edits, command.ReplaceWord(a, command.Verbatim(text)))
 		}
 	}

@@ -6,18 +6,41 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 )
 
-// NvccOnPath is the Source of a toolkit that was found through PATH.
-const NvccOnPath = "nvcc on PATH"
+// Source is what pointed to a toolkit.
+type Source struct {
+	Kind     SourceKind
+	Variable string // for a toolkit that a variable names
+}
+
+// SourceKind is a way to find a toolkit.
+type SourceKind uint8
+
+// The ways to find a toolkit.
+const (
+	Forced     SourceKind = iota + 1 // LINKSHIM_CUDA
+	ThisNvcc                         // the command's own tool
+	OwnFolders                       // the command's inputs and folders
+	Variable
+	NvccOnPath
+	UsualPlace
+)
+
+func (s Source) String() string {
+	return [...]string{
+		Forced: "LINKSHIM_CUDA", ThisNvcc: "this nvcc", OwnFolders: "the command's own folders",
+		Variable: s.Variable, NvccOnPath: "nvcc on PATH", UsualPlace: "a usual place",
+	}[s.Kind]
+}
 
 // Available returns the toolkits that the environment names, and then those in the usual places.
 func Available(getenv func(string) string, target Target) []*Toolkit {
 	toolkits := offered(getenv, target)
-	for _, t := range installed(target) {
-		t.unnamed = true
-		toolkits = Add(toolkits, t, t.Source)
+	for _, root := range usualRoots(target) {
+		toolkits = Add(toolkits, ToolkitAt(root, target), Source{Kind: UsualPlace})
 	}
 	return toolkits
 }
@@ -26,7 +49,8 @@ func Available(getenv func(string) string, target Target) []*Toolkit {
 // merely lies in a usual place does not compete with one that the user named.
 func Rival(toolkits []*Toolkit) *Toolkit {
 	for _, t := range toolkits {
-		if t.Version.Major != toolkits[0].Version.Major && t.unnamed == toolkits[0].unnamed {
+		hasSameClaim := (t.Source.Kind == UsualPlace) == (toolkits[0].Source.Kind == UsualPlace)
+		if hasSameClaim && t.Version.Major() != toolkits[0].Version.Major() {
 			return t
 		}
 	}
@@ -36,40 +60,38 @@ func Rival(toolkits []*Toolkit) *Toolkit {
 func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"} {
 		if root := getenv(name); root != "" {
-			toolkits = Add(toolkits, ToolkitAt(root, target), name)
+			toolkits = Add(toolkits, ToolkitAt(root, target), Source{Variable, name})
 		}
 	}
 	if nvcc := getenv("CUDACXX"); filepath.IsAbs(nvcc) {
-		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), "CUDACXX")
+		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Variable, "CUDACXX"})
 	}
-	if found := fspath.OnPath("nvcc", getenv("PATH")); len(found) > 0 {
-		toolkits = Add(toolkits, ToolkitOfNvcc(found[0], target), NvccOnPath)
+	if nvcc := fspath.FirstOnPath("nvcc", getenv("PATH")); nvcc != "" {
+		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Kind: NvccOnPath})
 	}
 	for _, name := range []string{"CONDA_PREFIX", "VIRTUAL_ENV"} {
 		if prefix := getenv(name); prefix != "" {
-			toolkits = Add(toolkits, ToolkitAt(prefix, target), name)
+			toolkits = Add(toolkits, ToolkitAt(prefix, target), Source{Variable, name})
 			wheels, _ := filepath.Glob(filepath.Join(prefix, "lib", "python*", "site-packages", "nvidia", "cu*", "lib"))
 			for _, dir := range wheels {
-				toolkits = Add(toolkits, ToolkitNear(dir, target), name)
+				toolkits = Add(toolkits, ToolkitNear(dir, target), Source{Variable, name})
 			}
 		}
 	}
 	return toolkits
 }
 
-func installed(target Target) (toolkits []*Toolkit) {
+func usualRoots(target Target) []string {
 	versioned, _ := filepath.Glob("/usr/local/cuda-*")
-	for _, root := range slices.Concat([]string{"/usr/local/cuda", "/opt/cuda"}, versioned) {
-		toolkits = Add(toolkits, ToolkitAt(root, target), "a usual place")
-	}
+	roots := append([]string{"/usr/local/cuda", "/opt/cuda"}, versioned...)
 	if fspath.Exists("/usr/lib/" + target.Multiarch() + "/libcudart.so") {
-		toolkits = Add(toolkits, ToolkitAt("/usr", target), "the system's packages")
+		roots = append(roots, "/usr") // Debian's packages
 	}
-	return toolkits
+	return roots
 }
 
 // Add appends a toolkit, unless it is nil or already listed.
-func Add(toolkits []*Toolkit, toolkit *Toolkit, source string) []*Toolkit {
+func Add(toolkits []*Toolkit, toolkit *Toolkit, source Source) []*Toolkit {
 	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return fspath.SameFile(t.Dir, toolkit.Dir) }) {
 		return toolkits
 	}
@@ -90,5 +112,5 @@ func SupportedGXX(newest int, searchPath string) string {
 // NewestGCCIn finds the toolkit's limit in its error message, or in the header that prints that.
 func NewestGCCIn(text string) int {
 	_, rest, _ := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
-	return ParseVersion(rest).Major
+	return dotted.Parse(rest).Major()
 }

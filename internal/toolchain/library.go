@@ -16,6 +16,9 @@ const (
 	DeviceRuntime = "cudadevrt"
 )
 
+// DriverSoname is the name by which programs load the GPU driver.
+const DriverSoname = "libcuda.so.1"
+
 // families lists NVIDIA's libraries. It leaves out those that export another project's
 // interface, such as nvblas, cufftw and OpenCL: a call to dgemm_ is no reason to link them.
 var families = [...]string{
@@ -62,8 +65,8 @@ func LooksLikeCUDA(symbol string) bool {
 
 // LooksLikeDriver reports whether a symbol is named like the driver's, as cuInit and nvmlInit are.
 func LooksLikeDriver(symbol string) bool {
-	return len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z' ||
-		strings.HasPrefix(symbol, "nvml") || strings.HasPrefix(symbol, "cuvid")
+	isDriverAPI := len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z'
+	return isDriverAPI || strings.HasPrefix(symbol, "nvml") || strings.HasPrefix(symbol, "cuvid")
 }
 
 // Library is a library's file, and what its name says.

@@ -10,35 +10,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 )
-
-// Version is a CUDA release. Zero means unknown.
-type Version struct{ Major, Minor int }
-
-func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
-
-// Compare orders releases.
-func (v Version) Compare(other Version) int {
-	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor))
-}
-
-// ParseVersion reads the first two numbers of a dotted version.
-func ParseVersion(text string) (v Version) {
-	_, _ = fmt.Sscanf(text, "%d.%d", &v.Major, &v.Minor)
-	return v
-}
 
 // Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
 type Toolkit struct {
 	Root      string
 	Dir       string // the folder of its runtime
 	Nvcc      string // if it has one
-	Version   Version
+	Version   dotted.Version
 	Libraries []Library // of the stubs, only the driver's
-	Source    string    // what pointed to it, for people
-
-	unnamed bool // it merely lies in a usual place
+	Source    Source
 }
 
 // Target is the processor that a link is for.
@@ -158,7 +141,7 @@ func otherWheels(dir string) (dirs []string) {
 	}
 	entries, _ := os.ReadDir(wheels)
 	// From CUDA 13 the toolkit proper shares one folder, cu13, and must not mix with older wheels.
-	isWhole := func(name string) bool { return ParseVersion(strings.TrimPrefix(name, "cu")).Major > 0 }
+	isWhole := func(name string) bool { return dotted.Parse(strings.TrimPrefix(name, "cu")).IsKnown() }
 	whole := isWhole(filepath.Base(filepath.Dir(dir)))
 	for _, entry := range entries {
 		if name := entry.Name(); !isWhole(name) && (!whole || name == "cudnn" || name == "nccl") {
@@ -168,25 +151,30 @@ func otherWheels(dir string) (dirs []string) {
 	return dirs
 }
 
-func (t *Toolkit) readVersion() (version Version) {
+// readVersion goes by the runtime's file name, and by the headers where that has no minor version.
+func (t *Toolkit) readVersion() (version dotted.Version) {
 	if shared := t.Library(Runtime); shared != nil {
-		version = ParseVersion(LibraryAt(fspath.Resolved(shared.Path)).Version)
+		version = dotted.Parse(LibraryAt(fspath.Resolved(shared.Path)).Version).Release()
 	}
-	if version.Minor > 0 {
+	if len(version) == 2 {
 		return version
 	}
-	if header := HeaderVersion(filepath.Join(t.Dir, "..", "include")); header.Major > 0 && (version.Major == 0 || version.Major == header.Major) {
+	header := HeaderVersion(filepath.Join(t.Dir, "..", "include"))
+	if header.IsKnown() && (!version.IsKnown() || version.Major() == header.Major()) {
 		return header
 	}
 	return version
 }
 
 // HeaderVersion returns the release of the runtime's headers in a folder.
-func HeaderVersion(include string) Version {
+func HeaderVersion(include string) dotted.Version {
 	header, _ := os.ReadFile(filepath.Join(include, "cuda_runtime_api.h"))
 	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
-	number := ParseVersion(rest).Major
-	return Version{number / 1000, number % 1000 / 10}
+	number := dotted.Parse(rest).Major()
+	if number == 0 {
+		return nil
+	}
+	return dotted.Version{number / 1000, number % 1000 / 10}
 }
 
 // Library returns the file that -lname would mean in the toolkit, or nil.
@@ -207,7 +195,7 @@ func (t *Toolkit) find(wanted func(Library) bool) *Library {
 }
 
 func (t *Toolkit) String() string {
-	if t.Version.Major == 0 {
+	if !t.Version.IsKnown() {
 		return "the toolkit in " + t.Root
 	}
 	return fmt.Sprintf("CUDA %s in %s", t.Version, t.Root)

@@ -14,14 +14,14 @@ type header struct {
 	kind, symptom, cause, cuda                string
 	quiet                                     bool
 	same, variants, tools, toolchains, absent []string
-	ways                                      []string
+	ways, rules                               []string
 }
 
 // readHeader has bash evaluate the case, since a value may depend on the variant.
 func readHeader(t *testing.T, file, variant string) header {
 	t.Helper()
 	const script = `quiet=1 ways=run; . "$1"
-		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" "$tools" "$toolchains" "$absent" "$ways"`
+		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" "$tools" "$toolchains" "$absent" "$ways" "$rules"`
 	cmd := exec.Command("bash", "-ec", script, "case", file)
 	cmd.Env = []string{"variant=" + variant, "CASES=" + filepath.Dir(filepath.Dir(file))}
 	output, err := cmd.CombinedOutput()
@@ -37,6 +37,7 @@ func readHeader(t *testing.T, file, variant string) header {
 		toolchains: strings.Fields(values[8]),
 		absent:     strings.Fields(values[9]),
 		ways:       strings.Fields(values[10]),
+		rules:      strings.Fields(values[11]),
 	}
 	// An empty pattern matches anything, and would prove nothing.
 	switch {

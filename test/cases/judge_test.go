@@ -1,9 +1,15 @@
 package cases
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -45,6 +51,7 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 		c.buildPlain(t)
 	}
 	c.restore(t)
+	harness.Check(t, os.RemoveAll(c.journal()))
 	result := c.step(t, harness.Installed, "with_shim")
 	switch c.kind {
 	case "repair":
@@ -57,6 +64,34 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 		c.wantExplained(t, result)
 	}
 	c.wantInputsUnchanged(t)
+	c.wantRules(t)
+}
+
+// wantRules compares the rules in the journal with those that the case names. One that ends in a
+// question mark fires only in some variants.
+func (c *preparedCase) wantRules(t *testing.T) {
+	t.Helper()
+	fired := map[string]bool{}
+	harness.Must(report.Read(c.journal(), func(e *report.Event) {
+		for _, f := range slices.Concat(e.Repairs, e.Problems) {
+			fired[f.Rule] = true
+		}
+	}))(t)
+	for _, listed := range c.rules {
+		name, isOptional := strings.CutSuffix(listed, "?")
+		if !fired[name] && !isOptional {
+			t.Errorf("the rule %s did not fire", name)
+		}
+		delete(fired, name)
+	}
+	// Another toolkit or a GPU can call for more.
+	if len(fired) > 0 && os.Getenv("CASE_CUDA") == "" {
+		t.Errorf("the case does not name the rules %s, which fired", slices.Sorted(maps.Keys(fired)))
+	}
+}
+
+func (c *preparedCase) journal() string {
+	return filepath.Join(c.box.Env["XDG_STATE_HOME"], "linkshim", report.JournalName)
 }
 
 func (c *preparedCase) wantWorking(t *testing.T, build harness.Result) {

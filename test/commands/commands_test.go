@@ -102,6 +102,7 @@ func TestMistakesGetSuggestions(t *testing.T) {
 }
 
 func TestShellsActivateAndDeactivate(t *testing.T) {
+	const ownPreload = "it's`>ran`\\.so"
 	for shell, script := range map[string]string{
 		"bash": `env >before; eval "$(linkshim env)"; ` + harness.BrokenLink + `; eval "$(linkshim env --off)"; env >after`,
 		"zsh":  `env >before; eval "$(linkshim env --shell zsh)"; ` + harness.BrokenLink + `; eval "$(linkshim env --off)"; env >after; :`,
@@ -111,7 +112,8 @@ func TestShellsActivateAndDeactivate(t *testing.T) {
 			t.Parallel()
 			harness.Need(t, shell)
 			box := harness.NewWithRuntimeUser(t)
-			box.Env["ASAN_OPTIONS"], box.Env["LD_PRELOAD"] = `log_path=it's $(touch ran) \`, "libm.so.6"
+			box.MustRun(t, harness.Plain, `gcc -shared -xc /dev/null -o "$1"`, ownPreload)
+			box.Env["LD_PRELOAD"] = box.Path(ownPreload)
 			box.Run(t, harness.Installed, shell+` -c "$1"; ./app; [[ ! -e ran ]]
 				diff <(grep -v '^SHLVL' before | sort) <(grep -v '^SHLVL' after | sort)`, script).WantRepaired(t)
 		})

@@ -21,7 +21,8 @@ var scratch string
 // Main runs a package's tests and removes the programs that were built for them.
 func Main(m *testing.M) {
 	var err error
-	if scratch, err = os.MkdirTemp("", "e2e-programs-"); err != nil {
+	scratch, err = os.MkdirTemp("", "e2e-programs-")
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -84,7 +85,7 @@ var findRoot = sync.OnceValues(func() (string, error) {
 // process itself opened changes, and it does not see what child processes compile or source.
 func watchSources(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path != root && entry.IsDir() && entry.Name()[0] == '.' {
+		if err != nil || (path != root && entry.IsDir() && entry.Name()[0] == '.') {
 			return filepath.SkipDir
 		}
 		return nil

@@ -40,7 +40,8 @@ func release(t *testing.T, name string) string {
 	t.Helper()
 	script := filepath.Join(harness.Root(t), "packaging", "dist")
 	dist.once.Do(func() {
-		if dist.dir, dist.err = os.MkdirTemp("", "e2e-dist-"); dist.err != nil {
+		dist.dir, dist.err = os.MkdirTemp("", "e2e-dist-")
+		if dist.err != nil {
 			return
 		}
 		cmd := exec.Command(script, dist.dir)

@@ -5,8 +5,8 @@ type fault struct {
 	name string
 	// prepare makes the inputs, once for all combinations.
 	prepare string
-	// noted runs prepare under linkshim, for a repair that repeats a compile.
-	noted bool
+	// recorded runs prepare under linkshim, for a repair that repeats a compile.
+	recorded bool
 	// cxx links with g++ or clang++, and not gcc or clang.
 	cxx bool
 	// words are the link's arguments, all but "-o linked". $DRIVER is the compiler.
@@ -96,12 +96,12 @@ var faults = []fault{
 		byHand: `main.o` + lib + `-L. -lgpu -lcudadevrt -lcudart`,
 	},
 	{
-		name: "object-not-pic", prepare: kernelUser + picKernel, noted: true, cxx: true,
+		name: "object-not-pic", prepare: kernelUser + picKernel, recorded: true, cxx: true,
 		words: `-shared kernel.o` + lib + `-lcudart`, check: worksAsDSO,
 		byHand: `-shared pic.o` + lib + `-lcudart`,
 	},
 	{
-		name: "archive-member-not-pic", prepare: kernelUser + picKernel + `ar rcs libparts.a kernel.o`, noted: true, cxx: true,
+		name: "archive-member-not-pic", prepare: kernelUser + picKernel + `ar rcs libparts.a kernel.o`, recorded: true, cxx: true,
 		words: `-shared -Wl,-u,compute -L. -lparts` + lib + `-lcudart`, check: worksAsDSO,
 		byHand: `-shared pic.o` + lib + `-lcudart`,
 	},

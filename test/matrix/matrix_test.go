@@ -59,7 +59,7 @@ func (f fault) prepared(t *testing.T) *harness.Sandbox {
 	box := harness.New(t)
 	box.UseToolkit(t, harness.Toolkit(t, f.cuda))
 	mode := harness.Plain
-	if f.noted {
+	if f.recorded {
 		mode = harness.Activated
 	}
 	box.MustRun(t, mode, f.prepare)

@@ -37,6 +37,8 @@ func TestHookHandsOverOnlyWhatRulesNeed(t *testing.T) {
 		"ccache debug=1 distcc gcc a.o":     "shim",
 		"ccache --show-stats":               "direct",
 		"sccache rustc --crate-name cuda":   "direct",
+		"ccache ./wrapper -c a.cu":          "shim",
+		"cc1 a.c":                           "direct",
 		"make gcc":                          "direct",
 		"x86_64-conda-linux-gnu-g++-14 a.o": "shim",
 	} {
@@ -64,6 +66,14 @@ func TestHookAndShimKnowTheSameNames(t *testing.T) {
 	}
 }
 
+// Any shim that ran would complain of the setting.
+func TestRealHostCompilesMeetNoShim(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "clang", "gfortran", "ccache")
+	harness.New(t).Run(t, harness.Activated, `use main.c main.cpp; echo end >main.f90; export LINKSHIM_MODE=bad
+		gcc -c main.c; g++ -c main.cpp; clang -fno-integrated-cc1 -c main.c; gfortran -c main.f90; ccache gcc -c main.c`).WantSilent(t)
+}
+
 func TestHookLeavesWhatCannotBeStartedAgain(t *testing.T) {
 	t.Parallel()
 	box := withReporter(t)
@@ -73,13 +83,13 @@ func TestHookLeavesWhatCannotBeStartedAgain(t *testing.T) {
 	}
 }
 
-func TestActivationSetsTwoVariablesAndWritesNothing(t *testing.T) {
+func TestActivationSetsOneVariableAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
 	box.Env["LD_PRELOAD"], box.Env["ASAN_OPTIONS"] = "libm.so.6", "detect_leaks=0"
 	box.Run(t, harness.Installed, `diff <(env | sort) <(linkshim run -- env | sort) | grep -v '^[<>] _=' | grep '^>'
 		find . "$HOME" "$XDG_DATA_HOME" "$XDG_CACHE_HOME" "$TMPDIR" -mindepth 1`).
-		Want(t, 0, `^> ASAN_OPTIONS=detect_leaks=0:\S+\n> LD_PRELOAD=libm.so.6:\S+/hook.so\n$`)
+		Want(t, 0, `^> LD_PRELOAD=libm.so.6:\S+/hook.so\n$`)
 }
 
 func TestAwkwardPrefixesAndOtherUsers(t *testing.T) {
@@ -98,7 +108,8 @@ func TestAwkwardPrefixesAndOtherUsers(t *testing.T) {
 			box := harness.NewWithRuntimeUser(t)
 			box.MustRun(t, harness.Plain, `cp "$CUDA/lib64/libcudart_static.a" .; chown 65534 . "$TMPDIR"`)
 			result := box.Run(t, harness.Installed, script+`/usr/bin/gcc -L. -lcudart_static main.o runtime.o -o app; ./app`)
-			if result.WantRepaired(t); strings.Contains(result.Output, "ld.so") || result.Messages() != 1 {
+			result.WantRepaired(t)
+			if strings.Contains(result.Output, "ld.so") || result.Messages() != 1 {
 				t.Errorf("want only the repair: %s", result)
 			}
 		})

@@ -24,7 +24,8 @@ func TestPastALimitTheShimStepsAside(t *testing.T) {
 			box := harness.New(t)
 			box.FakeTool(t, "gcc", test.tool)
 			result := box.Run(t, harness.Activated, capped+test.script)
-			if result.Want(t, 0, "linkshim: stepping aside: .*"+test.message); result.Messages() != 1 {
+			result.Want(t, 0, "linkshim: stepping aside: .*"+test.message)
+			if result.Messages() != 1 {
 				t.Errorf("want one line: %s", result)
 			}
 		})
@@ -65,7 +66,7 @@ func TestManyShimsAtOnce(t *testing.T) {
 		Want(t, 0, `"commands": 64`, `"skipped": 0`, `700\n600\n700\n$`)
 }
 
-// Each round kills activation, a noted compile or a repair a little later than the last.
+// Each round kills activation, a recorded compile or a repair a little later than the last.
 func TestKillLeavesNothingThatMisleads(t *testing.T) {
 	t.Parallel()
 	harness.NewWithRuntimeUser(t).MustRun(t, harness.Installed, `
@@ -120,7 +121,8 @@ func TestNamesStayText(t *testing.T) {
 			(. ./off; cmake --build "out$generator"); "out$generator/app"
 		done
 		[[ -z $(find . -name ran) ]]`, name)
-	if result.Want(t, 0, "rpath-link"); regexp.MustCompile(`(?m)^(linkshim|  ).*\x1b`).MatchString(result.Output) {
+	result.Want(t, 0, "rpath-link")
+	if regexp.MustCompile(`(?m)^(linkshim|  ).*\x1b`).MatchString(result.Output) {
 		t.Errorf("an escape code reaches the terminal: %q", result.Output)
 	}
 }

@@ -13,11 +13,13 @@
 #include "names.h" // written at build time by names/main.go
 
 const char *gnu_get_libc_version(void);
+void __asan_init(void);
 
 // Weak, so that the hook also loads into a program that lacks them.
 #pragma weak gnu_get_libc_version
 #pragma weak getauxval
 #pragma weak syscall
+#pragma weak __asan_init
 
 // Go's runtime reserves address space before main, and dies if it gets none.
 #define SHIM_ADDRESS_SPACE (2ULL << 30)
@@ -29,6 +31,18 @@ static char *after(const char *text, const char *prefix) {
   while (*prefix)
     if (*text++ != *prefix++) return NULL;
   return (char *)text;
+}
+
+static size_t length(const char *text) {
+  size_t count = 0;
+  while (text[count]) count++;
+  return count;
+}
+
+// Copies the text with its NUL, and returns the place of that.
+static char *append(char *end, const char *text) {
+  while ((*end = *text++)) end++;
+  return end;
 }
 
 static bool equal(const char *a, const char *b) {
@@ -50,12 +64,7 @@ static const char *base_name(const char *path) {
 }
 
 // In a list, each word ends in a NUL, and an empty word ends the list.
-#define FOR_EACH(word, list) for (const char *word = list; *word; word = next_word(word))
-
-static const char *next_word(const char *word) {
-  while (*word++) continue;
-  return word;
-}
+#define FOR_EACH(word, list) for (const char *word = list; *word; word += length(word) + 1)
 
 static bool is_version(const char *text) {
   if (*text == '-') text++;
@@ -76,6 +85,7 @@ static bool is_named(const char *file, const char *names) {
 
 static enum kind kind_of(const char *path) {
   const char *file = base_name(path);
+  if (equal(file, COMPILER_PROPER)) return OTHER;
   if (is_named(file, NVCC_NAMES)) return NVCC;
   if (is_named(file, DRIVER_NAMES)) return DRIVER;
   if (is_named(file, LINKER_NAMES)) return LINKER;
@@ -88,6 +98,12 @@ static bool mentions_cuda(char **args) {
     for (const char *rest = *args; *rest; rest++)
       FOR_EACH(mark, CUDA_MARKS)
         if (after(rest, mark)) return true;
+  return false;
+}
+
+static bool has_cuda_source(char **args) {
+  for (; *args; args++)
+    if (length(*args) > 3 && equal(*args + length(*args) - 3, ".cu")) return true;
   return false;
 }
 
@@ -105,13 +121,13 @@ static bool concerns_shim(enum kind kind, char **args) {
   case NVCC:
     return true;
   case DRIVER:
-    return !stops_before_link(args) || mentions_cuda(args);
+    return !stops_before_link(args) || mentions_cuda(args) || has_cuda_source(args);
   case LINKER: // "mold -run make" starts a whole build, whose tools are handed over one by one
     return *args && !equal(*args, "-run") && !equal(*args, "--run");
   case LAUNCHER: // judged by the tool that it is given
     for (; *args && **args != '-'; args++)
       if (kind_of(*args) != OTHER) return concerns_shim(kind_of(*args), args + 1);
-    return false;
+    return has_cuda_source(args); // a wrapper of nvcc, whose repaired object must not be cached
   default:
     return false;
   }
@@ -147,7 +163,7 @@ static struct entry own_entry(char **env) {
 static void hand_over(struct entry own, char *path, int argc, char **argv, char **env) {
   char shim[own.prefix_end - own.start + sizeof SHIM_PATH], *end = shim;
   for (const char *from = own.start; from < own.prefix_end; from++) *end++ = *from;
-  for (size_t i = 0; i < sizeof SHIM_PATH; i++) *end++ = SHIM_PATH[i];
+  append(end, SHIM_PATH);
 
   char *words[3 + argc + 1];
   words[0] = shim;
@@ -156,6 +172,30 @@ static void hand_over(struct entry own, char *path, int argc, char **argv, char 
   for (int i = 0; i <= argc; i++) words[3 + i] = argv[i];
   // Not execve, which tools such as bear wrap: they would record the command twice.
   syscall(SYS_execve, shim, words, env);
+}
+
+// gcc's AddressSanitizer refuses to start behind a preloaded library unless it is given this option.
+#define ASAN_OPTION "verify_asan_link_order=0"
+
+static const char *asan_option(void) { return ASAN_OPTION; }
+const char *__asan_default_options(void) __attribute__((alias("asan_option")));
+
+// A program with default options of its own hides ours. It is started again with the option in
+// ASAN_OPTIONS, which the sanitizer reads from the kernel's copy of the environment.
+static void give_asan_its_option(char *path, char **argv, char **env) {
+  const char *given = variable(env, "ASAN_OPTIONS=");
+  if (given && after(given, ASAN_OPTION)) return;
+  char setting[sizeof "ASAN_OPTIONS=" ASAN_OPTION ":" + (given ? length(given) : 0)];
+  append(append(setting, "ASAN_OPTIONS=" ASAN_OPTION ":"), given ? given : "");
+
+  size_t count = 0;
+  while (env[count]) count++;
+  char *changed[count + 2], **end = changed;
+  for (; *env; env++)
+    if (!after(*env, "ASAN_OPTIONS=")) *end++ = *env;
+  *end++ = setting;
+  *end = NULL;
+  syscall(SYS_execve, path, argv, changed);
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **env) {
@@ -169,10 +209,10 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
   if (equal(base_name(path), "ldd"))
     for (char *at = own.start; at < own.end; at++) *at = ' ';
 
+  if (__asan_init && __asan_default_options != asan_option && started_directly(path, argc, argv))
+    give_asan_its_option(path, argv, env);
+
   bool behind_shim = variable(env, RUNNING_VARIABLE "=") != NULL;
   if (behind_shim || !concerns_shim(kind_of(path), argv + 1)) return;
   if (started_directly(path, argc, argv) && has_room_for_shim()) hand_over(own, path, argc, argv, env);
 }
-
-// gcc's AddressSanitizer refuses to start behind a preloaded library unless it is given this option.
-const char *__asan_default_options(void) { return ASAN_OPTION; }

@@ -21,7 +21,7 @@ func main() {
 	define("SHIM_PATH", activate.ShimPath)
 	define("HAND_OVER_OPTION", activate.HandOverOption)
 	define("RUNNING_VARIABLE", activate.RunningVariable)
-	define("ASAN_OPTION", activate.ASanOption)
+	define("COMPILER_PROPER", command.CompilerProper)
 }
 
 func define(name, value string) { fmt.Printf("#define %s %q\n", name, value) }

@@ -1,0 +1,114 @@
+// Package compiles remembers how nvcc compiled each object, so that it can be compiled again.
+//
+// A record is found by the object's content, so it follows the object into an archive, and does
+// not apply once the object has changed.
+package compiles
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/userdir"
+)
+
+// The store's bounds: 256 folders of the newest records each.
+const (
+	maxPerFolder   = 32
+	maxRecordBytes = 128 << 10
+)
+
+const format = 1
+
+// Record is one compile, without its output and side outputs.
+type Record struct {
+	Format  int
+	Nvcc    string
+	Dir     string
+	Args    []string
+	Env     []string
+	Inputs  []string // the source, or what a device link read
+	Started time.Time
+	Written time.Time // the object's time, by the file system's own clock
+	Folders []Folder
+	// DeviceLink is set if the inputs are all that the compile read.
+	DeviceLink bool
+}
+
+// Matters reports whether a variable can change what nvcc makes. No other is stored.
+func Matters(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return slices.Contains([]string{
+		"PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+		"SOURCE_DATE_EPOCH", "NVCC_CCBIN", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS",
+		"CCC_OVERRIDE_OPTIONS", "LANG", "LC_ALL", "LC_CTYPE", "PWD",
+	}, name)
+}
+
+func pathOf(root string, object objfile.Location) (path string, err error) {
+	err = object.With(func(r *io.SectionReader) error {
+		digest := xxhash.New()
+		size, err := io.Copy(digest, r)
+		name := fmt.Sprintf("%016x-%d.json", digest.Sum64(), size)
+		path = filepath.Join(root, "compiles", name[:2], name)
+		return err
+	})
+	return path, err
+}
+
+// Save records the compile that has just made an object.
+func Save(object string, record Record) error {
+	info, err := os.Stat(object)
+	if err != nil {
+		return err
+	}
+	record.Format, record.Written = format, changeTime(info)
+	// JSON would turn other bytes into U+FFFD, and the compile into a different one.
+	if !utf8.ValidString(strings.Join(slices.Concat(record.Args, record.Env, []string{record.Dir, record.Nvcc}), "")) {
+		return errors.New("the command is not UTF-8")
+	}
+	data, err := json.Marshal(record)
+	if err != nil || len(data) > maxRecordBytes {
+		return cmp.Or(err, errors.New("the record is too large"))
+	}
+	root, err := userdir.Cache.Ensure()
+	if err != nil {
+		return err
+	}
+	path, err := pathOf(root, objfile.Location{Path: object})
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	userdir.Prune(filepath.Dir(path), maxPerFolder-1, func(entry string) string { return entry })
+	// A record that is cut short is not JSON, so no rename is needed to make this safe.
+	return os.WriteFile(path, data, 0o600)
+}
+
+// Load returns the record of an object, or nil. A record is a command to run, so one that someone
+// else could have written does not count.
+func Load(object objfile.Location) *Record {
+	root := userdir.Cache.Find()
+	path, err := pathOf(root, object)
+	if err != nil || !userdir.IsOwn(path) || !userdir.IsOwn(filepath.Dir(path)) || !userdir.IsOwn(filepath.Join(root, "compiles")) || !userdir.IsPrivate(root) {
+		return nil
+	}
+	var record Record
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &record) != nil || record.Format != format {
+		return nil
+	}
+	return &record
+}

@@ -1,0 +1,157 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+)
+
+// Run is what has happened to a command so far.
+type Run struct {
+	Stage    Stage
+	Messages string // what the tool printed
+	// OutputPath is where the output really is, if a trial keeps it from its place.
+	OutputPath string
+	// Repaired is set once any repair has been made. EditedSinceRun is set if one was made after
+	// the last run, so that the messages and the output are those of an earlier command line.
+	Repaired, EditedSinceRun bool
+}
+
+// Command is the evidence about one version of a command line.
+type Command struct {
+	*Machine
+	Line  *command.Command
+	Step  command.Step
+	Stage Stage
+	// Facts is what earlier repairs have told the rule that is running.
+	Facts Fact
+
+	Messages  *Messages
+	Output    *Output
+	Toolkits  *Toolkits
+	Libraries *Libraries
+	Device    *Device
+
+	run        Run
+	model      lazy[*link.Link]
+	resolution lazy[*link.Resolution]
+	undefined  lazy[[]link.Reference]
+	holdsCUDA  lazy[bool]
+}
+
+// NewCommand returns the evidence about a command line at some point of its life.
+func NewCommand(m *Machine, line *command.Command, run Run) *Command {
+	e := &Command{Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, run: run}
+	e.Messages = &Messages{Text: run.Messages, stale: run.EditedSinceRun}
+	e.Output, e.Toolkits, e.Libraries, e.Device = &Output{e: e}, &Toolkits{e: e}, &Libraries{e: e}, &Device{e: e}
+	return e
+}
+
+// Knows reports whether an earlier repair has given one of the facts.
+func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
+
+// IsNvcc reports whether the tool is nvcc.
+func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
+
+// IsLinker reports whether the tool is a linker, with no driver in front of it.
+func (e *Command) IsLinker() bool { return e.Line.Tool().Grammar == command.LD }
+
+// IsShared reports whether the command makes a shared library.
+func (e *Command) IsShared() bool { return e.Line.Has(command.Shared) }
+
+// LinkerFailed tells a failure of the host linker from one of the steps before it.
+func (e *Command) LinkerFailed() bool {
+	return e.IsLinker() || e.Messages.Has("collect2", "linker command failed")
+}
+
+// Link is the whole link as the linker sees it.
+func (e *Command) Link() *link.Link {
+	return e.model.get(func() *link.Link {
+		var defaults link.Defaults
+		if question := link.DefaultsQuestion(e.Line); question != nil && e.Step == command.Link {
+			defaults = link.ParseDefaults(e.Ask(question...))
+		}
+		if toolkit := e.Toolkits.OfNvcc(); toolkit != nil {
+			defaults.ToolkitDirs = []string{toolkit.Dir, toolkit.Dir + "/stubs"}
+		}
+		return link.New(e.Line, e.Files, defaults)
+	})
+}
+
+// Resolved is the outcome of symbol resolution.
+func (e *Command) Resolved() *link.Resolution {
+	return e.resolution.get(func() *link.Resolution {
+		// What a source needs shows only in the messages, or in the output.
+		sourcesNeed := e.Messages.QuotedSymbols()
+		if e.Stage == AfterSuccess && e.IsShared() {
+			sourcesNeed = lists.Map(e.Output.UnmetNeeds(), func(need link.Reference) string { return need.Name })
+		}
+		return e.Link().Resolve(sourcesNeed)
+	})
+}
+
+// Dependencies returns what the user's shared inputs need.
+func (e *Command) Dependencies() []link.Dependency { return e.Resolved().Dependencies() }
+
+// Undefined returns the symbols that nothing defines. Where the symbol tables alone could be
+// wrong, the linker must have named the symbol too.
+func (e *Command) Undefined() []link.Reference {
+	return e.undefined.get(func() []link.Reference {
+		r := e.Resolved()
+		mayOverstate := r.Partial || e.Line.Option(command.LD, "-gc-sections") != nil
+		if e.Stage != AfterFailure || !mayOverstate {
+			return r.Undefined
+		}
+		// nvcc's registration code is a constructor, so it is never collected, and no source defines it.
+		return lists.Filter(r.Undefined, func(ref link.Reference) bool {
+			return IsRegistration(ref.Name) || e.Messages.Mention(ref.Name)
+		})
+	})
+}
+
+// Required returns the undefined symbols that the linker does not let pass. A shared library may
+// leave symbols to whoever loads it, unless the linker is told otherwise.
+func (e *Command) Required() []link.Reference {
+	inObjects, inLibraries := e.reportsUndefined()
+	return lists.Filter(e.Undefined(), func(ref link.Reference) bool {
+		if ref.FromShared() {
+			return inLibraries
+		}
+		return inObjects || ref.Hidden
+	})
+}
+
+// reportsUndefined tells whose undefined symbols are errors to the linker.
+func (e *Command) reportsUndefined() (inObjects, inLibraries bool) {
+	mode := e.Line.Value(command.LD, "-unresolved-symbols")
+	wantsDefinitions := e.Line.Keyword("defs") || e.Line.Option(command.LD, "-no-undefined") != nil
+	inObjects = !e.IsShared() || wantsDefinitions || mode == "report-all" || mode == "ignore-in-shared-libs"
+	inLibraries = !e.IsShared() || mode == "report-all"
+	if a := e.Line.Option(command.LD, "-allow-shlib-undefined", "-no-allow-shlib-undefined"); a != nil {
+		inLibraries = a.Name() == "-no-allow-shlib-undefined"
+	}
+	return inObjects, inLibraries
+}
+
+// UserObjects returns the objects and archive members that the user's words bring into the link.
+func (e *Command) UserObjects() []*link.Unit {
+	return e.Resolved().Where(func(u *link.Unit) bool { return u.Kind == objfile.Relocatable && u.Input.IsUsers() })
+}
+
+// BinaryInputs returns nvcc's own inputs that are objects or libraries by their content.
+func (e *Command) BinaryInputs() []*command.Arg {
+	return lists.Filter(e.Line.With(command.Input), func(a *command.Arg) bool {
+		binaries := []objfile.Kind{objfile.Relocatable, objfile.Shared, objfile.Archive, objfile.ThinArchive}
+		return a.Reader() == command.Nvcc && slices.Contains(binaries, e.Files.Header(a.Value()).Kind)
+	})
+}
+
+// NvccAccepts asks the command's nvcc about options. It reads those before it misses its inputs.
+func (e *Command) NvccAccepts(words ...string) bool {
+	answer := e.Ask(append([]string{e.Line.Tool().Path}, words...)...)
+	return !strings.Contains(answer, "nvcc fatal") || strings.Contains(answer, "No input files")
+}

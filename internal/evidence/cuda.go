@@ -1,0 +1,79 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// How to tell that a link or a file has to do with CUDA.
+
+// NamesCUDA reports whether the tool is nvcc, or a word names one of NVIDIA's libraries. It opens no file.
+func (e *Command) NamesCUDA() bool {
+	for a := range e.Line.All() {
+		if a.Role() == command.Library && toolchain.IsCUDA(a.Value()) {
+			return true
+		}
+		namesFile := a.Role() == command.Input || a.Role() == command.Library
+		if namesFile && IsCUDAFile(strings.TrimPrefix(a.Value(), ":")) {
+			return true
+		}
+	}
+	return e.IsNvcc()
+}
+
+// IsCUDAFile reports whether a path or a soname is that of one of NVIDIA's libraries.
+func IsCUDAFile(path string) bool { return toolchain.IsCUDA(toolchain.LibraryAt(path).Name) }
+
+// IsDriverFile reports whether a path or a soname is that of a library of the GPU driver.
+func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.LibraryAt(path).Name) }
+
+// HoldsCUDA reports whether the link has any CUDA in it.
+func (e *Command) HoldsCUDA() bool {
+	return e.holdsCUDA.get(func() bool {
+		if e.IsNvcc() || e.run.Repaired || e.Messages.Has(FatbinLabel) {
+			return true
+		}
+		for _, in := range e.Link().Named() {
+			if isCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) {
+				return true
+			}
+		}
+		return slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
+			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.Libraries.SomeCUDALibraryExports(ref.Name) })
+	})
+}
+
+func isCUDAName(name string) bool {
+	return toolchain.IsCUDA(name) || IsCUDAPlaceholder(name) || toolchain.RetirementOf(name) != nil
+}
+
+// IsCUDAPlaceholder knows the names that CMake leaves behind for a CUDA library that it did not find.
+func IsCUDAPlaceholder(name string) bool {
+	if _, library, isOpenCV := strings.Cut(name, "dep_"); isOpenCV && isCUDAName(library) {
+		return true
+	}
+	return strings.HasPrefix(name, "CUDA::") || (strings.HasPrefix(name, "CUDA") && strings.HasSuffix(name, "-NOTFOUND"))
+}
+
+// IsLibraryWithCUDA reports whether a library has CUDA in it, even if the linker passed it over.
+// An archive counts only if it has a symbol that is undefined.
+func (e *Command) IsLibraryWithCUDA(in *link.Input) bool {
+	hasSymbol := func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) }
+	if !in.IsLibrary() || (in.Kind.IsArchive() && !slices.ContainsFunc(e.Undefined(), hasSymbol)) {
+		return false
+	}
+	callsCUDA := func(s objfile.Symbol) bool { return !s.Weak && IsRuntimeOrDriver(s.Name) }
+	return slices.ContainsFunc(e.ObjectsIn(in.Path), func(o *objfile.Object) bool {
+		return UsesCUDA(o) || slices.ContainsFunc(o.Undefined, callsCUDA)
+	})
+}
+
+// UsesCUDA reports whether a file holds device code, or needs one of NVIDIA's libraries.
+func UsesCUDA(o *objfile.Object) bool {
+	return o.DeviceBytes > 0 || slices.ContainsFunc(o.Needed, IsCUDAFile)
+}

@@ -1,0 +1,149 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Device is the evidence about a link's device code and device links.
+type Device struct{ e *Command }
+
+// IsLinkedByCommand reports whether the command does a device link of its own.
+func (d *Device) IsLinkedByCommand() bool {
+	return d.e.IsNvcc() && d.e.Line.Option(command.Nvcc, "-nodlink") == nil
+}
+
+// Objects returns the objects, members and libraries with device code, NVIDIA's own aside.
+func (d *Device) Objects(inputs []*link.Input) (objects []*objfile.Object) {
+	for _, in := range inputs {
+		if !in.IsCUDA() {
+			objects = append(objects, d.e.ObjectsIn(in.Path)...)
+		}
+	}
+	return lists.Distinct(lists.Filter(objects, func(o *objfile.Object) bool { return o.DeviceBytes > 0 }))
+}
+
+// Relocatable returns those of the inputs that a device link has to read. An archive that holds
+// its own device link is complete, and one of NVIDIA's counts only if it is in use.
+func (d *Device) Relocatable(inputs []*link.Input) (found []*link.Input) {
+	seen := map[string]bool{}
+	for _, in := range inputs {
+		if in.Arg == nil || in.Name() == toolchain.DeviceRuntime || (in.IsCUDA() && !d.isInUse(in)) {
+			continue
+		}
+		objects := d.e.ObjectsIn(in.Path)
+		if !slices.ContainsFunc(objects, (*objfile.Object).AwaitsDeviceLink) || slices.ContainsFunc(objects, (*objfile.Object).IsDeviceLink) {
+			continue
+		}
+		if file := fspath.Resolved(in.Path); !seen[file] {
+			seen[file], found = true, append(found, in)
+		}
+	}
+	return found
+}
+
+func (d *Device) isInUse(in *link.Input) bool {
+	return slices.ContainsFunc(d.e.Resolved().Undefined, func(ref link.Reference) bool {
+		return ref.From.Input == in && IsFromDeviceLink(ref.Name)
+	})
+}
+
+// Modules returns the ids of the modules in an input.
+func (d *Device) Modules(in *link.Input) (ids []string) {
+	for _, o := range d.e.ObjectsIn(in.Path) {
+		ids = append(ids, o.Modules()...)
+	}
+	return ids
+}
+
+// LinksOf returns the device links on the line that cover any of the modules.
+func (d *Device) LinksOf(modules []string) (links []*link.Unit) {
+	for _, id := range modules {
+		if definer := d.e.Resolved().Definer(objfile.RegisterPrefix + id); definer != nil {
+			links = append(links, definer)
+		}
+	}
+	return links
+}
+
+// LooseLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
+func (d *Device) LooseLinks() []*link.Unit {
+	return lists.Filter(d.e.UserObjects(), func(u *link.Unit) bool {
+		return u.IsDeviceLink() && !u.InArchive() && u.Input.Script == "" && len(u.Modules()) == 0
+	})
+}
+
+// Unlinked returns a need for a device link that nothing on the line meets. If a library on the
+// line has the device link, it only stands too early. A shared library need not supply another's.
+func (d *Device) Unlinked(references []link.Reference) (link.Reference, bool) {
+	return lists.Find(references, func(ref link.Reference) bool {
+		if !IsFromDeviceLink(ref.Name) || IsDeviceRuntime(ref.Name) || (ref.FromShared() && d.e.IsShared()) {
+			return false
+		}
+		return !slices.ContainsFunc(d.e.Link().Named(), func(in *link.Input) bool { return d.e.Exports(in.Path, ref.Name) })
+	})
+}
+
+// SeenByNvlink reports whether nvcc hands an input to its device link too.
+func SeenByNvlink(in *link.Input) bool {
+	return in.Arg != nil && in.Arg.Reader() == command.Nvcc && in.Script == "" && !strings.HasPrefix(in.SearchName, ":")
+}
+
+// NvlinkInputs returns the files that nvlink reads. For -l it takes only archives.
+func (d *Device) NvlinkInputs() (inputs []*link.Input) {
+	model := d.e.Link()
+	for _, named := range lists.Filter(model.Named(), SeenByNvlink) {
+		in := *named
+		if in.SearchName != "" {
+			in.Path = model.FindIn(model.UserDirs, "lib"+in.SearchName+".a")
+			in.Header = d.e.Files.Header(in.Path)
+		}
+		inputs = append(inputs, &in)
+	}
+	return inputs
+}
+
+// Architectures returns those that the objects have code for, lowest first, and whether any of
+// that code awaits link-time optimisation.
+func Architectures(objects ...*objfile.Object) (archs []string, lto bool) {
+	for _, o := range objects {
+		images, _ := o.Images()
+		for _, image := range images {
+			archs, lto = append(archs, image.Arch), lto || image.Kind == objfile.LTO
+		}
+	}
+	archs = lists.Distinct(archs)
+	slices.SortStableFunc(archs, func(a, b string) int { return objfile.ArchNumber(a) - objfile.ArchNumber(b) })
+	// Code for 90a needs that very target, which takes plain 90 code as well.
+	return lists.Without(archs, func(arch string) bool { return slices.Contains(archs, arch+"a") || slices.Contains(archs, arch+"f") }), lto
+}
+
+// SupportedArchs asks nvcc for its architectures, lowest first, if it has rejected one.
+func (d *Device) SupportedArchs() []int {
+	if !d.e.Messages.Has("Unsupported gpu architecture", "is not defined for option 'gpu-") {
+		return nil
+	}
+	return slices.Sorted(slices.Values(ArchsIn(d.e.Ask(d.e.Line.Tool().Path, "--list-gpu-arch"))))
+}
+
+// ArchOptions returns the words that choose GPU architectures.
+func (d *Device) ArchOptions() []*command.Arg {
+	return d.e.Line.Options(command.Nvcc, "-gencode", "-arch", "-code")
+}
+
+// ArchsIn returns the numbers of the architectures that a text names, in order.
+func ArchsIn(text string) (numbers []int) {
+	for _, word := range Identifiers(text) {
+		if kind, _, _ := strings.Cut(word, "_"); kind == "compute" || kind == "sm" || kind == "lto" {
+			numbers = append(numbers, objfile.ArchNumber(word))
+		}
+	}
+	return numbers
+}

@@ -1,0 +1,137 @@
+// Package evidence gathers what is known of a command or a file. Each fact is gathered on first
+// use, and once. This is all that rules share.
+//
+// Machine knows of no command, so it also serves a file that was built long ago. Command adds
+// what one command line, its messages and its output show.
+package evidence
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/compiles"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Host does whatever takes a process or a private file.
+type Host interface {
+	// Ask runs a tool that only prints, and returns all that it printed.
+	Ask(argv ...string) string
+	// Record returns how an object was compiled, or nil.
+	Record(object objfile.Location) *compiles.Record
+	// ScratchDir is a private folder for what repairs make.
+	ScratchDir() string
+}
+
+// Settings is the user's choices that rules obey.
+type Settings struct {
+	Toolkit   string   // the root of the toolkit to use, over any other evidence
+	LinkFlags []string // for every CUDA link, in gcc's syntax
+}
+
+// Machine is the files, tools and environment around a command or a file.
+type Machine struct {
+	Files    *objfile.Cache
+	Getenv   func(string) string
+	Settings Settings
+
+	host         Host
+	answers      map[string]string
+	scratchFiles int
+}
+
+// NewMachine returns a machine of which nothing has been read yet.
+func NewMachine(host Host, getenv func(string) string, settings Settings) *Machine {
+	return &Machine{Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host, answers: map[string]string{}}
+}
+
+// Ask puts a question to a tool, once.
+func (m *Machine) Ask(argv ...string) string {
+	key := strings.Join(argv, "\x00")
+	if _, known := m.answers[key]; !known {
+		m.answers[key] = m.host.Ask(argv...)
+	}
+	return m.answers[key]
+}
+
+// ScratchPath names a new private file. The name must be ours: a user's could mean something to
+// nvcc's shell.
+func (m *Machine) ScratchPath(name string) string {
+	m.scratchFiles++
+	return filepath.Join(m.host.ScratchDir(), strconv.Itoa(m.scratchFiles), name)
+}
+
+// InstalledToolkits returns the toolkit that the user forces; or else those that the environment
+// names, and then those in the usual places.
+func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolkit {
+	if root := m.Settings.Toolkit; root != "" {
+		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
+	}
+	return toolchain.Available(m.Getenv, target)
+}
+
+// Exports reports whether a library, shared or static, defines the symbol.
+func (m *Machine) Exports(path, symbol string) bool {
+	switch kind := m.Files.Header(path).Kind; {
+	case kind == objfile.Shared:
+		o := m.Files.Object(path)
+		return o != nil && o.Exports(symbol)
+	case kind.IsArchive():
+		archive := m.Files.Archive(path)
+		return archive != nil && archive.Exports(symbol)
+	}
+	return false
+}
+
+// ObjectsIn returns an ELF file, or all members of an archive.
+func (m *Machine) ObjectsIn(path string) []*objfile.Object {
+	if m.Files.Header(path).Kind.IsArchive() {
+		members, _ := m.Files.Members(path)
+		return members
+	}
+	if o := m.Files.Object(path); o != nil {
+		return []*objfile.Object{o}
+	}
+	return nil
+}
+
+// Exporter returns the library that defines a symbol, in the preferred form if there are two.
+func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferStatic bool) *toolchain.Library {
+	name := strings.ToLower(strings.TrimLeft(symbol, "_"))
+	rank := func(l toolchain.Library) (rank int) {
+		if l.Static != preferStatic {
+			rank += 2
+		}
+		// This only saves reading: cublasCreate is looked up in libcublas first.
+		if family := strings.ToLower(l.Name); !strings.HasPrefix(name, family[:min(4, len(family))]) {
+			rank++
+		}
+		return rank
+	}
+	ordered := slices.Clone(libraries)
+	slices.SortStableFunc(ordered, func(a, b toolchain.Library) int { return rank(a) - rank(b) })
+	for i := range ordered {
+		if m.Exports(ordered[i].Path, symbol) {
+			return &ordered[i]
+		}
+	}
+	return nil
+}
+
+// Obstacle is why the evidence allows no repair, and what the user can do about that.
+type Obstacle struct{ Subject, Why, Fix string }
+
+type lazy[T any] struct {
+	value T
+	known bool
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	if !l.known {
+		l.value, l.known = compute(), true
+	}
+	return l.value
+}

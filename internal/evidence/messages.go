@@ -1,0 +1,96 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// Messages is what a tool printed. It is only a hint. GNU tools translate their messages, so for
+// those a rule looks at nothing but the names of symbols, files and options.
+type Messages struct {
+	Text string
+
+	stale bool
+	words lazy[map[string]bool]
+}
+
+// AreStale reports whether a repair since the run lets the tool get further than its messages
+// show. A rule then need not wait for the tool to name a fault that the files prove.
+func (m *Messages) AreStale() bool { return m.stale }
+
+// Has reports whether the messages hold one of the texts.
+func (m *Messages) Has(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(m.Text, text) })
+}
+
+// NvlinkFailed reports whether the device linker is what failed.
+func (m *Messages) NvlinkFailed() bool { return m.Has("nvlink fatal", "nvlink error") }
+
+// NvlinkNamesSymbols reports whether nvlink read its inputs, and then failed on their symbols.
+func (m *Messages) NvlinkNamesSymbols() bool {
+	return m.Has("Undefined reference to", "Multiple definition of")
+}
+
+// Mention reports whether the messages name a symbol, mangled or not.
+func (m *Messages) Mention(symbol string) bool {
+	words := m.words.get(func() map[string]bool {
+		words := map[string]bool{}
+		for _, word := range Identifiers(m.Text) {
+			words[word] = true
+		}
+		return words
+	})
+	return words[symbol] || (IsMangled(symbol) && m.Has(Demangled(symbol)))
+}
+
+// Identifiers returns the runs of letters, digits and underscores in a text.
+func Identifiers(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !isIdentifier(r) })
+}
+
+func isIdentifier(r rune) bool {
+	return r == '_' || (r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)))
+}
+
+// QuotedSymbols returns the plain symbol names that the messages quote, in any language.
+func (m *Messages) QuotedSymbols() (symbols []string) {
+	for line := range strings.Lines(m.Text) {
+		namesFunctionOfNextLine := strings.HasSuffix(strings.TrimSpace(line), ":")
+		isSourceExcerpt := strings.Contains(line, " | ")
+		if namesFunctionOfNextLine || isSourceExcerpt {
+			continue
+		}
+		for _, opener := range [...]string{"`", "'", "\"", "‘", "“", "„", "»", "«", "「", "symbol: "} {
+			for _, rest := range strings.Split(line, opener)[1:] {
+				if name := leadingSymbol(rest); name != "" {
+					symbols = append(symbols, name)
+				}
+			}
+		}
+	}
+	return lists.Distinct(symbols)
+}
+
+// leadingSymbol returns the identifier that the text starts with, unless that begins a C++ name or a path.
+func leadingSymbol(text string) string {
+	// French puts a no-break space inside its quotes.
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) })
+	after := strings.TrimLeftFunc(text, isIdentifier)
+	if after != "" && strings.ContainsAny(after[:1], "(:<./-") {
+		return ""
+	}
+	return text[:len(text)-len(after)]
+}
+
+// QuotedAfter returns what stands in single quotes after each use of a phrase of nvcc or nvlink.
+func (m *Messages) QuotedAfter(phrase string) (values []string) {
+	for _, rest := range strings.Split(m.Text, phrase+" '")[1:] {
+		if value, _, closed := strings.Cut(rest, "'"); closed {
+			values = append(values, value)
+		}
+	}
+	return lists.Distinct(values)
+}

@@ -1,0 +1,64 @@
+package evidence
+
+import "github.com/linkshim/linkshim/command"
+
+// Stage is a moment at which rules see a command.
+type Stage uint8
+
+// The stages. A rule that runs before or after a healthy command must be cheap for it.
+const (
+	BeforeRun Stage = 1 << iota
+	AfterFailure
+	AfterSuccess
+)
+
+// Scope is the commands that a rule is for.
+type Scope uint8
+
+// The scopes.
+const (
+	// AnyLink is a link by any tool, whether or not it is known to hold CUDA.
+	AnyLink Scope = iota
+	// BrokenCUDALink is a link that holds CUDA, and whose linker failed or left a CUDA symbol undefined.
+	BrokenCUDALink
+	// NvccStep is anything that nvcc does.
+	NvccStep
+	// NvccLink is nvcc's links and device links.
+	NvccLink
+)
+
+// InScope reports whether the command is one of a scope's.
+func (e *Command) InScope(scope Scope) bool {
+	switch {
+	case scope == NvccStep:
+		return e.IsNvcc()
+	case scope == NvccLink:
+		return e.IsNvcc() && e.Step != command.Compile
+	case e.Step != command.Link:
+		return false
+	case scope == AnyLink:
+		return true
+	case e.Stage == AfterFailure:
+		return e.LinkerFailed() && e.HoldsCUDA()
+	}
+	return e.Output.IsStale() || len(e.Output.UnmetNeeds()) > 0
+}
+
+// Fact is something about the original command that a repair has taken out of sight, and that a
+// later rule must still know.
+type Fact uint8
+
+// The facts.
+const (
+	// WasStatic means that the user wants archives, and has accepted a fixed address.
+	WasStatic Fact = 1 << iota
+	// DroppedPlaceholder means that a name for some CUDA library is gone, so it is up to linkshim
+	// to supply every CUDA symbol.
+	DroppedPlaceholder
+	// DroppedLibrary means that a retired library is gone, and the output must not lack its symbols.
+	DroppedLibrary
+	// TranslatedFlags means that the linker options were written for gcc, which keeps their order.
+	TranslatedFlags
+	// DeviceLinked means that linkshim has added a device link, so the output is to be complete in itself.
+	DeviceLinked
+)

@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// What the name of a symbol tells.
+
+const (
+	// RuntimeMark is a symbol that only the CUDA runtime defines.
+	RuntimeMark = "__cudaRegisterFatBinary"
+	// FatbinLabel is the assembler label that nvcc puts into every object.
+	FatbinLabel = "fatbinData"
+)
+
+// IsRegistration reports whether a symbol is needed to register device code, which happens on loading.
+func IsRegistration(symbol string) bool {
+	return strings.HasPrefix(symbol, "__cudaRegister") || strings.HasPrefix(symbol, objfile.WrapperPrefix)
+}
+
+// IsFromDeviceLink reports whether only a device link can define the symbol.
+func IsFromDeviceLink(symbol string) bool { return strings.HasPrefix(symbol, objfile.RegisterPrefix) }
+
+// IsDeviceRuntime reports whether a symbol, or the id of a module, is libcudadevrt's.
+func IsDeviceRuntime(symbolOrID string) bool {
+	return strings.Contains(symbolOrID, "cuda_device_runtime")
+}
+
+// IsRuntimeSymbol reports whether a symbol is named like those of the CUDA runtime.
+func IsRuntimeSymbol(symbol string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(symbol, "__"), "cuda")
+}
+
+// IsRuntimeOrDriver reports whether a symbol is named like the runtime's or the driver's.
+func IsRuntimeOrDriver(symbol string) bool {
+	return IsRuntimeSymbol(symbol) || toolchain.LooksLikeDriver(symbol)
+}
+
+// IsMangled reports whether a symbol is a C++ name.
+func IsMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
+
+// Demangled is a symbol as the linkers print it.
+func Demangled(symbol string, options ...demangle.Option) string {
+	if len(symbol) > 4096 { // demangling can take far more than linear time
+		return symbol
+	}
+	const maxLengthAsPowerOfTwo = 12
+	return demangle.Filter(symbol, append(options, demangle.MaxLength(maxLengthAsPowerOfTwo))...)
+}
+
+// FunctionName is a C++ symbol's name with its scopes, and without parameters of any kind.
+func FunctionName(symbol string) string {
+	return strings.ReplaceAll(Demangled(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
+}
+
+// NameInMangling returns a text that every mangled form of the function holds: its own name, or
+// its class's for a destructor. It is empty for an operator.
+func NameInMangling(symbol string) string {
+	name := FunctionName(symbol)
+	if strings.Contains(name, "operator") {
+		return ""
+	}
+	return strings.TrimPrefix(name[strings.LastIndexAny(name, ": ")+1:], "~")
+}

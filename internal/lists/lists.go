@@ -1,0 +1,46 @@
+// Package lists has the slice helpers that the standard library lacks. None changes its argument.
+package lists
+
+import "slices"
+
+// Filter returns the values that keep accepts.
+func Filter[T any](values []T, keep func(T) bool) []T {
+	return Without(values, func(value T) bool { return !keep(value) })
+}
+
+// Without returns the values that drop does not accept.
+func Without[T any](values []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), drop)
+}
+
+// Find returns the first value that wanted accepts.
+func Find[T any](values []T, wanted func(T) bool) (value T, found bool) {
+	if at := slices.IndexFunc(values, wanted); at >= 0 {
+		return values[at], true
+	}
+	return value, false
+}
+
+// All reports whether every value passes the test.
+func All[T any](values []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
+}
+
+// Map returns what convert makes of each value.
+func Map[T, U any](values []T, convert func(T) U) (converted []U) {
+	for _, value := range values {
+		converted = append(converted, convert(value))
+	}
+	return converted
+}
+
+// Distinct returns the first of each value, in order.
+func Distinct[T comparable](values []T) (unique []T) {
+	seen := make(map[T]bool, len(values))
+	for _, value := range values {
+		if !seen[value] {
+			seen[value], unique = true, append(unique, value)
+		}
+	}
+	return unique
+}

@@ -1,0 +1,37 @@
+package objfile
+
+import "strings"
+
+// A module is the relocatable device code of one source file. Two symbols tie it to its device
+// link. The rest of each name is the module's id.
+const (
+	RegisterPrefix = "__cudaRegisterLinkedBinary_" // the device link defines it
+	WrapperPrefix  = "__fatbinwrap_"               // the module defines it
+)
+
+// Modules returns the ids of the modules that the object holds.
+func (o *Object) Modules() []string { return Suffixes(o.Defined, WrapperPrefix) }
+
+// LinkedModules returns the ids of the modules that a device link in the object covers.
+func (o *Object) LinkedModules() []string { return Suffixes(o.Defined, RegisterPrefix) }
+
+// Links reports whether a device link in the object covers a module.
+func (o *Object) Links(module string) bool { return o.Exports(RegisterPrefix + module) }
+
+// IsDeviceLink reports whether the object is, or holds, the result of a device link.
+func (o *Object) IsDeviceLink() bool { return len(o.LinkedModules()) > 0 }
+
+// AwaitsDeviceLink reports whether the object holds relocatable device code with no device link of its own.
+func (o *Object) AwaitsDeviceLink() bool {
+	return o.Kind == Relocatable && len(Suffixes(o.Undefined, RegisterPrefix)) > 0
+}
+
+// Suffixes returns what follows the prefix in the names of the symbols that have it.
+func Suffixes(symbols []Symbol, prefix string) (suffixes []string) {
+	for _, s := range symbols {
+		if suffix, found := strings.CutPrefix(s.Name, prefix); found {
+			suffixes = append(suffixes, suffix)
+		}
+	}
+	return suffixes
+}

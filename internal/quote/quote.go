@@ -1,0 +1,45 @@
+// Package quote keeps text from acting as anything else, in a shell or on a terminal.
+package quote
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Words writes words so that a shell reads them back and a terminal only shows them.
+func Words(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case Printable(word) != word:
+			quoted[i] = "$'" + Printable(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(word)) + "'"
+		case strings.HasPrefix(word, "#") && !strings.ContainsAny(word, " \t"): // shellquote would leave it a comment
+			quoted[i] = `\` + shellquote.Join(word)
+		default:
+			quoted[i] = shellquote.Join(word)
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Printable replaces control characters, and bytes that are not UTF-8, by \x escapes.
+func Printable(text string) string {
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		isInvalid := r == utf8.RuneError && size == 1
+		if isInvalid || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			for _, b := range []byte(text[:size]) {
+				fmt.Fprintf(&out, `\x%02x`, b)
+			}
+		} else {
+			out.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return out.String()
+}

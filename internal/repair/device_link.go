@@ -1,0 +1,142 @@
+package repair
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// MissingDeviceLink returns the finding for a symbol that only a device link can define.
+func MissingDeviceLink(e *evidence.Command, ref link.Reference) rule.Finding {
+	name := ref.From.Name
+	if ref.FromShared() {
+		return rule.Advice(name,
+			name+" holds relocatable device code with no device link, and nvlink cannot read a shared library",
+			"link that library with nvcc -shared, or include its objects in the program's nvcc -dlink")
+	}
+	return DeviceLink(e, name, name+" holds relocatable device code, and no device link covers it", e.Device.LooseLinks())
+}
+
+// DeviceLink returns the repair that makes one device link of all the relocatable code, in place
+// of the old ones. It gives evidence.DeviceLinked. Where that cannot be done, it returns advice.
+func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule.Finding {
+	f := rule.Advice(subject, why, "run one nvcc -dlink -Xcompiler -fPIC over all objects with relocatable device code, and link its output")
+	// A module that a remaining device link covers must not be covered twice.
+	inputs := lists.Filter(e.Device.Relocatable(e.Link().Inputs), func(in *link.Input) bool {
+		return lists.All(e.Device.LinksOf(e.Device.Modules(in)), func(u *link.Unit) bool { return slices.Contains(old, u) })
+	})
+	if len(inputs) == 0 || !coversAllOf(e, inputs, old) {
+		return f
+	}
+	var objects []*objfile.Object
+	for _, in := range inputs {
+		objects = append(objects, lists.Filter(e.ObjectsIn(in.Path), (*objfile.Object).AwaitsDeviceLink)...)
+	}
+	for _, u := range old {
+		objects = append(objects, u.Object)
+	}
+	archs, lto := evidence.Architectures(objects...)
+	if len(archs) == 0 {
+		return f
+	}
+	nvcc, obstacle := nvccFor(e, objects)
+	if obstacle != nil {
+		return rule.Blocked(obstacle)
+	}
+	output := e.ScratchPath("device-link.o")
+	paths, copies := ForNvlink(e, inputs)
+	argv := slices.Concat([]string{nvcc, "-dlink"}, deviceLinkOptions(e, archs, lto), paths)
+	f.Work = slices.Concat(copies, []work.Item{work.DeviceLink{Argv: argv, Output: output}})
+	f.Edits = []command.Edit{command.Before(inputs[0].Arg, command.File(output))}
+	for _, u := range old {
+		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
+	}
+	f.Gives = evidence.DeviceLinked
+	return f
+}
+
+// coversAllOf is false if an old device link covers code that is not among the inputs.
+func coversAllOf(e *evidence.Command, inputs []*link.Input, old []*link.Unit) bool {
+	covered := map[string]bool{}
+	for _, in := range inputs {
+		for _, id := range e.Device.Modules(in) {
+			covered[id] = true
+		}
+	}
+	return lists.All(old, func(u *link.Unit) bool {
+		return lists.All(u.LinkedModules(), func(id string) bool { return covered[id] || evidence.IsDeviceRuntime(id) })
+	})
+}
+
+func deviceLinkOptions(e *evidence.Command, archs []string, lto bool) []string {
+	options := []string{"-Xcompiler", "-fPIC"}
+	for _, arch := range archs {
+		options = append(options, "-gencode", "arch=compute_"+arch+",code=sm_"+arch)
+	}
+	if lto {
+		options = append(options, "-dlto")
+	}
+	// nvcc takes gcc from PATH, which does unless there is none or it is for another processor.
+	defaultFits := e.Link().Target == toolchain.HostTarget() && fspath.FirstOnPath("gcc", e.Getenv("PATH")) != ""
+	if e.IsNvcc() || (!defaultFits && !e.IsLinker()) {
+		options = append(options, "-ccbin", link.HostCompiler(e.Line))
+	}
+	return options
+}
+
+// nvccFor returns the nvcc that made the objects, or else a later one of the same major.
+func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *evidence.Obstacle) {
+	if e.IsNvcc() {
+		return e.Line.Tool().Path, nil
+	}
+	made := slices.MaxFunc(lists.Map(objects, evidence.ReleaseOf), func(a, b objfile.Release) int {
+		return cmp.Or(a.MinMajor-b.MinMajor, a.Minor-b.Minor)
+	})
+	minorOf := func(t *toolchain.Toolkit) int { return slices.Concat(t.Version, []int{0, 0})[1] }
+	toolkits, obstacle := e.Toolkits.Fitting()
+	usable := lists.Filter(toolkits, func(t *toolchain.Toolkit) bool {
+		isNewEnough := t.Source.Kind == toolchain.Forced || minorOf(t) >= made.Minor
+		return t.Nvcc != "" && isNewEnough && (t.Source.Kind == toolchain.NvccOnPath || e.Toolkits.Distrust(t, t.Nvcc) == nil)
+	})
+	if len(usable) == 0 {
+		return "", cmp.Or(obstacle, &evidence.Obstacle{
+			Subject: objects[0].Name,
+			Why:     fmt.Sprintf("%s needs a device link, and there is no nvcc of the CUDA release that compiled it", objects[0].Name),
+			Fix:     "put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit",
+		})
+	}
+	same, _ := lists.Find(usable, func(t *toolchain.Toolkit) bool { return minorOf(t) == made.Minor })
+	return cmp.Or(same, usable[0]).Nvcc, nil
+}
+
+// ForNvlink returns paths under which nvcc and nvlink can read the inputs. They go by a name's
+// ending, pass it through a shell, and cannot follow a thin archive.
+func ForNvlink(e *evidence.Command, inputs []*link.Input) (paths []string, items []work.Item) {
+	for _, in := range inputs {
+		path, ending := command.File(in.Path).LinkerWords()[0], ".o"
+		if in.Kind.IsArchive() {
+			ending = ".a"
+		}
+		switch {
+		case in.Kind == objfile.ThinArchive:
+			path = e.ScratchPath("archive.a")
+			items = append(items, work.Repack{Archive: in.Path, Output: path, Compiler: link.HostCompiler(e.Line)})
+		case !command.ShellSafe(path) || filepath.Ext(path) != ending:
+			path = e.ScratchPath("input" + ending)
+			items = append(items, work.Symlink{Path: path, Target: fspath.Resolved(in.Path)})
+		}
+		paths = append(paths, path)
+	}
+	return paths, items
+}

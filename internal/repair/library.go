@@ -1,0 +1,117 @@
+// Package repair builds the edits and the work that several rules need.
+package repair
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Need is who needs a library that is added.
+type Need uint8
+
+// Under --as-needed, the linker drops a library that only other shared libraries need.
+const (
+	ByObject Need = iota
+	BySharedLibrary
+)
+
+// NeedOf tells who has made a reference.
+func NeedOf(ref link.Reference) Need {
+	if ref.FromShared() {
+		return BySharedLibrary
+	}
+	return ByObject
+}
+
+// AddLibrary returns the edit that makes the linker take one library after all inputs, and nothing else with it.
+func AddLibrary(e *evidence.Command, path string, need Need) command.Edit {
+	return command.Append(Library(e, path, e.Link().End, need)...)
+}
+
+// Library returns the pieces that name a library at a place where the given state holds.
+func Library(e *evidence.Command, path string, state link.State, need Need) []command.Piece {
+	var before, after []string
+	bracket := func(open, end string) { before, after = append(before, open), append(after, end) }
+	isShared := e.Files.Header(path).Kind == objfile.Shared
+	if isShared && state.Static {
+		bracket("-Bdynamic", "-Bstatic") // mold's --pop-state does not restore this one
+	}
+	if !isShared && state.WholeArchive {
+		bracket("--no-whole-archive", "--whole-archive")
+	}
+	if need == BySharedLibrary && state.AsNeeded {
+		bracket("--no-as-needed", "--as-needed")
+	}
+	pieces := plainestName(e, path, state.Static && !isShared)
+	if len(before) == 0 {
+		return pieces
+	}
+	// One list, so that nvcc cannot move the library out of the bracket.
+	for _, piece := range pieces {
+		before = append(before, piece.LinkerWords()...)
+	}
+	return []command.Piece{command.ForLinker(append(before, after...)...)}
+}
+
+// plainestName uses -lname if that finds the library, and adds its folder if that hides nothing.
+// The path comes last, since the output records it for a library with no soname.
+func plainestName(e *evidence.Command, path string, static bool) []command.Piece {
+	model, library, dir := e.Link(), toolchain.LibraryAt(path), filepath.Dir(path)
+	if library.Name != "" && library.Version == "" {
+		found, _ := model.Find(library.Name, static)
+		if fspath.SameFile(found, path) {
+			return []command.Piece{command.Lib(library.Name)}
+		}
+		if found == "" && hidesNothing(model, dir) && fspath.SameFile(model.FindWithin(dir, library.Name, static), path) {
+			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
+		}
+	}
+	if exact := ":" + filepath.Base(path); e.Files.Header(path).Kind == objfile.Shared {
+		if found, _ := model.Find(exact, static); fspath.SameFile(found, path) {
+			return []command.Piece{command.Lib(exact)}
+		}
+	}
+	return []command.Piece{command.File(path)}
+}
+
+// hidesNothing reports whether a folder can join the search path without changing what any other
+// name means. conda's holds a libstdc++, for one, and the stubs folder a stub cuBLAS.
+func hidesNothing(model *link.Link, dir string) bool {
+	return !slices.ContainsFunc(model.Inputs, func(in *link.Input) bool {
+		if in.SearchName == "" {
+			return false
+		}
+		there := model.FindWithin(dir, in.SearchName, in.Static)
+		if there == "" || fspath.SameFile(there, in.Path) {
+			return false
+		}
+		isWrongStub := filepath.Base(dir) == "stubs" && !toolchain.IsDriver(in.Name())
+		suppliesMissingCUDA := in.Path == "" && in.IsCUDA() && !isWrongStub
+		return !suppliesMissingCUDA
+	})
+}
+
+// LoaderCaveat warns of a shared library that the output will need and the loader will not find.
+func LoaderCaveat(e *evidence.Command, path string) string {
+	o := e.Files.Object(path)
+	if o == nil || o.Soname == "" || e.Link().FindIn(e.Link().LoaderDirs(), o.Soname) != "" {
+		return ""
+	}
+	if evidence.IsDriverFile(o.Soname) {
+		return fmt.Sprintf("%s comes with the NVIDIA driver, so the output loads only where that is installed", o.Soname)
+	}
+	return fmt.Sprintf("the loader will not find %s: put %s on LD_LIBRARY_PATH, or link with a run path", o.Soname, filepath.Dir(path))
+}
+
+// ToLinker returns the edit that takes an input past nvcc, straight to the host linker.
+func ToLinker(a *command.Arg) command.Edit {
+	return command.Replace(a, command.ForLinker(command.File(a.Value()).LinkerWords()...))
+}

@@ -1,0 +1,40 @@
+package repair
+
+import (
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// Recompile returns the edits and the work that put new copies of the units into the link, each
+// compiled with one more option. The user's objects and archives stay as they are.
+func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []command.Edit, items []work.Item) {
+	var archives []string
+	newMembers := map[string]map[objfile.Location]string{}
+	copies := map[string]string{}
+	for _, u := range units {
+		output, path := e.ScratchPath("object.o"), u.Input.Path
+		isDeviceLinked := len(e.Device.LinksOf(u.Modules())) > 0
+		items = append(items, work.Recompile{Object: u.Location, Name: u.Name, Option: option, Output: output, SameModuleID: isDeviceLinked})
+		if !u.InArchive() {
+			copies[path] = output
+			continue
+		}
+		if newMembers[path] == nil {
+			newMembers[path], archives = map[objfile.Location]string{}, append(archives, path)
+		}
+		newMembers[path][u.Location] = output
+	}
+	for _, path := range archives {
+		copies[path] = e.ScratchPath("archive.a")
+		items = append(items, work.Repack{Archive: path, Replaced: newMembers[path], Output: copies[path], Compiler: link.HostCompiler(e.Line)})
+	}
+	for _, in := range e.Link().Named() {
+		if replacement := copies[in.Path]; replacement != "" {
+			edits = append(edits, command.Replace(in.Arg, command.File(replacement)))
+		}
+	}
+	return edits, items
+}

@@ -1,0 +1,57 @@
+package repair
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Supply returns the repair that adds the CUDA library with a symbol, or the reason why that cannot
+// be done. The finding's subject is the library's name. It is nil if no library has the symbol.
+func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
+	library, obstacle := e.Libraries.Provider(ref, wantsArchives)
+	if obstacle != nil {
+		return new(rule.Blocked(obstacle))
+	}
+	if library == nil {
+		return nil
+	}
+	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
+	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
+	f.Caveat = LoaderCaveat(e, library.Path)
+	return &f
+}
+
+// ShareRuntime returns the repair for a symbol that a shared library needs and that only the
+// static runtime on the line has. It is nil for any other.
+func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
+	static := lists.Filter(e.Link().Inputs, func(in *link.Input) bool { return in.Name() == toolchain.StaticRuntime })
+	if !ref.FromShared() || len(static) == 0 || !e.Exports(static[0].Path, ref.Name) {
+		return nil
+	}
+	f := rule.Advice(toolchain.Runtime,
+		fmt.Sprintf("%s expects the program to supply %s, and the static runtime hides its symbols", ref.From.Name, ref.Name),
+		"link the shared runtime instead, or link the library with a runtime of its own")
+	toolkit := toolchain.ToolkitNear(filepath.Dir(static[0].Path), e.Link().Target)
+	if toolkit == nil || toolkit.Library(toolchain.Runtime) == nil {
+		return &f
+	}
+	for _, in := range static {
+		if in.Arg != nil {
+			f.Edits = append(f.Edits, command.Remove(in.Arg))
+		} else { // nvcc adds it
+			f.Edits = append(f.Edits, command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart"))...)
+			f.Edits = append(f.Edits, command.Append(command.ForNvcc("-cudart", "shared")))
+		}
+	}
+	shared := toolkit.Library(toolchain.Runtime).Path
+	f.Edits = append(f.Edits, AddLibrary(e, shared, BySharedLibrary))
+	f.Caveat = LoaderCaveat(e, shared)
+	return &f
+}

@@ -1,0 +1,92 @@
+// Package rule defines what a rule is and what it returns.
+package rule
+
+import (
+	"fmt"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// Rule finds one kind of fault. It reads evidence and returns findings, and calls no other rule.
+type Rule struct {
+	Name     string
+	Summary  string
+	Symptoms []string // what the tools print
+	Cost     string   // what the user gives up; if set, the repair is made only when it is allowed
+	CMake    string   // the permanent fix
+	Make     string
+
+	Stages evidence.Stage
+	Scope  evidence.Scope
+	// Needs is what the rule must know from earlier repairs. It sees no other fact.
+	Needs evidence.Fact
+	// Gives is what its own repairs can tell later rules.
+	Gives evidence.Fact
+	// Once keeps the rule from running again after a repair, because its evidence would still
+	// show the fault: it is a message, or the edit cannot be seen in the command.
+	Once bool
+
+	Check func(*evidence.Command) []Finding
+}
+
+// Finding is a fault, with the edits that repair it, or advice, or both. The advice is shown if
+// the repair is not made.
+type Finding struct {
+	// Subject tells the rule's findings on one command apart: a file, a symbol or an option.
+	Subject string
+	Why     string // the file at fault and the cause, in one sentence
+	Fix     string // what the user can do, if linkshim does not
+	Caveat  string // what the user must still know after the repair
+	Suspect bool   // the result may well work, so this is only a note
+
+	Edits []command.Edit
+	Work  []work.Item // what must be made before the edited command can run
+	Gives evidence.Fact
+	Free  bool // this repair does not have the rule's usual cost
+}
+
+// Repair returns a finding that is cured by edits.
+func Repair(subject, why string, edits ...command.Edit) Finding {
+	return Finding{Subject: subject, Why: why, Edits: edits}
+}
+
+// Advice returns a finding that only the user can cure.
+func Advice(subject, why, fix string) Finding { return Finding{Subject: subject, Why: why, Fix: fix} }
+
+// Note returns advice on a result that may well work.
+func Note(subject, why, fix string) Finding {
+	return Finding{Subject: subject, Why: why, Fix: fix, Suspect: true}
+}
+
+// Blocked returns the advice for what stands in the way of a repair.
+func Blocked(by *evidence.Obstacle) Finding { return Advice(by.Subject, by.Why, by.Fix) }
+
+// IsRepair reports whether the finding has edits.
+func (f Finding) IsRepair() bool { return len(f.Edits) > 0 }
+
+// One returns a list of one finding.
+func One(f Finding) []Finding { return []Finding{f} }
+
+// Merged makes one repair of several of a kind, so that any number of them takes one step.
+func Merged(repairs []Finding) []Finding {
+	if len(repairs) < 2 {
+		return repairs
+	}
+	all := repairs[0]
+	for _, f := range repairs[1:] {
+		all.Edits = append(all.Edits, f.Edits...)
+		all.Work = append(all.Work, f.Work...)
+	}
+	all.Why += fmt.Sprintf(" (and %d more like it)", len(repairs)-1)
+	return One(all)
+}
+
+// AndOthers names the first of some files, and counts the rest.
+func AndOthers(first string, count int) string {
+	if count == 1 {
+		return first
+	}
+	return fmt.Sprintf("%s (and %d more)", first, count-1)
+}

@@ -1,0 +1,15 @@
+package rule
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/command"
+)
+
+func TestMergedKeepsEveryEdit(t *testing.T) {
+	edit := command.Append(command.Lib("m"))
+	got := Merged([]Finding{Repair("a", "a is empty", edit), Repair("b", "b is empty", edit)})
+	if len(got) != 1 || len(got[0].Edits) != 2 || got[0].Subject != "a" || got[0].Why != "a is empty (and 1 more like it)" {
+		t.Errorf("got %+v", got)
+	}
+}

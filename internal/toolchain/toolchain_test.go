@@ -1,0 +1,34 @@
+package toolchain
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func TestLibraryAt(t *testing.T) {
+	for path, want := range map[string]Library{
+		"x/libcudart.so.12.9": {Name: "cudart", Version: "12.9"}, "libcudart_static.a": {Name: "cudart_static", Static: true},
+		"libx.so": {Name: "x"}, "kernel.o": {}, "lib.solid/a.o": {},
+	} {
+		want.Path = path
+		if got := LibraryAt(path); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+func TestToolkitsThatTheEnvironmentNames(t *testing.T) {
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; toolkit a 12.1; toolkit b 13.0; install -D /bin/true b/bin/nvcc`)
+	env := map[string]string{"CUDA_HOME": box.Path("a"), "CUDA_PATH": box.Path("a/"), "PATH": box.Path("b/bin")}
+	toolkits := offered(func(name string) string { return env[name] }, HostTarget())
+	got := lists.Map(toolkits, func(t *Toolkit) string { return t.Version.String() + " " + t.Source.String() })
+	if len(got) != 2 || got[0] != "12.1 CUDA_HOME" || got[1] != "13.0 nvcc on PATH" || Rival(toolkits) != toolkits[1] {
+		t.Fatalf("got %q", got)
+	}
+	if near := ToolkitNear(box.Path("a/lib"), HostTarget()); near == nil || near.Library("cuda") == nil {
+		t.Errorf("lib for lib64 leads to %v, or to no stub", near)
+	}
+}

@@ -1,0 +1,101 @@
+package work
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/objfile"
+)
+
+// Repack copies an archive into an ordinary one, with some members replaced.
+type Repack struct {
+	Archive  string
+	Replaced map[objfile.Location]string
+	Output   string
+	Compiler string // the link's host compiler, whose ar is used
+}
+
+func (w Repack) product() string { return w.Output }
+
+// do writes the members out and has ar archive them. Members can share a name, which rules out
+// replacing one in a copy.
+func (w Repack) do(s *Shop) (string, error) {
+	archive, err := objfile.ReadArchive(w.Archive)
+	if err != nil {
+		return "", err
+	}
+	members, err := archive.Members()
+	if err != nil {
+		return "", err
+	}
+	var paths []string
+	for i, member := range members {
+		path := filepath.Join(filepath.Dir(w.Output), strconv.Itoa(i), filepath.Base(member.Name))
+		if err := extract(w.sourceOf(member), path); err != nil {
+			return "", err
+		}
+		paths = append(paths, path)
+	}
+	list := w.Output + ".rsp"
+	if err := os.WriteFile(list, []byte(command.JoinResponseFile(paths)), 0o600); err != nil {
+		return "", err
+	}
+	return w.step(s, members), s.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, s.env, "")
+}
+
+func (w Repack) sourceOf(member objfile.Member) objfile.Location {
+	if replacement := w.Replaced[member.Location]; replacement != "" {
+		return objfile.Location{Path: replacement}
+	}
+	return member.Location
+}
+
+// step is the short way to do it by hand.
+func (w Repack) step(s *Shop, members []objfile.Member) string {
+	if objfile.Identify(w.Archive).Kind == objfile.ThinArchive {
+		words := []string{"ar", "qcs", w.Output}
+		for _, member := range members {
+			words = append(words, w.sourceOf(member).Path)
+		}
+		return s.shellCommand(words...)
+	}
+	steps := []string{s.shellCommand("cp", w.Archive, w.Output)}
+	for _, member := range members {
+		if replacement := w.Replaced[member.Location]; replacement != "" {
+			renamed := filepath.Join(filepath.Dir(replacement), "member", filepath.Base(member.Name))
+			steps = append(steps, s.shellCommand("install", "-D", replacement, renamed), s.shellCommand("ar", "rs", w.Output, renamed))
+		}
+	}
+	return strings.Join(steps, " && ")
+}
+
+// archiverOf returns the ar that belongs to a compiler, such as conda's or a cross compiler's.
+func archiverOf(compiler string) string {
+	if hasTarget := strings.Count(filepath.Base(compiler), "-") >= 2; hasTarget {
+		stem := strings.TrimRight(compiler, "-0123456789.")
+		if ar := stem[:strings.LastIndexByte(stem, '-')] + "-ar"; fspath.IsExecutable(ar) {
+			return ar
+		}
+	}
+	return "ar"
+}
+
+func extract(from objfile.Location, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return from.With(func(r *io.SectionReader) error {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, r)
+		return errors.Join(err, file.Close())
+	})
+}

@@ -1,0 +1,79 @@
+// Package rewrite applies linkshim's rules to a compiler's or a linker's command.
+//
+// Examine is the entry for other programs. It reads the command's files and may run the tools to
+// ask them questions, but it does not run the command, and it leaves no file behind.
+package rewrite
+
+import (
+	"os"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/rules/flags"
+)
+
+// Stage is a moment at which rules see a command.
+type Stage = evidence.Stage
+
+// The stages.
+const (
+	BeforeRun    = evidence.BeforeRun
+	AfterFailure = evidence.AfterFailure
+	AfterSuccess = evidence.AfterSuccess
+)
+
+// Options is the user's settings that rules obey.
+type Options struct {
+	Skip, Allow []string // rule names
+	Toolkit     string   // the root of the toolkit to use, over any other evidence
+	LinkFlags   []string // for every CUDA link, in gcc's syntax
+	Output      string   // where the output really goes, if a trial run keeps it from its place
+}
+
+// Finding is a fault, and either the edits that repair it or advice.
+type Finding struct {
+	Rule string `json:"rule"`
+	// Subject tells one rule's findings on a command apart: a file, a symbol or an option.
+	Subject string `json:"subject,omitempty"`
+	Why     string `json:"why"`           // the file at fault and the cause, in one sentence
+	Fix     string `json:"fix,omitempty"` // what the user can do, if linkshim does not
+	// Caveat is what the user must still know after the repair.
+	Caveat string `json:"caveat,omitempty"`
+	// Suspect marks a note on a result that may well work.
+	Suspect bool `json:"suspect,omitempty"`
+
+	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
+	Removed [][]string `json:"removed,omitempty"`
+	Added   [][]string `json:"added,omitempty"`
+	// Steps are shell commands that do the work that the repair needs first.
+	Steps []string `json:"steps,omitempty"`
+	// MainSteps is Steps without those that only make folders.
+	MainSteps []string `json:"-"`
+}
+
+// IsRequested reports whether the edit is one that the user has asked for, and so no repair.
+func (f Finding) IsRequested() bool { return f.Rule == flags.SiteFlags.Name }
+
+// Answer is what the rules say about a command.
+type Answer struct {
+	// Argv is the arguments with the repairs made. They work once the repairs' Steps have been run.
+	Argv []string
+	// Unset names nvcc's variables whose words have moved into Argv.
+	Unset    []string
+	Repairs  []Finding
+	Problems []Finding // what is left, with advice
+}
+
+// Examine applies the rules to a command whose files are in the working folder. messages is what
+// the tool printed, if it has run.
+func Examine(cmd *command.Command, stage Stage, messages string, options Options) Answer {
+	shop := work.NewShop(cmd.Output(), os.Environ(), &process.Supervisor{LeaveSignals: true})
+	defer shop.Close()
+	round := NewSession(shop, cmd.Getenv, options).Examine(cmd, stage, messages)
+	return Answer{
+		Argv: shop.Public(round.Command.Standalone()), Unset: round.Command.ClearedVariables(),
+		Repairs: round.Repairs, Problems: round.Problems,
+	}
+}

@@ -1,0 +1,94 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/rewrite/rules/device"
+	"github.com/linkshim/linkshim/rewrite/rules/flags"
+	"github.com/linkshim/linkshim/rewrite/rules/libraries"
+	"github.com/linkshim/linkshim/rewrite/rules/loading"
+	"github.com/linkshim/linkshim/rewrite/rules/sources"
+)
+
+// ordered lists the rules in the order that they are tried. After each repair the list starts
+// again, so a rule only ever sees a command in which the rules above it find nothing to repair.
+var ordered = [...]*rule.Rule{
+	// nvcc must accept its line before anything else on it can be judged.
+	&flags.GCCFlags,
+	&flags.CommaSplit,
+	&flags.VersionedLibrary,
+	&flags.SourceLanguage,
+	&flags.NvccGroup,    // once gcc's linker options have been translated
+	&flags.NvccBrackets, // likewise
+	&flags.NvccInput,    // once the rules above have moved inputs behind -Xlinker
+	&sources.HostCompiler,
+	&flags.RetiredArch,
+	&flags.ArchTooNew,
+
+	// nvlink runs before the host linker.
+	&libraries.EmptyArchive,
+	&libraries.UnreadableArchive,
+	&device.ForeignDeviceRuntime,
+	&device.NewerObjects,
+	&device.DeviceFunction,
+
+	// Every name must mean a file before symbols can be resolved.
+	&libraries.StaticCUDA,     // changes which file each -l means
+	&libraries.RetiredLibrary, // takes out names that the next rule would search for in vain
+	&libraries.LibraryPath,
+	&libraries.WrongProcessor,
+
+	// These replace objects, which a device link must then read in their new form.
+	&sources.HostLTO, // a slim object hides its relocations from the next rule
+	&sources.NotPIC,
+	&sources.NoPIE, // costs something, so it is only for what cannot be compiled again
+
+	// A device link needs libraries of its own, so it comes before those are added.
+	&device.HiddenArchive,
+	&device.DeviceLinkOverlap, // leaves links that the next rule can count on
+	&device.DeviceLink,
+	&device.SharedDeviceLink,
+	&device.DeviceRuntime, // only a device link asks for it
+
+	// What the line already names is preferred to anything new.
+	&libraries.ShadowedLibrary,
+	&libraries.HiddenRuntime,
+	&libraries.LibraryOrder,
+	&libraries.MissingLibrary,
+	&libraries.MissingRuntime, // CUDA's archives need the host's runtimes in turn
+	&libraries.RPathLink,      // an added library may be the one that was not found
+	&loading.UnloadableProgram,
+	&device.LargeDeviceCode,
+
+	// The order of the rest does not matter.
+	&libraries.CUDAMajor,
+	&libraries.OldSysroot,
+	&sources.StringABI,
+	&sources.TemplateKernel,
+	&loading.StubRunPath,
+	&flags.SiteFlags,
+}
+
+// Rule describes one kind of fault. It is a copy, so changing it changes nothing else.
+type Rule struct {
+	Name     string   `json:"name"`
+	Summary  string   `json:"summary"`
+	Symptoms []string `json:"symptoms"`       // what the tools print
+	Cost     string   `json:"cost,omitempty"` // if set, the repair is made only when it is allowed
+	CMake    string   `json:"cmake"`          // the permanent fix
+	Make     string   `json:"make"`
+}
+
+func describe(r *rule.Rule) Rule {
+	return Rule{Name: r.Name, Summary: r.Summary, Symptoms: slices.Clone(r.Symptoms), Cost: r.Cost, CMake: r.CMake, Make: r.Make}
+}
+
+// Rules returns every rule, in the order that they are tried.
+func Rules() []Rule { return lists.Map(ordered[:], describe) }
+
+// Lookup returns the rule with that name.
+func Lookup(name string) (Rule, bool) {
+	return lists.Find(Rules(), func(r Rule) bool { return r.Name == name })
+}

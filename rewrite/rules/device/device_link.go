@@ -1,0 +1,36 @@
+package device
+
+import (
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// DeviceLink is the rule device-link.
+var DeviceLink = rule.Rule{
+	Name: "device-link",
+	Summary: "Runs the device link that relocatable device code lacks, with the objects' own toolkit and for every architecture in them. " +
+		"A shared library gets one only if its link fails without, or if it is a Python module.",
+	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
+	CMake:    "set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS ON for the target",
+	Make:     "link with nvcc, or run nvcc -dlink over the objects and add its output to the link",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.BrokenCUDALink,
+	Gives:  evidence.DeviceLinked,
+	Check:  checkDeviceLink,
+}
+
+func checkDeviceLink(e *evidence.Command) []rule.Finding {
+	if e.Device.IsLinkedByCommand() || (e.Stage == evidence.AfterSuccess && !e.IsShared()) {
+		return nil
+	}
+	references := e.Required()
+	if e.Output.IsPythonModule() { // no program will come to supply it
+		references = e.Undefined()
+	}
+	if ref, found := e.Device.Unlinked(references); found {
+		return rule.One(repair.MissingDeviceLink(e, ref))
+	}
+	return nil
+}

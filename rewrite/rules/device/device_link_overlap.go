@@ -1,0 +1,74 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// DeviceLinkOverlap is the rule device-link-overlap.
+var DeviceLinkOverlap = rule.Rule{
+	Name: "device-link-overlap",
+	Summary: "Resolves device links that cover the same code: drops one that another contains, or makes one new link of all. " +
+		"Allowing multiple definitions would link too, and lose kernels.",
+	Symptoms: []string{"multiple definition of `__cudaRegisterLinkedBinary_...'", "duplicate symbol: __cudaRegisterLinkedBinary_..."},
+	CMake:    "set CUDA_RESOLVE_DEVICE_SYMBOLS ON for the final target only",
+	Make:     "run one nvcc -dlink over all objects",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
+	Gives:  evidence.DeviceLinked,
+	Check:  checkDeviceLinkOverlap,
+}
+
+func checkDeviceLinkOverlap(e *evidence.Command) []rule.Finding {
+	if !mayOverlap(e) {
+		return nil
+	}
+	links := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.IsDeviceLink() })
+	for i, later := range links {
+		for _, earlier := range links[:i] {
+			// Where the first definition wins, a first link that has everything works.
+			works := e.Stage == evidence.AfterSuccess && includes(earlier, later)
+			if slices.ContainsFunc(later.LinkedModules(), earlier.Links) && !works {
+				return rule.One(resolveOverlap(e, earlier, later))
+			}
+		}
+	}
+	return nil
+}
+
+func mayOverlap(e *evidence.Command) bool {
+	if e.Stage == evidence.AfterFailure {
+		return e.Messages.Has(objfile.RegisterPrefix)
+	}
+	return e.NamesCUDA() && (e.Line.Keyword("muldefs") || e.Line.Option(command.LD, "-allow-multiple-definition") != nil)
+}
+
+func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding {
+	loose, subject := e.Device.LooseLinks(), earlier.Name+" "+later.Name
+	for _, pair := range [][2]*link.Unit{{earlier, later}, {later, earlier}} {
+		if whole, part := pair[0], pair[1]; includes(whole, part) && slices.Contains(loose, part) {
+			return rule.Repair(subject, fmt.Sprintf("%s device-links all that %s does", whole.Name, part.Name), command.Remove(part.Input.Arg))
+		}
+	}
+	why := fmt.Sprintf("%s and %s device-link some of the same code", earlier.Name, later.Name)
+	if slices.Contains(loose, earlier) && slices.Contains(loose, later) {
+		return repair.DeviceLink(e, subject, why, loose)
+	}
+	return rule.Advice(subject, why, "keep device links out of the archives, and run one nvcc -dlink over everything")
+}
+
+// includes reports whether a device link has every module and every architecture of another.
+func includes(whole, part *link.Unit) bool {
+	have, _ := evidence.Architectures(whole.Object)
+	want, _ := evidence.Architectures(part.Object)
+	return lists.All(want, func(arch string) bool { return slices.Contains(have, arch) }) && lists.All(part.LinkedModules(), whole.Links)
+}

@@ -1,0 +1,104 @@
+package device
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// DeviceRuntime is the rule device-runtime.
+var DeviceRuntime = rule.Rule{
+	Name: "device-runtime",
+	Summary: "Puts libcudadevrt, of the toolkit that made the device link, after whatever needs it. " +
+		"If both the program and a shared library use it, no flag on the program's link is right, and the rule gives the cure for the library's.",
+	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
+	CMake:    "link the library that launches kernels from the device with cudadevrt",
+	Make:     "put -lcudadevrt after the libraries and device links that need it",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
+	Needs:  evidence.DeviceLinked,
+	Check:  checkDeviceRuntime,
+}
+
+func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
+	var files []*objfile.Object
+	var references []link.Reference
+	switch {
+	case e.Stage == evidence.AfterSuccess && !e.IsShared():
+		files, references = programAndSuspectLibraries(e), e.Output.UnmetNeeds()
+	case e.InScope(evidence.BrokenCUDALink):
+		files, references = lists.Map(e.Resolved().Units, func(u *link.Unit) *objfile.Object { return u.Object }), e.Required()
+		// A shared library may leave the device runtime to the program, unless no program links it.
+		if e.IsShared() && (e.Knows(evidence.DeviceLinked) || e.Output.IsPythonModule()) {
+			references = e.Undefined()
+		}
+	}
+	ref, isMissing := lists.Find(references, func(ref link.Reference) bool {
+		return strings.HasPrefix(ref.Name, objfile.WrapperPrefix) && evidence.IsDeviceRuntime(ref.Name)
+	})
+	if f := neededTwice(files); f != nil && (isMissing || e.Stage == evidence.AfterSuccess) {
+		return rule.One(*f)
+	}
+	if isMissing {
+		return rule.One(addDeviceRuntime(e, ref))
+	}
+	return nil
+}
+
+func programAndSuspectLibraries(e *evidence.Command) []*objfile.Object {
+	if len(e.Output.SuspectLibraries()) == 0 || e.Output.File() == nil {
+		return nil
+	}
+	program := e.Output.File()
+	isLoaded := func(o *objfile.Object) bool {
+		return slices.Contains(program.Needed, cmp.Or(o.Soname, o.Path)) || slices.Contains(program.Needed, filepath.Base(o.Path))
+	}
+	return append(lists.Filter(e.Output.SuspectLibraries(), isLoaded), program)
+}
+
+// neededTwice finds two device links of one device runtime. Each registers its kernels only when
+// its own copy reports in, and the loader binds both copies to the same one.
+func neededTwice(files []*objfile.Object) *rule.Finding {
+	for _, library := range files {
+		if library.Kind != objfile.Shared {
+			continue
+		}
+		for _, id := range lists.Filter(library.LinkedModules(), evidence.IsDeviceRuntime) {
+			if other, found := lists.Find(files, func(o *objfile.Object) bool { return o != library && o.Links(id) }); found {
+				return new(rule.Advice(library.Name,
+					fmt.Sprintf("%s and %s each need the device runtime, and with one shared between them the kernels of one never register", library.Name, other.Name),
+					fmt.Sprintf("link %s itself with -lcudadevrt and -Wl,--version-script=FILE, where FILE is { local: %s*cuda_device_runtime*; %s*cuda_device_runtime*; };",
+						filepath.Base(library.Name), objfile.RegisterPrefix, objfile.WrapperPrefix)))
+			}
+		}
+	}
+	return nil
+}
+
+// addDeviceRuntime goes by the symbol. It holds a build id, so whichever archive has it is the right one.
+func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
+	hasSymbol := func(path string) bool { return e.Exports(path, ref.Name) }
+	for _, in := range e.Link().Inputs {
+		if in.Name() == toolchain.DeviceRuntime && hasSymbol(in.Path) {
+			return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, and libcudadevrt stands before it", repair.AddLibrary(e, in.Path, repair.ByObject))
+		}
+	}
+	installed := e.Toolkits.TrustedFiles(func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(toolchain.DeviceRuntime) })
+	if path, found := lists.Find(installed, hasSymbol); found {
+		return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, which is in libcudadevrt.a", repair.AddLibrary(e, path, repair.ByObject))
+	}
+	return rule.Advice(ref.Name,
+		ref.From.Name+" was device-linked with the libcudadevrt of a CUDA release that is not here, and no other has its symbols",
+		"set LINKSHIM_CUDA to that release, or repeat the device link with this one")
+}

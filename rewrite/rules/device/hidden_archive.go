@@ -1,0 +1,50 @@
+package device
+
+import (
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// HiddenArchive is the rule hidden-archive.
+var HiddenArchive = rule.Rule{
+	Name:     "hidden-archive",
+	Summary:  "Shows nvlink the relocatable device code that only the host linker is given: behind -Xlinker, -l: or a linker script.",
+	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "nvlink error   : Undefined reference to '...'"},
+	CMake:    "name the archive in target_link_libraries, not in the link options",
+	Make:     "give nvcc the archive as a plain input",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.NvccLink,
+	Once:   true,
+	Check:  checkHiddenArchive,
+}
+
+func checkHiddenArchive(e *evidence.Command) []rule.Finding {
+	linkFails := e.Messages.Has(objfile.RegisterPrefix, "Undefined reference to") || e.Messages.AreStale()
+	importFails := e.Stage == evidence.AfterSuccess && e.IsShared() && len(e.Output.UnmetNeeds()) > 0 && e.Output.IsPythonModule()
+	if !e.Device.IsLinkedByCommand() || (!linkFails && !importFails) {
+		return nil
+	}
+	seen := e.Device.NvlinkInputs()
+	hidden := lists.Without(e.Device.Relocatable(lists.Without(e.Link().Inputs, evidence.SeenByNvlink)), func(in *link.Input) bool {
+		isSeenByOtherName := slices.ContainsFunc(seen, func(other *link.Input) bool { return fspath.SameFile(other.Path, in.Path) })
+		return isSeenByOtherName || len(e.Device.LinksOf(e.Device.Modules(in))) > 0
+	})
+	if len(hidden) == 0 {
+		return nil
+	}
+	// As a plain input too, an archive under --whole-archive would define its symbols twice.
+	paths, items := repair.ForNvlink(e, hidden)
+	first := hidden[0].Path
+	f := rule.Repair(first, first+" holds relocatable device code, and only the host linker is given it", command.Append(command.ForNvlink(paths...)))
+	f.Work = items
+	return rule.One(f)
+}

@@ -1,0 +1,36 @@
+package device
+
+import (
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// SharedDeviceLink is the rule shared-device-link.
+var SharedDeviceLink = rule.Rule{
+	Name:     "shared-device-link",
+	Summary:  "Notes a shared library that leaves its device link to the program, which may be meant.",
+	Symptoms: []string{"undefined symbol: __cudaRegisterLinkedBinary_... (when the library is loaded)"},
+	Cost:     "a program that device-links the same objects can lose its kernels",
+	CMake:    "set CUDA_RESOLVE_DEVICE_SYMBOLS ON for the library",
+	Make:     "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC",
+
+	Stages: evidence.AfterSuccess,
+	Scope:  evidence.BrokenCUDALink,
+	Gives:  evidence.DeviceLinked,
+	Check:  checkSharedDeviceLink,
+}
+
+func checkSharedDeviceLink(e *evidence.Command) []rule.Finding {
+	if !e.IsShared() || e.Output.IsPythonModule() || e.Device.IsLinkedByCommand() {
+		return nil
+	}
+	ref, found := e.Device.Unlinked(e.Undefined())
+	if !found {
+		return nil
+	}
+	f := repair.MissingDeviceLink(e, ref)
+	f.Suspect = true
+	f.Fix = "if no program will device-link these objects, link the library with nvcc -shared"
+	return rule.One(f)
+}

@@ -1,0 +1,86 @@
+package flags
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// CommaSplit is the rule comma-split.
+var CommaSplit = rule.Rule{
+	Name:     "comma-split",
+	Summary:  "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, which nvcc tears apart in -Xcompiler and -Xlinker.",
+	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
+	CMake:    "use the LINKER: prefix for linker options, and escape other commas in -Xcompiler",
+	Make:     "write -Xlinker -z,now for -Wl,-z,now, and escape other commas as '\\,'",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Gives:  evidence.TranslatedFlags,
+	Check:  checkCommaSplit,
+}
+
+func checkCommaSplit(e *evidence.Command) []rule.Finding {
+	var repairs []rule.Finding
+	for a := range e.Line.All() {
+		if isAmbiguousList(a) {
+			return rule.One(rule.Advice(a.Text(),
+				"nvcc tears "+a.Text()+" apart at its commas, and its later options could be meant for either tool",
+				"give the compiler's options with -Xcompiler, and the linker's with -Xlinker and no -Wl"))
+		}
+		if whole, edits := rejoin(e, a); len(edits) > 0 && !hasShellExpansion(whole) {
+			f := rule.Repair(whole, "nvcc tears "+whole+" apart at its commas", edits...)
+			f.Gives = evidence.TranslatedFlags
+			repairs = append(repairs, f)
+		}
+	}
+	return rule.Merged(repairs)
+}
+
+// rejoin returns the option that the user meant, and the edits that keep it in one piece.
+func rejoin(e *evidence.Command, a *command.Arg) (whole string, edits []command.Edit) {
+	whole = a.Text()
+	switch isTorn := a.Role() == command.Torn; {
+	case isTorn && a.Reader() == command.GCC:
+		if e.Step != command.Compile || e.Messages.Has("-W") || e.Messages.AreStale() {
+			edits = append(edits, command.Replace(a, command.Verbatim(whole)))
+		}
+	case isTorn && a.Reader() == command.LD:
+		if words, isLinkerList := strings.CutPrefix(whole, "-Wl,"); isLinkerList && e.Step == command.Link {
+			edits = append(edits, command.Replace(a, command.Verbatim(strings.Split(words, ",")...)))
+		}
+	case a.Reader() == command.GCC && strings.HasPrefix(whole, "-") && strings.Contains(whole, "="):
+		for rest := e.Line.Next(a); isStrayValue(rest); rest = e.Line.Next(rest) {
+			whole, edits = whole+","+rest.Text(), append(edits, command.Remove(rest))
+		}
+		if len(edits) > 0 {
+			edits = slices.Insert(edits, 0, command.Replace(a, command.Verbatim(whole)))
+		}
+	}
+	return whole, edits
+}
+
+// isStrayValue reports whether a word was split off a value at a comma, and now passes for a file.
+func isStrayValue(a *command.Arg) bool {
+	return a != nil && a.AfterComma() && a.Role() == command.Input && !fspath.Exists(a.Text())
+}
+
+// hasShellExpansion reports whether nvcc's shell was meant to expand a part of the text. Written
+// back as plain text, that would be lost.
+func hasShellExpansion(text string) bool {
+	withoutLoaderNames := strings.NewReplacer("$ORIGIN", "", "${ORIGIN}", "", "$LIB", "").Replace(text)
+	return strings.ContainsAny(withoutLoaderNames, "$`")
+}
+
+func isAmbiguousList(a *command.Arg) bool {
+	return a.Role() == command.Torn && a.Reader() == command.GCC && slices.ContainsFunc(strings.Split(a.Text(), ",")[2:], fitsBothTools)
+}
+
+func fitsBothTools(option string) bool {
+	isDebugOption := strings.HasPrefix(option, "-g") && !strings.HasPrefix(option, "-gc-")
+	return isDebugOption || strings.HasPrefix(option, "-O") || slices.Contains([]string{"-static", "-shared", "-pie", "-no-pie", "-w"}, option)
+}

@@ -1,0 +1,2 @@
+// Package flags holds the rules about a command's options.
+package flags

@@ -1,0 +1,170 @@
+package flags
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// GCCFlags is the rule gcc-flags.
+var GCCFlags = rule.Rule{
+	Name: "gcc-flags",
+	Summary: "Passes options that only gcc knows through -Xcompiler or -Xlinker, and translates gcc's values for nvcc's own options. " +
+		"This very nvcc is asked about each, so an option that it accepts is never touched.",
+	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
+	CMake:    "guard host options with $<COMPILE_LANGUAGE:CXX>, and give CUDA sources -Xcompiler=OPTION",
+	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, with -Xcompiler and -Xlinker as in the diff",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Gives:  evidence.TranslatedFlags,
+	Check:  checkGCCFlags,
+}
+
+func checkGCCFlags(e *evidence.Command) []rule.Finding {
+	if !e.Messages.Has("Unknown option '", "is not defined for option", "expected a number", "Don't know what to do with '@", "argument expected after") {
+		return nil
+	}
+	var edits []command.Edit
+	var rejected []string
+	var taken *command.Arg // the value of the option before
+	for a := range e.Line.All() {
+		if a.Reader() != command.Nvcc || a == taken {
+			continue
+		}
+		words, value := []string{a.Text()}, valueForGCC(e.Line, a)
+		if value != nil {
+			words = append(words, value.Text())
+		}
+		pieces := translate(e, a, words)
+		if pieces == nil || (a.Role() != command.Input && e.NvccAccepts(e.Line.Words(a)...)) {
+			continue
+		}
+		// Only the word itself: nvcc takes the next one for the value of -O and -Werror, which need none in gcc.
+		edits, rejected = append(edits, command.ReplaceWord(a, pieces...)), append(rejected, a.Text())
+		if value != nil {
+			edits, taken = append(edits, command.ReplaceWord(value)), value
+		}
+		if a.Name() == "-O" {
+			edits = append(edits, command.RemoveAll(earlierLevels(e.Line, a))...)
+		}
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	options := strings.Join(rejected, " ")
+	f := rule.Repair(options, "nvcc does not take gcc's form of "+options, edits...)
+	f.Gives = evidence.TranslatedFlags
+	return rule.One(f)
+}
+
+// valueForGCC returns the next word, if gcc would take it for the value of an option that nvcc does not know.
+func valueForGCC(line *command.Command, a *command.Arg) *command.Arg {
+	if a.Role() == command.Unknown && command.GCC.TakesValue(a.Text()) {
+		return line.Next(a)
+	}
+	return nil
+}
+
+// earlierLevels returns nvcc's own -O options before a. They would come later on the host's line, and win.
+func earlierLevels(line *command.Command, a *command.Arg) []*command.Arg {
+	return lists.Filter(line.Options(command.Nvcc, "-O"), func(level *command.Arg) bool {
+		return level.Index() < a.Index() && isNumber(level.Value())
+	})
+}
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// translate returns nvcc's way to say what the words mean to gcc, or nil if they are not surely
+// gcc's. A slip such as -use_fast_mat must stay an error, though gcc would take it for -u.
+func translate(e *evidence.Command, a *command.Arg, words []string) []command.Piece {
+	switch {
+	case a.Role() == command.Input && strings.HasPrefix(a.Text(), "@"):
+		return expandResponseFile(e, a)
+	case a.Name() == "-std":
+		return translateStandard(e, a)
+	case changesLayout(a.Text()):
+		return nil
+	case isGCCsUseOfSharedName(a), a.Role() == command.Unknown && isGCCFlag(a.Text()):
+		pieces, _ := command.FromGCC(words...)
+		return pieces
+	case a.Role() == command.Unknown:
+		return splitJoinedValue(a.Text())
+	}
+	return nil
+}
+
+func expandResponseFile(e *evidence.Command, a *command.Arg) []command.Piece {
+	file, err := command.Parse(command.Tool{Grammar: command.GCC}, []string{a.Text()}, e.Getenv)
+	if err != nil || !file.Has(command.Holder) {
+		return nil
+	}
+	return []command.Piece{command.ForNvcc(file.Expanded()...)}
+}
+
+// isGCCsUseOfSharedName reports whether an option that both tools have is written as only gcc takes it.
+func isGCCsUseOfSharedName(a *command.Arg) bool {
+	switch a.Name() {
+	case "-O", "-m":
+		return !isNumber(a.Value())
+	case "-Werror":
+		takesNextWordByMistake := a.Value() == "" || strings.HasPrefix(a.Value(), "-") || fspath.Exists(a.Value())
+		return a.Text() != "-Werror" || takesNextWordByMistake
+	}
+	return false
+}
+
+// splitJoinedValue parts an option from a value that only gcc lets it be joined to.
+func splitJoinedValue(text string) []command.Piece {
+	for _, option := range [...]string{"-isystem", "-include", "-MF", "-MT", "-x"} {
+		if value, joined := strings.CutPrefix(text, option); joined && !strings.HasPrefix(value, "-") {
+			return []command.Piece{command.ForNvcc(option, value)}
+		}
+	}
+	return nil
+}
+
+// changesLayout knows the options that change the layout of types, which host and device must agree on.
+func changesLayout(text string) bool {
+	return slices.ContainsFunc([]string{"-fshort-enums", "-fshort-wchar", "-fpack-struct", "-mx32"}, func(o string) bool { return strings.HasPrefix(text, o) })
+}
+
+func isGCCFlag(text string) bool {
+	return slices.ContainsFunc([]string{
+		"-f", "-W", "-ggdb", "-gdwarf", "-gz", "-gsplit-dwarf", "-gno-", "-grecord-", "-pedantic", "-static", "--static", "-shared-lib", "-nostd",
+		"-iquote", "-idirafter", "-isysroot", "-imacros", "--sysroot", "-stdlib=", "-specs", "--specs", "--param", "-B", "-T",
+	}, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) || slices.Contains([]string{
+		"-g0", "-g1", "-g2", "-g3", "-pthread", "-pipe", "-rdynamic", "-pie", "-no-pie", "-s", "-z", "-u", "-p", "-ansi",
+		"--coverage", "-nodefaultlibs", "-Xassembler", "-Xpreprocessor",
+	}, text)
+}
+
+// translateStandard keeps a C++ standard with nvcc, whose own front end has to know it.
+func translateStandard(e *evidence.Command, a *command.Arg) []command.Piece {
+	if a.Text() == "-std" { // gcc has no form with a separate value
+		return nil
+	}
+	forHost := command.ForCompiler("-std=" + a.Value())
+	_, year, isCXX := strings.Cut(a.Value(), "++")
+	if !isCXX {
+		if lists.All(e.Line.Sources(), func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".c" }) {
+			return []command.Piece{forHost}
+		}
+		return nil
+	}
+	standard := "c++" + command.StandardYear(year)
+	if standard == a.Value() || !e.NvccAccepts("-std="+standard) {
+		return nil
+	}
+	pieces := []command.Piece{command.ForNvcc("-std=" + standard)}
+	if strings.HasPrefix(a.Value(), "gnu") { // the dialect shows in the library, as in is_integral<__int128>
+		pieces = append(pieces, forHost)
+	}
+	return pieces
+}

@@ -1,0 +1,17 @@
+package flags
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/ruletest"
+)
+
+func TestNvccGroup(t *testing.T) {
+	bench := ruletest.New(t, `:`)
+	bench.Check(&NvccGroup,
+		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: may not nest groups", Want: `=> a.o -Xlinker -lx$`},
+		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "other", Facts: evidence.TranslatedFlags, Want: `^repair`},
+		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: other"},
+	)
+}

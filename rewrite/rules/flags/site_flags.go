@@ -1,0 +1,43 @@
+package flags
+
+import (
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// SiteFlags is the rule site-flags.
+var SiteFlags = rule.Rule{
+	Name:    "site-flags",
+	Summary: "Adds LINKSHIM_LINK_FLAGS to a link that is driven by nvcc, names a CUDA library, or names a shared library that uses CUDA.",
+	CMake:   "add the flags with add_link_options",
+	Make:    "add the flags to LDFLAGS",
+
+	Stages: evidence.BeforeRun | evidence.AfterFailure,
+	Scope:  evidence.AnyLink,
+	Check:  checkSiteFlags,
+}
+
+func checkSiteFlags(e *evidence.Command) []rule.Finding {
+	if len(e.Settings.LinkFlags) == 0 || (!e.NamesCUDA() && !namesLibraryWithCUDA(e)) {
+		return nil
+	}
+	pieces, _ := command.FromGCC(e.Settings.LinkFlags...)
+	// ld has no use for the compiler's options.
+	pieces = lists.Filter(pieces, func(piece command.Piece) bool { return piece.Reaches(e.Line.Tool().Grammar) })
+	if len(pieces) == 0 {
+		return nil
+	}
+	return rule.One(rule.Repair("LINKSHIM_LINK_FLAGS", "LINKSHIM_LINK_FLAGS asks for this in every CUDA link", command.Append(pieces...)))
+}
+
+func namesLibraryWithCUDA(e *evidence.Command) bool {
+	libraries := link.Libraries(e.Line, e.Files, func(name string) bool { return !toolchain.IsGlibc(name) })
+	return slices.ContainsFunc(libraries.Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared && e.IsLibraryWithCUDA(in) })
+}

@@ -1,0 +1,17 @@
+package flags
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/ruletest"
+)
+
+func TestSiteFlags(t *testing.T) {
+	bench := ruletest.New(t, `shared libgpu.so f cudaMalloc; shared libplain.so f`)
+	bench.Check(&SiteFlags,
+		ruletest.Case{Line: `gcc a.o -lcudart`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1", "-Wl,-s"}}, Want: `-lcudart -O1 -Wl,-s$`},
+		ruletest.Case{Line: `ld a.o -L. -lgpu`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1", "-Wl,-s"}}, Want: `-lgpu -s$`},
+		ruletest.Case{Line: `gcc a.o -L. -lplain`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1"}}},
+	)
+}

@@ -1,0 +1,46 @@
+package flags
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// SourceLanguage is the rule source-language.
+var SourceLanguage = rule.Rule{
+	Name:     "source-language",
+	Summary:  "Stops -x cu from making nvcc read objects and libraries as source.",
+	Symptoms: []string{"warning: null character(s) ignored", "error: unrecognized token"},
+	CMake:    "set the LANGUAGE property of the source files to CUDA instead of passing -x cu",
+	Make:     "put -x cu in the compile flags, not in the compiler variable",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccLink,
+	Check:  checkSourceLanguage,
+}
+
+func checkSourceLanguage(e *evidence.Command) []rule.Finding {
+	option := e.Line.Option(command.Nvcc, "-x")
+	if option == nil {
+		return nil
+	}
+	binaries := e.BinaryInputs()
+	if len(binaries) == 0 {
+		return nil
+	}
+	needsOption := func(source *command.Arg) bool {
+		return !slices.Contains(binaries, source) && filepath.Ext(source.Value()) != "."+option.Value()
+	}
+	edits := command.RemoveAll(e.Line.Options(command.Nvcc, "-x"))
+	if slices.ContainsFunc(e.Line.Sources(), needsOption) {
+		edits = lists.Map(binaries, repair.ToLinker)
+	}
+	first := binaries[0].Value()
+	return rule.One(rule.Repair(first, fmt.Sprintf("-x %s holds for every input, so nvcc reads %s as source", option.Value(), first), edits...))
+}

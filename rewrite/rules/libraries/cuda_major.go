@@ -1,0 +1,62 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// CUDAMajor is the rule cuda-major.
+var CUDAMajor = rule.Rule{
+	Name:     "cuda-major",
+	Summary:  "Explains an input that was built for another CUDA release than the link has. One major cannot stand in for another.",
+	Symptoms: []string{"libcudart.so.10.2, needed by libvision.so, not found", "undefined reference to `cudaFree@libcudart.so.11.0'"},
+	CMake:    "set CUDAToolkit_ROOT to the release that the prebuilt libraries use, or rebuild them",
+	Make:     "point -L at the release that the prebuilt libraries use, or rebuild them",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkCUDAMajor,
+}
+
+const useOneToolkit = "compile and link with one toolkit: rebuild the object, or point -L at the toolkit that compiled it"
+
+func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
+	for _, d := range e.Dependencies() {
+		isOfToolkit := toolchain.IsCUDA(d.Name()) && !toolchain.IsDriver(d.Name())
+		if d.Library == nil && isOfToolkit && e.Messages.Has(d.Soname) && e.Libraries.WithSoname(d.Soname) == "" {
+			findings = append(findings, rule.Advice(d.Soname,
+				fmt.Sprintf("%s needs %s, which no toolkit here has, and no other version can stand in for it", d.Of.Name, d.Soname),
+				fmt.Sprintf("install the CUDA release that has %s, or rebuild %s with this one", d.Soname, filepath.Base(d.Of.Name))))
+		}
+	}
+	for _, m := range e.Libraries.Mismatches() {
+		findings = append(findings, rule.Advice(m.Named.Path,
+			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Named.Path), useOneToolkit))
+	}
+	if len(findings) > 0 {
+		return findings
+	}
+	return runtimeOfOtherMajor(e)
+}
+
+func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
+	runtime := e.Libraries.Namesake(toolchain.Runtime)
+	lacksCall := slices.ContainsFunc(e.Required(), func(ref link.Reference) bool {
+		return evidence.IsRuntimeOrDriver(ref.Name) && !evidence.IsRegistration(ref.Name)
+	})
+	if runtime == nil || runtime.Path == "" || !lacksCall {
+		return nil
+	}
+	toolkit, made := toolchain.ToolkitNear(filepath.Dir(runtime.Path), e.Link().Target), e.Toolkits.Origin()
+	if toolkit == nil || made.Allows(toolkit.Version.Major()) {
+		return nil
+	}
+	return rule.One(rule.Advice(runtime.Path,
+		fmt.Sprintf("%s was built with %s, and %s is of CUDA %s", made.Witness, made.Release, runtime.Path, toolkit.Version), useOneToolkit))
+}

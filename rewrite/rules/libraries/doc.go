@@ -1,0 +1,2 @@
+// Package libraries holds the rules about finding and ordering libraries.
+package libraries

@@ -1,0 +1,74 @@
+package libraries
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// EmptyArchive is the rule empty-archive.
+var EmptyArchive = rule.Rule{
+	Name: "empty-archive",
+	Summary: "Turns an empty libdl.a on nvcc's line into -ldl. Drops any other archive with no members once nvlink has rejected it; " +
+		"glibc's become -lrt and -lpthread.",
+	Symptoms: []string{"nvlink fatal   : Could not open input file '/usr/lib/x86_64-linux-gnu/libdl.a'"},
+	CMake:    "link ${CMAKE_DL_LIBS}, rt or Threads::Threads instead of the archive's path, and do not link empty libraries",
+	Make:     "write -ldl, -lrt or -lpthread instead of the archive's path, and drop other empty archives",
+
+	Stages: evidence.BeforeRun | evidence.AfterFailure,
+	Scope:  evidence.NvccLink,
+	Check:  checkEmptyArchive,
+}
+
+func checkEmptyArchive(e *evidence.Command) []rule.Finding {
+	if e.Stage == evidence.BeforeRun {
+		return rule.Merged(emptyLibdl(e))
+	}
+	if !e.Messages.NvlinkFailed() {
+		return nil
+	}
+	empty := lists.Filter(e.Device.NvlinkInputs(), func(in *link.Input) bool { return in.Kind == objfile.Empty && filepath.Ext(in.Path) == ".a" })
+	// nvlink stops at the first, and would reject any other of the same size.
+	rejectedSizes := map[int64]bool{}
+	for _, in := range empty {
+		if e.Messages.Has(filepath.Base(in.Path) + "'") {
+			rejectedSizes[fspath.Size(in.Path)] = true
+		}
+	}
+	var repairs []rule.Finding
+	for _, in := range empty {
+		if rejectedSizes[fspath.Size(in.Path)] {
+			repairs = append(repairs, rule.Repair(in.Path, in.Path+" is empty, and this nvlink cannot read that", hideFromNvlink(in)))
+		}
+	}
+	return rule.Merged(repairs)
+}
+
+func emptyLibdl(e *evidence.Command) (repairs []rule.Finding) {
+	for a := range e.Line.All() {
+		path := a.Value()
+		isLibdl := a.Role() == command.Input && strings.HasSuffix(path, "libdl.a") && filepath.Base(path) == "libdl.a"
+		if isLibdl && a.Reader() == command.Nvcc && e.Files.Header(path).Kind == objfile.Empty {
+			repairs = append(repairs, rule.Repair(path, path+" is empty, and some releases of nvlink cannot read that", command.Replace(a, command.Lib("dl"))))
+		}
+	}
+	return repairs
+}
+
+func hideFromNvlink(in *link.Input) command.Edit {
+	switch {
+	case in.SearchName != "":
+		return command.Replace(in.Arg, command.ForLinker("-l"+in.SearchName))
+	case toolchain.IsGlibc(in.Name()):
+		return command.Replace(in.Arg, command.Lib(in.Name()))
+	}
+	return command.Remove(in.Arg)
+}

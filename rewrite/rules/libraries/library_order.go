@@ -1,0 +1,65 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// LibraryOrder is the rule library-order.
+var LibraryOrder = rule.Rule{
+	Name: "library-order",
+	Summary: "Names a library again after the objects that need it. This includes a shared library that links without complaint " +
+		"and has lost the runtime to --as-needed.",
+	Symptoms: []string{"undefined reference to `cudaMalloc'", "undefined symbol: __cudaRegisterFatBinary (when the library is loaded)"},
+	CMake:    "name libraries in target_link_libraries, not in the linker flags",
+	Make:     "move -l options from LDFLAGS to LDLIBS, which comes after the objects",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkLibraryOrder,
+}
+
+func checkLibraryOrder(e *evidence.Command) []rule.Finding {
+	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || e.Output.File() == nil) {
+		return nil
+	}
+	// A library of the user's own counts only where the link cannot do without it.
+	findings := repeatFor(e, e.Required(), e.IsLibraryWithCUDA)
+	wanted := lists.Without(e.Undefined(), func(ref link.Reference) bool { return e.IsShared() && ref.FromShared() })
+	return append(findings, repeatFor(e, wanted, (*link.Input).IsCUDA)...)
+}
+
+// repeatFor returns a finding for each library on the line that has one of the symbols.
+func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(*link.Input) bool) (findings []rule.Finding) {
+	references = lists.Without(references, func(ref link.Reference) bool { return ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) })
+	for _, in := range lists.Filter(e.Link().Named(), (*link.Input).IsLibrary) {
+		ref, found := lists.Find(references, func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) })
+		if !found || !mayRepeat(in) {
+			continue
+		}
+		if hidesSymbol := in.Name() == toolchain.StaticRuntime && ref.FromShared(); !hidesSymbol {
+			findings = append(findings, repeat(e, in, ref))
+		}
+	}
+	return findings
+}
+
+func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Finding {
+	subject := in.Path + " " + ref.Name
+	why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(in.Path))
+	// A library that loads without the driver today may rely on that.
+	loadsToday := e.Stage == evidence.AfterSuccess && !e.Output.File().BindNow && !e.Output.IsPythonModule()
+	if loadsToday && toolchain.IsDriver(in.Name()) {
+		return rule.Note(subject, why, "if the library is to load the driver by itself, name that after the objects")
+	}
+	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, repair.NeedOf(ref)))
+	f.Caveat = repair.LoaderCaveat(e, in.Path)
+	return f
+}

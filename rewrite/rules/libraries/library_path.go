@@ -1,0 +1,76 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// LibraryPath is the rule library-path.
+var LibraryPath = rule.Rule{
+	Name: "library-path",
+	Summary: "Finds a CUDA library that the linker does not: in the toolkit that the link points to, among the driver's stubs, " +
+		"or under a versioned name only, as in pip's wheels.",
+	Symptoms: []string{"cannot find -lcudart: No such file or directory", "unable to find library -lcuda", "library not found: nvidia-ml"},
+	CMake:    "find_package(CUDAToolkit), and link targets such as CUDA::cudart and CUDA::cuda_driver instead of bare names",
+	Make:     "add -L$(CUDA_HOME)/lib64, and -L$(CUDA_HOME)/lib64/stubs last for the driver; write -l:libname.so.N for a wheel",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkLibraryPath,
+}
+
+func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
+	for _, in := range lists.Filter(e.Libraries.NotFound(), (*link.Input).IsCUDA) {
+		library, obstacle := e.Libraries.Locate(in)
+		switch {
+		case library != nil:
+			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
+			f.Caveat = repair.LoaderCaveat(e, library.Path)
+			findings = append(findings, f)
+		case obstacle != nil:
+			findings = append(findings, rule.Blocked(obstacle))
+		case in.Skipped == "" && toolchain.RetirementOf(in.Name()) == nil:
+			findings = append(findings, rule.Advice(in.Arg.Value(),
+				fmt.Sprintf("lib%s is neither on the search path nor in a CUDA toolkit that fits this link", in.Name()),
+				"install it and add its folder with -L, or set LINKSHIM_CUDA to the root of a toolkit that has it"))
+		}
+	}
+	return findings
+}
+
+func whyNotFound(in *link.Input, library *toolchain.Library) string {
+	dir := filepath.Dir(library.Path)
+	switch {
+	case in.Static && !library.Static:
+		return fmt.Sprintf("lib%s exists only as a shared library, in %s, and stands under -Bstatic", in.Name(), dir)
+	case library.Name != in.Name():
+		return fmt.Sprintf("lib%s stands under -Bstatic, and its static form is %s", in.Name(), library.Path)
+	case library.Version != "" && in.SearchName == in.Name():
+		return fmt.Sprintf("%s has only its versioned name, which -l%s does not find", library.Path, in.SearchName)
+	}
+	return fmt.Sprintf("lib%s is in %s, and the linker does not look there", in.Name(), dir)
+}
+
+// pointTo returns the edits that make every mention of the input mean the library.
+func pointTo(e *evidence.Command, in *link.Input, library *toolchain.Library) (edits []command.Edit) {
+	state := in.State
+	state.WholeArchive = false // that was meant for this library
+	pieces := repair.Library(e, library.Path, state, repair.ByObject)
+	if needsOnlyFolder := len(pieces) == 2 && in.SearchName == library.Name; needsOnlyFolder {
+		return []command.Edit{command.Append(pieces[0])}
+	}
+	for _, mention := range e.Libraries.NotFound() {
+		if mention.Arg.Value() == in.Arg.Value() && mention.State == in.State {
+			edits = append(edits, command.Replace(mention.Arg, pieces...))
+		}
+	}
+	return edits
+}

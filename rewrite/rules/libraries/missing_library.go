@@ -1,0 +1,76 @@
+package libraries
+
+import (
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// MissingLibrary is the rule missing-library.
+var MissingLibrary = rule.Rule{
+	Name: "missing-library",
+	Summary: "Adds the CUDA library that exports an undefined symbol, with its folder: the runtime, the driver, any toolkit library " +
+		"and what a static one needs in turn, and cuDNN or NCCL where installed. The runtime is the static one, unless another input uses the shared one.",
+	Symptoms: []string{"undefined reference to `__cudaRegisterFatBinary'", "undefined symbol: cublasCreate_v2", "DSO missing from command line"},
+	CMake:    "find_package(CUDAToolkit), and add the library's target, such as CUDA::cudart_static, to target_link_libraries",
+	Make:     "add the -L and -l options to LDLIBS",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.BrokenCUDALink,
+	Needs:  evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder | evidence.DeviceLinked,
+	Check:  checkMissingLibrary,
+}
+
+func checkMissingLibrary(e *evidence.Command) []rule.Finding {
+	if e.Stage == evidence.AfterSuccess && !e.IsShared() {
+		return nil
+	}
+	references := symbolsToSupply(e)
+	if len(references) == 0 {
+		return borrowedRuntime(e)
+	}
+	// The runtime goes last, since static libraries need it in turn.
+	var runtime, advice []rule.Finding
+	for _, ref := range references {
+		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
+		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
+			continue
+		}
+		switch f := repair.Supply(e, ref, e.Knows(evidence.WasStatic)); {
+		case f == nil:
+		case !f.IsRepair():
+			advice = append(advice, *f)
+		case toolchain.Family(f.Subject) != toolchain.Runtime:
+			return rule.One(*f)
+		case runtime == nil:
+			runtime = rule.One(*f)
+		}
+	}
+	return append(runtime, advice...)
+}
+
+// symbolsToSupply returns what the linker insists on, and what a shared library would have got
+// from a name that a repair has dropped.
+func symbolsToSupply(e *evidence.Command) []link.Reference {
+	if !e.IsShared() {
+		return e.Required()
+	}
+	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
+		return !ref.FromShared() && evidence.WasDropped(ref.Name, e.Facts)
+	})...)
+}
+
+// borrowedRuntime keeps a library that was given its device link from passing for complete.
+func borrowedRuntime(e *evidence.Command) []rule.Finding {
+	if !e.Knows(evidence.DeviceLinked) || e.Stage != evidence.AfterSuccess || e.Output.IsStale() {
+		return nil
+	}
+	need, found := lists.Find(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
+	if !found {
+		return nil
+	}
+	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it", "link the CUDA runtime, unless that is meant"))
+}

@@ -1,0 +1,71 @@
+package libraries
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// MissingRuntime is the rule missing-runtime.
+var MissingRuntime = rule.Rule{
+	Name:    "missing-runtime",
+	Summary: "Adds the host library that CUDA code needs and this driver does not link: the C++ or OpenMP runtime, libm, or the parts of a glibc before 2.34.",
+	Symptoms: []string{
+		"undefined reference to `__gxx_personality_v0'", "undefined reference to `GOMP_parallel'", "undefined reference to `dlopen'",
+	},
+	CMake: "enable CXX in project(); link OpenMP::OpenMP_CXX, Threads::Threads or ${CMAKE_DL_LIBS}",
+	Make:  "add the -l option to LDLIBS, after the CUDA libraries",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Needs:  evidence.WasStatic,
+	Check:  checkMissingRuntime,
+}
+
+func checkMissingRuntime(e *evidence.Command) []rule.Finding {
+	references := lists.Without(e.Required(), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
+	if len(references) == 0 || e.Line.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
+		return nil
+	}
+	openMP := "gomp"
+	if slices.ContainsFunc(references, func(ref link.Reference) bool { return strings.HasPrefix(ref.Name, "__kmpc_") }) {
+		openMP = "omp" // LLVM's, which also serves code that gcc compiled
+	}
+	for _, name := range []string{openMP, "stdc++", "c++", "m", "dl", "rt", "pthread"} {
+		path, _ := e.Link().Find(name, wantsArchiveOf(e, name))
+		if path == "" && name == "omp" {
+			return openMPOption(e, references[0])
+		}
+		files := e.Link().Behind(path)
+		for _, ref := range references {
+			if slices.ContainsFunc(files, func(file string) bool { return e.Exports(file, ref.Name) }) {
+				why := fmt.Sprintf("%s needs %s, which is in lib%s", ref.From.Name, evidence.Demangled(ref.Name), name)
+				return rule.One(rule.Repair(ref.Name, why, repair.AddLibrary(e, path, repair.NeedOf(ref))))
+			}
+		}
+	}
+	return nil
+}
+
+func wantsArchiveOf(e *evidence.Command, name string) bool {
+	if name == "stdc++" && e.Line.Option(command.GCC, "-static-libstdc++") != nil {
+		return true
+	}
+	return e.Knows(evidence.WasStatic) && !toolchain.IsGlibc(name)
+}
+
+// openMPOption leaves it to clang to find its runtime, which lies outside the search path.
+func openMPOption(e *evidence.Command, ref link.Reference) []rule.Finding {
+	if !e.Line.Tool().IsClang() {
+		return nil
+	}
+	return rule.One(rule.Repair("-fopenmp", ref.From.Name+" was compiled with OpenMP", command.Append(command.ForCompiler("-fopenmp"))))
+}

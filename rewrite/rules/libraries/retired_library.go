@@ -1,0 +1,112 @@
+package libraries
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// RetiredLibrary is the rule retired-library.
+var RetiredLibrary = rule.Rule{
+	Name: "retired-library",
+	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder, if the link can do without it. " +
+		"Explains one that is really used.",
+	Symptoms: []string{"cannot find -lnvToolsExt", "cannot find -lopencv_dep_cudart", "cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"},
+	CMake:    "remove the name from target_link_libraries, and link find_package(CUDAToolkit)'s targets; CUDA::nvtx3 replaces nvToolsExt",
+	Make:     "remove the name from the link line",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
+	Needs:  evidence.DroppedLibrary | evidence.DroppedPlaceholder,
+	Gives:  evidence.DroppedLibrary | evidence.DroppedPlaceholder,
+	Check:  checkRetiredLibrary,
+}
+
+func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
+	if e.Stage == evidence.AfterSuccess {
+		return lostByLibrary(e)
+	}
+	if !e.InScope(evidence.BrokenCUDALink) {
+		return nil
+	}
+	// What a source needs shows only in the run after the library was dropped.
+	if e.Knows(evidence.DroppedLibrary) && !e.Messages.AreStale() {
+		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retirementWith(e, ref.Name) != nil }); found {
+			return rule.One(stillUsed(retirementWith(e, ref.Name), ref))
+		}
+	}
+	var advice, drops []rule.Finding
+	for _, in := range e.Libraries.NotFound() {
+		switch f := judgeAbsent(e, in); {
+		case f == nil:
+		case f.IsRepair():
+			drops = append(drops, *f)
+		default:
+			advice = append(advice, *f)
+		}
+	}
+	return append(advice, rule.Merged(drops)...)
+}
+
+// judgeAbsent returns the finding for a library that is a placeholder or retired, and nil for any other.
+func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
+	drop := func(why string, gives evidence.Fact) *rule.Finding {
+		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Gives: gives}
+	}
+	// Only in a program does the linker prove that an unknown library was not needed.
+	if evidence.IsCUDAPlaceholder(in.SearchName) || (strings.HasSuffix(in.SearchName, "-NOTFOUND") && !e.IsShared()) {
+		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
+	}
+	retired := toolchain.RetirementOf(in.Name())
+	if retired == nil {
+		return nil
+	}
+	if library, obstacle := e.Libraries.Locate(in); library != nil || obstacle != nil { // this toolkit still has it
+		return nil
+	}
+	needsIt := func(ref link.Reference) bool {
+		return retired.MayHaveDefined(ref.Name) && !e.Libraries.SomeCUDALibraryExports(ref.Name)
+	}
+	if ref, found := lists.Find(e.Resolved().Undefined, needsIt); found {
+		return new(stillUsed(retired, ref))
+	}
+	return drop(retired.String()+", and no object on the line needs it", evidence.DroppedLibrary)
+}
+
+func stillUsed(retired *toolchain.Retirement, by link.Reference) rule.Finding {
+	return rule.Advice(retired.Library, fmt.Sprintf("%s calls %s, and %s", by.From.Name, by.Name, retired), retired.Instead)
+}
+
+// retirementWith returns the retired library that a symbol must be from, or nil.
+func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
+	if retired := toolchain.RetirementWith(symbol); retired != nil && !e.Libraries.SomeCUDALibraryExports(symbol) {
+		return retired
+	}
+	return nil
+}
+
+// lostByLibrary guards a shared library, which links whatever it lacks.
+func lostByLibrary(e *evidence.Command) []rule.Finding {
+	if !e.Knows(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() || e.Output.IsStale() {
+		return nil
+	}
+	for _, need := range e.Output.UnmetNeeds() {
+		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
+		if mayBeLeftToProgram || !evidence.WasDropped(need.Name, e.Facts) {
+			continue
+		}
+		if retired := retirementWith(e, need.Name); retired != nil {
+			return rule.One(stillUsed(retired, need))
+		}
+		return rule.One(rule.Advice(need.Name,
+			fmt.Sprintf("%s needs %s, which the missing library would have defined", need.From.Name, need.Name),
+			"link a library that defines it"))
+	}
+	return nil
+}

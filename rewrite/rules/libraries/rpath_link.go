@@ -1,0 +1,81 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// RPathLink is the rule rpath-link.
+var RPathLink = rule.Rule{
+	Name: "rpath-link",
+	Summary: "Tells GNU ld where a shared library's own dependency is. It looks for those on other paths than -L. " +
+		"For a driver that is not installed, a private folder gives the stub the driver's name. Nothing is written into the output.",
+	Symptoms: []string{"libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)", "libcuda.so.1, needed by libgpu.so, not found"},
+	CMake:    "target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR}), or link CUDA::cuda_driver for the driver",
+	Make:     "add the -Wl,-rpath-link option to LDFLAGS; for the driver, link -lcuda from the stubs folder",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkRPathLink,
+}
+
+func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
+	// Once another repair lets the linker get further, it will miss what our model misses.
+	willComplain := e.Messages.AreStale() && !e.IsShared() && e.Link().IsBFD()
+	hasComplained := e.Messages.Has("-rpath-link")
+	if !hasComplained && !willComplain {
+		return nil
+	}
+	for _, d := range e.Dependencies() {
+		willMissIt := !d.Visible && (hasComplained || toolchain.IsCUDA(d.Name()))
+		isGiven := e.Link().FindIn(e.Link().RPathLink(), d.Soname) != ""
+		if isGiven || (!willMissIt && !complainedOf(e.Messages, d.Soname)) {
+			continue
+		}
+		if d.Library != nil {
+			findings = append(findings, showToLinker(e, d, d.Library.Path))
+		} else if path := e.Libraries.WithSoname(d.Soname); path != "" {
+			findings = append(findings, showToLinker(e, d, path))
+		}
+	}
+	return findings
+}
+
+// showToLinker gives the linker the file's folder, or else a private one with nothing but the file in it.
+func showToLinker(e *evidence.Command, d link.Dependency, path string) rule.Finding {
+	f := rule.Repair(d.Soname, fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname))
+	dir := filepath.Dir(path)
+	if filepath.Base(path) != d.Soname || strings.Contains(dir, ":") || holdsOtherLibc(e, dir) {
+		alias := e.ScratchPath(d.Soname)
+		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)
+		f.Work, dir = []work.Item{work.Symlink{Path: alias, Target: fspath.Resolved(path)}}, filepath.Dir(alias)
+	}
+	f.Edits = []command.Edit{command.Append(command.ForLinker("-rpath-link", dir))}
+	return f
+}
+
+// complainedOf finds ld's warning by the parts of it that are never translated.
+func complainedOf(messages *evidence.Messages, soname string) bool {
+	for line := range strings.Lines(messages.Text) {
+		if _, after, found := strings.Cut(line, " "+soname); found && strings.Contains(after, "-rpath-link") && !strings.HasPrefix(after, ".") {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsOtherLibc reports whether searching the folder would mix the host's glibc into a sysroot's.
+func holdsOtherLibc(e *evidence.Command, dir string) bool {
+	there := filepath.Join(dir, "libc.so.6")
+	libc := e.Resolved().WithSoname("libc.so.6")
+	return libc != nil && fspath.Exists(there) && !fspath.SameFile(there, libc.Path)
+}

@@ -1,0 +1,61 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// ShadowedLibrary is the rule shadowed-library.
+var ShadowedLibrary = rule.Rule{
+	Name: "shadowed-library",
+	Summary: "Names a CUDA library by its path when an older one, earlier on the search path, hides it and lacks a symbol. " +
+		"The order of -L stays as it is.",
+	Symptoms: []string{"undefined reference to `cudaGetDeviceProperties_v2'", "undefined reference to `__cudaPopCallConfiguration'"},
+	CMake:    "link CUDA::cudart and its like, which are full paths, instead of bare names",
+	Make:     "name the library by its full path, or remove the old toolkit",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkShadowedLibrary,
+}
+
+func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
+	for _, m := range e.Libraries.Mismatches() {
+		if !mayOverrule(e, m) {
+			continue
+		}
+		f := rule.Repair(m.Named.Path, fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", m.From.Name, m.Name, m.Better.Path, m.Named.Path))
+		for _, in := range e.Link().Named() {
+			if in.Path == m.Named.Path {
+				f.Edits = append(f.Edits, command.Replace(in.Arg, command.File(m.Better.Path)))
+			}
+		}
+		f.Caveat = repair.LoaderCaveat(e, m.Better.Path)
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// mayOverrule reports whether the better library may take the named one's place. A path or a
+// folder on the line is the user's choice. A toolkit elsewhere overrules only the system's leftovers.
+func mayOverrule(e *evidence.Command, m evidence.Mismatch) bool {
+	dir := filepath.Dir(m.Named.Path)
+	isFromUsersFolder := !evidence.IsSystemPath(dir) && slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })
+	switch {
+	case m.Named.Arg == nil:
+		return false
+	case m.Named.SearchName == "" && m.Toolkit.Source.Kind != toolchain.Forced:
+		return false
+	case isFromUsersFolder && !slices.Contains(e.Toolkits.Own(), m.Toolkit):
+		return false
+	}
+	return e.Toolkits.Distrust(m.Toolkit, m.Better.Path) == nil
+}

@@ -1,0 +1,46 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// WrongProcessor is the rule wrong-processor.
+var WrongProcessor = rule.Rule{
+	Name:     "wrong-processor",
+	Summary:  "Explains a library that is for another processor. If it only hides the right one from lld, names that one by its path.",
+	Symptoms: []string{"skipping incompatible libcudart.so when searching for -lcudart", "is incompatible with elf64-x86-64", "file in wrong format"},
+	CMake:    "set CUDAToolkit_ROOT to a toolkit that has the target's libraries, in the toolchain file",
+	Make:     "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkWrongProcessor,
+}
+
+func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
+	model := e.Link()
+	for _, in := range model.Named() {
+		wrong := in.Skipped
+		if in.SearchName == "" && in.Kind != objfile.Absent && !model.Fits(in.Path) {
+			wrong = in.Path
+		}
+		if wrong == "" {
+			continue
+		}
+		why := fmt.Sprintf("%s is for %s, and this link is for %s", wrong, toolchain.Target(model.MachineOf(wrong)), model.Target)
+		switch rightOneExists := in.SearchName != "" && in.Path != ""; {
+		case !rightOneExists:
+			findings = append(findings, rule.Advice(wrong, why, fmt.Sprintf("link a build of it for %s; a toolkit keeps each processor's under targets/", model.Target)))
+		case model.Linker == "lld" && e.Messages.Has(filepath.Base(wrong)):
+			findings = append(findings, rule.Repair(wrong, why, command.Replace(in.Arg, command.File(in.Path))))
+		}
+	}
+	return findings
+}

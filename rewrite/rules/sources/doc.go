@@ -1,0 +1,2 @@
+// Package sources holds the rules about how sources are compiled.
+package sources

@@ -1,0 +1,88 @@
+package sources
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// HostLTO is the rule host-lto.
+var HostLTO = rule.Rule{
+	Name: "host-lto",
+	Summary: "Takes nvcc's objects out of the host compiler's link-time optimisation, which cannot merge two of them: " +
+		"by the same recompile as for -fPIC, or with -fno-lto if every object also holds machine code.",
+	Symptoms: []string{"Error: symbol `fatbinData' is already defined"},
+	CMake:    "give CUDA sources -Xcompiler=-fno-lto, or keep -flto out of their flags",
+	Make:     "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Once:   true,
+	Check:  checkHostLTO,
+}
+
+func checkHostLTO(e *evidence.Command) []rule.Finding {
+	if !e.Messages.Has(evidence.FatbinLabel) {
+		return nil
+	}
+	optimised := objectsWithLTO(e)
+	// A slim object shows no device code, but only nvcc's compiles are recorded.
+	if recorded := lists.Filter(optimised, e.CanRecompile); len(recorded) > 0 {
+		f := cannotMerge(recorded)
+		f.Edits, f.Work = repair.Recompile(e, recorded, "-fno-lto")
+		return rule.One(f)
+	}
+	compilesThemItself := e.IsNvcc() && len(e.Line.Sources()) > 0 && len(optimised) == 0
+	allHaveMachineCode := len(optimised) > 0 && lists.All(optimised, func(u *link.Unit) bool { return !u.Slim })
+	switch {
+	case compilesThemItself, allHaveMachineCode && !e.IsLinker():
+		return rule.One(rule.Repair("-flto", "link-time optimisation cannot merge two CUDA objects, and this link can do without it",
+			command.Append(command.ForCompiler("-fno-lto"))))
+	case slices.ContainsFunc(optimised, isMadeByNvcc):
+		return rule.One(cannotMerge(lists.Filter(optimised, isMadeByNvcc)))
+	case len(optimised) > 0:
+		return rule.One(cannotMerge(optimised))
+	}
+	return nil
+}
+
+func cannotMerge(units []*link.Unit) rule.Finding {
+	return rule.Advice(units[0].Name,
+		rule.AndOthers(units[0].Name, len(units))+" holds the host's intermediate code, and link-time optimisation cannot merge two CUDA objects",
+		"compile the CUDA sources with -Xcompiler -fno-lto")
+}
+
+func objectsWithLTO(e *evidence.Command) []*link.Unit {
+	units := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.HostLTO })
+	if !e.Resolved().Partial {
+		return units
+	}
+	// A slim object hides which members of an archive it takes, so all of them count.
+	for _, in := range e.Link().Named() {
+		if !in.Kind.IsArchive() || in.IsCUDA() {
+			continue
+		}
+		for _, member := range e.ObjectsIn(in.Path) {
+			if member.HostLTO && !slices.ContainsFunc(units, func(u *link.Unit) bool { return u.Object == member }) {
+				units = append(units, &link.Unit{Object: member, Input: in})
+			}
+		}
+	}
+	return units
+}
+
+// isMadeByNvcc goes by device code, or by the name of nvcc's temporary source among the symbols.
+func isMadeByNvcc(u *link.Unit) bool {
+	for name := range u.AllDefinitions() {
+		if strings.HasPrefix(name, "tmpxft_") {
+			return true
+		}
+	}
+	return u.DeviceBytes > 0
+}

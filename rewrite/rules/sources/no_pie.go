@@ -1,0 +1,43 @@
+package sources
+
+import (
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// NoPIE is the rule no-pie.
+var NoPIE = rule.Rule{
+	Name: "no-pie",
+	Summary: "Offers -no-pie for a program that holds prebuilt position-dependent code. " +
+		"It is applied at once where it replaces -static, which meant the same.",
+	Symptoms: []string{"relocation R_X86_64_32 against `.rodata' can not be used when making a PIE object; recompile with -fPIE"},
+	Cost:     "the program's own code is no longer placed at a random address",
+	CMake:    "get a position-independent build of the library, or target_link_options(app PRIVATE -no-pie)",
+	Make:     "get a position-independent build of the library, or add -no-pie to LDFLAGS",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Needs:  evidence.WasStatic,
+	Check:  checkNoPIE,
+}
+
+func checkNoPIE(e *evidence.Command) []rule.Finding {
+	if e.IsShared() {
+		return nil
+	}
+	_, prebuilt := e.PositionDependent()
+	if len(prebuilt) == 0 {
+		return nil
+	}
+	name, asksForPIE := prebuilt[0].Name, e.Line.Options(command.GCC, "-pie")
+	f := rule.Advice(name,
+		rule.AndOthers(name, len(prebuilt))+" holds position-dependent code, and the compiler makes position-independent programs",
+		"compile it with -Xcompiler -fPIE, or link with -no-pie")
+	f.Free = e.Knows(evidence.WasStatic) && len(asksForPIE) == 0
+	// At ld, -no-pie would also take other start files.
+	if !e.IsLinker() {
+		f.Edits = append(command.RemoveAll(asksForPIE), command.Append(command.ForCompiler("-no-pie")))
+	}
+	return rule.One(f)
+}

@@ -1,0 +1,70 @@
+package sources
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// StringABI is the rule string-abi.
+var StringABI = rule.Rule{
+	Name:     "string-abi",
+	Summary:  "Explains a function that is defined with one std::string ABI and called with the other.",
+	Symptoms: []string{"undefined reference to `run(std::string const&)'", "undefined reference to `run(std::__cxx11::basic_string<char, ...> const&)'"},
+	CMake:    "add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=N), with the prebuilt library's N",
+	Make:     "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkStringABI,
+}
+
+const maxSymbolsCompared = 20
+
+func checkStringABI(e *evidence.Command) []rule.Finding {
+	references := lists.Filter(e.Required(), func(ref link.Reference) bool { return evidence.IsMangled(ref.Name) })
+	for _, ref := range references[:min(len(references), maxSymbolsCompared)] {
+		for _, in := range e.Link().Named() {
+			if hasOtherABI(e.Files.Definitions(in.Path), ref.Name) {
+				return rule.One(abiMismatch(ref, in.Path))
+			}
+		}
+	}
+	return nil
+}
+
+func abiMismatch(ref link.Reference, definer string) rule.Finding {
+	caller := abiOf(ref.Name)
+	return rule.Advice(ref.From.Name,
+		fmt.Sprintf("%s calls %s with _GLIBCXX_USE_CXX11_ABI=%d, and %s defines it with the other std::string ABI", ref.From.Name, evidence.FunctionName(ref.Name), caller, definer),
+		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", ref.From.Name, 1-caller))
+}
+
+func hasOtherABI(definitions iter.Seq[string], wanted string) bool {
+	// Demangling is slow, so only symbols that hold the function's own name get that far.
+	hint, neutral := evidence.NameInMangling(wanted), withoutStringABI(wanted)
+	for symbol := range definitions {
+		if abiOf(symbol) != abiOf(wanted) && strings.Contains(symbol, hint) && withoutStringABI(symbol) == neutral {
+			return true
+		}
+	}
+	return false
+}
+
+// abiOf is the value of _GLIBCXX_USE_CXX11_ABI that a symbol shows.
+func abiOf(symbol string) int {
+	if strings.Contains(symbol, "cxx11") {
+		return 1
+	}
+	return 0
+}
+
+func withoutStringABI(symbol string) string {
+	name := strings.NewReplacer("__cxx11::", "", "[abi:cxx11]", "", " ", "").Replace(evidence.Demangled(symbol))
+	return strings.ReplaceAll(name, "std::basic_string<char,std::char_traits<char>,std::allocator<char>>", "std::string")
+}

@@ -1,0 +1,114 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/rewrite/rules/flags"
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+// fileOf returns the source file of a rule, which is named after it.
+func fileOf(t *testing.T, r *rule.Rule) string {
+	t.Helper()
+	files := harness.Must(filepath.Glob("rules/*/" + strings.ReplaceAll(r.Name, "-", "_") + ".go"))(t)
+	if len(files) != 1 {
+		t.Fatalf("%s must have one file of its name, not %q", r.Name, files)
+	}
+	return files[0]
+}
+
+func TestEveryRuleHasItsPageItsTestAndItsCase(t *testing.T) {
+	var cases string
+	for _, file := range harness.Must(filepath.Glob("../test/cases/*/*.case"))(t) {
+		cases += string(harness.Must(os.ReadFile(file))(t))
+	}
+	for _, r := range ordered {
+		if r.Summary == "" || r.CMake == "" || r.Make == "" || (len(r.Symptoms) == 0 && r != &flags.SiteFlags) {
+			t.Errorf("%s lacks a part of its documentation", r.Name)
+		}
+		if !fspath.Exists(strings.TrimSuffix(fileOf(t, r), ".go") + "_test.go") {
+			t.Errorf("%s has no unit test beside it", r.Name)
+		}
+		if !regexp.MustCompile(`rules=('[^']*)?\b` + r.Name + `[\s'?]`).MatchString(cases) {
+			t.Errorf("no case names %s", r.Name)
+		}
+	}
+}
+
+func TestEveryRuleIsListedOnce(t *testing.T) {
+	var listed []string
+	for _, r := range ordered {
+		listed = append(listed, fileOf(t, r))
+	}
+	slices.Sort(listed)
+	if files := ruleFiles(t, "*"); !slices.Equal(listed, files) {
+		t.Errorf("the list has\n%q, and the folders have\n%q", listed, files)
+	}
+}
+
+func ruleFiles(t *testing.T, family string) []string {
+	t.Helper()
+	return slices.DeleteFunc(harness.Must(filepath.Glob("rules/"+family+"/*.go"))(t), func(file string) bool {
+		return strings.HasSuffix(file, "_test.go") || filepath.Base(file) == "doc.go"
+	})
+}
+
+// The compiler keeps families apart, as long as none imports another. This does the same within one.
+func TestNoRuleUsesAnother(t *testing.T) {
+	declaredIn, parsed := map[string]string{}, map[string]*ast.File{}
+	for _, file := range ruleFiles(t, "*") {
+		parsed[file] = harness.Must(parser.ParseFile(token.NewFileSet(), file, nil, 0))(t)
+		for name := range parsed[file].Scope.Objects { //nolint:staticcheck // one file's own scope needs no type checker
+			declaredIn[filepath.Dir(file)+"."+name] = file
+		}
+	}
+	for file, syntax := range parsed {
+		for _, name := range syntax.Unresolved { //nolint:staticcheck // as above
+			if other := declaredIn[filepath.Dir(file)+"."+name.Name]; other != "" {
+				t.Errorf("%s uses %s of %s; move it to evidence or repair", file, name.Name, other)
+			}
+		}
+		for _, imported := range syntax.Imports {
+			if strings.Contains(imported.Path.Value, "/rewrite") {
+				t.Errorf("%s imports %s", file, imported.Path.Value)
+			}
+		}
+	}
+}
+
+func TestFactsAreDeclaredAndGivenBeforeTheyAreNeeded(t *testing.T) {
+	facts := map[string]evidence.Fact{
+		"WasStatic": evidence.WasStatic, "DroppedPlaceholder": evidence.DroppedPlaceholder, "DroppedLibrary": evidence.DroppedLibrary,
+		"TranslatedFlags": evidence.TranslatedFlags, "DeviceLinked": evidence.DeviceLinked,
+	}
+	var given, needed evidence.Fact
+	for _, r := range ordered {
+		if r.Gives&needed != 0 {
+			t.Errorf("%s gives a fact that a rule before it needs", r.Name)
+		}
+		given, needed = given|r.Gives, needed|r.Needs
+		if r.Needs&^given != 0 {
+			t.Errorf("%s needs a fact that no rule before it gives", r.Name)
+		}
+		source := string(harness.Must(os.ReadFile(fileOf(t, r)))(t))
+		for name, fact := range facts {
+			if regexp.MustCompile(`Knows\([^)]*\.`+name).MatchString(source) && r.Needs&fact == 0 {
+				t.Errorf("%s reads %s, and does not declare that it needs it", r.Name, name)
+			}
+		}
+	}
+	if given != needed {
+		t.Errorf("the facts that are given, %b, are not those that are needed, %b", given, needed)
+	}
+}
