@@ -39,6 +39,8 @@ const (
 	Sysroot
 	Script
 	Undefined // asks for a symbol
+	Wrap
+	Defsym
 	StartGroup
 	EndGroup
 
@@ -51,6 +53,7 @@ const (
 	NoWholeArchive
 	PushState
 	PopState
+	Format // "binary" makes them raw data
 )
 
 // Positional reports whether the option changes how the linker treats the inputs after it.
@@ -178,7 +181,15 @@ func (c *Command) Value(reader Grammar, name string) string {
 
 // Keyword reports whether the linker is given one of the keywords with -z.
 func (c *Command) Keyword(keywords ...string) bool {
-	return len(c.filter(func(a *Arg) bool { return a.Name() == "-z" && slices.Contains(keywords, a.value) })) > 0
+	return c.LastKeyword(keywords...) != ""
+}
+
+// LastKeyword returns the last of the keywords that the linker is given with -z, or "".
+func (c *Command) LastKeyword(keywords ...string) string {
+	if a := last(c.filter(func(a *Arg) bool { return a.Name() == "-z" && slices.Contains(keywords, a.value) })); a != nil {
+		return a.value
+	}
+	return ""
 }
 
 // Words returns a word and, for an option, its separate value.

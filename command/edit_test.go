@@ -88,7 +88,7 @@ func TestEditInVariableMovesItToArgv(t *testing.T) {
 	}
 }
 
-func TestStepAndProbe(t *testing.T) {
+func TestStep(t *testing.T) {
 	for line, want := range map[string]Step{
 		"gcc a.c": Link, "gcc -c a.c": Compile, "gcc -MD a.c": Link, "gcc -r a.o": Compile, "gcc -v": Ask, "gcc a.o -Wl,--version": Ask,
 		"gcc -o -c a.o": Link, "gcc -Xlinker -c a.o": Link, "ld -v": Ask, "nvcc -lib a.o": Compile, "nvcc --device-link a.o": DeviceLink,
@@ -96,15 +96,6 @@ func TestStepAndProbe(t *testing.T) {
 		words := strings.Fields(line)
 		if got := mustParse(t, words[0], words[1:]...).Step(); got != want {
 			t.Errorf("%s is a %s, want %s", line, got, want)
-		}
-	}
-	for line, want := range map[string]bool{
-		"/src gcc conftest.c": true, "/src gcc a.o -o cmTC_1f": true, "/b/meson-private/tmpx gcc a.c": true, "/src gcc a.c -o /dev/null": true,
-		"/src gcc a.o -o /dev/shm/app": false, "/src/conftests gcc a.c": false,
-	} {
-		words := strings.Fields(line)
-		if got := mustParse(t, words[1], words[2:]...).IsProbe(words[0]); got != want {
-			t.Errorf("%s: probe is %t", line, got)
 		}
 	}
 }

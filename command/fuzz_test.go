@@ -30,7 +30,7 @@ func FuzzArgv(f *testing.F) {
 			if same, _, err := c.Apply(nil, ""); err != nil || !slices.Equal(same.Argv(), argv) {
 				t.Fatalf("%s: %q came out as %v, %v", tool.Path, argv, same, err)
 			}
-			_, _, _ = c.IsProbe("/"), c.Expanded(), c.Linker()
+			_, _, _ = c.MentionsCUDA(), c.Expanded(), c.Linker()
 			a := &c.args[int(at)%len(c.args)]
 			if _, _, err := c.Apply([]Edit{Replace(a, Lib("x")), Before(a, ForLinker("a,b")), Append(File("y"))}, "/scratch"); err != nil && !errors.Is(err, ErrInexpressible) {
 				t.Fatal(err)

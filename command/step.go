@@ -96,6 +96,28 @@ func (c *Command) Sources() []*Arg {
 	})
 }
 
+// IncludeDirs returns the folders that the command names for headers, in the order that they are searched.
+func (c *Command) IncludeDirs() (dirs []string) {
+	for _, name := range []string{"-I", "-isystem"} {
+		for _, a := range c.filter(func(a *Arg) bool { return a.Name() == name && a.reader != LD }) {
+			if a.reader == Nvcc {
+				dirs = append(dirs, splitValues(a.value)...)
+			} else {
+				dirs = append(dirs, a.value)
+			}
+		}
+	}
+	return dirs
+}
+
+// MentionsCUDA reports whether a word holds one of CUDAMarks, or is a CUDA source.
+func (c *Command) MentionsCUDA() bool {
+	marks := CUDAMarks()
+	return slices.ContainsFunc(c.args, func(a Arg) bool {
+		return strings.HasSuffix(a.text, ".cu") || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(a.text, mark) })
+	})
+}
+
 // IsSource reports whether drivers compile a file of this name.
 func IsSource(path string) bool {
 	switch strings.TrimPrefix(filepath.Ext(path), ".") {

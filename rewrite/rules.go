@@ -17,6 +17,7 @@ import (
 var ordered = [...]*rule.Rule{
 	// nvcc must accept its line before anything else on it can be judged.
 	&flags.GCCFlags,
+	&flags.SplitFlag,
 	&flags.CommaSplit,
 	&flags.VersionedLibrary,
 	&flags.SourceLanguage,
@@ -46,6 +47,7 @@ var ordered = [...]*rule.Rule{
 	&sources.NoPIE, // costs something, so it is only for what cannot be compiled again
 
 	// A device link needs libraries of its own, so it comes before those are added.
+	&device.ClangDeviceLink,
 	&device.HiddenArchive,
 	&device.DeviceLinkOverlap, // leaves links that the next rule can count on
 	&device.DeviceLink,
@@ -63,6 +65,7 @@ var ordered = [...]*rule.Rule{
 	&device.LargeDeviceCode,
 
 	// The order of the rest does not matter.
+	&loading.OldDriver,
 	&libraries.CUDAMajor,
 	&libraries.OldSysroot,
 	&sources.StringABI,

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
 
 // Session follows one command through its runs, and remembers what it has read and repaired. It
@@ -48,7 +49,8 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 	for len(round.Repairs) < maxRepairs {
 		e := evidence.NewCommand(s.machine, round.Command, evidence.Run{
 			Stage: stage, Messages: messages, OutputPath: s.options.Output,
-			Repaired: len(s.repaired) > 0, EditedSinceRun: len(round.Repairs) > 0,
+			Repaired:       slices.ContainsFunc(s.repaired, func(id identity) bool { return id.rule != flags.SiteFlags.Name }),
+			EditedSinceRun: len(round.Repairs) > 0,
 		})
 		round.Problems = nil
 		if repaired := s.repairFirstFault(e, &round); !repaired {

@@ -1,4 +1,5 @@
-// Package compiles remembers how nvcc compiled each object, so that it can be compiled again.
+// Package compiles remembers how each object with CUDA in it was compiled. That tells which toolkit
+// it is of, and lets a repair compile it again.
 //
 // A record is found by the object's content, so it follows the object into an archive, and does
 // not apply once the object has changed.
@@ -14,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -29,21 +31,30 @@ const (
 	maxRecordBytes = 128 << 10
 )
 
-const format = 1
+const format = 2
 
-// Record is one compile, without its output and side outputs.
+// Record is one compile.
 type Record struct {
 	Format  int
-	Nvcc    string
 	Dir     string
-	Args    []string
-	Env     []string
-	Inputs  []string // the source, or what a device link read
 	Started time.Time
-	Written time.Time // the object's time, by the file system's own clock
-	Folders []Folder
-	// DeviceLink is set if the inputs are all that the compile read.
-	DeviceLink bool
+
+	// Of nvcc: all that it takes to repeat the compile, without its output and side outputs.
+	Nvcc string
+	Args []string
+	Env  []string
+	// InputDigest sums up the files that the compile read, if its object cannot be made twice alike.
+	InputDigest uint64
+
+	// Of a host compiler: the folders that it searched for headers.
+	IncludeDirs []string
+}
+
+// IsNewer reports whether a file that the compile names has been touched since.
+func (r *Record) IsNewer(path string) bool {
+	var stat syscall.Stat_t
+	err := syscall.Stat(objfile.RelativeTo(r.Dir, path), &stat)
+	return err == nil && time.Unix(stat.Ctim.Unix()).After(r.Started)
 }
 
 // Matters reports whether a variable can change what nvcc makes. No other is stored.
@@ -69,11 +80,7 @@ func pathOf(root string, object objfile.Location) (path string, err error) {
 
 // Save records the compile that has just made an object.
 func Save(object string, record Record) error {
-	info, err := os.Stat(object)
-	if err != nil {
-		return err
-	}
-	record.Format, record.Written = format, changeTime(info)
+	record.Format = format
 	// JSON would turn other bytes into U+FFFD, and the compile into a different one.
 	if !utf8.ValidString(strings.Join(slices.Concat(record.Args, record.Env, []string{record.Dir, record.Nvcc}), "")) {
 		return errors.New("the command is not UTF-8")

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 	}
 	d.tell("compiler", "nvcc uses %s, version %d", name, version)
 	for _, t := range toolkits {
-		newest := newestGCC(t)
+		newest := toolchain.NewestGCCIn(t.Header("crt/host_config.h"))
 		switch fitting := toolchain.SupportedGXX(newest, activate.SearchPath(d.env)); {
 		case newest == 0 || strings.Contains(name, "clang"):
 		case version <= newest:
@@ -87,17 +86,6 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 			d.problem("compiler", fmt.Sprintf("apt-get install g++-%d", newest), "CUDA %s takes gcc up to %d, and no such is installed", t.Version, newest)
 		}
 	}
-}
-
-// newestGCC reads the limit from the header that enforces it.
-func newestGCC(t *toolchain.Toolkit) int {
-	for _, include := range []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")} {
-		header, _ := os.ReadFile(filepath.Join(include, "crt", "host_config.h"))
-		if newest := toolchain.NewestGCCIn(string(header)); newest > 0 {
-			return newest
-		}
-	}
-	return 0
 }
 
 func (d *doctor) linker() {

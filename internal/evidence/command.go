@@ -54,6 +54,9 @@ func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 // Knows reports whether an earlier repair has given one of the facts.
 func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
 
+// WasRepaired reports whether linkshim has changed the command, and so answers for its result.
+func (e *Command) WasRepaired() bool { return e.run.Repaired }
+
 // IsNvcc reports whether the tool is nvcc.
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
 
@@ -128,13 +131,35 @@ func (e *Command) Required() []link.Reference {
 // reportsUndefined tells whose undefined symbols are errors to the linker.
 func (e *Command) reportsUndefined() (inObjects, inLibraries bool) {
 	mode := e.Line.Value(command.LD, "-unresolved-symbols")
-	wantsDefinitions := e.Line.Keyword("defs") || e.Line.Option(command.LD, "-no-undefined") != nil
-	inObjects = !e.IsShared() || wantsDefinitions || mode == "report-all" || mode == "ignore-in-shared-libs"
-	inLibraries = !e.IsShared() || mode == "report-all"
+	inObjects, inLibraries = !e.IsShared(), !e.IsShared()
+	if mode != "" {
+		inObjects = mode == "report-all" || mode == "ignore-in-shared-libs"
+		inLibraries = mode == "report-all" || mode == "ignore-in-object-files"
+	}
+	if e.Line.Option(command.LD, "-no-undefined") != nil {
+		inObjects = true
+	}
+	if keyword := e.Line.LastKeyword("defs", "undefs"); keyword != "" {
+		inObjects = keyword == "defs"
+	}
+	if e.Line.Option(command.LD, "-warn-unresolved-symbols") != nil {
+		return false, false
+	}
 	if a := e.Line.Option(command.LD, "-allow-shlib-undefined", "-no-allow-shlib-undefined"); a != nil {
 		inLibraries = a.Name() == "-no-allow-shlib-undefined"
 	}
 	return inObjects, inLibraries
+}
+
+// WeakReference returns a symbol that the user's code uses only if it is there, and that wanted
+// accepts. The linker never misses such a one, so a link that succeeds says nothing about it.
+func (e *Command) WeakReference(wanted func(symbol string) bool) (link.Reference, bool) {
+	for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
+		if s, found := lists.Find(u.Undefined, func(s objfile.Symbol) bool { return s.Weak && wanted(s.Name) }); found {
+			return link.Reference{Symbol: s, From: u}, true
+		}
+	}
+	return link.Reference{}, false
 }
 
 // UserObjects returns the objects and archive members that the user's words bring into the link.

@@ -39,7 +39,7 @@ func (e *Command) HoldsCUDA() bool {
 			return true
 		}
 		for _, in := range e.Link().Named() {
-			if isCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) {
+			if IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) {
 				return true
 			}
 		}
@@ -48,16 +48,9 @@ func (e *Command) HoldsCUDA() bool {
 	})
 }
 
-func isCUDAName(name string) bool {
-	return toolchain.IsCUDA(name) || IsCUDAPlaceholder(name) || toolchain.RetirementOf(name) != nil
-}
-
-// IsCUDAPlaceholder knows the names that CMake leaves behind for a CUDA library that it did not find.
-func IsCUDAPlaceholder(name string) bool {
-	if _, library, isOpenCV := strings.Cut(name, "dep_"); isOpenCV && isCUDAName(library) {
-		return true
-	}
-	return strings.HasPrefix(name, "CUDA::") || (strings.HasPrefix(name, "CUDA") && strings.HasSuffix(name, "-NOTFOUND"))
+// IsCUDAName reports whether -lname is one of NVIDIA's libraries, now or once, or a placeholder for one.
+func IsCUDAName(name string) bool {
+	return toolchain.IsCUDA(name) || toolchain.PlaceholderFor(name) != "" || toolchain.RetirementOf(name) != nil
 }
 
 // IsLibraryWithCUDA reports whether a library has CUDA in it, even if the linker passed it over.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -110,40 +111,33 @@ func (d *Device) NvlinkInputs() (inputs []*link.Input) {
 	return inputs
 }
 
-// Architectures returns those that the objects have code for, lowest first, and whether any of
-// that code awaits link-time optimisation.
-func Architectures(objects ...*objfile.Object) (archs []string, lto bool) {
+// Architectures returns those that a device link of the objects must be made for, lowest first,
+// and whether any of their code awaits link-time optimisation.
+func Architectures(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
+	var codes [][]gpu.Code
 	for _, o := range objects {
 		images, _ := o.Images()
+		codes = append(codes, lists.Map(images, objfile.Image.Code))
 		for _, image := range images {
 			archs, lto = append(archs, image.Arch), lto || image.Kind == objfile.LTO
 		}
 	}
-	archs = lists.Distinct(archs)
-	slices.SortStableFunc(archs, func(a, b string) int { return objfile.ArchNumber(a) - objfile.ArchNumber(b) })
-	// Code for 90a needs that very target, which takes plain 90 code as well.
-	return lists.Without(archs, func(arch string) bool { return slices.Contains(archs, arch+"a") || slices.Contains(archs, arch+"f") }), lto
+	archs = slices.SortedFunc(slices.Values(lists.Distinct(archs)), gpu.Arch.Compare)
+	return lists.Without(archs, func(arch gpu.Arch) bool {
+		has := func(suffix string) bool {
+			return arch.Suffix == "" && slices.Contains(archs, gpu.Arch{Number: arch.Number, Suffix: suffix})
+		}
+		// A link for 120f takes plain code too, and runs wherever that does. One for 120a does
+		// not run on 121, so 120 stays beside it, unless an object has nothing for that link.
+		return has("f") || (has("a") && !lists.All(codes, func(of []gpu.Code) bool { return servesPlain(of, arch) }))
+	}), lto
 }
 
-// SupportedArchs asks nvcc for its architectures, lowest first, if it has rejected one.
-func (d *Device) SupportedArchs() []int {
-	if !d.e.Messages.Has("Unsupported gpu architecture", "is not defined for option 'gpu-") {
-		return nil
-	}
-	return slices.Sorted(slices.Values(ArchsIn(d.e.Ask(d.e.Line.Tool().Path, "--list-gpu-arch"))))
+func servesPlain(codes []gpu.Code, arch gpu.Arch) bool {
+	return slices.ContainsFunc(codes, func(c gpu.Code) bool { return c.Suffix == "" && c.RunsOn(arch) })
 }
 
 // ArchOptions returns the words that choose GPU architectures.
 func (d *Device) ArchOptions() []*command.Arg {
 	return d.e.Line.Options(command.Nvcc, "-gencode", "-arch", "-code")
-}
-
-// ArchsIn returns the numbers of the architectures that a text names, in order.
-func ArchsIn(text string) (numbers []int) {
-	for _, word := range Identifiers(text) {
-		if kind, _, _ := strings.Cut(word, "_"); kind == "compute" || kind == "sm" || kind == "lto" {
-			numbers = append(numbers, objfile.ArchNumber(word))
-		}
-	}
-	return numbers
 }

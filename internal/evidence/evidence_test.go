@@ -22,10 +22,15 @@ func TestQuotedSymbolsInAnyLanguage(t *testing.T) {
 func TestRequiredFollowsTheLinkersOptions(t *testing.T) {
 	bench := ruletest.New(t, `object a.o main 'f byObject'; shared libx.so f byLibrary`)
 	for options, want := range map[string]string{
-		"":                            "^byObject byLibrary$",
-		"-shared":                     "",
-		"-shared -z defs":             "^byObject$",
-		"-Wl,--allow-shlib-undefined": "^byObject$",
+		"":                                    "^byObject byLibrary$",
+		"-shared":                             "",
+		"-shared -z defs -z undefs":           "",
+		"-z undefs":                           "^byLibrary$",
+		"-Wl,--unresolved-symbols=ignore-all": "",
+		"-Wl,--wrap=byObject":                 "^byLibrary$",
+		"-Wl,--defsym=byObject=byDefsym":      "^byDefsym byLibrary$",
+		"-shared -z defs":                     "^byObject$",
+		"-Wl,--allow-shlib-undefined":         "^byObject$",
 		"-shared -Wl,--unresolved-symbols=report-all": "^byObject byLibrary$",
 	} {
 		required := bench.Evidence(ruletest.Case{Line: "gcc a.o libx.so " + options, Messages: "collect2"}).Required()

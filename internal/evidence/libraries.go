@@ -34,10 +34,15 @@ func (l *Libraries) NotFound() []*link.Input {
 
 // Locate returns the file that a CUDA library which was not found should mean.
 func (l *Libraries) Locate(in *link.Input) (*toolchain.Library, *Obstacle) {
-	if library := l.versionedOnly(in); library != nil {
-		return library, nil
+	versioned := l.versionedOnly(in)
+	if versioned != nil && !in.Static {
+		return versioned, nil
 	}
-	return l.e.Toolkits.Pick(func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
+	library, obstacle := l.e.Toolkits.Pick(func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
+	if versioned != nil && (library == nil || !library.Static) {
+		return versioned, nil
+	}
+	return library, obstacle
 }
 
 // counterpart returns a toolkit's file for a library that was not found.

@@ -12,6 +12,10 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/compiles"
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -38,14 +42,19 @@ type Machine struct {
 	Getenv   func(string) string
 	Settings Settings
 
-	host         Host
-	answers      map[string]string
-	scratchFiles int
+	host           Host
+	answers        map[string]string
+	headerVersions map[string]dotted.Version
+	releases       map[*objfile.Object]objfile.Release
+	scratchFiles   int
 }
 
 // NewMachine returns a machine of which nothing has been read yet.
 func NewMachine(host Host, getenv func(string) string, settings Settings) *Machine {
-	return &Machine{Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host, answers: map[string]string{}}
+	return &Machine{
+		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host,
+		answers: map[string]string{}, headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
+	}
 }
 
 // Ask puts a question to a tool, once.
@@ -71,6 +80,33 @@ func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolki
 		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
 	}
 	return toolchain.Available(m.Getenv, target)
+}
+
+// ToolkitsToSuggest returns every toolkit that advice may name. Besides the installed ones, that
+// is those of the user's conda environments, which no repair takes by itself.
+func (m *Machine) ToolkitsToSuggest() []*toolchain.Toolkit {
+	toolkits := m.InstalledToolkits(toolchain.HostTarget())
+	for _, root := range toolchain.CondaEnvironments(m.Getenv) {
+		toolkits = toolchain.Add(toolkits, toolchain.ToolkitAt(root, toolchain.HostTarget()), toolchain.Source{Kind: toolchain.UsualPlace})
+	}
+	return toolkits
+}
+
+// ArchsOf asks an nvcc for the architectures that it builds for, lowest first.
+func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
+	// Only the help has the forms with a suffix, and it has others in its examples.
+	_, rest, _ := strings.Cut(m.Ask(nvcc, "--help"), "\n--gpu-architecture")
+	_, rest, _ = strings.Cut(rest, "Allowed values for this option:")
+	list, _, _ := strings.Cut(rest, "\n\n")
+	return slices.SortedFunc(slices.Values(lists.Distinct(gpu.ArchsIn(list))), gpu.Arch.Compare)
+}
+
+// ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.
+func (m *Machine) ToolkitThatBuildsFor(arch gpu.Arch) *toolchain.Toolkit {
+	toolkit, _ := lists.Find(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
+	})
+	return toolkit
 }
 
 // Exports reports whether a library, shared or static, defines the symbol.

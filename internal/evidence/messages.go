@@ -26,6 +26,16 @@ func (m *Messages) Has(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(m.Text, text) })
 }
 
+// RejectOption reports whether nvcc has refused a word of its line.
+func (m *Messages) RejectOption() bool {
+	return m.Has("Unknown option '", "is not defined for option", "expected a number", "Don't know what to do with '@", "argument expected after")
+}
+
+// RejectArch reports whether nvcc has refused a GPU architecture.
+func (m *Messages) RejectArch() bool {
+	return m.Has("Unsupported gpu architecture", "is not defined for option 'gpu-")
+}
+
 // NvlinkFailed reports whether the device linker is what failed.
 func (m *Messages) NvlinkFailed() bool { return m.Has("nvlink fatal", "nvlink error") }
 

@@ -1,14 +1,16 @@
 package evidence
 
 import (
-	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -20,48 +22,56 @@ type Origin struct {
 	Clash   string // what another file says, if that cannot be true as well
 }
 
-func (o Origin) narrowed(by Origin) Origin {
-	both := objfile.Release{MinMajor: max(o.MinMajor, by.MinMajor), MaxMajor: min(cmp.Or(o.MaxMajor, by.MaxMajor), cmp.Or(by.MaxMajor, o.MaxMajor))}
+func (o *Origin) narrow(by objfile.Release, witness string) {
+	both, possible := o.And(by)
 	switch {
-	case o.Clash != "" || (both.MinMajor == o.MinMajor && both.MaxMajor == o.MaxMajor):
-	case both.MaxMajor != 0 && both.MinMajor > both.MaxMajor:
-		o.Clash = fmt.Sprintf("%s with %s", by.Witness, by.Release)
-	default:
-		o.Release, o.Witness = both, by.Witness
+	case o.Clash != "":
+	case !possible:
+		o.Clash = fmt.Sprintf("%s with %s", witness, by)
+	case !slices.Equal(both.Oldest, o.Oldest) || both.MaxMajor != o.MaxMajor:
+		o.Release, o.Witness = both, witness
 	}
-	return o
 }
 
-func exactly(major int, witness string) Origin {
-	return Origin{Release: objfile.Release{MinMajor: major, MaxMajor: major}, Witness: witness}
-}
+// maxHostObjectsAsked bounds the objects without device code that are read for their release.
+const maxHostObjectsAsked = 20
 
-// Origin asks all objects' device code and the headers of any sources, and then the runtime that
-// the shared inputs need.
+// Origin asks everything that will use the link's runtime. If none of that tells, it goes by the
+// runtime that the shared inputs need.
 func (t *Toolkits) Origin() Origin {
 	return t.origin.get(func() (made Origin) {
-		for _, u := range t.e.UserObjects() {
-			made = made.narrowed(Origin{Release: ReleaseOf(u.Object), Witness: u.Name})
-		}
-		if include := t.headerFolder(); include != "" {
-			made = made.narrowed(exactly(toolchain.HeaderVersion(include).Major(), "the source, with the headers in "+include+","))
-		}
-		if made.Witness != "" {
-			return made
-		}
+		hostObjects := 0
 		for _, u := range t.e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
-			for _, soname := range u.Needed {
-				if library := toolchain.LibraryAt(soname); library.Name == toolchain.Runtime {
-					return exactly(dotted.Parse(library.Version).Major(), u.Name)
-				}
+			switch callsRuntime := slices.ContainsFunc(unboundCUDA(u.Object), isRuntimeCall); {
+			case u.DeviceBytes > 0 && (u.Kind == objfile.Relocatable || callsRuntime):
+				made.narrow(t.e.ReleaseOf(u.Object), u.Name)
+			case callsRuntime && u.Kind == objfile.Relocatable && hostObjects < maxHostObjectsAsked:
+				hostObjects++
+				made.narrow(t.e.ReleaseOf(u.Object), u.Name)
 			}
 		}
-		return Origin{}
+		if include := t.HeaderFolder(); include != "" {
+			made.narrow(objfile.Exactly(t.e.HeaderVersion(include)), "the source, with the headers in "+include+",")
+		}
+		if d, found := lists.Find(t.e.Dependencies(), isRuntimeDependency); found && !made.IsKnown() {
+			made.narrow(objfile.Exactly(VersionInSoname(d.Soname)), d.Of.Name)
+		}
+		return made
 	})
 }
 
-// headerFolder returns the folder that the command's sources take the CUDA headers from, if it names one.
-func (t *Toolkits) headerFolder() string {
+func isRuntimeCall(s objfile.Symbol) bool { return IsRuntimeSymbol(s.Name) }
+
+func isRuntimeDependency(d link.Dependency) bool { return d.Name() == toolchain.Runtime }
+
+// VersionInSoname is the major version that a soname such as libcudart.so.12 holds.
+func VersionInSoname(soname string) dotted.Version {
+	version := dotted.Parse(toolchain.LibraryAt(soname).Version)
+	return version[:min(len(version), 1)]
+}
+
+// HeaderFolder returns the folder that the command's sources take the CUDA headers from, if it names one.
+func (t *Toolkits) HeaderFolder() string {
 	driver := t.e.Line
 	if t.e.IsLinker() { // gcc tells the linker its options, though not whether it had sources
 		words, _ := shellquote.Split(t.e.Getenv("COLLECT_GCC_OPTIONS"))
@@ -72,19 +82,59 @@ func (t *Toolkits) headerFolder() string {
 	if driver == nil {
 		return ""
 	}
-	for _, a := range append(driver.Options(command.GCC, "-I"), driver.Options(command.GCC, "-isystem")...) {
-		if toolchain.HeaderVersion(a.Value()).IsKnown() {
-			return a.Value()
-		}
-	}
-	return ""
+	dir, _ := lists.Find(driver.IncludeDirs(), func(dir string) bool { return t.e.HeaderVersion(dir).IsKnown() })
+	return dir
 }
 
-// ReleaseOf is what an object's device code says about the release that made it.
-func ReleaseOf(o *objfile.Object) objfile.Release {
-	if o.DeviceBytes == 0 {
-		return objfile.Release{}
+// HeaderVersion returns the release of the CUDA headers in a folder, if there are any.
+func (m *Machine) HeaderVersion(dir string) dotted.Version {
+	if _, known := m.headerVersions[dir]; !known {
+		m.headerVersions[dir] = toolchain.HeaderVersion(dir)
 	}
-	images, _ := o.Images()
-	return objfile.ReleaseOf(images)
+	return m.headerVersions[dir]
+}
+
+// ReleaseOf tells which release an object was compiled with: by its device code, by the record of
+// its compile, or by the headers that its debug information names.
+func (m *Machine) ReleaseOf(o *objfile.Object) objfile.Release {
+	if _, known := m.releases[o]; !known {
+		m.releases[o] = m.findRelease(o)
+	}
+	return m.releases[o]
+}
+
+func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {
+	if o.DeviceBytes > 0 {
+		release = o.Release()
+	}
+	if len(release.Oldest) == 2 || o.Kind != objfile.Relocatable {
+		return release
+	}
+	for _, dir := range m.headerFoldersOf(o) {
+		// A toolkit may have been replaced in its place since, so it cannot overrule the code.
+		if both, possible := release.And(objfile.Exactly(m.HeaderVersion(dir))); possible && m.HeaderVersion(dir).IsKnown() {
+			return both
+		}
+	}
+	return release
+}
+
+// headerFoldersOf returns folders that an object's compile may have taken the CUDA headers from.
+func (m *Machine) headerFoldersOf(o *objfile.Object) (dirs []string) {
+	for _, path := range o.SourceFiles() {
+		if name := filepath.Base(path); name == toolchain.RuntimeHeader || name == "driver_types.h" {
+			dirs = append(dirs, filepath.Dir(path))
+		}
+	}
+	record := m.host.Record(o.Location)
+	if record == nil {
+		return dirs
+	}
+	for _, dir := range record.IncludeDirs {
+		dirs = append(dirs, objfile.RelativeTo(record.Dir, dir))
+	}
+	if toolkit := toolchain.ToolkitOfNvcc(objfile.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget()); record.Nvcc != "" && toolkit != nil {
+		dirs = append(dirs, toolkit.IncludeDir())
+	}
+	return dirs
 }

@@ -16,10 +16,11 @@ import (
 // Output is the evidence about what a link has made. Every healthy link pays for this, so it opens
 // the output and the user's own shared libraries at most.
 type Output struct {
-	e      *Command
-	file   lazy[*objfile.Object]
-	unmet  lazy[[]link.Reference]
-	shared lazy[[]*objfile.Object]
+	e       *Command
+	imports lazy[*objfile.Object]
+	file    lazy[*objfile.Object]
+	unmet   lazy[[]link.Reference]
+	shared  lazy[[]*objfile.Object]
 }
 
 // IsStale reports whether the output is from before the latest repair. What it lacks may be cured
@@ -36,6 +37,14 @@ func (o *Output) File() *objfile.Object {
 	return o.file.get(func() *objfile.Object {
 		file, _ := objfile.ReadObject(o.Location(), o.e.Line.Output())
 		return file
+	})
+}
+
+// Imports is File without what the output defines, which is much cheaper.
+func (o *Output) Imports() *objfile.Object {
+	return o.imports.get(func() *objfile.Object {
+		imports, _ := objfile.ReadImports(o.Location().Path)
+		return imports
 	})
 }
 
@@ -130,7 +139,7 @@ func (o *Output) possibleUsers() []*objfile.Object {
 	if !o.e.IsShared() {
 		return o.SuspectLibraries()
 	}
-	if imports, _ := objfile.ReadImports(o.Location().Path); mayLackCUDA(imports) && o.File() != nil {
+	if mayLackCUDA(o.Imports()) && o.File() != nil {
 		return []*objfile.Object{o.File()}
 	}
 	return nil

@@ -9,7 +9,8 @@ import (
 
 // CanRecompile reports whether the unit's compile was recorded, and its place on the line can be edited.
 func (e *Command) CanRecompile(u *link.Unit) bool {
-	return u.Input.Script == "" && e.host.Record(u.Location) != nil
+	record := e.host.Record(u.Location)
+	return u.Input.Script == "" && record != nil && record.Nvcc != ""
 }
 
 // PositionDependent returns the objects whose code cannot go into this output: those that can be

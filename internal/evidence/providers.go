@@ -2,11 +2,14 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -33,7 +36,51 @@ func (l *Libraries) Provider(ref link.Reference, wantsArchives bool) (*toolchain
 	if in := l.Namesake(library.Name); in != nil && !l.e.Exports(in.Path, ref.Name) {
 		return nil, nil
 	}
+	if obstacle := l.secondCopyObstacle(library, ref); obstacle != nil {
+		return nil, obstacle
+	}
 	return library, nil
+}
+
+// secondCopyObstacle refuses a library if the program has some of its functions from elsewhere.
+// Each copy would keep its own devices, streams and memory.
+func (l *Libraries) secondCopyObstacle(library *toolchain.Library, ref link.Reference) *Obstacle {
+	isSameFunction := func(s objfile.Symbol) bool {
+		return !s.Weak && toolchain.LooksLikeCUDA(s.Name) && toolchain.MayDefine(library.Name, s.Name) && l.e.Exports(library.Path, s.Name)
+	}
+	for _, other := range l.usersFiles() {
+		if s, found := lists.Find(other.Defined, isSameFunction); found {
+			return &Obstacle{
+				Subject: other.Name,
+				Why: fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split the program between the two",
+					ref.From.Name, ref.Name, other.Name, toolchain.Family(library.Name), s.Name),
+				Fix: fmt.Sprintf("use a release of %s that has %s, or link NVIDIA's library in its place", filepath.Base(other.Name), ref.Name),
+			}
+		}
+	}
+	if d, found := lists.Find(l.e.Dependencies(), isRuntimeDependency); found && ref.FromShared() && library.Name == toolchain.Runtime {
+		if added := l.e.Files.Object(library.Path); added != nil && added.Soname != d.Soname {
+			return &Obstacle{
+				Subject: d.Soname,
+				Why:     fmt.Sprintf("%s needs %s, and the program already loads %s through %s, so %s would be a second runtime", ref.From.Name, ref.Name, d.Soname, d.Of.Name, added.Soname),
+				Fix:     "build all the libraries with one CUDA major, and put that toolkit's folder on the line with -L",
+			}
+		}
+	}
+	return nil
+}
+
+// usersFiles returns all that ends up in the program and is not NVIDIA's.
+func (l *Libraries) usersFiles() (files []*objfile.Object) {
+	for _, u := range l.e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
+		files = append(files, u.Object)
+	}
+	for _, d := range l.e.Dependencies() {
+		if d.Library != nil && !toolchain.IsCUDA(d.Name()) {
+			files = append(files, d.Library)
+		}
+	}
+	return files
 }
 
 func (l *Libraries) anyProvider(ref link.Reference, wantsArchives bool) (*toolchain.Library, *Obstacle) {
@@ -60,7 +107,7 @@ func (l *Libraries) anyProvider(ref link.Reference, wantsArchives bool) (*toolch
 }
 
 func (l *Libraries) needsSharedRuntime() bool {
-	return slices.ContainsFunc(l.e.Dependencies(), func(d link.Dependency) bool { return d.Name() == toolchain.Runtime })
+	return slices.ContainsFunc(l.e.Dependencies(), isRuntimeDependency)
 }
 
 func (l *Libraries) namesStaticLibraries() bool {
@@ -94,11 +141,14 @@ func (l *Libraries) Mismatches() (found []Mismatch) {
 		}
 		for _, t := range l.e.Toolkits.All() {
 			library := l.e.Exporter(t.Libraries, ref.Name, false)
-			if library == nil || !l.e.Toolkits.Origin().Allows(t.Version.Major()) {
+			if library == nil || !l.e.Toolkits.Origin().Allows(t.Version.Major()) || l.e.Toolkits.isTooOld(t, library) {
 				continue
 			}
 			in := l.Namesake(library.Name)
 			if in == nil || in.Kind == objfile.Absent || reported[in] || l.e.Exports(in.Path, ref.Name) {
+				continue
+			}
+			if l.e.IsRealDriver(in.Path) { // no stub is a better version of that
 				continue
 			}
 			reported[in] = true

@@ -1,12 +1,15 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -63,7 +66,7 @@ func (t *Toolkits) ownFolders() []string {
 		}
 	}
 	others = append(others, t.e.Link().UserDirs...)
-	if include := t.headerFolder(); include != "" {
+	if include := t.HeaderFolder(); include != "" {
 		others = append(others, filepath.Join(include, "..", "lib"))
 	}
 	for _, d := range t.e.Dependencies() {
@@ -103,6 +106,13 @@ func (t *Toolkits) Fitting() ([]*toolchain.Toolkit, *Obstacle) {
 	if len(fitting) == 0 {
 		return nil, nil
 	}
+	if !slices.Contains(t.Own(), fitting[0]) && !made.IsKnown() {
+		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return t.contradiction(toolkit) == nil })
+		if len(agreeing) == 0 {
+			return nil, t.contradiction(fitting[0])
+		}
+		fitting = agreeing
+	}
 	first := fitting[0]
 	if rival := toolchain.Rival(fitting); rival != nil && !slices.Contains(t.Own(), first) {
 		return nil, &Obstacle{
@@ -111,8 +121,64 @@ func (t *Toolkits) Fitting() ([]*toolchain.Toolkit, *Obstacle) {
 			Fix:     "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
 		}
 	}
-	chosen := exactly(first.Version.Major(), "")
+	chosen := objfile.Exactly(first.Version)
 	return lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return chosen.Allows(toolkit.Version.Major()) }), nil
+}
+
+// contradiction finds a call that the toolkit's headers cannot have produced. A function whose
+// parameters change gets _v2 for one major, and the next major takes the plain name back.
+func (t *Toolkits) contradiction(toolkit *toolchain.Toolkit) *Obstacle {
+	runtime := cmp.Or(toolkit.Library(toolchain.Runtime), toolkit.Library(toolchain.StaticRuntime)).Path
+	for _, ref := range t.e.Resolved().Undefined {
+		if !IsRuntimeSymbol(ref.Name) {
+			continue
+		}
+		lacksVersion := strings.HasSuffix(ref.Name, "_v2") && !t.e.Exports(runtime, ref.Name)
+		if lacksVersion || (t.e.Exports(runtime, ref.Name+"_v2") && toolkit.Renames(ref.Name)) {
+			return &Obstacle{
+				Subject: ref.Name,
+				Why:     fmt.Sprintf("%s calls %s, so it was compiled with the headers of another major than %s", ref.From.Name, ref.Name, toolkit),
+				Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or compile it again with this one",
+			}
+		}
+	}
+	return nil
+}
+
+// isTooOld reports whether a library is a runtime that is older than the objects' compiler.
+func (t *Toolkits) isTooOld(toolkit *toolchain.Toolkit, library *toolchain.Library) bool {
+	return toolchain.Family(library.Name) == toolchain.Runtime && !t.isForced() && toolkit.Version.Before(t.Origin().Oldest)
+}
+
+// obstacleTo returns what speaks against taking a library of a fitting toolkit, or nil.
+func (t *Toolkits) obstacleTo(toolkit *toolchain.Toolkit, library *toolchain.Library) *Obstacle {
+	if made := t.Origin(); t.isTooOld(toolkit, library) {
+		return &Obstacle{
+			Subject: made.Witness,
+			Why:     fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.Witness, made.Release, toolkit),
+			Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or set LINKSHIM_CUDA to its root",
+		}
+	}
+	if library.Name == toolchain.Driver {
+		return cmp.Or(t.driverObstacle(library.Path), t.Distrust(toolkit, library.Path))
+	}
+	return t.Distrust(toolkit, library.Path)
+}
+
+// GuessedFor returns the toolkit of a library if nothing in the link speaks for its release, or nil.
+func (t *Toolkits) GuessedFor(path string) *toolchain.Toolkit {
+	toolkit, found := lists.Find(t.All(), func(toolkit *toolchain.Toolkit) bool {
+		return toolkit.File(filepath.Base(path)) != nil && toolkit.File(filepath.Base(path)).Path == path
+	})
+	if !found || slices.Contains(t.Own(), toolkit) || t.Origin().IsKnown() || IsDriverFile(path) {
+		return nil
+	}
+	return toolkit
+}
+
+// MayRun reports whether the toolkit has an nvcc that linkshim may start.
+func (t *Toolkits) MayRun(toolkit *toolchain.Toolkit) bool {
+	return toolkit.Nvcc != "" && (toolkit.Source.Kind == toolchain.NvccOnPath || t.Distrust(toolkit, toolkit.Nvcc) == nil)
 }
 
 // Pick returns the first library that pick finds among the fitting toolkits. If there is none for
@@ -124,7 +190,7 @@ func (t *Toolkits) Pick(pick func(*toolchain.Toolkit) *toolchain.Library) (*tool
 		if library == nil || !t.e.Link().Fits(library.Path) {
 			continue
 		}
-		obstacle = t.Distrust(toolkit, library.Path)
+		obstacle = t.obstacleTo(toolkit, library)
 		if obstacle == nil {
 			return library, nil
 		}

@@ -15,7 +15,10 @@ import (
 )
 
 // State is the positional options in force at some place on the line.
-type State struct{ Static, AsNeeded, WholeArchive bool }
+type State struct {
+	Static, AsNeeded, WholeArchive bool
+	Binary                         bool // files are taken as raw data
+}
 
 // Input is a file or library that the linker is given.
 type Input struct {
@@ -64,8 +67,9 @@ type Link struct {
 	End      State  // at the place where appended inputs go
 
 	driverDirs []string
-	systemDirs []string // the loader's, read on first use
-	anyTarget  bool     // the cheap model has read no object that would name the processor
+	driverArgs []*command.Arg // what the driver adds
+	systemDirs []string       // the loader's, read on first use
+	anyTarget  bool           // the cheap model has read no object that would name the processor
 
 	state  State
 	stack  []State
@@ -200,6 +204,8 @@ func (l *Link) add(a, origin *command.Arg) {
 		l.state.AsNeeded = a.Role() == command.AsNeeded
 	case command.WholeArchive, command.NoWholeArchive:
 		l.state.WholeArchive = a.Role() == command.WholeArchive
+	case command.Format:
+		l.state.Binary = strings.HasSuffix(a.Value(), "binary") || a.Name() == "-bbinary"
 	case command.PushState:
 		l.stack = append(l.stack, l.state)
 	case command.PopState:
@@ -231,11 +237,16 @@ func (l *Link) closeGroup() {
 const maxScriptDepth = 3
 
 func (l *Link) addInput(in Input, depth int) {
-	in.State, in.group = State{l.state.Static, l.state.AsNeeded || in.AsNeeded, l.state.WholeArchive}, l.group
+	asNeededByScript := in.AsNeeded
+	in.State, in.group = l.state, l.group
+	in.AsNeeded = in.AsNeeded || asNeededByScript
 	if in.SearchName != "" {
 		in.Path, in.Skipped = l.Find(in.SearchName, in.Static)
 	}
 	in.Header = l.Files.Header(in.Path)
+	if in.Binary && in.Kind != objfile.Absent {
+		in.Header = objfile.Header{Kind: objfile.Opaque}
+	}
 	l.Inputs = append(l.Inputs, &in)
 	if in.Kind != objfile.Text || depth == maxScriptDepth {
 		return

@@ -51,6 +51,12 @@ func generateLink(random *rand.Rand, inputs []string) []string {
 	if random.IntN(4) == 0 {
 		words = append(words, fmt.Sprint("-Wl,-u,s", random.IntN(symbolCount)))
 	}
+	if random.IntN(4) == 0 {
+		words = append(words, fmt.Sprint("-Wl,--wrap=s", random.IntN(symbolCount)))
+	}
+	if random.IntN(4) == 0 {
+		words = append(words, fmt.Sprintf("-Wl,--defsym=s%d=main", random.IntN(symbolCount)))
+	}
 	return append(words, slices.Concat(parts...)...)
 }
 

@@ -90,7 +90,7 @@ func (l *Link) neededDirs(library *objfile.Object) []string {
 		l.systemDirs = toolchain.LoaderDirs(l.Sysroot, l.Target)
 	}
 	return slices.Concat(
-		l.RPathLink(), l.RunPath(), l.variable("LD_RUN_PATH"), l.variable("LD_LIBRARY_PATH"),
+		l.RPathLink(), l.RunPath(), l.variable("LD_LIBRARY_PATH"),
 		toolchain.ExpandOrigin(library.RunPath, library.Path), l.systemDirs,
 	)
 }
@@ -102,7 +102,11 @@ func (l *Link) LoaderDirs() []string {
 
 // RunPath is the folders that the output will tell the loader to search.
 func (l *Link) RunPath() []string {
-	return toolchain.ExpandOrigin(l.pathsOf(command.RunPath), l.Command.Output())
+	dirs := l.pathsOf(command.RunPath)
+	if len(dirs) == 0 && l.IsBFD() {
+		dirs = l.variable("LD_RUN_PATH")
+	}
+	return toolchain.ExpandOrigin(dirs, l.Command.Output())
 }
 
 // RPathLink is the folders given with -rpath-link.
@@ -111,8 +115,11 @@ func (l *Link) RPathLink() []string { return l.pathsOf(command.RPathLink) }
 func (l *Link) variable(name string) []string { return filepath.SplitList(l.Command.Getenv(name)) }
 
 func (l *Link) pathsOf(role command.Role) (dirs []string) {
-	for _, a := range l.Command.With(role) {
-		dirs = append(dirs, filepath.SplitList(a.Value())...)
+	// A driver can add some through its specs, as conda's does.
+	for _, a := range slices.Concat(l.driverArgs, l.Command.With(role)) {
+		if a.Role() == role {
+			dirs = append(dirs, filepath.SplitList(a.Value())...)
+		}
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
@@ -123,9 +130,9 @@ func MayProvide(dependencies []Dependency, symbol string) bool {
 		switch {
 		case d.Library != nil:
 			return d.Library.Exports(symbol)
-		case toolchain.IsDriver(d.Name()): // its symbols have no versions, so their names have to do
-			return toolchain.LooksLikeDriver(symbol)
+		case toolchain.IsCUDA(d.Name()):
+			return toolchain.MayDefine(d.Name(), symbol)
 		}
-		return !toolchain.IsCUDA(d.Name())
+		return true
 	})
 }

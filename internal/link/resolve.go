@@ -3,6 +3,8 @@ package link
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -41,6 +43,7 @@ type Resolution struct {
 	link       *Link
 	defined    map[string]definition
 	wanted     map[string]Reference
+	renamed    map[string]string // what --wrap turns an object's reference into
 	runtimes   []string
 	byLibrary  []Reference
 	loaded     map[objfile.Location]bool
@@ -65,6 +68,7 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 	for _, a := range l.Command.With(command.Undefined) {
 		r.want(objfile.Symbol{Name: a.Value()}, &Unit{&objfile.Object{Name: a.Text()}, &Input{Arg: a}})
 	}
+	r.readSymbolOptions()
 	for rest := l.Inputs; len(rest) > 0; {
 		group := rest[:l.groupLength(rest)]
 		rest = rest[len(group):]
@@ -81,6 +85,35 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 	}
 	r.finish()
 	return r
+}
+
+// readSymbolOptions takes in --wrap and --defsym.
+func (r *Resolution) readSymbolOptions() {
+	r.renamed = map[string]string{}
+	for _, a := range r.link.Command.With(command.Wrap) {
+		r.renamed[a.Value()], r.renamed["__real_"+a.Value()] = "__wrap_"+a.Value(), a.Value()
+	}
+	for _, a := range r.link.Command.With(command.Defsym) {
+		name, value, _ := strings.Cut(a.Value(), "=")
+		option := &Unit{&objfile.Object{Name: "--defsym"}, &Input{Arg: a}}
+		r.define(objfile.Symbol{Name: strings.TrimSpace(name)}, option)
+		if value = strings.TrimSpace(value); isSymbolName(value) {
+			r.want(objfile.Symbol{Name: value}, option)
+		}
+	}
+}
+
+func isSymbolName(text string) bool {
+	return text != "" && !unicode.IsDigit(rune(text[0])) && !strings.ContainsAny(text, "+-*/() .")
+}
+
+func (r *Resolution) define(s objfile.Symbol, by *Unit) {
+	earlier, found := r.defined[s.Name]
+	overridesLibrary := found && earlier.unit.Kind == objfile.Shared && by.Kind != objfile.Shared
+	if !found || overridesLibrary {
+		r.defined[s.Name] = definition{by, s.Hidden}
+		delete(r.wanted, s.Name)
+	}
 }
 
 // groupLength counts the inputs, from the first on, that are searched together until nothing changes.
@@ -104,6 +137,8 @@ func (r *Resolution) assume(in *Input, names []string) {
 
 func (r *Resolution) take(in *Input) {
 	switch {
+	case in.Binary:
+		r.takeData(in)
 	case in.Source, in.Defines, in.Kind == objfile.Opaque:
 		r.Partial = true
 	case in.Arg == nil && in.Kind != objfile.Relocatable && !in.IsCUDA():
@@ -119,6 +154,19 @@ func (r *Resolution) take(in *Input) {
 		if o == nil || !forgets || slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return r.isWanted(s.Name) }) {
 			r.load(o, in)
 		}
+	}
+}
+
+// takeData defines the three symbols that the linker makes for a file of raw data.
+func (r *Resolution) takeData(in *Input) {
+	stem := strings.Map(func(c rune) rune {
+		if c < unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
+			return c
+		}
+		return '_'
+	}, in.Path)
+	for _, end := range []string{"_start", "_end", "_size"} {
+		r.define(objfile.Symbol{Name: "_binary_" + stem + end}, &Unit{&objfile.Object{Name: in.Path}, in})
 	}
 }
 
@@ -173,12 +221,7 @@ func (r *Resolution) load(o *objfile.Object, in *Input) {
 	unit := &Unit{o, in}
 	r.Units = append(r.Units, unit)
 	for _, s := range o.Defined {
-		earlier, found := r.defined[s.Name]
-		overridesLibrary := found && earlier.unit.Kind == objfile.Shared && o.Kind != objfile.Shared
-		if !found || overridesLibrary {
-			r.defined[s.Name] = definition{unit, s.Hidden}
-			delete(r.wanted, s.Name)
-		}
+		r.define(s, unit)
 	}
 	if o.Kind == objfile.Shared && in.IsCUDA() {
 		return // NVIDIA's libraries bring what they need
@@ -190,6 +233,9 @@ func (r *Resolution) wantAll(unit *Unit, counts func(symbol string) bool) {
 	for _, s := range unit.Undefined {
 		if s.Weak || s.Versioned || !counts(s.Name) {
 			continue
+		}
+		if wrapped := r.renamed[s.Name]; wrapped != "" && unit.Kind == objfile.Relocatable {
+			s.Name = wrapped
 		}
 		r.want(s, unit)
 		if unit.Kind == objfile.Shared {

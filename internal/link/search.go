@@ -13,7 +13,8 @@ import (
 // findDirs orders the folders as drivers do: the user's -L, the driver's own, then -Wl,-L.
 func (l *Link) findDirs(defaults Defaults) {
 	implicit := slices.Concat(defaults.Before, defaults.After)
-	for _, a := range append(implicit, l.Command.With(command.Sysroot)...) {
+	l.driverArgs = implicit
+	for _, a := range slices.Concat(implicit, l.Command.With(command.Sysroot)) {
 		if a.Role() == command.Sysroot {
 			l.Sysroot = strings.TrimSuffix(a.Value(), "/")
 		}

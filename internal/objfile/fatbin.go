@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
+
+	"github.com/linkshim/linkshim/internal/gpu"
 )
 
 // ImageKind is the form of a piece of device code.
@@ -23,14 +23,29 @@ const (
 // compare this reading with cuobjdump's.
 type Image struct {
 	Kind         ImageKind
-	Arch         string // such as "90" or "90a"
-	Major, Minor int    // the version of the image's format
+	Arch         gpu.Arch
+	Major, Minor int // the version of the image's format
+
+	payload     Location
+	compression uint64
+	fullSize    uint64 // once it is uncompressed
 }
+
+// The bits of an image's flags that name its compression.
+const (
+	withLZ4  = 0x2000
+	withZstd = 0x8000
+)
+
+// Code is what the image offers a GPU. Code for link-time optimisation is compiled later, as PTX is.
+func (i Image) Code() gpu.Code { return gpu.Code{Arch: i.Arch, IsPTX: i.Kind != Cubin} }
 
 const (
 	fatbinMagic      = 0xBA55ED50
 	fatbinHeaderSize = 16
 	imageHeaderSize  = 48
+	// Since compression came in, a header goes on with the uncompressed size.
+	longHeaderSize = 64
 )
 
 // Images lists the device code in an object.
@@ -45,7 +60,10 @@ func (l Location) Images() (images []Image, err error) {
 			if err != nil {
 				return err
 			}
-			images = append(images, found...)
+			for _, image := range found {
+				image.payload.Path, image.payload.Offset = l.Path, l.Offset+int64(section.Offset)+image.payload.Offset
+				images = append(images, image)
+			}
 		}
 		return nil
 	})
@@ -72,7 +90,12 @@ func parseFatbins(r *io.SectionReader) (images []Image, err error) {
 			if !ok || little.Uint32(entry[4:]) < imageHeaderSize || little.Uint64(entry[8:]) > uint64(end-offset) {
 				return nil, damaged
 			}
-			images = append(images, parseImage(entry))
+			image := parseImage(entry)
+			image.payload.Offset += offset
+			if long, ok := readAt(r, offset, longHeaderSize); ok && image.compression != 0 {
+				image.payload.Size, image.fullSize = int64(little.Uint32(long[16:])), little.Uint64(long[56:])
+			}
+			images = append(images, image)
 			offset += int64(little.Uint32(entry[4:])) + int64(little.Uint64(entry[8:]))
 		}
 	}
@@ -85,58 +108,16 @@ func parseImage(entry []byte) Image {
 		Kind:  ImageKind(little.Uint16(entry)),
 		Minor: int(little.Uint16(entry[24:])),
 		Major: int(little.Uint16(entry[26:])),
-		Arch:  fmt.Sprint(little.Uint32(entry[28:])),
+		Arch:  gpu.Arch{Number: int(little.Uint32(entry[28:]))},
+
+		payload:     Location{Offset: int64(little.Uint32(entry[4:])), Size: int64(little.Uint64(entry[8:]))},
+		compression: little.Uint64(entry[40:]) & (withLZ4 | withZstd),
 	}
 	switch flags := little.Uint64(entry[40:]); {
 	case flags&0x100000 != 0:
-		image.Arch += "a"
+		image.Arch.Suffix = "a"
 	case flags&0x200000 != 0:
-		image.Arch += "f"
+		image.Arch.Suffix = "f"
 	}
 	return image
-}
-
-// Release is what device code says about the CUDA release that made it. Zero means unknown.
-type Release struct {
-	MinMajor, MaxMajor int
-	Minor              int // known only if the major is
-}
-
-// ReleaseOf judges by format versions. Each release has its own PTX version: 8.0 came with CUDA
-// 12.0, and 9.0 with 13.0. Cubins for older GPUs changed from 1.7 to 1.8 in CUDA 13.
-func ReleaseOf(images []Image) (release Release) {
-	for _, image := range images {
-		switch {
-		case image.Kind == PTX && image.Major == 8 && image.Minor >= 7:
-			return Release{12, 12, image.Minor + 1} // there was no CUDA 12.7
-		case image.Kind == PTX && image.Major >= 7:
-			return Release{image.Major + 4, image.Major + 4, image.Minor}
-		case image.Kind == Cubin && image.Minor <= 7, image.Kind == LTO && image.Minor <= 64:
-			release.MaxMajor = 12
-		case image.Kind == Cubin && ArchNumber(image.Arch) < 100, image.Kind == LTO:
-			release.MinMajor = 13
-		}
-	}
-	return release
-}
-
-// Allows reports whether the code can be of that CUDA major. An unknown major is allowed.
-func (r Release) Allows(major int) bool {
-	return major == 0 || (major >= r.MinMajor && (r.MaxMajor == 0 || major <= r.MaxMajor))
-}
-
-func (r Release) String() string {
-	switch {
-	case r.MinMajor == r.MaxMajor:
-		return fmt.Sprintf("CUDA %d", r.MinMajor)
-	case r.MaxMajor == 0:
-		return fmt.Sprintf("CUDA %d or newer", r.MinMajor)
-	}
-	return fmt.Sprintf("CUDA %d or older", r.MaxMajor)
-}
-
-// ArchNumber is the number in an architecture's name: 90 for "90a", "sm_90" or "compute_90".
-func ArchNumber(arch string) int {
-	number, _ := strconv.Atoi(strings.TrimFunc(arch, func(r rune) bool { return r < '0' || r > '9' }))
-	return number
 }

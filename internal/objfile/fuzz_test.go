@@ -63,7 +63,7 @@ func FuzzFatbin(f *testing.F) {
 		if len(images)*imageHeaderSize > len(data) {
 			t.Fatalf("%d images in %d bytes", len(images), len(data))
 		}
-		_ = ReleaseOf(images).String()
+		_ = releaseByFormat(images).String()
 	})
 }
 

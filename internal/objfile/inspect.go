@@ -3,9 +3,12 @@ package objfile
 import (
 	"bytes"
 	"debug/elf"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
@@ -129,4 +132,68 @@ func placementOf(machine elf.Machine, relocation uint32, target entry) Placement
 		return InPrograms
 	}
 	return Anywhere
+}
+
+// SourceFiles returns the sources and headers that the file's debug information names.
+func (l Location) SourceFiles() (paths []string) {
+	_ = l.withELF(func(file *elf.File) error {
+		data, err := file.DWARF()
+		if err != nil {
+			return err
+		}
+		unit, err := data.Reader().Next()
+		if unit == nil {
+			return err
+		}
+		lines, err := data.LineReader(unit)
+		if lines == nil {
+			return err
+		}
+		for _, source := range lines.Files() {
+			if source != nil {
+				paths = append(paths, source.Name)
+			}
+		}
+		return nil
+	})
+	return paths
+}
+
+// Producers returns what the compilers that made the file say of themselves.
+func (l Location) Producers() (lines []string) {
+	_ = l.withELF(func(file *elf.File) error {
+		if section := file.Section(".comment"); section != nil {
+			text, _ := readStart(section, 1<<16)
+			lines = strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
+		}
+		return nil
+	})
+	return lines
+}
+
+// CodeDigest sums up all of an object that can change a program. It leaves out local names and
+// debug information, which hold the names of the compiler's temporary files.
+func (l Location) CodeDigest() (sum uint64, err error) {
+	digest := xxhash.New()
+	err = l.withELF(func(file *elf.File) error {
+		for _, section := range file.Sections {
+			holdsNames := section.Type == elf.SHT_SYMTAB || section.Type == elf.SHT_STRTAB
+			if holdsNames || strings.Contains(section.Name, ".debug_") {
+				continue
+			}
+			fmt.Fprintln(digest, section.Name, section.Size)
+			if section.Type == elf.SHT_NOBITS {
+				continue
+			}
+			if _, err := io.Copy(digest, section.Open()); err != nil {
+				return err
+			}
+		}
+		table, err := readTable(file, elf.SHT_SYMTAB, allEntries)
+		for i := table.globals; i < table.count(); i++ {
+			fmt.Fprintln(digest, table.at(i))
+		}
+		return err
+	})
+	return digest.Sum64(), err
 }

@@ -31,10 +31,12 @@ type Object struct {
 	RunPath []string
 	BindNow bool
 
-	DeviceBytes     uint64 // the size of its embedded device code
-	NeedsDeviceLink bool   // it holds relocatable device code
-	HostLTO         bool   // it holds gcc's intermediate code
-	Slim            bool   // and no machine code, so its symbols are unknown
+	DeviceBytes       uint64 // the size of its embedded device code
+	NeedsDeviceLink   bool   // it holds relocatable device code
+	AwaitsClangLink   bool   // it holds relocatable device code in clang's own form
+	ListsClangKernels bool   // it has the table by which clang registers such code
+	HostLTO           bool   // it holds gcc's intermediate code
+	Slim              bool   // and no machine code, so its symbols are unknown
 
 	index map[string]struct{}
 }
@@ -80,7 +82,7 @@ func (l Location) withELF(use func(*elf.File) error) error {
 func ReadObject(at Location, name string) (*Object, error) { return readObject(at, name, false) }
 
 // ReadImports is ReadObject for a shared library, without what it defines. Its cost does not
-// grow with that.
+// grow with that. Of a relocatable object it reads only the sections' names.
 func ReadImports(path string) (*Object, error) { return readObject(Location{Path: path}, path, true) }
 
 func readObject(at Location, name string, importsOnly bool) (*Object, error) {
@@ -92,7 +94,9 @@ func readObject(at Location, name string, importsOnly bool) (*Object, error) {
 			o.Kind, kind = Shared, elf.SHT_DYNSYM
 			o.readLinkage(file)
 		}
-		if importsOnly {
+		if importsOnly && o.Kind == Relocatable {
+			limit = 0
+		} else if importsOnly {
 			limit = importCount(file)
 		}
 		o.readSections(file)
@@ -112,6 +116,8 @@ func (o *Object) readSections(file *elf.File) {
 			o.DeviceBytes += section.Size
 			o.NeedsDeviceLink = o.NeedsDeviceLink || section.Name == relocatableSection
 		}
+		o.AwaitsClangLink = o.AwaitsClangLink || section.Name == ".llvm.offloading"
+		o.ListsClangKernels = o.ListsClangKernels || strings.HasSuffix(section.Name, "_offload_entries") || section.Name == "cuda_offloading_entries"
 		o.HostLTO = o.HostLTO || strings.HasPrefix(section.Name, ".gnu.lto_")
 	}
 }

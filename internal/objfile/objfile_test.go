@@ -1,7 +1,6 @@
 package objfile
 
 import (
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -83,8 +82,8 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 			nvcc -dc callee.cu -arch=sm_80 -o both.o; nvcc -dc callee.cu -gencode arch=compute_80,code=lto_80 -o lto.o`)
 		for _, file := range []string{"real.o", "both.o", "lto.o"} {
 			images := harness.Must(Location{Path: box.Path(file)}.Images())(t)
-			made := ReleaseOf(images)
-			if !made.Allows(major) || made.Allows(25-major) || (file == "both.o" && fmt.Sprintf("%d.%d", made.MinMajor, made.Minor) != release) {
+			made := Location{Path: box.Path(file)}.Release()
+			if !made.Allows(major) || made.Allows(25-major) || (file != "lto.o" && made.Oldest.String() != release) {
 				t.Errorf("%s of CUDA %s is taken for %+v", file, release, made)
 			}
 			if release != "12.9" || file == "lto.o" {
@@ -92,7 +91,7 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 			}
 			var ours []string
 			for _, image := range images {
-				ours = append(ours, "sm_"+image.Arch)
+				ours = append(ours, "sm_"+image.Arch.String())
 			}
 			if theirs := strings.Fields(box.MustRun(t, harness.Plain, `"$1" -all "$2" | sed -n 's/^arch = //p'`, dump, file).Output); !slices.Equal(ours, theirs) {
 				t.Errorf("%s holds %q, not %q", file, theirs, ours)

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -79,10 +80,10 @@ func coversAllOf(e *evidence.Command, inputs []*link.Input, old []*link.Unit) bo
 	})
 }
 
-func deviceLinkOptions(e *evidence.Command, archs []string, lto bool) []string {
+func deviceLinkOptions(e *evidence.Command, archs []gpu.Arch, lto bool) []string {
 	options := []string{"-Xcompiler", "-fPIC"}
 	for _, arch := range archs {
-		options = append(options, "-gencode", "arch=compute_"+arch+",code=sm_"+arch)
+		options = append(options, "-gencode", fmt.Sprintf("arch=compute_%s,code=sm_%[1]s", arch))
 	}
 	if lto {
 		options = append(options, "-dlto")
@@ -100,14 +101,14 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *evidence.
 	if e.IsNvcc() {
 		return e.Line.Tool().Path, nil
 	}
-	made := slices.MaxFunc(lists.Map(objects, evidence.ReleaseOf), func(a, b objfile.Release) int {
-		return cmp.Or(a.MinMajor-b.MinMajor, a.Minor-b.Minor)
-	})
-	minorOf := func(t *toolchain.Toolkit) int { return slices.Concat(t.Version, []int{0, 0})[1] }
+	var made objfile.Release
+	for _, o := range objects {
+		made, _ = made.And(e.ReleaseOf(o))
+	}
 	toolkits, obstacle := e.Toolkits.Fitting()
 	usable := lists.Filter(toolkits, func(t *toolchain.Toolkit) bool {
-		isNewEnough := t.Source.Kind == toolchain.Forced || minorOf(t) >= made.Minor
-		return t.Nvcc != "" && isNewEnough && (t.Source.Kind == toolchain.NvccOnPath || e.Toolkits.Distrust(t, t.Nvcc) == nil)
+		isNewEnough := t.Source.Kind == toolchain.Forced || !t.Version.Before(made.Oldest)
+		return isNewEnough && e.Toolkits.MayRun(t)
 	})
 	if len(usable) == 0 {
 		return "", cmp.Or(obstacle, &evidence.Obstacle{
@@ -116,7 +117,7 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *evidence.
 			Fix:     "put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit",
 		})
 	}
-	same, _ := lists.Find(usable, func(t *toolchain.Toolkit) bool { return minorOf(t) == made.Minor })
+	same, _ := lists.Find(usable, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, made.Oldest) })
 	return cmp.Or(same, usable[0]).Nvcc, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -46,6 +47,9 @@ func Library(e *evidence.Command, path string, state link.State, need Need) []co
 	}
 	if !isShared && state.WholeArchive {
 		bracket("--no-whole-archive", "--whole-archive")
+	}
+	if state.Binary {
+		bracket("--format=default", "--format=binary")
 	}
 	if need == BySharedLibrary && state.AsNeeded {
 		bracket("--no-as-needed", "--as-needed")
@@ -97,6 +101,15 @@ func hidesNothing(model *link.Link, dir string) bool {
 		suppliesMissingCUDA := in.Path == "" && in.IsCUDA() && !isWrongStub
 		return !suppliesMissingCUDA
 	})
+}
+
+// Caveat is what the user must know of a library that a repair has chosen.
+func Caveat(e *evidence.Command, path string) string {
+	caveats := []string{LoaderCaveat(e, path)}
+	if toolkit := e.Toolkits.GuessedFor(path); toolkit != nil {
+		caveats = append(caveats, fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source))
+	}
+	return strings.Trim(strings.Join(caveats, "; "), "; ")
 }
 
 // LoaderCaveat warns of a shared library that the output will need and the loader will not find.

@@ -24,7 +24,7 @@ func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.F
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
-	f.Caveat = LoaderCaveat(e, library.Path)
+	f.Caveat = Caveat(e, library.Path)
 	return &f
 }
 

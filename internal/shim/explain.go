@@ -9,6 +9,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
@@ -42,8 +43,8 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	dir, _ := os.Getwd()
 	switch {
 	case !isWatched(cmd):
-		return &Explanation{Untouched: "it is a " + cmd.Step().String() + ", and the rules see only links and nvcc's steps"}, nil
-	case cmd.IsProbe(dir):
+		return &Explanation{Untouched: "it is a " + cmd.Step().String() + " with no CUDA in it"}, nil
+	case probe.IsByName(cmd, dir):
 		return &Explanation{Untouched: "it is a build system's probe, which must keep its answer"}, nil
 	case !isRepeatable(cmd):
 		return &Explanation{Untouched: "it uses a pipe or a terminal, so it cannot be run twice"}, nil

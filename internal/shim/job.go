@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -94,10 +97,19 @@ func (j *job) run() (*process.Result, *report.Event) {
 	}
 	event.Problems = found.Problems
 	sound := len(found.Repairs) == 0 && !slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return !f.Suspect })
+	if last.OK() && j.hasAnsweredProbe(event) {
+		return j.asGiven(), nil
+	}
 	if last.OK() && (sound || cmd == j.original) {
 		return j.accept(cmd, last, event)
 	}
 	return j.giveUp(cmd, last, event)
+}
+
+// hasAnsweredProbe reports whether the repaired output shows that the command was a probe after all.
+func (j *job) hasAnsweredProbe(event *report.Event) bool {
+	output := objfile.Location{Path: cmp.Or(j.settings.Output, j.original.Output())}
+	return !lists.All(event.Repairs, rewrite.Finding.IsRequested) && probe.OnlyNamesCUDA(j.original, output)
 }
 
 func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {

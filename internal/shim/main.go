@@ -14,6 +14,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -69,7 +70,7 @@ func prepare(c *call) (j *job) {
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice.
 	dir, _ := os.Getwd()
-	if cmd.IsProbe(dir) || cmd.Option(command.Nvcc, "-run") != nil {
+	if probe.Is(cmd, dir) || cmd.Option(command.Nvcc, "-run") != nil {
 		return nil
 	}
 	chosen, complaints := settings.Load(os.Getenv)
@@ -84,7 +85,10 @@ func prepare(c *call) (j *job) {
 
 func isWatched(cmd *command.Command) bool {
 	step := cmd.Step()
-	return step == command.Link || (step != command.Ask && cmd.Tool().Grammar == command.Nvcc)
+	if step == command.Ask {
+		return false
+	}
+	return step == command.Link || cmd.Tool().Grammar == command.Nvcc || (cmd.Tool().Grammar == command.GCC && cmd.MentionsCUDA())
 }
 
 // isRepeatable is false if a first run would use up an input, such as a pipe other than standard input.

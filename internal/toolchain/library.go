@@ -5,12 +5,15 @@ package toolchain
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/objfile"
 )
 
 // The libraries that rules treat specially.
 const (
+	Driver        = "cuda"
 	Runtime       = "cudart"
 	StaticRuntime = "cudart_static"
 	DeviceRuntime = "cudadevrt"
@@ -67,6 +70,35 @@ func LooksLikeCUDA(symbol string) bool {
 func LooksLikeDriver(symbol string) bool {
 	isDriverAPI := len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z'
 	return isDriverAPI || strings.HasPrefix(symbol, "nvml") || strings.HasPrefix(symbol, "cuvid")
+}
+
+// LibraryFor returns the library of NVIDIA's whose functions are named like the symbol, or "".
+func LibraryFor(symbol string) (library string) {
+	symbol = strings.TrimPrefix(symbol, "__")
+	longest := 0
+	consider := func(prefix, name string) {
+		rest, found := strings.CutPrefix(symbol, prefix)
+		if found && len(prefix) > longest && rest != "" && unicode.IsUpper(rune(rest[0])) {
+			longest, library = len(prefix), name
+		}
+	}
+	for _, irregular := range [...][2]string{{"cu", Driver}, {"cuda", Runtime}, {"nvml", "nvidia-ml"}, {"cuvid", "nvcuvid"}, {"cudnn", "cudnn"}, {"npp", "nppc"}, {"nppi", "nppi"}, {"npps", "npps"}, {"nvtx", "nvToolsExt"}} {
+		consider(irregular[0], irregular[1])
+	}
+	for _, family := range &families {
+		consider(family, family)
+	}
+	return library
+}
+
+// MayDefine reports whether one of NVIDIA's libraries, known only by its name, may have the symbol.
+func MayDefine(library, symbol string) bool {
+	if strings.HasPrefix(symbol, objfile.RegisterPrefix) {
+		return false
+	}
+	// cuDNN and NPP come in parts, whose names start alike.
+	owner := LibraryFor(symbol)
+	return owner == Family(library) || ((owner == "cudnn" || owner == "nppi") && strings.HasPrefix(library, owner))
 }
 
 // Library is a library's file, and what its name says.

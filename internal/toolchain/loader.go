@@ -3,9 +3,9 @@ package toolchain
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 )
 
@@ -54,11 +54,11 @@ func ExpandOrigin(runPath []string, file string) (dirs []string) {
 	return dirs
 }
 
-// IsStub reports whether a library is one of NVIDIA's stand-ins for the driver. A stub loads
-// nothing and holds almost no code for each function, so it is tiny beside a real driver.
+// IsStub reports whether a library is NVIDIA's stand-in for the driver. A stub has all of the
+// driver's functions and calls nothing. A real driver can be as small, but must call the system.
 func IsStub(files *objfile.Cache, path string) bool {
-	info, err := os.Stat(path)
+	const fewestFunctions = 200
 	o := files.Object(path)
-	return err == nil && o != nil && info.Size() < 512<<10 && len(o.Defined) > 200 &&
-		slices.ContainsFunc([]string{"cuInit", "nvmlInit_v2"}, o.Exports)
+	isOptional := func(s objfile.Symbol) bool { return s.Weak }
+	return o != nil && len(o.Defined) > fewestFunctions && o.Exports("cuInit") && lists.All(o.Undefined, isOptional)
 }

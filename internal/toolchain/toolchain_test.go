@@ -32,3 +32,25 @@ func TestToolkitsThatTheEnvironmentNames(t *testing.T) {
 		t.Errorf("lib for lib64 leads to %v, or to no stub", near)
 	}
 }
+
+func TestPlaceholderFor(t *testing.T) {
+	for name, want := range map[string]string{
+		"CUDA_cublas_device_LIBRARY-NOTFOUND": "cublas_device", "CUDA_CUDA_LIBRARY-NOTFOUND": "cuda", "CUDA::cuda_driver": "cuda",
+		"CUDA::cudart_static": "cudart_static", "opencv_dep_nppig": "nppig", "CUDNN_LIBRARY-NOTFOUND": "cudnn", "CUDA::cublasLt": "cublasLt",
+		"CUDA_SDK_cutil_LIBRARY-NOTFOUND": "", "BACKEND_LIBRARY-NOTFOUND": "", "cudart": "", "opencv_dep_png": "",
+	} {
+		if got := PlaceholderFor(name); got != want {
+			t.Errorf("%s stands for %q, not %q", name, got, want)
+		}
+	}
+}
+
+func TestLibraryFor(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"cuInit": "cuda", "__cudaRegisterFunction": "cudart", "cublasLtCreate": "cublasLt", "cublasCreate_v2": "cublas", "curl_easy_init": "", "cube": "",
+	} {
+		if got := LibraryFor(symbol); got != want {
+			t.Errorf("%s is from %q, not %q", symbol, got, want)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
@@ -159,16 +160,53 @@ func (t *Toolkit) readVersion() (version dotted.Version) {
 	if len(version) == 2 {
 		return version
 	}
-	header := HeaderVersion(filepath.Join(t.Dir, "..", "include"))
+	header := HeaderVersion(t.IncludeDir())
 	if header.IsKnown() && (!version.IsKnown() || version.Major() == header.Major()) {
 		return header
 	}
 	return version
 }
 
+// RuntimeHeader declares the runtime's functions, and holds its release.
+const RuntimeHeader = "cuda_runtime_api.h"
+
+// IncludeDir returns the folder of the toolkit's headers, or "" if it has none.
+func (t *Toolkit) IncludeDir() string {
+	candidates := []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")}
+	if filepath.Dir(t.Dir) != t.Root { // each target has its own
+		slices.Reverse(candidates)
+	}
+	dir, _ := lists.Find(candidates, func(dir string) bool { return fspath.Exists(filepath.Join(dir, RuntimeHeader)) })
+	return dir
+}
+
+// Header returns the text of one of the toolkit's headers, or "".
+func (t *Toolkit) Header(name string) string {
+	dir := t.IncludeDir()
+	if dir == "" {
+		return ""
+	}
+	text, _ := os.ReadFile(filepath.Join(dir, name))
+	return string(text)
+}
+
+// Renames reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
+// An object that calls the plain name was then not compiled with them.
+func (t *Toolkit) Renames(name string) bool {
+	for line := range strings.Lines(t.Header(RuntimeHeader)) {
+		if strings.Contains(line, name+"_v2") && slices.Equal(strings.Fields(line), []string{"#define", name, name + "_v2"}) {
+			return true
+		}
+	}
+	return false
+}
+
 // HeaderVersion returns the release of the runtime's headers in a folder.
 func HeaderVersion(include string) dotted.Version {
-	header, _ := os.ReadFile(filepath.Join(include, "cuda_runtime_api.h"))
+	if include == "" {
+		return nil
+	}
+	header, _ := os.ReadFile(filepath.Join(include, RuntimeHeader))
 	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
 	number := dotted.Parse(rest).Major()
 	if number == 0 {

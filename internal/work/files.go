@@ -25,15 +25,21 @@ func (w Symlink) do(s *Shop) (string, error) {
 	return s.shellCommand("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
 }
 
-// DeviceLink runs nvcc -dlink.
+// DeviceLink runs nvcc -dlink, or clang's counterpart.
 type DeviceLink struct {
-	Argv   []string // without -o
-	Output string
+	Argv       []string // without -o
+	Output     string
+	ToolFolder string // where clang is to find nvlink
 }
 
 func (w DeviceLink) product() string { return w.Output }
 
 func (w DeviceLink) do(s *Shop) (string, error) {
 	argv := slices.Concat(w.Argv, []string{"-o", w.Output})
-	return s.shellCommand(argv...), s.mustRun("the device link", argv, s.env, "")
+	step, env := s.shellCommand(argv...), s.env
+	if w.ToolFolder != "" {
+		step = "PATH=" + s.shellCommand(w.ToolFolder) + `:"$PATH" ` + step
+		env = env.With("PATH", w.ToolFolder+":"+env.Get("PATH"))
+	}
+	return step, s.mustRun("the device link", argv, env, "")
 }

@@ -1,18 +1,25 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/compiles"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
-// Recompile repeats the recorded compile of an object with one more host compiler option.
+// Recompile repeats the recorded compile of an object with one more host compiler option. It
+// fails unless it can prove that the compile still has the input that the object was made of.
 type Recompile struct {
 	Object       objfile.Location
 	Name         string // the object's, for people
@@ -28,30 +35,28 @@ func (w Recompile) do(s *Shop) (string, error) {
 	if record == nil {
 		return "", fmt.Errorf("%s has changed since it was compiled", w.Name)
 	}
-	if err := w.checkUnchanged(record, nil); err != nil {
-		return "", err
-	}
 	argv, err := withOption(record, w.Option)
 	if err != nil {
 		return "", err
 	}
-	env := slices.DeleteFunc(slices.Clone(s.env.Without(command.NvccVariables()...)), compiles.Matters)
-	list := w.Output + ".d"
-	if err := s.mustRun("compiling it again", slices.Concat(argv, []string{"-o", w.Output, "-MD", "-MF", list}), append(env, record.Env...), record.Dir); err != nil {
+	// The proof takes as long as the compile, so the two run side by side.
+	var proofErr error
+	var proof sync.WaitGroup
+	proof.Go(func() { proofErr = w.proveSameInput(s.assistant(), record) })
+	err = s.repeat(record, slices.Concat(argv, []string{"-o", w.Output}))
+	proof.Wait()
+	if err != nil {
 		return "", err
-	}
-	if !record.DeviceLink {
-		headers, err := os.ReadFile(list)
-		if err != nil {
-			return "", err
-		}
-		if err := w.checkUnchanged(record, compiles.ParseHeaders(string(headers))); err != nil {
-			return "", err
-		}
 	}
 	// After cd, OLDPWD is the folder of the link.
 	step := fmt.Sprintf(`(%s && %s -o "$OLDPWD"/%s)`, quote.Words("cd", record.Dir), quote.Words(argv...), s.shellCommand(w.Output))
-	return step, w.checkCopy(s)
+	return step, cmp.Or(w.checkCopy(s), proofErr)
+}
+
+// repeat runs a command in the folder and with the variables of a recorded compile.
+func (s *Shop) repeat(record *compiles.Record, argv []string) error {
+	env := lists.Without(s.env.Without(command.NvccVariables()...), compiles.Matters)
+	return s.mustRun("compiling it again", argv, append(env, record.Env...), record.Dir)
 }
 
 func withOption(record *compiles.Record, option string) (argv []string, err error) {
@@ -66,11 +71,64 @@ func withOption(record *compiles.Record, option string) (argv []string, err erro
 	return append([]string{record.Nvcc}, edited.Argv()...), nil
 }
 
-func (w Recompile) checkUnchanged(record *compiles.Record, headers []string) error {
-	if changed := record.Changed(headers); changed != "" {
+// proveSameInput makes the old object once more, and compares the two.
+func (w Recompile) proveSameInput(s *Shop, record *compiles.Record) error {
+	var before, now uint64
+	var err error
+	dependencies := w.Output + ".d"
+	if record.InputDigest != 0 {
+		before = record.InputDigest
+		now, err = s.inputDigest(record, dependencies)
+	} else {
+		twin := objfile.Location{Path: w.Output + ".twin.o"}
+		err = s.repeat(record, slices.Concat([]string{record.Nvcc}, record.Args, []string{"-o", twin.Path, "-MD", "-MF", dependencies}))
+		before, _ = w.Object.CodeDigest()
+		now, _ = twin.CodeDigest()
+	}
+	if err != nil || before == now {
+		return err
+	}
+	if changed, found := lists.Find(filesIn(dependencies), record.IsNewer); found {
 		return fmt.Errorf("%s has changed since %s was made, so compiling again would link other code", changed, w.Name)
 	}
-	return nil
+	return fmt.Errorf("the same command now gives other code than %s holds: something that it reads has changed since, or it differs on each run", w.Name)
+}
+
+// InputDigest sums up the files that a compile reads now. It stands in for an object that
+// cannot be made twice alike, as one for link-time optimisation cannot.
+func (s *Shop) InputDigest(record *compiles.Record) (uint64, error) {
+	if s.ScratchDir() == "" {
+		return 0, ErrNoScratch
+	}
+	return s.inputDigest(record, s.ScratchDir()+"/inputs.d")
+}
+
+func (s *Shop) inputDigest(record *compiles.Record, dependencies string) (uint64, error) {
+	args := lists.Without(record.Args, func(word string) bool { return word == "-c" || word == "-dc" || word == "-dw" })
+	if err := s.repeat(record, slices.Concat([]string{record.Nvcc}, args, []string{"-M", "-o", dependencies})); err != nil {
+		return 0, err
+	}
+	digest := xxhash.New()
+	for _, path := range filesIn(dependencies) {
+		content, err := os.ReadFile(objfile.RelativeTo(record.Dir, path))
+		if err != nil {
+			return 0, err
+		}
+		fmt.Fprintln(digest, path, xxhash.Sum64(content))
+	}
+	return digest.Sum64(), nil
+}
+
+// filesIn reads a dependency file of nvcc's, which has a file on each line.
+func filesIn(dependencies string) (paths []string) {
+	content, _ := os.ReadFile(dependencies)
+	_, text, _ := strings.Cut(string(content), " : ")
+	for line := range strings.Lines(text) {
+		if path := strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), `\`)); path != "" {
+			paths = append(paths, strings.ReplaceAll(path, `\ `, " "))
+		}
+	}
+	return paths
 }
 
 // checkCopy finds what keeps the new object from standing in for the old.

@@ -53,6 +53,11 @@ func NewShop(output string, env process.Environment, supervisor *process.Supervi
 	return &Shop{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
 }
 
+// assistant returns a shop that can run a tool while this one runs another. Its tools end with this process.
+func (s *Shop) assistant() *Shop {
+	return &Shop{env: s.env, supervisor: &process.Supervisor{LeaveSignals: true}, publicDir: s.publicDir, scratch: s.ScratchDir()}
+}
+
 // ScratchDir returns the private folder. It is empty if none can be made.
 func (s *Shop) ScratchDir() string {
 	s.supervisor.Watch() // from now on a signal must clean up

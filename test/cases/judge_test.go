@@ -31,7 +31,7 @@ func (c *preparedCase) judgePlain(t *testing.T) {
 	if !matches(t, c.symptom, result.Output) {
 		t.Fatalf("the symptom %q does not appear: %s", c.symptom, result)
 	}
-	if c.kind == "repair" {
+	if c.kind == "repair" || c.hasFix {
 		c.restore(t)
 		c.mustPass(t, "by_hand")
 		c.mustPass(t, "check")

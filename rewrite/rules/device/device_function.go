@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -67,6 +68,6 @@ func whyUnreachable(symbol string, definer *objfile.Object) rule.Finding {
 	}
 	archs, _ := evidence.Architectures(definer)
 	return rule.Advice(symbol,
-		fmt.Sprintf("%s has %s for sm_%s only, and nvlink found no device code of it for this link's architectures", definer.Name, name, strings.Join(archs, " and sm_")),
+		fmt.Sprintf("%s has %s for sm_%s only, and nvlink found no device code of it for this link's architectures", definer.Name, name, strings.Join(lists.Map(archs, gpu.Arch.String), " and sm_")),
 		"compile all objects, and link, with the same -arch or -gencode options; and declare it __device__ where it is defined")
 }

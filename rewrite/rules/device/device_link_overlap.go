@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -70,5 +71,5 @@ func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding
 func includes(whole, part *link.Unit) bool {
 	have, _ := evidence.Architectures(whole.Object)
 	want, _ := evidence.Architectures(part.Object)
-	return lists.All(want, func(arch string) bool { return slices.Contains(have, arch) }) && lists.All(part.LinkedModules(), whole.Links)
+	return lists.All(want, func(arch gpu.Arch) bool { return slices.Contains(have, arch) }) && lists.All(part.LinkedModules(), whole.Links)
 }

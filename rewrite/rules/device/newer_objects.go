@@ -3,7 +3,6 @@ package device
 import (
 	"fmt"
 
-	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -27,8 +26,7 @@ func checkNewerObjects(e *evidence.Command) []rule.Finding {
 	}
 	own := e.Toolkits.OfNvcc().Version
 	for _, o := range e.Device.Objects(e.Device.NvlinkInputs()) {
-		made := evidence.ReleaseOf(o)
-		if version := (dotted.Version{made.MinMajor, made.Minor}); own.Before(version) && o.AwaitsDeviceLink() {
+		if version := e.ReleaseOf(o).Oldest; own.Before(version) && o.AwaitsDeviceLink() {
 			return rule.One(rule.Advice(o.Name,
 				fmt.Sprintf("%s was compiled by CUDA %s or later, and the nvlink of CUDA %s cannot read the objects of a newer toolkit", o.Name, version, own),
 				"link with the nvcc that compiled it, or compile it again with this one"))

@@ -3,9 +3,9 @@ package flags
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -13,7 +13,7 @@ import (
 // ArchTooNew is the rule arch-too-new.
 var ArchTooNew = rule.Rule{
 	Name:     "arch-too-new",
-	Summary:  "Explains a GPU architecture that is newer than the toolkit, and names the first release that has it.",
+	Summary:  "Explains a GPU architecture that is newer than the toolkit, or that it knows by another name. It names a toolkit that has it.",
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_120'"},
 	CMake:    "use a newer toolkit, or list this one's newest architecture in CMAKE_CUDA_ARCHITECTURES",
 	Make:     "use a newer toolkit, or build PTX for this one's newest architecture",
@@ -24,22 +24,33 @@ var ArchTooNew = rule.Rule{
 }
 
 func checkArchTooNew(e *evidence.Command) []rule.Finding {
-	supported := e.Device.SupportedArchs()
-	firstRelease := map[int]string{80: "11.0", 86: "11.1", 87: "11.4", 88: "13.0", 89: "11.8", 90: "11.8", 100: "12.8", 101: "12.8", 103: "12.9", 110: "13.0", 120: "12.8", 121: "12.9"}
+	if !e.Messages.RejectArch() {
+		return nil
+	}
+	supported := e.ArchsOf(e.Line.Tool().Path)
 	for _, a := range e.Device.ArchOptions() {
-		for _, n := range evidence.ArchsIn(a.Value()) {
-			if len(supported) == 0 || n < supported[0] || slices.Contains(supported, n) {
-				continue
+		for _, arch := range gpu.ArchsIn(a.Value()) {
+			if len(supported) > 0 && arch.Number >= supported[0].Number && !slices.Contains(supported, arch) {
+				return rule.One(explainUnknownArch(e, arch, supported))
 			}
-			older := slices.Max(lists.Filter(supported, func(arch int) bool { return arch < n }))
-			toolkit := "a newer toolkit"
-			if release := firstRelease[n]; release != "" {
-				toolkit = "CUDA " + release + ", the first to have it"
-			}
-			return rule.One(rule.Advice(strconv.Itoa(n),
-				fmt.Sprintf("%s does not know compute_%d", e.Toolkits.NvccName(), n),
-				fmt.Sprintf("use %s; or build PTX that the driver compiles for newer GPUs, with -gencode arch=compute_%d,code=compute_%d", toolkit, older, older)))
 		}
 	}
 	return nil
+}
+
+func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch) rule.Finding {
+	why := fmt.Sprintf("%s does not know sm_%s", e.Toolkits.NvccName(), arch)
+	if other := arch.OtherName(); slices.Contains(supported, other) {
+		return rule.Advice(arch.String(), fmt.Sprintf("%s, because it calls that GPU sm_%s", why, other), fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
+	}
+	fix := "check the name against nvcc --help, or use a newer toolkit"
+	if release := arch.FirstRelease(); release != "" {
+		fix = "use CUDA " + release + ", the first to have it"
+	}
+	if toolkit := e.ToolkitThatBuildsFor(arch); toolkit != nil {
+		fix += fmt.Sprintf(" (%s can build for it)", toolkit)
+	}
+	older := lists.Filter(supported, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= arch.Number })
+	return rule.Advice(arch.String(), why,
+		fmt.Sprintf("%s; or build PTX that the driver compiles for newer GPUs, with -gencode arch=compute_%s,code=compute_%[2]s", fix, older[len(older)-1]))
 }

@@ -16,7 +16,8 @@ import (
 var GCCFlags = rule.Rule{
 	Name: "gcc-flags",
 	Summary: "Passes options that only gcc knows through -Xcompiler or -Xlinker, and translates gcc's values for nvcc's own options. " +
-		"This very nvcc is asked about each, so an option that it accepts is never touched.",
+		"This very nvcc is asked about each, so an option that it accepts is never touched. " +
+		"Beside a CUDA source, an -f or -m option is passed on only if it is known to be harmless.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
 	CMake:    "guard host options with $<COMPILE_LANGUAGE:CXX>, and give CUDA sources -Xcompiler=OPTION",
 	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, with -Xcompiler and -Xlinker as in the diff",
@@ -28,7 +29,7 @@ var GCCFlags = rule.Rule{
 }
 
 func checkGCCFlags(e *evidence.Command) []rule.Finding {
-	if !e.Messages.Has("Unknown option '", "is not defined for option", "expected a number", "Don't know what to do with '@", "argument expected after") {
+	if !e.Messages.RejectOption() || len(e.RiskyHostFlags()) > 0 {
 		return nil
 	}
 	var edits []command.Edit
@@ -89,8 +90,6 @@ func translate(e *evidence.Command, a *command.Arg, words []string) []command.Pi
 		return expandResponseFile(e, a)
 	case a.Name() == "-std":
 		return translateStandard(e, a)
-	case changesLayout(a.Text()):
-		return nil
 	case isGCCsUseOfSharedName(a), a.Role() == command.Unknown && isGCCFlag(a.Text()):
 		pieces, _ := command.FromGCC(words...)
 		return pieces
@@ -128,11 +127,6 @@ func splitJoinedValue(text string) []command.Piece {
 		}
 	}
 	return nil
-}
-
-// changesLayout knows the options that change the layout of types, which host and device must agree on.
-func changesLayout(text string) bool {
-	return slices.ContainsFunc([]string{"-fshort-enums", "-fshort-wchar", "-fpack-struct", "-mx32"}, func(o string) bool { return strings.HasPrefix(text, o) })
 }
 
 func isGCCFlag(text string) bool {

@@ -17,5 +17,6 @@ func TestGCCFlags(t *testing.T) {
 		ruletest.Case{Line: `nvcc -isystem/usr -c main.c`, Want: `=> -isystem /usr -c`},
 		ruletest.Case{Line: `nvcc @gcc.rsp -c main.c`, Want: `=> -pthread -c`},
 		ruletest.Case{Line: `nvcc -use_fast_mat -c main.c`},
+		ruletest.Case{Line: `nvcc -x cu -fPIC -fshort-enums -c main.c`},
 	)
 }

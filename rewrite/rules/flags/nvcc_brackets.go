@@ -18,7 +18,7 @@ var NvccBrackets = rule.Rule{
 		"A link that succeeds is repaired only if it makes a shared library with none of the archive in it, and otherwise gets a note.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--whole-archive'", "(no message: the shared library is empty)"},
 	CMake:    "use $<LINK_LIBRARY:WHOLE_ARCHIVE,name>, and let the C++ compiler drive the link",
-	Make:     "write the bracket as one list: -Xlinker --whole-archive,libx.a,--no-whole-archive",
+	Make:     "write the bracket as one list, -Xlinker --whole-archive,libx.a,--no-whole-archive, and keep one object, even an empty one, as nvcc's own input",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,
@@ -97,8 +97,11 @@ func isLibrary(e *evidence.Command, a *command.Arg) bool {
 
 func (b brackets) asOneList() []command.Edit {
 	list := lists.Map(b.words, func(a *command.Arg) string {
-		if a.Role() == command.Library {
+		switch {
+		case a.Role() == command.Library:
 			return "-l" + a.Value()
+		case a.Role() == command.Format && a.Value() != "":
+			return "--format=" + a.Value()
 		}
 		return a.Text()
 	})

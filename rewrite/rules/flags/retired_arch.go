@@ -7,6 +7,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -26,18 +27,19 @@ var RetiredArch = rule.Rule{
 }
 
 func checkRetiredArch(e *evidence.Command) []rule.Finding {
-	supported := e.Device.SupportedArchs()
-	if len(supported) == 0 {
+	numbersIn := func(text string) []int { return lists.Map(gpu.ArchsIn(text), func(a gpu.Arch) int { return a.Number }) }
+	if !e.Messages.RejectArch() || len(e.ArchsOf(e.Line.Tool().Path)) == 0 {
 		return nil
 	}
+	supported := []int{e.ArchsOf(e.Line.Tool().Path)[0].Number}
 	isRetired := func(arch int) bool { return arch >= 10 && arch < supported[0] }
 	// -code builds on -arch, so it cannot stay as it is if that goes.
-	baseIsRetired := slices.ContainsFunc(evidence.ArchsIn(e.Line.Value(command.Nvcc, "-arch")), isRetired)
+	baseIsRetired := slices.ContainsFunc(numbersIn(e.Line.Value(command.Nvcc, "-arch")), isRetired)
 	var retired []int
 	var edits []command.Edit
 	options, kept := e.Device.ArchOptions(), 0
 	for _, a := range options {
-		archs := lists.Distinct(evidence.ArchsIn(a.Value()))
+		archs := lists.Distinct(numbersIn(a.Value()))
 		if !slices.ContainsFunc(archs, isRetired) && (a.Name() != "-code" || !baseIsRetired) {
 			continue
 		}
@@ -58,19 +60,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	return rule.One(rule.Finding{
 		Subject: strconv.Itoa(oldest),
 		Why:     fmt.Sprintf("%s no longer builds for compute_%d; its oldest architecture is compute_%d", e.Toolkits.NvccName(), oldest, supported[0]),
-		Fix:     fmt.Sprintf("use CUDA %d if you need those GPUs, or change the flags as shown", lastMajorFor(oldest)),
+		Fix:     fmt.Sprintf("use CUDA %d if you need those GPUs, or change the flags as shown", gpu.Arch{Number: oldest}.LastMajor()),
 		Edits:   edits,
 	})
-}
-
-func lastMajorFor(arch int) int {
-	switch {
-	case arch < 30:
-		return 8
-	case arch < 35:
-		return 10
-	case arch < 50:
-		return 11
-	}
-	return 12
 }

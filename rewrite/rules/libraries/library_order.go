@@ -3,6 +3,7 @@ package libraries
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
@@ -51,6 +52,12 @@ func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(
 	return findings
 }
 
+// mayBorrow reports whether a program can still come to supply a symbol.
+func mayBorrow(e *evidence.Command, ref link.Reference) bool {
+	isRequired := slices.ContainsFunc(e.Required(), func(required link.Reference) bool { return required.Name == ref.Name })
+	return e.IsShared() && !isRequired && !e.Output.IsPythonModule()
+}
+
 func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Finding {
 	subject := in.Path + " " + ref.Name
 	why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(in.Path))
@@ -58,6 +65,10 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 	loadsToday := e.Stage == evidence.AfterSuccess && !e.Output.File().BindNow && !e.Output.IsPythonModule()
 	if loadsToday && toolchain.IsDriver(in.Name()) {
 		return rule.Note(subject, why, "if the library is to load the driver by itself, name that after the objects")
+	}
+	// The library may borrow the program's copy. Its own would be a second one, with its own state.
+	if in.Kind.IsArchive() && mayBorrow(e, ref) {
+		return rule.Note(subject, why+"; the library therefore borrows it from whoever loads it", "if it is to have its own copy, name the archive after the objects")
 	}
 	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, repair.NeedOf(ref)))
 	f.Caveat = repair.LoaderCaveat(e, in.Path)

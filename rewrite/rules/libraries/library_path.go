@@ -33,7 +33,7 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
-			f.Caveat = repair.LoaderCaveat(e, library.Path)
+			f.Caveat = repair.Caveat(e, library.Path)
 			findings = append(findings, f)
 		case obstacle != nil:
 			findings = append(findings, rule.Blocked(obstacle))

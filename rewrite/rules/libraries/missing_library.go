@@ -20,7 +20,7 @@ var MissingLibrary = rule.Rule{
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,
-	Needs:  evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder | evidence.DeviceLinked,
+	Needs:  evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder,
 	Check:  checkMissingLibrary,
 }
 
@@ -28,13 +28,9 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess && !e.IsShared() {
 		return nil
 	}
-	references := symbolsToSupply(e)
-	if len(references) == 0 {
-		return borrowedRuntime(e)
-	}
 	// The runtime goes last, since static libraries need it in turn.
 	var runtime, advice []rule.Finding
-	for _, ref := range references {
+	for _, ref := range symbolsToSupply(e) {
 		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
@@ -49,28 +45,36 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 			runtime = rule.One(*f)
 		}
 	}
+	if len(runtime)+len(advice) == 0 {
+		return borrowedRuntime(e)
+	}
 	return append(runtime, advice...)
 }
 
-// symbolsToSupply returns what the linker insists on, and what a shared library would have got
-// from a name that a repair has dropped.
+// symbolsToSupply returns what the linker insists on, and what a repaired output must not lack
+// although the linker would let it.
 func symbolsToSupply(e *evidence.Command) []link.Reference {
-	if !e.IsShared() {
+	if !e.WasRepaired() {
 		return e.Required()
 	}
+	isModule := e.Output.IsPythonModule()
 	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
-		return !ref.FromShared() && evidence.WasDropped(ref.Name, e.Facts)
+		if ref.FromShared() && e.IsShared() {
+			return false
+		}
+		isNeededToLoad := isModule || (!e.IsShared() && evidence.IsRegistration(ref.Name))
+		return isNeededToLoad || evidence.WasDropped(ref.Name, e.Facts)
 	})...)
 }
 
-// borrowedRuntime keeps a library that was given its device link from passing for complete.
+// borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.
 func borrowedRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Knows(evidence.DeviceLinked) || e.Stage != evidence.AfterSuccess || e.Output.IsStale() {
+	if e.Stage != evidence.AfterSuccess || e.Output.IsStale() || (!e.WasRepaired() && !e.Output.IsPythonModule()) {
 		return nil
 	}
 	need, found := lists.Find(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
 	if !found {
 		return nil
 	}
-	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it", "link the CUDA runtime, unless that is meant"))
+	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it", "link the CUDA runtime with -lcudart, unless something loads that globally first"))
 }

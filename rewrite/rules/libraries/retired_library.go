@@ -1,8 +1,8 @@
 package libraries
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -15,8 +15,8 @@ import (
 // RetiredLibrary is the rule retired-library.
 var RetiredLibrary = rule.Rule{
 	Name: "retired-library",
-	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder, if the link can do without it. " +
-		"Explains one that is really used.",
+	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder for a CUDA library, if the link can do without it. " +
+		"Explains one that is really used, and a placeholder for any other library.",
 	Symptoms: []string{"cannot find -lnvToolsExt", "cannot find -lopencv_dep_cudart", "cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"},
 	CMake:    "remove the name from target_link_libraries, and link find_package(CUDAToolkit)'s targets; CUDA::nvtx3 replaces nvToolsExt",
 	Make:     "remove the name from the link line",
@@ -59,16 +59,33 @@ func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	drop := func(why string, gives evidence.Fact) *rule.Finding {
 		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Gives: gives}
 	}
-	// Only in a program does the linker prove that an unknown library was not needed.
-	if evidence.IsCUDAPlaceholder(in.SearchName) || (strings.HasSuffix(in.SearchName, "-NOTFOUND") && !e.IsShared()) {
-		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
-	}
-	retired := toolchain.RetirementOf(in.Name())
-	if retired == nil {
+	name := cmp.Or(toolchain.PlaceholderFor(in.SearchName), in.Name())
+	retired, isPlaceholder := toolchain.RetirementOf(name), name != in.Name()
+	switch {
+	case !isPlaceholder && toolchain.IsPlaceholder(in.SearchName):
+		return new(notFoundByCMake(in, "it is not one of CUDA's, so linkshim cannot tell what the program loses without it"))
+	case !isPlaceholder && retired == nil:
 		return nil
+	}
+	// In these two cases the link succeeds without the library, and makes another program.
+	isOfLibrary := func(symbol string) bool {
+		return toolchain.MayDefine(name, symbol) || (retired != nil && retired.MayHaveDefined(symbol))
+	}
+	weak, isUsedIfPresent := e.WeakReference(isOfLibrary)
+	if isPlaceholder && isUsedIfPresent {
+		return new(notFoundByCMake(in, fmt.Sprintf("%s uses %s if it is there", weak.From.Name, weak.Name)))
+	}
+	if isPlaceholder && in.WholeArchive {
+		return new(notFoundByCMake(in, "the link asks for all of it"))
+	}
+	if isPlaceholder {
+		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
 	}
 	if library, obstacle := e.Libraries.Locate(in); library != nil || obstacle != nil { // this toolkit still has it
 		return nil
+	}
+	if isUsedIfPresent {
+		return new(stillUsed(retired, weak))
 	}
 	needsIt := func(ref link.Reference) bool {
 		return retired.MayHaveDefined(ref.Name) && !e.Libraries.SomeCUDALibraryExports(ref.Name)
@@ -77,6 +94,12 @@ func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 		return new(stillUsed(retired, ref))
 	}
 	return drop(retired.String()+", and no object on the line needs it", evidence.DroppedLibrary)
+}
+
+func notFoundByCMake(in *link.Input, reason string) rule.Finding {
+	return rule.Advice(in.SearchName,
+		fmt.Sprintf("%s stands for a library that the build system did not find, and %s", in.SearchName, reason),
+		"install that library or tell the build system where it is, and configure again")
 }
 
 func stillUsed(retired *toolchain.Retirement, by link.Reference) rule.Finding {

@@ -57,7 +57,7 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	why := fmt.Sprintf("lib%s exists only as a shared library, and ", first.Name())
-	if calls(e, toolchain.LooksLikeCUDA) || e.Resolved().Partial {
+	if _, isUsedIfPresent := e.WeakReference(toolchain.LooksLikeCUDA); isUsedIfPresent || calls(e, toolchain.LooksLikeCUDA) || e.Resolved().Partial {
 		return makeDynamic(why + cannotLoadDriver)
 	}
 	removals := lists.Map(sharedOnly, func(in *link.Input) command.Edit { return command.Remove(in.Arg) })

@@ -15,7 +15,7 @@ import (
 // UnloadableProgram is the rule unloadable-program.
 var UnloadableProgram = rule.Rule{
 	Name: "unloadable-program",
-	Summary: "Adds what a program's shared libraries need and lack, where gold, lld or mold link without it and the loader then refuses the program. " +
+	Summary: "Adds what a program's shared libraries need and lack, where the linker lets that pass and the loader then refuses the program. " +
 		"A symbol that is only looked up when it is called gets a note.",
 	Symptoms: []string{"symbol lookup error: libgpu.so: undefined symbol: __cudaRegisterFatBinary"},
 	CMake:    "link the shared library itself with the CUDA libraries that it uses",
@@ -31,11 +31,12 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 	if e.IsShared() || e.Output.IsStale() || len(e.Output.UnmetNeeds()) == 0 {
 		return nil
 	}
-	if e.Line.Option(command.LD, "-allow-shlib-undefined", "-unresolved-symbols", "-warn-unresolved-symbols") != nil {
-		return nil
-	}
 	needs := lists.Without(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
 	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool { return evidence.IsRegistration(need.Name) || need.From.BindNow })
+	// conda gives everyone such an option, so it can only excuse a program that starts.
+	if !cannotStart && e.Line.Option(command.LD, "-allow-shlib-undefined", "-unresolved-symbols", "-warn-unresolved-symbols") != nil {
+		return nil
+	}
 	var repairs, advice []rule.Finding
 	seen := map[string]bool{}
 	for _, need := range needs {

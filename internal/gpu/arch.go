@@ -1,0 +1,114 @@
+// Package gpu knows GPU architectures, and which code runs on which GPU.
+package gpu
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Arch is a GPU architecture as nvcc names it, such as 90 or 90a.
+type Arch struct {
+	Number int    // ten times the compute capability
+	Suffix string // "a" for that very GPU alone, "f" for its family
+}
+
+// ParseArch reads a name such as 90a, sm_90a or compute_90a. The number is 0 if it is none.
+func ParseArch(name string) Arch {
+	name = name[strings.IndexByte(name, '_')+1:]
+	digits := strings.TrimRight(name, "af")
+	number, _ := strconv.Atoi(digits)
+	return Arch{number, name[len(digits):]}
+}
+
+// ArchsIn returns the architectures that a text names, in order.
+func ArchsIn(text string) (archs []Arch) {
+	for _, word := range Words(text) {
+		if kind, _, _ := strings.Cut(word, "_"); (kind == "compute" || kind == "sm" || kind == "lto") && ParseArch(word).Number > 0 {
+			archs = append(archs, ParseArch(word))
+		}
+	}
+	return archs
+}
+
+// Words splits the value of -gencode or -code, whatever its quotes and brackets.
+func Words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n,=[]\"'\\.", r) })
+}
+
+func (a Arch) String() string { return strconv.Itoa(a.Number) + a.Suffix }
+
+// Compare orders architectures, with a plain one before its suffixed forms.
+func (a Arch) Compare(other Arch) int {
+	return cmp.Or(cmp.Compare(a.Number, other.Number), cmp.Compare(a.Suffix, other.Suffix))
+}
+
+// Plain is the architecture without its suffix.
+func (a Arch) Plain() Arch { return Arch{Number: a.Number} }
+
+// OtherName is what another CUDA major calls the same GPU. It is the zero value for most.
+func (a Arch) OtherName() Arch {
+	if number := map[int]int{101: 110, 110: 101}[a.Number]; number != 0 {
+		return Arch{number, a.Suffix}
+	}
+	return Arch{}
+}
+
+// FirstRelease is the CUDA release that brought the architecture, or "" if that is not known. A
+// toolkit cannot tell this of a later one.
+func (a Arch) FirstRelease() string {
+	release := map[int]string{
+		80: "11.0", 86: "11.1", 87: "11.4", 88: "13.0", 89: "11.8", 90: "11.8", 100: "12.8", 101: "12.8", 103: "12.9", 110: "13.0", 120: "12.8", 121: "12.9",
+	}[a.Number]
+	switch {
+	case a.Suffix == "":
+		return release
+	case a.Suffix == "a" && a.Number == 90:
+		return "12.0"
+	case a.Number < 100:
+		return ""
+	case a.Suffix == "f" && release == "12.8":
+		return "12.9"
+	}
+	return release
+}
+
+// LastMajor is the last CUDA major that can build for a retired architecture.
+func (a Arch) LastMajor() int {
+	switch {
+	case a.Number < 20:
+		return 6
+	case a.Number < 30:
+		return 8
+	case a.Number < 35:
+		return 10
+	case a.Number < 50:
+		return 11
+	}
+	return 12
+}
+
+// Code is device code for one architecture.
+type Code struct {
+	Arch
+	IsPTX bool
+}
+
+// RunsOn reports whether a GPU can run the code. Machine code runs within its major, from its own
+// minor up. PTX runs on every later GPU, unless its suffix ties it down.
+func (c Code) RunsOn(gpu Arch) bool {
+	switch {
+	case c.Suffix == "a":
+		return c.Number == gpu.Number
+	case c.IsPTX && c.Suffix == "":
+		return c.Number <= gpu.Number
+	}
+	return c.Number <= gpu.Number && c.Number/10 == gpu.Number/10
+}
+
+func (c Code) String() string {
+	if c.IsPTX {
+		return "compute_" + c.Arch.String()
+	}
+	return "sm_" + c.Arch.String()
+}

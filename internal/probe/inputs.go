@@ -1,0 +1,77 @@
+package probe
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// soleInput returns the one source or object of a command that has no other, as a probe has not.
+func soleInput(cmd *command.Command) (path string, isSole bool) {
+	for a := range cmd.All() {
+		if a.Role() != command.Input || evidence.IsCUDAFile(a.Value()) {
+			continue
+		}
+		if path != "" {
+			return "", false
+		}
+		path = a.Value()
+	}
+	return path, path != "" && !cmd.Has(command.Shared)
+}
+
+// hasThrowawayInput reports whether the command's one input is a temporary file from outside the
+// build: one that mkstemp made, or one in a folder that mkdtemp made.
+func hasThrowawayInput(cmd *command.Command, dir string) bool {
+	input, isSole := soleInput(cmd)
+	if !isSole {
+		return false
+	}
+	temp := filepath.Clean(os.TempDir()) + "/"
+	// setuptools puts the object of a temporary source under the same path in the working folder.
+	if strings.HasPrefix("/"+input, temp) && cmd.Output() == "a.out" {
+		return true
+	}
+	below, isTemporary := strings.CutPrefix(input, temp)
+	entry, _, _ := strings.Cut(below, "/")
+	isBuildFolder := strings.HasPrefix(dir+"/", temp+entry+"/")
+	// A compile can be a real step, of a source that the build has generated or unpacked there.
+	keepsObject := cmd.Step() == command.Compile && cmd.Has(command.Output) && filepath.Dir(cmd.Output()) != filepath.Dir(input)
+	isInSourceTree := strings.Count(below, "/") > 1
+	if !isTemporary || isBuildFolder || keepsObject || isInSourceTree {
+		return false
+	}
+	info, err := os.Stat(temp + entry)
+	return err == nil && info.Mode().Perm()&0o077 == 0
+}
+
+// OnlyNamesCUDA reports whether a program of one source or object has turned out to use nothing of
+// CUDA's. Such a link only asks whether the libraries that it names exist.
+func OnlyNamesCUDA(cmd *command.Command, program objfile.Location) bool {
+	if _, isSole := soleInput(cmd); !isSole || cmd.Step() != command.Link {
+		return false
+	}
+	for _, a := range cmd.With(command.Library) {
+		name := a.Value()
+		isCompilers := toolchain.IsGlibc(name) || name == "stdc++"
+		if !isCompilers && !evidence.IsCUDAName(name) {
+			return false // the program may use CUDA through that one
+		}
+	}
+	linked, err := objfile.ReadObject(program, "")
+	if err != nil || linked.DeviceBytes > 0 || program.HasConstants(toolchain.DriverSoname) {
+		return false
+	}
+	for name := range program.AllDefinitions() {
+		if toolchain.LibraryFor(name) != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(linked.Undefined, func(s objfile.Symbol) bool { return toolchain.LibraryFor(s.Name) != "" })
+}

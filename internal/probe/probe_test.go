@@ -1,0 +1,53 @@
+package probe
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func parse(t *testing.T, words ...string) *command.Command {
+	t.Helper()
+	return harness.Must(command.Parse(command.Tool{Path: words[0], Grammar: command.GrammarOf(words[0])}, words[1:], os.Getenv))(t)
+}
+
+func TestProbesKnownByName(t *testing.T) {
+	for line, want := range map[string]bool{
+		"/src gcc conftest.c": true, "/src gcc a.o -o cmTC_1f": true, "/b/meson-private/tmpx gcc a.c": true, "/src gcc a.c -o /dev/null": true,
+		"/src gcc a.o -o /dev/shm/app": false, "/src/conftests gcc a.c": false,
+	} {
+		words := strings.Fields(line)
+		if got := IsByName(parse(t, words[1:]...), words[0]); got != want {
+			t.Errorf("%s: probe is %t", line, got)
+		}
+	}
+}
+
+func TestThrowawayInputs(t *testing.T) {
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	for name, mode := range map[string]os.FileMode{"private": 0o700, "shared": 0o755} {
+		harness.Check(t, os.Mkdir(filepath.Join(temp, name), mode))
+	}
+	for line, want := range map[string]bool{
+		"/build gcc TEMP/private/t.c -lcuda":                   true,
+		"/build nvcc -c TEMP/private/t.cu -o TEMP/private/t.o": true,
+		"/build gcc RELATIVE/t.o -lcuda -o a.out":              true,
+		"/build gcc RELATIVE/t.o -lcuda -o app":                false,
+		"/build gcc TEMP/shared/t.c -lcuda":                    false,
+		"/build gcc TEMP/private/t.c other.c":                  false,
+		"/build gcc -shared TEMP/private/t.c":                  false,
+		"/build nvcc -c TEMP/private/t.cu -o t.o":              false,
+		"/build gcc TEMP/private/src/t.c":                      false,
+		"TEMP/private/build gcc TEMP/private/t.c -lcuda":       false,
+	} {
+		words := strings.Fields(strings.NewReplacer("TEMP", temp, "RELATIVE", temp[1:]).Replace(line))
+		if got := hasThrowawayInput(parse(t, words[1:]...), words[0]); got != want {
+			t.Errorf("%s: got %t", line, got)
+		}
+	}
+}

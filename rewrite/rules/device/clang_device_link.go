@@ -1,0 +1,103 @@
+package device
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// ClangDeviceLink is the rule clang-device-link.
+var ClangDeviceLink = rule.Rule{
+	Name: "clang-device-link",
+	Summary: "Runs the device link that objects from clang -fgpu-rdc lack, with the very clang that compiled them. " +
+		"Without it the program links, and has no kernels.",
+	Symptoms: []string{"invalid device function (when a kernel is launched)"},
+	CMake:    "link with that clang, and add target_link_options(app PRIVATE --offload-link)",
+	Make:     "link with that clang and --offload-link",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
+	Once:   true,
+	Check:  checkClangDeviceLink,
+}
+
+func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
+	if !mayLackIt(e) || asksForIt(e.Line) {
+		return nil
+	}
+	units := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.AwaitsClangLink && isForNVIDIA(u) })
+	if len(units) == 0 {
+		return nil
+	}
+	name := units[0].Name
+	f := rule.Advice(name,
+		rule.AndOthers(name, len(units))+" holds clang's relocatable device code, which only clang's --offload-link puts into a program",
+		"link with the clang that compiled it, and --offload-link")
+	clang := clangOf(e, units[0])
+	toolkits, _ := e.Toolkits.Fitting()
+	toolkit, hasToolkit := lists.Find(toolkits, func(t *toolchain.Toolkit) bool { return e.Toolkits.MayRun(t) })
+	isLoose := func(u *link.Unit) bool { return !u.InArchive() && u.Input.Script == "" }
+	if clang == "" || !hasToolkit || !lists.All(units, isLoose) || len(e.Line.Sources()) > 0 {
+		return rule.One(f)
+	}
+	output := e.ScratchPath("device-link.o")
+	argv := []string{clang, "--offload-link", "-r", "--cuda-path=" + toolkit.Root}
+	for _, u := range units {
+		argv = append(argv, command.File(u.Path).LinkerWords()...)
+		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
+	}
+	f.Edits[0] = command.Replace(units[0].Input.Arg, command.File(output))
+	f.Work = []work.Item{work.DeviceLink{Argv: argv, Output: output, ToolFolder: filepath.Dir(toolkit.Nvcc)}}
+	return rule.One(f)
+}
+
+// mayLackIt is cheap for a healthy link. clang's table of kernels is in the output even where their code is not.
+func mayLackIt(e *evidence.Command) bool {
+	if e.Stage == evidence.AfterFailure {
+		return e.InScope(evidence.BrokenCUDALink)
+	}
+	output := e.Output.Imports
+	return (e.NamesCUDA() || e.WasRepaired()) && output() != nil && output().ListsClangKernels && output().DeviceBytes == 0
+}
+
+func asksForIt(line *command.Command) bool {
+	return slices.ContainsFunc(line.Expanded(), func(word string) bool {
+		return word == "--offload-link" || word == "-fgpu-rdc" || strings.HasPrefix(word, "--offload-arch") || strings.HasPrefix(word, "-fopenmp-targets")
+	})
+}
+
+func isForNVIDIA(u *link.Unit) bool {
+	return slices.ContainsFunc(u.Undefined, func(s objfile.Symbol) bool { return evidence.IsRuntimeSymbol(s.Name) }) || !u.ListsClangKernels
+}
+
+// clangOf finds the clang whose version line the object holds, or "". The table of kernels changes
+// between releases, so no other will do.
+func clangOf(e *evidence.Command, u *link.Unit) string {
+	producer, found := lists.Find(u.Producers(), func(line string) bool { return strings.Contains(line, "clang version ") })
+	if !found {
+		return ""
+	}
+	_, version, _ := strings.Cut(producer, "clang version ")
+	searchPath := e.Getenv("PATH")
+	for _, root := range toolchain.CondaEnvironments(e.Getenv) {
+		searchPath += ":" + root + "/bin"
+	}
+	candidates := slices.Concat(fspath.OnPath("clang++", searchPath), fspath.OnPath(fmt.Sprint("clang++-", dotted.Parse(version).Major()), searchPath))
+	if e.Line.Tool().IsClang() {
+		candidates = slices.Insert(candidates, 0, e.Line.Tool().Path)
+	}
+	clang, _ := lists.Find(candidates, func(path string) bool { return strings.HasPrefix(e.Ask(path, "--version"), producer+"\n") })
+	return clang
+}

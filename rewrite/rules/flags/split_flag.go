@@ -1,0 +1,31 @@
+package flags
+
+import (
+	"fmt"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// SplitFlag is the rule split-flag.
+var SplitFlag = rule.Rule{
+	Name: "split-flag",
+	Summary: "Explains an option of gcc's that nvcc rejects and that is not known to be harmless on the host alone. " +
+		"Passed to the host compiler only, such an option can give one type two layouts or meanings.",
+	Symptoms: []string{"nvcc fatal   : Unknown option '-funsigned-char'", "nvcc fatal   : 'ms-bitfields': expected a number"},
+	CMake:    "guard the option with $<COMPILE_LANGUAGE:CXX>, and share no type that it affects with CUDA sources",
+	Make:     "keep the option out of nvcc's flags, and share no type that it affects with CUDA sources",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkSplitFlag,
+}
+
+func checkSplitFlag(e *evidence.Command) (findings []rule.Finding) {
+	for _, a := range e.RiskyHostFlags() {
+		findings = append(findings, rule.Advice(a.Text(),
+			fmt.Sprintf("nvcc does not take %s, and given to the host compiler alone it could make host and device code disagree", a.Text()),
+			"leave it out for CUDA sources; if nothing that it affects is shared with a kernel, write -Xcompiler "+a.Text()))
+	}
+	return findings
+}

@@ -1,0 +1,15 @@
+package flags
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/ruletest"
+)
+
+func TestSplitFlag(t *testing.T) {
+	bench := ruletest.WithToolkit(t, "", `touch k.cu host.c`)
+	bench.Check(&SplitFlag,
+		ruletest.Case{Line: `nvcc -fPIC -funsigned-char -mms-bitfields -march=native -fno-omit-frame-pointer -c k.cu`, Want: `^advice: .* -funsigned-char, .*\nadvice: .* -mms-bitfields, .*$`},
+		ruletest.Case{Line: `nvcc -funsigned-char -c host.c`},
+	)
+}
