@@ -15,6 +15,7 @@ const (
 	insertBefore
 	insertAfter
 	appendLast
+	replaceTool
 )
 
 // Edit is one change to a command. An option and its separate value are edited as one.
@@ -22,10 +23,11 @@ type Edit struct {
 	action action
 	at     *Arg
 	pieces []Piece
+	tool   string
 }
 
 // Remove takes a word out.
-func Remove(a *Arg) Edit { return Edit{replace, a, nil} }
+func Remove(a *Arg) Edit { return Edit{action: replace, at: a} }
 
 // RemoveAll takes each of the words out.
 func RemoveAll(args []*Arg) (edits []Edit) {
@@ -36,16 +38,19 @@ func RemoveAll(args []*Arg) (edits []Edit) {
 }
 
 // Replace puts pieces in the place of a word.
-func Replace(a *Arg, with ...Piece) Edit { return Edit{replace, a, with} }
+func Replace(a *Arg, with ...Piece) Edit { return Edit{action: replace, at: a, pieces: with} }
 
 // ReplaceWord is Replace for one word alone: an option's value, or a value's option, stays.
-func ReplaceWord(a *Arg, with ...Piece) Edit { return Edit{replaceWord, a, with} }
+func ReplaceWord(a *Arg, with ...Piece) Edit { return Edit{action: replaceWord, at: a, pieces: with} }
 
 // Before puts pieces in front of a word.
-func Before(a *Arg, pieces ...Piece) Edit { return Edit{insertBefore, a, pieces} }
+func Before(a *Arg, pieces ...Piece) Edit { return Edit{action: insertBefore, at: a, pieces: pieces} }
 
 // Append puts pieces after all of the user's inputs; see LastUserInput.
-func Append(pieces ...Piece) Edit { return Edit{appendLast, nil, pieces} }
+func Append(pieces ...Piece) Edit { return Edit{action: appendLast, pieces: pieces} }
+
+// UseTool runs the command's tool by another path.
+func UseTool(path string) Edit { return Edit{action: replaceTool, tool: path} }
 
 // Diff is what edits took out and put in, a line of words for each.
 type Diff struct {
@@ -77,8 +82,12 @@ func (c *Command) Apply(edits []Edit, scratchDir string) (*Command, Diff, error)
 	r.scratchDir, r.private = scratchDir, map[string]string{}
 	maps.Copy(r.private, c.private)
 	var diff Diff
+	tool := c.tool
 	for _, edit := range edits {
-		if err := r.plan(edit, &diff); err != nil {
+		if edit.action == replaceTool {
+			diff.Removed, diff.Added = append(diff.Removed, []string{tool.Path}), append(diff.Added, []string{edit.tool})
+			tool.Path = edit.tool
+		} else if err := r.plan(edit, &diff); err != nil {
 			return nil, Diff{}, err
 		}
 	}
@@ -86,7 +95,7 @@ func (c *Command) Apply(edits []Edit, scratchDir string) (*Command, Diff, error)
 	if r.err != nil {
 		return nil, Diff{}, r.err
 	}
-	edited, err := parse(Command{tool: c.tool, argv: argv, getenv: c.getenv, private: r.private, variables: r.variables})
+	edited, err := parse(Command{tool: tool, argv: argv, getenv: c.getenv, private: r.private, variables: r.variables})
 	return edited, diff, err
 }
 

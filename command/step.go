@@ -98,7 +98,7 @@ func (c *Command) Sources() []*Arg {
 
 // IncludeDirs returns the folders that the command names for headers, in the order that they are searched.
 func (c *Command) IncludeDirs() (dirs []string) {
-	for _, name := range []string{"-I", "-isystem"} {
+	for _, name := range []string{"-I", "-isystem", "-idirafter"} {
 		for _, a := range c.filter(func(a *Arg) bool { return a.Name() == name && a.reader != LD }) {
 			if a.reader == Nvcc {
 				dirs = append(dirs, splitValues(a.value)...)

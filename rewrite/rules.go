@@ -23,12 +23,22 @@ var ordered = [...]*rule.Rule{
 	&flags.SourceLanguage,
 	&flags.NvccGroup,    // once gcc's linker options have been translated
 	&flags.NvccBrackets, // likewise
+	&flags.NvccOrder,    // once the rules above have moved libraries
 	&flags.NvccInput,    // once the rules above have moved inputs behind -Xlinker
-	&sources.HostCompiler,
+	&flags.CompilerInput,
 	&flags.RetiredArch,
 	&flags.ArchTooNew,
 
+	// The toolkit must find its own parts before an error in a source can be taken for the source's.
+	&sources.LinkedNvcc,
+	&sources.HostCompiler,
+	&sources.HeaderFolder,
+	&sources.CXXStandard, // a header that refuses the standard gives many more errors
+	&sources.RemovedName,
+	&libraries.NvccLibraries,
+
 	// nvlink runs before the host linker.
+	&libraries.ForeignFile, // the next rules would take a pointer of Git LFS for a linker script
 	&libraries.EmptyArchive,
 	&libraries.UnreadableArchive,
 	&device.ForeignDeviceRuntime,
@@ -55,7 +65,9 @@ var ordered = [...]*rule.Rule{
 	&device.DeviceRuntime, // only a device link asks for it
 
 	// What the line already names is preferred to anything new.
+	&libraries.OlderDependency,
 	&libraries.ShadowedLibrary,
+	&libraries.RemovedFunction, // what stands in for it needs the runtime in turn
 	&libraries.HiddenRuntime,
 	&libraries.LibraryOrder,
 	&libraries.MissingLibrary,
@@ -68,6 +80,9 @@ var ordered = [...]*rule.Rule{
 	&loading.OldDriver,
 	&libraries.CUDAMajor,
 	&libraries.OldSysroot,
+	&libraries.OldLinker,
+	&libraries.ProjectLibrary,
+	&device.NoKernelImage,
 	&sources.StringABI,
 	&sources.TemplateKernel,
 	&loading.StubRunPath,

@@ -90,8 +90,7 @@ func TestNoRuleUsesAnother(t *testing.T) {
 func TestFactsAreDeclaredAndGivenBeforeTheyAreNeeded(t *testing.T) {
 	facts := map[string]evidence.Fact{
 		"WasStatic": evidence.WasStatic, "DroppedPlaceholder": evidence.DroppedPlaceholder, "DroppedLibrary": evidence.DroppedLibrary,
-		"TranslatedFlags": evidence.TranslatedFlags, "DeviceLinked": evidence.DeviceLinked,
-	}
+		"TranslatedFlags": evidence.TranslatedFlags, "DeviceLinked": evidence.DeviceLinked}
 	var given, needed evidence.Fact
 	for _, r := range ordered {
 		if r.Gives&needed != 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite/rules/flags"
@@ -18,6 +19,7 @@ type Session struct {
 	shop    *work.Shop
 	machine *evidence.Machine
 	options Options
+	purpose probe.Kind
 
 	facts    evidence.Fact
 	repaired []identity
@@ -31,6 +33,16 @@ type identity struct{ rule, subject string }
 func NewSession(shop *work.Shop, getenv func(string) string, options Options) *Session {
 	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags}
 	return &Session{shop: shop, machine: evidence.NewMachine(shop, getenv, settings), options: options, refused: map[identity]Finding{}}
+}
+
+// ForProbe keeps the session from the repairs that would change a probe's answer. It advises instead.
+func (s *Session) ForProbe(kind probe.Kind) *Session {
+	s.purpose, s.machine.InProbe = kind, kind != probe.None
+	return s
+}
+
+func (s *Session) mayRepair(r *rule.Rule) bool {
+	return s.purpose == probe.None || (s.purpose == probe.CompilerTest && r.InCompilerTest)
 }
 
 // Round is what the rules found at one stage.
@@ -53,9 +65,13 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 			EditedSinceRun: len(round.Repairs) > 0,
 		})
 		round.Problems = nil
-		if repaired := s.repairFirstFault(e, &round); !repaired {
-			break
+		if repaired := s.repairFirstFault(e, &round); repaired {
+			continue
 		}
+		if stage == AfterSuccess && len(round.Repairs) == 0 {
+			round.Problems = append(round.Problems, s.examineOutput(e)...)
+		}
+		break
 	}
 	return round
 }
@@ -103,7 +119,7 @@ func (s *Session) shouldRun(r *rule.Rule, e *evidence.Command) bool {
 func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*command.Command, Finding) {
 	id := identity{r.Name, f.Subject}
 	shown := s.show(r, f)
-	if !f.IsRepair() {
+	if !f.IsRepair() || !s.mayRepair(r) {
 		return nil, shown
 	}
 	if refused, found := s.refused[id]; found {

@@ -48,6 +48,16 @@ type Record struct {
 
 	// Of a host compiler: the folders that it searched for headers.
 	IncludeDirs []string
+	// GivenHeaders is set if a repair has added one of those, so that linkshim answers for the link's toolkit.
+	GivenHeaders bool
+}
+
+// givenHeadersMark is a file whose existence saves all other users the search for such records.
+const givenHeadersMark = "given-headers"
+
+// AnyGivenHeaders reports whether any record may have GivenHeaders.
+func AnyGivenHeaders() bool {
+	return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), givenHeadersMark))
 }
 
 // IsNewer reports whether a file that the compile names has been touched since.
@@ -96,6 +106,9 @@ func Save(object string, record Record) error {
 	path, err := pathOf(root, objfile.Location{Path: object})
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err == nil && record.GivenHeaders {
+		err = os.WriteFile(filepath.Join(root, givenHeadersMark), nil, 0o600)
 	}
 	if err != nil {
 		return err

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // Check is one thing that was looked at. It is a problem if it has a cure.
@@ -21,8 +23,9 @@ type Check struct {
 }
 
 type doctor struct {
-	env    process.Environment // without the shims
-	checks []Check
+	env     process.Environment // without the shims
+	machine *evidence.Machine
+	checks  []Check
 }
 
 func (d *doctor) tell(topic, format string, args ...any) { d.problem(topic, "", format, args...) }
@@ -39,6 +42,8 @@ func Examine(env process.Environment, buildDir string) ([]Check, error) {
 		variable := complaint[:strings.IndexAny(complaint, "=: ")]
 		d.problem("settings", "unset "+variable, "%s", complaint)
 	}
+	shop := work.NewShop("", d.env, &process.Supervisor{LeaveSignals: true})
+	d.machine = evidence.NewMachine(shop, d.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
 	toolkits := d.toolkits(chosen.Toolkit)
 	d.driver(toolkits)
 	d.hostCompilers(toolkits)

@@ -17,11 +17,7 @@ import (
 )
 
 func (d *doctor) toolkits(forced string) []*toolchain.Toolkit {
-	target := toolchain.HostTarget()
-	toolkits := toolchain.Available(d.env.Get, target)
-	if forced != "" {
-		toolkits = toolchain.Add(nil, toolchain.Named(forced, target), toolchain.Source{Kind: toolchain.Forced})
-	}
+	toolkits := d.machine.InstalledToolkits(toolchain.HostTarget())
 	for _, t := range toolkits {
 		d.tell("toolkit", "%s (%s)", t, t.Source)
 	}
@@ -75,14 +71,15 @@ func (d *doctor) hostCompilers(toolkits []*toolchain.Toolkit) {
 	}
 	d.tell("compiler", "nvcc uses %s, version %d", name, version)
 	for _, t := range toolkits {
-		newest := toolchain.NewestGCCIn(t.Header("crt/host_config.h"))
-		switch fitting := toolchain.SupportedGXX(newest, activate.SearchPath(d.env)); {
-		case newest == 0 || strings.Contains(name, "clang"):
-		case version <= newest:
+		newest := toolchain.GCC.NewestIn(t.Header(toolchain.CompilerLimitHeader))
+		if newest == 0 || strings.Contains(name, "clang") {
+			continue
+		}
+		if version <= newest {
 			d.tell("compiler", "it fits CUDA %s, which takes gcc up to %d", t.Version, newest)
-		case fitting != "":
-			d.problem("compiler", "export NVCC_APPEND_FLAGS='-ccbin "+fitting+"'", "CUDA %s takes gcc up to %d; %s fits", t.Version, newest, fitting)
-		default:
+		} else if fitting, found := d.machine.NewestHostCompiler(toolchain.GCC, 0, newest); found {
+			d.problem("compiler", "export NVCC_APPEND_FLAGS="+quote.Words("-ccbin "+fitting.Name), "CUDA %s takes gcc up to %d; %s fits", t.Version, newest, fitting.Name)
+		} else {
 			d.problem("compiler", fmt.Sprintf("apt-get install g++-%d", newest), "CUDA %s takes gcc up to %d, and no such is installed", t.Version, newest)
 		}
 	}

@@ -53,9 +53,9 @@ var harmlessOnHost = [...]string{
 	// Features that only host code has.
 	"-fopenmp", "-fexceptions", "-frtti", "-fthreadsafe-statics",
 	// Optimisation.
-	"-fstrict-aliasing", "-fstrict-overflow", "-fwrapv", "-fdelete-null-pointer-checks", "-funroll-", "-finline", "-ftree-", "-fvectorize",
+	"-fstrict-aliasing", "-fdelete-null-pointer-checks", "-funroll-", "-finline", "-ftree-", "-fvectorize",
 	"-fbuiltin", "-falign-functions", "-falign-loops", "-fmerge-constants", "-foptimize-sibling-calls", "-fprefetch-loop-arrays", "-fipa-",
-	"-ffast-math", "-fmath-errno", "-ffinite-math-only", "-ftrapping-math", "-funsafe-math-optimizations", "-ffp-contract", "-mfpmath=sse",
+	"-ffast-math", "-fmath-errno", "-ffinite-math-only", "-ftrapping-math", "-funsafe-math-optimizations", "-ffp-contract=fast", "-mfpmath=sse",
 	// The host's instruction set.
 	"-march", "-mtune", "-mcpu", "-mmmx", "-msse", "-mssse3", "-mavx", "-mfma", "-mf16c", "-mbmi", "-mpopcnt", "-mlzcnt", "-maes", "-mpclmul", "-mcx16", "-mamx",
 }

@@ -94,6 +94,24 @@ func (l *Libraries) Namesake(name string) *link.Input {
 	return in
 }
 
+// LinkedRuntime returns the CUDA runtime on the line and its major, or nil if either is unknown.
+func (l *Libraries) LinkedRuntime() (*link.Input, int) {
+	runtime := l.Namesake(toolchain.Runtime)
+	if runtime == nil || runtime.Path == "" {
+		return nil, 0
+	}
+	var version dotted.Version
+	if o := l.e.Files.Imports(runtime.Path); o != nil {
+		version = VersionInSoname(o.Soname)
+	} else if toolkit := toolchain.ToolkitNear(filepath.Dir(runtime.Path), l.e.Link().Target); toolkit != nil {
+		version = toolkit.Version
+	}
+	if !version.IsKnown() {
+		return nil, 0
+	}
+	return runtime, version.Major()
+}
+
 // WithSoname returns a file with that soname from a toolkit or the system, or "". A soname holds
 // its own version, so any toolkit will do.
 func (l *Libraries) WithSoname(soname string) string {

@@ -6,6 +6,7 @@
 package evidence
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,6 +25,8 @@ import (
 type Host interface {
 	// Ask runs a tool that only prints, and returns all that it printed.
 	Ask(argv ...string) string
+	// AskAboutGPUs is Ask for a slow question whose answer holds until the machine's GPUs change.
+	AskAboutGPUs(argv ...string) string
 	// Record returns how an object was compiled, or nil.
 	Record(object objfile.Location) *compiles.Record
 	// ScratchDir is a private folder for what repairs make.
@@ -41,19 +44,25 @@ type Machine struct {
 	Files    *objfile.Cache
 	Getenv   func(string) string
 	Settings Settings
+	// InProbe is set if the command is a configure test, whose program the build may run at once.
+	InProbe bool
 
 	host           Host
 	answers        map[string]string
 	headerVersions map[string]dotted.Version
 	releases       map[*objfile.Object]objfile.Release
 	scratchFiles   int
+	gpus           lazy[[]GPU]
+	packageFolders map[string][]PackageFolder
+	loaderCache    lazy[map[string][]string]
 }
 
 // NewMachine returns a machine of which nothing has been read yet.
 func NewMachine(host Host, getenv func(string) string, settings Settings) *Machine {
 	return &Machine{
 		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host,
-		answers: map[string]string{}, headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
+		answers: map[string]string{}, packageFolders: map[string][]PackageFolder{},
+		headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
 	}
 }
 
@@ -64,6 +73,12 @@ func (m *Machine) Ask(argv ...string) string {
 		m.answers[key] = m.host.Ask(argv...)
 	}
 	return m.answers[key]
+}
+
+// WasGivenHeaders reports whether linkshim chose the CUDA headers that an object was compiled with.
+func (m *Machine) WasGivenHeaders(o *objfile.Object) bool {
+	record := m.host.Record(o.Location)
+	return record != nil && record.GivenHeaders
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to
@@ -79,7 +94,38 @@ func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolki
 	if root := m.Settings.Toolkit; root != "" {
 		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
 	}
-	return toolchain.Available(m.Getenv, target)
+	toolkits := toolchain.Available(m.Getenv, target)
+	if nvcc := fspath.FirstOnPath("nvcc", m.Getenv("PATH")); nvcc != "" && m.isScript(nvcc) {
+		toolkits = toolchain.Add(toolkits, m.ToolkitOfNvcc(nvcc, target), toolchain.Source{Kind: toolchain.NvccOnPath})
+		isUnnamed := func(t *toolchain.Toolkit) bool { return t.Source.Kind == toolchain.UsualPlace }
+		toolkits = append(lists.Without(toolkits, isUnnamed), lists.Filter(toolkits, isUnnamed)...)
+	}
+	return toolkits
+}
+
+func (m *Machine) isScript(path string) bool { return m.Files.Header(path).Kind == objfile.Text }
+
+// ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil. A wrapper is asked where it leads.
+func (m *Machine) ToolkitOfNvcc(nvcc string, target toolchain.Target) *toolchain.Toolkit {
+	if toolkit := toolchain.ToolkitOfNvcc(nvcc, target); toolkit != nil {
+		return toolkit
+	}
+	toolkit := toolchain.ToolkitOfNvcc(filepath.Join(m.NvccSetting(nvcc, "_HERE_"), "nvcc"), target)
+	if toolkit == nil || !filepath.IsAbs(toolkit.Root) {
+		return nil
+	}
+	toolkit.Nvcc = nvcc
+	return toolkit
+}
+
+// NvccSetting returns the value that a variable of nvcc's profile ends up with.
+func (m *Machine) NvccSetting(nvcc, name string) (value string) {
+	for line := range strings.Lines(m.Ask(nvcc, "--dryrun", "-nodlink", "input.o")) {
+		if rest, found := strings.CutPrefix(line, "#$ "+name+"="); found {
+			value = strings.TrimSpace(rest)
+		}
+	}
+	return value
 }
 
 // ToolkitsToSuggest returns every toolkit that advice may name. Besides the installed ones, that
@@ -99,6 +145,23 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 	_, rest, _ = strings.Cut(rest, "Allowed values for this option:")
 	list, _, _ := strings.Cut(rest, "\n\n")
 	return slices.SortedFunc(slices.Values(lists.Distinct(gpu.ArchsIn(list))), gpu.Arch.Compare)
+}
+
+// ToolkitThatStillHas returns the end of a sentence of advice, which names a toolkit from before a removal.
+func (m *Machine) ToolkitThatStillHas(r toolchain.Removal) string {
+	if r.Kind == toolchain.Header && r.Since().Major() < 13 { // the samples were no part of every toolkit
+		return ""
+	}
+	suffix := ""
+	if r.Kind == toolchain.Unsynced {
+		suffix = ", with -gencode arch=compute_60,code=compute_60"
+	}
+	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" && t.Version.Before(r.Since()) })
+	if len(older) == 0 {
+		return fmt.Sprintf("; or install a CUDA from before %s%s", r.Release, suffix)
+	}
+	newest := slices.MaxFunc(older, func(a, b *toolchain.Toolkit) int { return slices.Compare(a.Version, b.Version) })
+	return fmt.Sprintf("; or build with %s%s", newest, suffix)
 }
 
 // ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.

@@ -13,8 +13,9 @@ import (
 type Messages struct {
 	Text string
 
-	stale bool
-	words lazy[map[string]bool]
+	stale       bool
+	words       lazy[map[string]bool]
+	diagnostics lazy[[]Diagnostic]
 }
 
 // AreStale reports whether a repair since the run lets the tool get further than its messages

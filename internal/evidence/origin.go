@@ -19,7 +19,9 @@ import (
 type Origin struct {
 	objfile.Release
 	Witness string
-	Clash   string // what another file says, if that cannot be true as well
+	// IsOfDependency is set if only a shared library's own runtime tells, which may differ from the program's.
+	IsOfDependency bool
+	Clash          string // what another file says, if that cannot be true as well
 }
 
 func (o *Origin) narrow(by objfile.Release, witness string) {
@@ -55,6 +57,7 @@ func (t *Toolkits) Origin() Origin {
 		}
 		if d, found := lists.Find(t.e.Dependencies(), isRuntimeDependency); found && !made.IsKnown() {
 			made.narrow(objfile.Exactly(VersionInSoname(d.Soname)), d.Of.Name)
+			made.IsOfDependency = true
 		}
 		return made
 	})
@@ -83,6 +86,22 @@ func (t *Toolkits) HeaderFolder() string {
 		return ""
 	}
 	dir, _ := lists.Find(driver.IncludeDirs(), func(dir string) bool { return t.e.HeaderVersion(dir).IsKnown() })
+	return dir
+}
+
+// HeadersInUse is HeaderFolder, or else the folder in which the compiler finds CUDA's headers by itself, or "".
+func (t *Toolkits) HeadersInUse() string {
+	if dir := t.HeaderFolder(); dir != "" {
+		return dir
+	}
+	if toolkit := t.OfNvcc(); toolkit != nil {
+		return toolkit.IncludeDir()
+	}
+	var dirs []string
+	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
+		dirs = append(dirs, filepath.SplitList(t.e.Getenv(name))...)
+	}
+	dir, _ := lists.Find(append(dirs, "/usr/local/include", "/usr/include"), func(dir string) bool { return t.e.HeaderVersion(dir).IsKnown() })
 	return dir
 }
 

@@ -150,16 +150,32 @@ func (o *Output) IsPythonModule() bool {
 	if !o.e.IsShared() {
 		return false
 	}
-	if o.e.Stage == AfterSuccess && o.File() != nil && IsPythonModule(o.File()) {
-		return true
+	entry := pythonEntryOf(o.e.Line.Output())
+	if o.e.Stage == AfterSuccess && o.File() != nil {
+		return o.File().Exports(entry)
 	}
-	stem, _, _ := strings.Cut(filepath.Base(o.e.Line.Output()), ".")
-	return o.e.Resolved().Definer(pythonEntryPrefix+stem) != nil
+	return o.e.Resolved().Definer(entry) != nil
+}
+
+// IsCUDAModule reports whether a link has made a Python module with CUDA in it. It is cheap for other links.
+func (o *Output) IsCUDAModule() bool {
+	if !o.e.IsShared() || o.Imports() == nil || (!UsesCUDA(o.Imports()) && !o.e.NamesCUDA()) {
+		return false
+	}
+	callsPython := slices.ContainsFunc(o.Imports().Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
+	return (callsPython || !strings.HasPrefix(filepath.Base(o.e.Line.Output()), "lib")) && o.IsPythonModule()
 }
 
 const pythonEntryPrefix = "PyInit_"
 
-// IsPythonModule reports whether a shared library has the entry of a Python extension.
-func IsPythonModule(file *objfile.Object) bool {
-	return len(objfile.Suffixes(file.Defined, pythonEntryPrefix)) > 0
+// pythonEntryOf is the function that Python looks for in a module of this name. A library may
+// hold the entry of another, for an interpreter that it embeds.
+func pythonEntryOf(path string) string {
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	return pythonEntryPrefix + stem
+}
+
+// HasPythonEntry reports whether a shared library is meant to be loaded into Python.
+func HasPythonEntry(file *objfile.Object) bool {
+	return slices.ContainsFunc(file.Defined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, pythonEntryPrefix) })
 }

@@ -10,6 +10,9 @@ const (
 	BeforeRun Stage = 1 << iota
 	AfterFailure
 	AfterSuccess
+	// OnFile is a finished file, and OnOutput the file that a link has just made.
+	OnFile
+	OnOutput
 )
 
 // Scope is the commands that a rule is for.
@@ -25,6 +28,10 @@ const (
 	NvccStep
 	// NvccLink is nvcc's links and device links.
 	NvccLink
+	// CUDACompile is a command with sources, by nvcc or by a host compiler whose words mention CUDA.
+	CUDACompile
+	// FailedCUDALink is a link or device link that holds CUDA, whichever of its tools has failed.
+	FailedCUDALink
 )
 
 // InScope reports whether the command is one of a scope's.
@@ -34,6 +41,10 @@ func (e *Command) InScope(scope Scope) bool {
 		return e.IsNvcc()
 	case scope == NvccLink:
 		return e.IsNvcc() && e.Step != command.Compile
+	case scope == CUDACompile:
+		return len(e.Line.Sources()) > 0 && (e.NamesCUDA() || e.Line.MentionsCUDA())
+	case scope == FailedCUDALink && e.IsNvcc():
+		return e.Step != command.Compile
 	case e.Step != command.Link:
 		return false
 	case scope == AnyLink:

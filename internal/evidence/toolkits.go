@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -27,7 +28,7 @@ func (t *Toolkits) OfNvcc() *toolchain.Toolkit {
 		return nil
 	}
 	return t.ofNvcc.get(func() *toolchain.Toolkit {
-		return toolchain.ToolkitOfNvcc(t.e.Line.Tool().Path, toolchain.HostTarget())
+		return t.e.ToolkitOfNvcc(t.e.Line.Tool().Path, toolchain.HostTarget())
 	})
 }
 
@@ -174,6 +175,18 @@ func (t *Toolkits) GuessedFor(path string) *toolchain.Toolkit {
 		return nil
 	}
 	return toolkit
+}
+
+// HowToGet tells the user how to install a library that the link's toolkit lacks.
+func (t *Toolkits) HowToGet(library string) string {
+	if target := t.e.Link().Target; target != toolchain.HostTarget() {
+		return toolchain.HowToInstallTarget(target)
+	}
+	var release dotted.Version
+	if fitting, _ := t.Fitting(); len(fitting) > 0 {
+		release = fitting[0].Version
+	}
+	return toolchain.HowToInstall(library, release) + "; or set LINKSHIM_CUDA to the root of a toolkit that has it"
 }
 
 // MayRun reports whether the toolkit has an nvcc that linkshim may start.

@@ -2,6 +2,7 @@
 package fspath
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,4 +110,10 @@ func Names(dir string) []string {
 	defer func() { _ = folder.Close() }()
 	names, _ := folder.Readdirnames(-1)
 	return names
+}
+
+// Absolute returns the path from the root, with its symbolic links kept.
+func Absolute(path string) string {
+	absolute, _ := filepath.Abs(path)
+	return cmp.Or(absolute, path)
 }

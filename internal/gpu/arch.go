@@ -3,8 +3,11 @@ package gpu
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Arch is a GPU architecture as nvcc names it, such as 90 or 90a.
@@ -112,3 +115,36 @@ func (c Code) String() string {
 	}
 	return "sm_" + c.Arch.String()
 }
+
+// Compare puts machine code before PTX, and orders each by its architecture.
+func (c Code) Compare(other Code) int {
+	if c.IsPTX != other.IsPTX {
+		return strings.Compare(other.String(), c.String())
+	}
+	return c.Arch.Compare(other.Arch)
+}
+
+// Serve reports whether a GPU can run any of the codes.
+func Serve(codes []Code, gpu Arch) bool {
+	return slices.ContainsFunc(codes, func(c Code) bool { return c.RunsOn(gpu) })
+}
+
+// Name is the architecture with its generation, as in "sm_61 (Pascal)".
+func (a Arch) Name() string {
+	generations := [...]struct {
+		first int
+		name  string
+	}{{130, ""}, {100, "Blackwell"}, {90, "Hopper"}, {89, "Ada"}, {80, "Ampere"}, {75, "Turing"}, {70, "Volta"}, {60, "Pascal"}, {50, "Maxwell"}, {30, "Kepler"}, {20, "Fermi"}, {10, "Tesla"}}
+	for _, g := range generations {
+		if a.Number >= g.first {
+			return strings.TrimSuffix("sm_"+a.String()+" ("+g.name+")", " ()")
+		}
+	}
+	return "sm_" + a.String()
+}
+
+// Names lists architectures for people.
+func Names(archs []Arch) string { return strings.Join(lists.Map(archs, Arch.Name), ", ") }
+
+// CodeNames lists codes for people.
+func CodeNames(codes []Code) string { return strings.Join(lists.Map(codes, Code.String), ", ") }

@@ -35,6 +35,7 @@ type ArchiveFile struct {
 	thin      bool
 	longNames []byte
 	exported  map[string]struct{}
+	nested    map[string]*ArchiveFile
 }
 
 // Exports reports whether a member defines the symbol.
@@ -53,7 +54,7 @@ const memberHeaderSize = 60
 
 // ReadArchive reads the tables at the start of an archive.
 func ReadArchive(path string) (*ArchiveFile, error) {
-	archive := &ArchiveFile{Path: path}
+	archive := &ArchiveFile{Path: path, nested: map[string]*ArchiveFile{}}
 	if err := (Location{Path: path}).With(archive.readTables); err != nil {
 		return nil, err
 	}
@@ -129,6 +130,9 @@ func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, err
 	member := Member{Name: memberName(name, a.longNames), header: offset, next: start}
 	if a.thin {
 		member.Path = RelativeTo(filepath.Dir(a.Path), member.Name)
+		if _, origin, isNested := strings.Cut(name, ":"); isNested && name[0] == '/' {
+			return a.nestedMember(member, origin)
+		}
 		return member, nil
 	}
 	member.next += size + size%2
@@ -136,6 +140,26 @@ func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, err
 		member.Location = Location{a.Path, start, size}
 	}
 	return member, nil
+}
+
+// nestedMember follows a thin archive's entry "/123:456" to offset 456 of the archive that it names.
+// ar flattens a thin archive that it is given, so that one is an ordinary archive.
+func (a *ArchiveFile) nestedMember(entry Member, origin string) (Member, error) {
+	origin, _, _ = strings.Cut(origin, " ")
+	offset, err := strconv.ParseInt(origin, 10, 64)
+	if err != nil {
+		return Member{}, a.damaged()
+	}
+	if a.nested[entry.Path] == nil {
+		a.nested[entry.Path], _ = ReadArchive(entry.Path)
+	}
+	inner := a.nested[entry.Path]
+	if inner == nil || inner.thin {
+		return Member{}, a.damaged()
+	}
+	member, err := inner.MemberAt(offset)
+	member.header, member.next = entry.header, entry.next
+	return member, err
 }
 
 func readMemberHeader(r *io.SectionReader, offset int64) (name string, size int64, ok bool) {
@@ -150,7 +174,7 @@ func readMemberHeader(r *io.SectionReader, offset int64) (name string, size int6
 // memberName resolves "name/", and "/123", which is an offset into the table of long names.
 func memberName(field string, longNames []byte) string {
 	digits, isLong := strings.CutPrefix(field, "/")
-	digits, _, _ = strings.Cut(digits, " ")
+	digits, _, _ = strings.Cut(strings.ReplaceAll(digits, ":", " "), " ")
 	if offset, err := strconv.Atoi(digits); isLong && err == nil && offset >= 0 && offset < len(longNames) {
 		name, _, _ := bytes.Cut(longNames[offset:min(len(longNames), offset+4096)], []byte("\n"))
 		field = string(name)

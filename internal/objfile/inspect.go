@@ -14,24 +14,6 @@ import (
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
 // answers no.
 
-// Versions returns the symbol versions that a linked file defines and those that it needs.
-func (l Location) Versions() (defined, needed []string) {
-	_ = l.withELF(func(file *elf.File) error {
-		definitions, _ := file.DynamicVersions()
-		for _, version := range definitions {
-			defined = append(defined, version.Name)
-		}
-		libraries, _ := file.DynamicVersionNeeds()
-		for _, library := range libraries {
-			for _, need := range library.Needs {
-				needed = append(needed, need.Dep)
-			}
-		}
-		return nil
-	})
-	return defined, needed
-}
-
 // Interpreter returns the program loader that a linked file names.
 func (l Location) Interpreter() (path string) {
 	_ = l.withELF(func(file *elf.File) error {

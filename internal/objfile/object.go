@@ -16,6 +16,8 @@ type Symbol struct {
 	Weak      bool
 	Hidden    bool
 	Versioned bool // a reference that is bound to a version of a needed library
+
+	version uint16
 }
 
 // Object is the link-time view of an ELF file: a relocatable object, a library or a program.
@@ -29,6 +31,8 @@ type Object struct {
 	Soname  string
 	Needed  []string
 	RunPath []string
+	// IsRPath is set if RunPath has the old tag, which also serves the libraries that this file loads.
+	IsRPath bool
 	BindNow bool
 
 	DeviceBytes       uint64 // the size of its embedded device code
@@ -38,7 +42,8 @@ type Object struct {
 	HostLTO           bool   // it holds gcc's intermediate code
 	Slim              bool   // and no machine code, so its symbols are unknown
 
-	index map[string]struct{}
+	index    map[string]struct{}
+	versions Versions
 }
 
 // Section names that nvcc gives to device code.

@@ -104,11 +104,19 @@ func (t *symbolTable) at(i int) entry {
 	binding, visibility := elf.ST_BIND(fields[0]), elf.ST_VISIBILITY(fields[1])
 	e := entry{local: binding == elf.STB_LOCAL, undefined: t.order.Uint16(fields[2:]) == 0, protected: visibility == elf.STV_PROTECTED}
 	e.Weak, e.Hidden = binding == elf.STB_WEAK, visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
-	e.Versioned = e.undefined && 2*i+1 < len(t.versions) && t.order.Uint16(t.versions[2*i:])&0x7fff > 1
+	if 2*i+1 < len(t.versions) {
+		e.version = t.order.Uint16(t.versions[2*i:])
+	}
+	e.Versioned = e.undefined && e.version&^hiddenVersion > baseVersion
 	if offset := int(t.order.Uint32(raw)); offset < len(t.names) {
 		e.Name, _, _ = strings.Cut(t.names[offset:], "\x00")
 	}
 	return e
+}
+
+func stringAt(names *elf.Section, offset uint64) string {
+	value, _ := bufio.NewReaderSize(io.NewSectionReader(names, int64(offset), 1<<20), 128).ReadString(0)
+	return strings.TrimSuffix(value, "\x00")
 }
 
 // readLinkage reads the dynamic section. debug/elf would read all names again for each question.
@@ -118,22 +126,21 @@ func (o *Object) readLinkage(file *elf.File) {
 		return
 	}
 	data, _ := readStart(section, 1<<20)
-	text := func(offset uint64) string {
-		value, _ := bufio.NewReaderSize(io.NewSectionReader(file.Sections[section.Link], int64(offset), 1<<20), 128).ReadString(0)
-		return strings.TrimSuffix(value, "\x00")
-	}
+	text := func(offset uint64) string { return stringAt(file.Sections[section.Link], offset) }
 	width, number := 8, file.ByteOrder.Uint64
 	if file.Class != elf.ELFCLASS64 {
 		width, number = 4, func(b []byte) uint64 { return uint64(file.ByteOrder.Uint32(b)) }
 	}
 	for ; len(data) >= 2*width; data = data[2*width:] {
-		switch value := number(data[width:]); elf.DynTag(number(data)) {
+		switch tag, value := elf.DynTag(number(data)), number(data[width:]); tag {
 		case elf.DT_NEEDED:
 			o.Needed = append(o.Needed, text(value))
 		case elf.DT_SONAME:
 			o.Soname = text(value)
 		case elf.DT_RUNPATH, elf.DT_RPATH:
-			o.RunPath = strings.FieldsFunc(text(value), func(r rune) bool { return r == ':' })
+			if tag == elf.DT_RUNPATH || o.RunPath == nil { // the new tag overrules the old
+				o.RunPath, o.IsRPath = strings.FieldsFunc(text(value), func(r rune) bool { return r == ':' }), tag == elf.DT_RPATH
+			}
 		case elf.DT_FLAGS:
 			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -74,4 +75,16 @@ func OnlyNamesCUDA(cmd *command.Command, program objfile.Location) bool {
 		}
 	}
 	return !slices.ContainsFunc(linked.Undefined, func(s objfile.Symbol) bool { return toolchain.LibraryFor(s.Name) != "" })
+}
+
+// doesNothing reports whether a source is empty, or holds only a main that returns.
+func doesNothing(cmd *command.Command, source string) bool {
+	const longest = 100
+	isPlainFile := objfile.Identify(source).Kind == objfile.Empty || objfile.Identify(source).Kind == objfile.Text
+	if len(cmd.Sources()) != 1 || !isPlainFile || fspath.Size(source) > longest {
+		return source == os.DevNull
+	}
+	text, _ := os.ReadFile(source)
+	head, body, _ := strings.Cut(strings.Join(strings.Fields(string(text)), ""), "{")
+	return head == "" || (strings.HasPrefix(head, "intmain(") && (body == "}" || body == "return0;}"))
 }

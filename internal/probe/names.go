@@ -1,20 +1,12 @@
-// Package probe recognises a build system's test of what works. Repairing one would give the build
-// a wrong answer.
 package probe
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
 )
-
-// Is reports whether the command, run by this process in dir, is a probe.
-func Is(cmd *command.Command, dir string) bool {
-	return IsByName(cmd, dir) || hasThrowawayInput(cmd, dir) || isSilenced()
-}
 
 // IsByName knows the files and folders that the common build systems use for their probes.
 func IsByName(cmd *command.Command, dir string) bool {
@@ -37,7 +29,8 @@ func IsByName(cmd *command.Command, dir string) bool {
 }
 
 func isConftest(path string) bool {
-	return strings.Contains(path, "conftest") && strings.HasPrefix(strings.TrimPrefix(filepath.Base(path), "lib"), "conftest")
+	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
+	return strings.HasPrefix(name, "conftest") || strings.HasPrefix(name, "_configtest")
 }
 
 var probeFolders = [...]string{

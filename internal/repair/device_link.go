@@ -51,6 +51,11 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	if len(archs) == 0 {
 		return f
 	}
+	if !shareGPU(e, archs) {
+		f.Why += fmt.Sprintf("; the objects are for %s, and no one GPU can run all of them", gpu.Names(archs))
+		f.Fix = "compile all of them with the same -arch or -gencode options"
+		return f
+	}
 	nvcc, obstacle := nvccFor(e, objects)
 	if obstacle != nil {
 		return rule.Blocked(obstacle)
@@ -65,6 +70,15 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	}
 	f.Gives = evidence.DeviceLinked
 	return f
+}
+
+// shareGPU reports whether some architecture has the code of every object that the link uses.
+func shareGPU(e *evidence.Command, archs []gpu.Arch) bool {
+	used := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.AwaitsDeviceLink() })
+	codes := lists.Map(used, func(u *link.Unit) []gpu.Code { return evidence.CodesIn(u.Object) })
+	return slices.ContainsFunc(archs, func(arch gpu.Arch) bool {
+		return lists.All(codes, func(of []gpu.Code) bool { return gpu.Serve(of, arch) })
+	})
 }
 
 // coversAllOf is false if an old device link covers code that is not among the inputs.

@@ -33,6 +33,8 @@ type Event struct {
 	Status   int               `json:"status"`
 	Repairs  []rewrite.Finding `json:"repairs"`
 	Problems []rewrite.Finding `json:"problems"`
+	// Probe is set if the command was a build system's test.
+	Probe bool `json:"probe,omitempty"`
 
 	// AfterShownRun is set if the original command ran so long that its messages were passed on.
 	AfterShownRun bool `json:"-"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/linkshim/linkshim/internal/ansi"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -56,9 +57,9 @@ func (e *Event) Details(colour bool) string {
 	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
 		w.WriteString("  this was tried, and undone because it was not enough:\n")
 		w.findings(e.Repairs)
-		if lines := strings.FieldsFunc(e.Remaining, func(r rune) bool { return r == '\n' }); len(lines) > 0 {
+		if lines := strings.FieldsFunc(ansi.Plain(strings.ReplaceAll(e.Remaining, "\t", " ")), func(r rune) bool { return r == '\n' }); len(lines) > 0 {
 			w.WriteString("  with it, the tool said:\n")
-			w.part("    ", "", withoutColour(lines), maxRemainingLines)
+			w.part("    ", "", lines, maxRemainingLines)
 		}
 	}
 	return w.String()
@@ -108,17 +109,4 @@ func quoteEach(lines [][]string) (quoted []string) {
 		quoted = append(quoted, quote.Words(words...))
 	}
 	return quoted
-}
-
-// withoutColour drops the codes that tools use on a terminal. Importing regexp for this would
-// add a twentieth to every shim's start.
-func withoutColour(lines []string) []string {
-	for i, line := range lines {
-		parts := strings.Split(strings.NewReplacer("\r", "", "\t", " ").Replace(line), "\x1b[")
-		for j := 1; j < len(parts); j++ {
-			parts[j] = parts[j][strings.IndexAny(parts[j], "mK")+1:]
-		}
-		lines[i] = strings.Join(parts, "")
-	}
-	return lines
 }

@@ -27,8 +27,12 @@ type Rule struct {
 	// Once keeps the rule from running again after a repair, because its evidence would still
 	// show the fault: it is a message, or the edit cannot be seen in the command.
 	Once bool
+	// InCompilerTest lets the rule repair a build system's test of a CUDA compiler that the project requires.
+	InCompilerTest bool
 
-	Check func(*evidence.Command) []Finding
+	// Check is for the stages of a command, and CheckFile for OnFile and OnOutput.
+	Check     func(*evidence.Command) []Finding
+	CheckFile func(*evidence.File) []Finding
 }
 
 // Finding is a fault, with the edits that repair it, or advice, or both. The advice is shown if
@@ -40,6 +44,9 @@ type Finding struct {
 	Fix     string // what the user can do, if linkshim does not
 	Caveat  string // what the user must still know after the repair
 	Suspect bool   // the result may well work, so this is only a note
+
+	// Explains is the sonames, versions and symbols of a file that the finding accounts for.
+	Explains []string
 
 	Edits []command.Edit
 	Work  []work.Item // what must be made before the edited command can run
@@ -62,6 +69,12 @@ func Note(subject, why, fix string) Finding {
 
 // Blocked returns the advice for what stands in the way of a repair.
 func Blocked(by *evidence.Obstacle) Finding { return Advice(by.Subject, by.Why, by.Fix) }
+
+// For returns the finding as the cause of what a file lacks.
+func (f Finding) For(names ...string) Finding {
+	f.Explains = names
+	return f
+}
 
 // IsRepair reports whether the finding has edits.
 func (f Finding) IsRepair() bool { return len(f.Edits) > 0 }

@@ -28,6 +28,9 @@ const (
 	Off    Mode = "off"
 )
 
+// RunVariable is set by linkshim run, and is no setting of the user's.
+const RunVariable = "LINKSHIM_RUN"
+
 // Settings is the user's choices.
 type Settings struct {
 	rewrite.Options
@@ -35,6 +38,8 @@ type Settings struct {
 	Journal   string // a path, or empty for the default
 	NoJournal bool
 	Quiet     bool
+	// Run names the linkshim run that the command is part of, if any.
+	Run string
 }
 
 // Load reads the settings. Each bad one gives a complaint, and has no effect.
@@ -72,6 +77,7 @@ func Load(getenv func(string) string) (s Settings, complaints []string) {
 			s.LinkFlags = nil
 		}
 	}
+	s.Run = getenv(RunVariable)
 	s.Journal = value("LINKSHIM_JOURNAL")
 	s.NoJournal = strings.EqualFold(s.Journal, "off")
 	switch strings.ToLower(value("LINKSHIM_QUIET")) {

@@ -150,6 +150,19 @@ func (c *call) mayLaunchTool() bool {
 	return !isArchiver
 }
 
+// withTool returns the call with the tool at another path.
+func (c call) withTool(path string) *call {
+	if path == c.tool.Path {
+		return &c
+	}
+	if c.between == nil {
+		c.program = activate.Real{Path: path, Name: path}
+	} else {
+		c.between = append(slices.Clone(c.between[:len(c.between)-1]), path)
+	}
+	return &c
+}
+
 // spec is the process that runs the tool with these arguments.
 func (c *call) spec(args []string) process.Spec {
 	return process.Spec{Path: c.program.Path, Argv: slices.Concat([]string{c.program.Name}, c.between, args), Env: c.env}

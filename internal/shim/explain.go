@@ -49,7 +49,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	case !isRepeatable(cmd):
 		return &Explanation{Untouched: "it uses a pipe or a terminal, so it cannot be run twice"}, nil
 	}
-	typed := c.spec(nil).Argv
+	typed := *c
 	if c.between != nil { // a launcher could write files of its own
 		c.program, c.between = activate.Real{Path: c.tool.Path, Name: c.tool.Path}, nil
 	}
@@ -67,7 +67,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	}
 	explanation := &Explanation{Event: event, Succeeds: result.OK(), Messages: result.Text()}
 	if event != nil && event.Outcome == report.Repaired {
-		explanation.Corrected = j.corrected(event, typed)
+		explanation.Corrected = j.corrected(event, typed.withTool(j.final.Tool().Path).spec(nil).Argv)
 	}
 	return explanation, nil
 }

@@ -1,7 +1,6 @@
 package shim
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
@@ -20,7 +18,7 @@ import (
 )
 
 // maxRepairedRuns bounds the runs after the original one.
-const maxRepairedRuns = 3
+const maxRepairedRuns = 6
 
 // job takes one command through the rules.
 type job struct {
@@ -29,6 +27,7 @@ type job struct {
 	settings settings.Settings
 	dir      string
 	started  time.Time
+	probe    probe.Kind
 	trial    bool // for explain: every run writes to the scratch folder
 
 	supervisor process.Supervisor
@@ -69,12 +68,18 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 
 // run returns the result that the user gets, and what there is to tell, if anything.
 func (j *job) run() (*process.Result, *report.Event) {
-	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options)
+	if j.probe == probe.Question {
+		return j.answerQuestion()
+	}
+	session := j.newSession()
 	event := &report.Event{}
 	cmd := j.original
 	var last *process.Result
 	found := session.Examine(cmd, rewrite.BeforeRun, "")
 	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); {
+		if runs == 0 && j.turnsOutQuestion(found) {
+			return j.answerQuestion()
+		}
 		if len(found.Repairs) == 0 {
 			last = j.asGiven()
 		} else {
@@ -97,8 +102,8 @@ func (j *job) run() (*process.Result, *report.Event) {
 	}
 	event.Problems = found.Problems
 	sound := len(found.Repairs) == 0 && !slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return !f.Suspect })
-	if last.OK() && j.hasAnsweredProbe(event) {
-		return j.asGiven(), nil
+	if (last.OK() && j.hasAnsweredProbe(event)) || (cmd == j.original && j.turnsOutQuestion(found)) {
+		return j.answerQuestion()
 	}
 	if last.OK() && (sound || cmd == j.original) {
 		return j.accept(cmd, last, event)
@@ -106,10 +111,8 @@ func (j *job) run() (*process.Result, *report.Event) {
 	return j.giveUp(cmd, last, event)
 }
 
-// hasAnsweredProbe reports whether the repaired output shows that the command was a probe after all.
-func (j *job) hasAnsweredProbe(event *report.Event) bool {
-	output := objfile.Location{Path: cmp.Or(j.settings.Output, j.original.Output())}
-	return !lists.All(event.Repairs, rewrite.Finding.IsRequested) && probe.OnlyNamesCUDA(j.original, output)
+func (j *job) newSession() *rewrite.Session {
+	return rewrite.NewSession(j.shop, j.env.Get, j.settings.Options).ForProbe(j.probe)
 }
 
 func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
@@ -182,7 +185,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
 	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
-	event.Outcome, event.Status = outcome, result.Status.ExitStatus()
+	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.probe != probe.None
 	j.final = cmd
 	return event
 }
@@ -205,5 +208,7 @@ func (j *job) publish(event *report.Event) {
 			message += report.Line("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
 		}
 	}
-	say(message)
+	if !event.Probe {
+		say(message)
+	}
 }

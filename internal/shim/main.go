@@ -36,7 +36,9 @@ func Main(words []string, defaultTool string) {
 	if j == nil {
 		fail(c.spec(c.args).Exec())
 	}
-	j.hintAtCMakeHook(words[0])
+	if j.probe == probe.None {
+		j.hintAtCMakeHook(words[0])
+	}
 	result, event := j.runSafely()
 	j.cleanUp()
 	result.Release()
@@ -70,17 +72,26 @@ func prepare(c *call) (j *job) {
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice.
 	dir, _ := os.Getwd()
-	if probe.Is(cmd, dir) || cmd.Option(command.Nvcc, "-run") != nil {
+	if cmd.Option(command.Nvcc, "-run") != nil {
+		return nil
+	}
+	kind := probe.KindOf(cmd, dir)
+	mayShowCause := os.Getenv(settings.RunVariable) != "" && (cmd.Tool().Grammar == command.Nvcc || cmd.MentionsCUDA())
+	if kind == probe.Question && !mayShowCause {
 		return nil
 	}
 	chosen, complaints := settings.Load(os.Getenv)
 	for _, complaint := range complaints {
-		say(report.Line("%s", complaint))
+		if kind == probe.None {
+			say(report.Line("%s", complaint))
+		}
 	}
 	if chosen.Mode == settings.Off || !isRepeatable(cmd) {
 		return nil
 	}
-	return newJob(c, cmd, chosen, dir)
+	j = newJob(c, cmd, chosen, dir)
+	j.probe = kind
+	return j
 }
 
 func isWatched(cmd *command.Command) bool {

@@ -5,13 +5,14 @@ import (
 	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/probe"
 )
 
 // recordCompile remembers a compile or a device link that has succeeded. Failing to is no fault:
 // a later link then explains where it would have repaired.
 func (j *job) recordCompile(cmd *command.Command) {
 	switch {
-	case j.trial:
+	case j.trial, j.probe != probe.None:
 	case cmd.Step() == command.DeviceLink:
 		j.recordObject(cmd, cmd.Output(), nil)
 	case cmd.MakesObjects():
@@ -31,6 +32,7 @@ func (j *job) recordObject(cmd *command.Command, object string, source *command.
 	record := compiles.Record{Dir: j.dir, Started: j.started}
 	if cmd.Tool().Grammar != command.Nvcc {
 		record.IncludeDirs = cmd.IncludeDirs()
+		record.GivenHeaders = len(record.IncludeDirs) > len(j.original.IncludeDirs())
 		_ = compiles.Save(object, record)
 		return
 	}
@@ -39,7 +41,7 @@ func (j *job) recordObject(cmd *command.Command, object string, source *command.
 	if err != nil {
 		return
 	}
-	record.Nvcc, record.Args, record.Env = j.tool.Path, bare.Expanded(), lists.Filter(j.env, compiles.Matters)
+	record.Nvcc, record.Args, record.Env = cmd.Tool().Path, bare.Expanded(), lists.Filter(j.env, compiles.Matters)
 	if made.HostLTO {
 		record.InputDigest, _ = j.shop.InputDigest(&record)
 	}

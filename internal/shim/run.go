@@ -57,7 +57,7 @@ func (j *job) start(cmd *command.Command, audience process.Audience) (*process.R
 		return nil, err
 	}
 	defer done()
-	spec := j.spec(cmd.Argv())
+	spec := j.withTool(cmd.Tool().Path).spec(cmd.Argv())
 	spec.Env = spec.Env.Without(cmd.ClearedVariables()...)
 	return j.supervisor.Run(spec, stdin, audience)
 }

@@ -3,10 +3,7 @@ package toolchain
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 )
 
@@ -69,6 +66,11 @@ func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 	if nvcc := fspath.FirstOnPath("nvcc", getenv("PATH")); nvcc != "" {
 		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Kind: NvccOnPath})
 	}
+	for _, dir := range filepath.SplitList(getenv("LIBRARY_PATH")) {
+		if filepath.IsAbs(dir) {
+			toolkits = Add(toolkits, ToolkitNear(dir, target), Source{Variable, "LIBRARY_PATH"})
+		}
+	}
 	for _, name := range []string{"CONDA_PREFIX", "VIRTUAL_ENV"} {
 		if prefix := getenv(name); prefix != "" {
 			toolkits = Add(toolkits, ToolkitAt(prefix, target), Source{Variable, name})
@@ -97,20 +99,4 @@ func Add(toolkits []*Toolkit, toolkit *Toolkit, source Source) []*Toolkit {
 	}
 	toolkit.Source = source
 	return append(toolkits, toolkit)
-}
-
-// SupportedGXX returns the newest g++-N on the search path with N at most newest, or "".
-func SupportedGXX(newest int, searchPath string) string {
-	for version := min(newest, 99); version >= 5; version-- {
-		if name := "g++-" + strconv.Itoa(version); len(fspath.OnPath(name, searchPath)) > 0 {
-			return name
-		}
-	}
-	return ""
-}
-
-// NewestGCCIn finds the toolkit's limit in its error message, or in the header that prints that.
-func NewestGCCIn(text string) int {
-	_, rest, _ := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
-	return dotted.Parse(rest).Major()
 }

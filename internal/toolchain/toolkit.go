@@ -12,7 +12,6 @@ import (
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
@@ -34,6 +33,13 @@ func HostTarget() Target {
 		return Target(elf.EM_AARCH64)
 	}
 	return Target(elf.EM_X86_64)
+}
+
+// TargetNamed reads a target triplet. One that CUDA does not build for counts as this machine's.
+func TargetNamed(triplet string) Target {
+	processor, _, _ := strings.Cut(triplet, "-")
+	machine := map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64, "powerpc64le": elf.EM_PPC64}[processor]
+	return cmp.Or(Target(machine), HostTarget())
 }
 
 // String is the processor's name in a target triplet.
@@ -105,7 +111,27 @@ func ToolkitNear(dir string, target Target) *Toolkit {
 	if toolkit := toolkitOf(root, dir); toolkit != nil || root == "/usr" || root == "/" {
 		return toolkit
 	}
-	return ToolkitAt(root, target)
+	return ToolkitAt(cmp.Or(besideInSDK(root, "math_libs", "cuda"), root), target)
+}
+
+// besideInSDK returns another part of the HPC SDK, which keeps each in PART/VERSION, or "".
+func besideInSDK(root, part, other string) string {
+	if filepath.Base(root) == part { // it holds links to the default version
+		return filepath.Join(filepath.Dir(root), other)
+	}
+	if filepath.Base(filepath.Dir(root)) == part {
+		return filepath.Join(filepath.Dir(filepath.Dir(root)), other, filepath.Base(root))
+	}
+	return ""
+}
+
+// partsBeside returns the roots of the HPC SDK's libraries that belong to the toolkit.
+func (t *Toolkit) partsBeside() []string {
+	maths := besideInSDK(t.Root, "cuda", "math_libs")
+	if maths == "" {
+		return nil
+	}
+	return []string{maths, filepath.Join(besideInSDK(t.Root, "cuda", "comm_libs"), "nccl")}
 }
 
 func toolkitOf(root, dir string) *Toolkit {
@@ -116,6 +142,10 @@ func toolkitOf(root, dir string) *Toolkit {
 	t.Version = t.readVersion()
 	for _, other := range append(otherWheels(dir), filepath.Join(root, "nvvm", "lib64"), filepath.Join(root, "extras", "CUPTI", "lib64")) {
 		t.include(other)
+	}
+	for _, part := range t.partsBeside() {
+		t.include(filepath.Join(part, "lib64"))
+		t.include(filepath.Join(part, "lib"))
 	}
 	if fspath.Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
 		t.include(filepath.Join(root, "lib"))
@@ -165,54 +195,6 @@ func (t *Toolkit) readVersion() (version dotted.Version) {
 		return header
 	}
 	return version
-}
-
-// RuntimeHeader declares the runtime's functions, and holds its release.
-const RuntimeHeader = "cuda_runtime_api.h"
-
-// IncludeDir returns the folder of the toolkit's headers, or "" if it has none.
-func (t *Toolkit) IncludeDir() string {
-	candidates := []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")}
-	if filepath.Dir(t.Dir) != t.Root { // each target has its own
-		slices.Reverse(candidates)
-	}
-	dir, _ := lists.Find(candidates, func(dir string) bool { return fspath.Exists(filepath.Join(dir, RuntimeHeader)) })
-	return dir
-}
-
-// Header returns the text of one of the toolkit's headers, or "".
-func (t *Toolkit) Header(name string) string {
-	dir := t.IncludeDir()
-	if dir == "" {
-		return ""
-	}
-	text, _ := os.ReadFile(filepath.Join(dir, name))
-	return string(text)
-}
-
-// Renames reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
-// An object that calls the plain name was then not compiled with them.
-func (t *Toolkit) Renames(name string) bool {
-	for line := range strings.Lines(t.Header(RuntimeHeader)) {
-		if strings.Contains(line, name+"_v2") && slices.Equal(strings.Fields(line), []string{"#define", name, name + "_v2"}) {
-			return true
-		}
-	}
-	return false
-}
-
-// HeaderVersion returns the release of the runtime's headers in a folder.
-func HeaderVersion(include string) dotted.Version {
-	if include == "" {
-		return nil
-	}
-	header, _ := os.ReadFile(filepath.Join(include, RuntimeHeader))
-	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
-	number := dotted.Parse(rest).Major()
-	if number == 0 {
-		return nil
-	}
-	return dotted.Version{number / 1000, number % 1000 / 10}
 }
 
 // Library returns the file that -lname would mean in the toolkit, or nil.

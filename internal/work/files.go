@@ -43,3 +43,18 @@ func (w DeviceLink) do(s *Shop) (string, error) {
 	}
 	return step, s.mustRun("the device link", argv, env, "")
 }
+
+// CompileLine makes an object from one line of C.
+type CompileLine struct{ Compiler, Source, Output string }
+
+func (w CompileLine) product() string { return w.Output }
+
+func (w CompileLine) do(s *Shop) (string, error) {
+	source := strings.TrimSuffix(w.Output, ".o") + ".c"
+	step, err := WriteFile{source, w.Source + "\n"}.do(s)
+	if err != nil {
+		return "", err
+	}
+	argv := []string{w.Compiler, "-xc", "-O", "-fPIC", "-c", source, "-o", w.Output}
+	return step + " && " + s.shellCommand(argv...), s.mustRun("the compile", argv, s.env, "")
+}

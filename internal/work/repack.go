@@ -59,11 +59,18 @@ func (w Repack) sourceOf(member objfile.Member) objfile.Location {
 // step is the short way to do it by hand.
 func (w Repack) step(s *Shop, members []objfile.Member) string {
 	if objfile.Identify(w.Archive).Kind == objfile.ThinArchive {
+		var steps []string
 		words := []string{"ar", "qcs", w.Output}
 		for _, member := range members {
-			words = append(words, w.sourceOf(member).Path)
+			source := w.sourceOf(member)
+			if isInOtherArchive := source.Size > 0; isInOtherArchive {
+				copied := filepath.Join(filepath.Dir(w.Output), filepath.Base(member.Name))
+				steps = append(steps, s.shellCommand("ar", "p", source.Path, member.Name)+" >"+s.shellCommand(copied))
+				source.Path = copied
+			}
+			words = append(words, source.Path)
 		}
-		return s.shellCommand(words...)
+		return strings.Join(append(steps, s.shellCommand(words...)), " && ")
 	}
 	steps := []string{s.shellCommand("cp", w.Archive, w.Output)}
 	for _, member := range members {

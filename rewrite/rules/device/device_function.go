@@ -2,9 +2,13 @@ package device
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -46,11 +50,43 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 	}
 	for _, symbol := range namedAfter("Undefined reference to") {
 		// nvcc leaves a host symbol for each device function and variable, which shows where that is.
-		if o, found := lists.Find(e.Device.Objects(e.Link().Named()), func(o *objfile.Object) bool { return o.AllDefinitions()[symbol] }); found {
-			findings = append(findings, whyUnreachable(symbol, o))
+		defines := func(o *objfile.Object) bool { return o.AllDefinitions()[symbol] }
+		definer, found := lists.Find(e.Device.Objects(e.Link().Named()), defines)
+		if !found {
+			definer, found = lists.Find(sharedLibrariesOfBuild(e), defines)
+		}
+		if found {
+			findings = append(findings, whyUnreachable(symbol, definer))
+		} else {
+			findings = append(findings, rule.Advice(symbol,
+				fmt.Sprintf("no object or archive on the line has the device code of %s, and nvlink reads no shared library", evidence.Demangled(symbol)),
+				"put the object that defines it on the line, compiled with -dc, or a static library of it"))
 		}
 	}
 	return findings
+}
+
+// sharedLibrariesOfBuild returns those with device code in the CMake folder. CMake leaves them off a device link.
+func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
+	dir, _ := os.Getwd()
+	root := fspath.NearestWith(dir, "CMakeCache.txt")
+	if root == "" {
+		return nil
+	}
+	entriesLeft := 20000
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		entriesLeft--
+		switch {
+		case err != nil || entriesLeft < 0:
+			return filepath.SkipAll
+		case entry.IsDir() && entry.Name() == "CMakeFiles":
+			return filepath.SkipDir
+		case entry.Type().IsRegular() && strings.Contains(entry.Name(), ".so"):
+			libraries = append(libraries, e.Files.Imports(path))
+		}
+		return nil
+	})
+	return lists.Filter(libraries, func(o *objfile.Object) bool { return o != nil && o.DeviceBytes > 0 })
 }
 
 // whyUnreachable says why nvlink misses a definition in an object.

@@ -11,6 +11,6 @@ func TestDeviceFunction(t *testing.T) {
 	bench.Check(&DeviceFunction,
 		ruletest.Case{Line: `nvcc -c caller.cu -o x.o`, Want: `^advice: a kernel calls twice\(int\)`},
 		ruletest.Case{Line: `nvcc -dlink caller.o whole.o`, Want: `^advice: whole.o defines twice\(int\) but was compiled without -dc`},
-		ruletest.Case{Line: `nvcc -dlink caller.o`},
+		ruletest.Case{Line: `nvcc -dlink caller.o`, Want: `no object or archive on the line has`},
 	)
 }

@@ -88,6 +88,8 @@ func translate(e *evidence.Command, a *command.Arg, words []string) []command.Pi
 	switch {
 	case a.Role() == command.Input && strings.HasPrefix(a.Text(), "@"):
 		return expandResponseFile(e, a)
+	case strings.HasPrefix(a.Text(), "-Wp,") && strings.Contains(a.Text(), ",-M"):
+		return translateDependencyFile(a.Text())
 	case a.Name() == "-std":
 		return translateStandard(e, a)
 	case isGCCsUseOfSharedName(a), a.Role() == command.Unknown && isGCCFlag(a.Text()):
@@ -97,6 +99,15 @@ func translate(e *evidence.Command, a *command.Arg, words []string) []command.Pi
 		return splitJoinedValue(a.Text())
 	}
 	return nil
+}
+
+// translateDependencyFile leaves the file to nvcc. The host compiler would list nvcc's temporary source in it.
+func translateDependencyFile(option string) []command.Piece {
+	parts := strings.Split(option, ",")
+	if len(parts) != 3 || (parts[1] != "-MD" && parts[1] != "-MMD") {
+		return nil
+	}
+	return []command.Piece{command.ForNvcc(parts[1], "-MF", parts[2])}
 }
 
 func expandResponseFile(e *evidence.Command, a *command.Arg) []command.Piece {

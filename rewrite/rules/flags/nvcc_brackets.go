@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -45,7 +46,7 @@ func checkNvccBrackets(e *evidence.Command) []rule.Finding {
 	switch taken, all := countMembers(e, b.whole); {
 	case taken == all:
 		return nil
-	case taken == 0 && e.IsShared():
+	case taken == 0 && e.IsShared() && !addsUnmetNeed(e, b.whole):
 		return rule.One(rule.Repair(subject, why, b.asOneList()...))
 	default:
 		return rule.One(rule.Note(subject,
@@ -108,14 +109,30 @@ func (b brackets) asOneList() []command.Edit {
 	return append(command.RemoveAll(b.words), command.Append(command.ForLinker(list...)))
 }
 
-// countMembers counts the members of archives, and those that the link has taken.
-func countMembers(e *evidence.Command, archives []*command.Arg) (taken, all int) {
-	var members []*objfile.Object
+// addsUnmetNeed reports whether the archives' members need a symbol that the link lacks. A library
+// that loads without them would then no longer load.
+func addsUnmetNeed(e *evidence.Command, archives []*command.Arg) bool {
+	isDefined := func(name string) bool {
+		return e.Resolved().Definer(name) != nil || name == "_GLOBAL_OFFSET_TABLE_" || evidence.IsFromDeviceLink(name) ||
+			slices.ContainsFunc(e.Link().Inputs, func(in *link.Input) bool { return e.Exports(in.Path, name) })
+	}
+	return slices.ContainsFunc(membersOf(e, archives), func(member *objfile.Object) bool {
+		return slices.ContainsFunc(member.Undefined, func(s objfile.Symbol) bool { return !s.Weak && !isDefined(s.Name) })
+	})
+}
+
+func membersOf(e *evidence.Command, archives []*command.Arg) (members []*objfile.Object) {
 	for _, in := range e.Link().Named() {
 		if in.Kind.IsArchive() && slices.Contains(archives, in.Arg) {
 			members = append(members, e.ObjectsIn(in.Path)...)
 		}
 	}
+	return members
+}
+
+// countMembers counts the members of archives, and those that the link has taken.
+func countMembers(e *evidence.Command, archives []*command.Arg) (taken, all int) {
+	members := membersOf(e, archives)
 	loaded := map[*objfile.Object]bool{}
 	for _, u := range e.Resolved().Units {
 		loaded[u.Object] = true

@@ -3,7 +3,6 @@ package flags
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -14,53 +13,132 @@ import (
 
 // RetiredArch is the rule retired-arch.
 var RetiredArch = rule.Rule{
-	Name:     "retired-arch",
-	Summary:  "Explains a GPU architecture that this toolkit has retired, with the corrected flags.",
+	Name: "retired-arch",
+	Summary: "Takes out the GPU architectures that this toolkit has retired. The result runs on every supported GPU that the old list served, " +
+		"keeps PTX if the list had any, and has code for this machine's GPUs. If one of those would be lost, it only explains.",
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
-	Cost:     "the program no longer runs on those GPUs",
-	CMake:    "remove it from CMAKE_CUDA_ARCHITECTURES",
-	Make:     "remove its -gencode option",
+	Cost:     "the program does not run on this machine's GPU",
+	CMake:    "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, and list 75 if no other is left",
+	Make:     "change the -gencode and -arch options as the diff shows",
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.NvccStep,
-	Check:  checkRetiredArch,
+	// nvcc refuses an architecture in less time than it takes to list them.
+	Stages:         evidence.AfterFailure,
+	Scope:          evidence.NvccStep,
+	InCompilerTest: true,
+	Check:          checkRetiredArch,
+}
+
+// Threads of a warp are scheduled one by one from this architecture on.
+const firstWithoutLockstep = 70
+
+// archPlan is a list of architectures, split by what a toolkit can build.
+type archPlan struct {
+	oldest   gpu.Arch   // of the toolkit
+	retired  []gpu.Arch // of the list
+	original []gpu.Code
+	kept     []gpu.Code // by the words that stay
+	rebuilt  []gpu.Code // supported, but asked for by a word that must go
+	removed  []*command.Arg
+	wantsLTO bool
 }
 
 func checkRetiredArch(e *evidence.Command) []rule.Finding {
-	numbersIn := func(text string) []int { return lists.Map(gpu.ArchsIn(text), func(a gpu.Arch) int { return a.Number }) }
-	if !e.Messages.RejectArch() || len(e.ArchsOf(e.Line.Tool().Path)) == 0 {
+	requests := e.Device.ArchRequests()
+	if len(requests) == 0 || (!e.Messages.RejectArch() && !e.Messages.AreStale()) {
 		return nil
 	}
-	supported := []int{e.ArchsOf(e.Line.Tool().Path)[0].Number}
-	isRetired := func(arch int) bool { return arch >= 10 && arch < supported[0] }
-	// -code builds on -arch, so it cannot stay as it is if that goes.
-	baseIsRetired := slices.ContainsFunc(numbersIn(e.Line.Value(command.Nvcc, "-arch")), isRetired)
-	var retired []int
-	var edits []command.Edit
-	options, kept := e.Device.ArchOptions(), 0
-	for _, a := range options {
-		archs := lists.Distinct(numbersIn(a.Value()))
-		if !slices.ContainsFunc(archs, isRetired) && (a.Name() != "-code" || !baseIsRetired) {
+	supported := e.ArchsOf(e.Line.Tool().Path)
+	if len(supported) == 0 {
+		return nil
+	}
+	plan := planArchs(requests, supported[0])
+	if len(plan.retired) == 0 {
+		return nil
+	}
+	local := lists.Filter(e.LocalArchs(), func(a gpu.Arch) bool { return slices.Contains(supported, a) })
+	edits := append(command.RemoveAll(plan.removed[1:]), command.Replace(plan.removed[0], replacement(e, plan, local)...))
+	f := rule.Repair(plan.retired[0].String(),
+		fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
+	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)
+	if lists.All(plan.original, func(c gpu.Code) bool { return c.Number < firstWithoutLockstep }) {
+		f.Caveat += "; code that was written only for GPUs before sm_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
+	}
+	lost, losesLocalGPU := lists.Find(e.LocalArchs(), func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) })
+	f.Free = !losesLocalGPU
+	f.Fix = "change the flags as shown"
+	if losesLocalGPU {
+		f.Why += ", and this machine has " + lost.Name()
+		f.Fix = fmt.Sprintf("install CUDA %d, the last that builds for it", lost.LastMajor())
+		if toolkit := e.ToolkitThatBuildsFor(lost); toolkit != nil {
+			f.Fix = fmt.Sprintf("build with %s, of CUDA %s", toolkit.Nvcc, toolkit.Version)
+		}
+	}
+	return rule.One(f)
+}
+
+func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
+	plan := archPlan{oldest: oldest}
+	isRetired := func(a gpu.Arch) bool { return a.Number >= 10 && a.Number < oldest.Number }
+	for _, r := range requests {
+		// Code for link-time optimisation ends as machine code.
+		codes := append(lists.Map(r.LTO, func(a gpu.Arch) gpu.Code { return gpu.Code{Arch: a} }), r.Codes...)
+		retired := lists.Filter(append(lists.Map(codes, func(c gpu.Code) gpu.Arch { return c.Arch }), r.Virtual), isRetired)
+		plan.original, plan.retired = append(plan.original, codes...), append(plan.retired, retired...)
+		plan.wantsLTO = plan.wantsLTO || len(r.LTO) > 0
+		if len(retired) == 0 {
+			plan.kept = append(plan.kept, codes...)
 			continue
 		}
-		retired = append(retired, lists.Filter(archs, isRetired)...)
-		// Machine code for a current GPU stays, made from its own virtual architecture.
-		current := lists.Map(lists.Without(archs, isRetired), func(n int) command.Piece {
-			return command.ForNvcc("-gencode", fmt.Sprintf("arch=compute_%d,code=sm_%d", n, n))
-		})
-		edits, kept = append(edits, command.Replace(a, current...)), kept+len(current)
+		plan.removed = append(plan.removed, r.Words...)
+		plan.rebuilt = append(plan.rebuilt, lists.Without(codes, func(c gpu.Code) bool { return isRetired(c.Arch) })...)
 	}
-	if len(retired) == 0 {
-		return nil
+	plan.retired = slices.SortedFunc(slices.Values(lists.Distinct(plan.retired)), gpu.Arch.Compare)
+	return plan
+}
+
+// replacement returns the options that take the place of the retired ones.
+func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces []command.Piece) {
+	has := func(names ...string) bool { return e.Line.Option(command.Nvcc, names...) != nil }
+	if takesOneArch := has("-ptx", "-optix-ir", "-ltoir", "-E", "-cubin", "-dlto"); takesOneArch && len(plan.kept) == 0 {
+		arch := plan.oldest
+		if len(plan.rebuilt) > 0 {
+			arch = plan.rebuilt[0].Arch
+		} else if len(local) > 0 && has("-cubin", "-dlto") { // machine code alone, which must fit
+			arch = local[0]
+		}
+		return []command.Piece{command.ForNvcc("-arch=sm_" + arch.String())}
 	}
-	if len(edits) == len(options) && kept == 0 {
-		edits = append(edits, command.Append(command.ForNvcc(fmt.Sprintf("-arch=sm_%d", supported[0]))))
+	added := codesToAdd(plan, local)
+	for _, arch := range slices.SortedFunc(slices.Values(lists.Distinct(lists.Map(added, func(c gpu.Code) gpu.Arch { return c.Arch }))), gpu.Arch.Compare) {
+		for _, code := range lists.Filter(added, func(c gpu.Code) bool { return c.Arch == arch }) {
+			name := code.String()
+			if plan.wantsLTO && !code.IsPTX {
+				name = "lto_" + arch.String()
+			}
+			pieces = append(pieces, command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=%s", arch, name)))
+		}
 	}
-	oldest := slices.Min(retired)
-	return rule.One(rule.Finding{
-		Subject: strconv.Itoa(oldest),
-		Why:     fmt.Sprintf("%s no longer builds for compute_%d; its oldest architecture is compute_%d", e.Toolkits.NvccName(), oldest, supported[0]),
-		Fix:     fmt.Sprintf("use CUDA %d if you need those GPUs, or change the flags as shown", gpu.Arch{Number: oldest}.LastMajor()),
-		Edits:   edits,
-	})
+	return pieces
+}
+
+// codesToAdd returns what the list needs besides the words that stay.
+func codesToAdd(plan archPlan, local []gpu.Arch) []gpu.Code {
+	added := lists.Without(lists.Distinct(plan.rebuilt), func(c gpu.Code) bool { return slices.Contains(plan.kept, c) })
+	serves := func(codes []gpu.Code, isPTX bool, arch gpu.Arch) bool {
+		return gpu.Serve(lists.Filter(codes, func(c gpu.Code) bool { return c.IsPTX == isPTX }), arch)
+	}
+	// Whatever retired code served among the supported GPUs, the oldest architecture serves too.
+	nothingLeft := len(plan.kept)+len(added) == 0
+	for _, isPTX := range []bool{false, true} {
+		if nothingLeft || (serves(plan.original, isPTX, plan.oldest) && !serves(slices.Concat(plan.kept, added), isPTX, plan.oldest)) {
+			added = append(added, gpu.Code{Arch: plan.oldest, IsPTX: isPTX})
+		}
+	}
+	// New PTX needs a driver as new as the toolkit, and machine code does not.
+	for _, arch := range local {
+		if !gpu.Serve(plan.kept, arch) && !serves(added, false, arch) {
+			added = append(added, gpu.Code{Arch: arch})
+		}
+	}
+	return added
 }

@@ -19,14 +19,20 @@ var CUDAMajor = rule.Rule{
 	CMake:    "set CUDAToolkit_ROOT to the release that the prebuilt libraries use, or rebuild them",
 	Make:     "point -L at the release that the prebuilt libraries use, or rebuild them",
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
 	Check:  checkCUDAMajor,
 }
 
 const useOneToolkit = "compile and link with one toolkit: rebuild the object, or point -L at the toolkit that compiled it"
 
 func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
+	if e.Stage == evidence.AfterSuccess && e.WasRepaired() && !e.Output.IsStale() && e.Settings.Toolkit == "" {
+		return runtimeOfOtherMajor(e)
+	}
+	if e.Stage == evidence.AfterSuccess || !e.InScope(evidence.BrokenCUDALink) {
+		return nil
+	}
 	for _, d := range e.Dependencies() {
 		isOfToolkit := toolchain.IsCUDA(d.Name()) && !toolchain.IsDriver(d.Name())
 		if d.Library == nil && isOfToolkit && e.Messages.Has(d.Soname) && e.Libraries.WithSoname(d.Soname) == "" {
@@ -39,24 +45,24 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 		findings = append(findings, rule.Advice(m.Named.Path,
 			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Named.Path), useOneToolkit))
 	}
-	if len(findings) > 0 {
+	lacksCall := slices.ContainsFunc(e.Required(), func(ref link.Reference) bool {
+		return evidence.IsRuntimeOrDriver(ref.Name) && !evidence.IsRegistration(ref.Name)
+	})
+	if len(findings) > 0 || !lacksCall {
 		return findings
 	}
 	return runtimeOfOtherMajor(e)
 }
 
 func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
-	runtime := e.Libraries.Namesake(toolchain.Runtime)
-	lacksCall := slices.ContainsFunc(e.Required(), func(ref link.Reference) bool {
-		return evidence.IsRuntimeOrDriver(ref.Name) && !evidence.IsRegistration(ref.Name)
-	})
-	if runtime == nil || runtime.Path == "" || !lacksCall {
+	runtime, major := e.Libraries.LinkedRuntime()
+	if runtime == nil {
 		return nil
 	}
-	toolkit, made := toolchain.ToolkitNear(filepath.Dir(runtime.Path), e.Link().Target), e.Toolkits.Origin()
-	if toolkit == nil || made.Allows(toolkit.Version.Major()) {
+	made := e.Toolkits.Origin()
+	if made.Allows(major) || made.IsOfDependency {
 		return nil
 	}
 	return rule.One(rule.Advice(runtime.Path,
-		fmt.Sprintf("%s was built with %s, and %s is of CUDA %s", made.Witness, made.Release, runtime.Path, toolkit.Version), useOneToolkit))
+		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.Witness, made.Release, runtime.Path, major), useOneToolkit))
 }

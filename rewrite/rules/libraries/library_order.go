@@ -32,9 +32,16 @@ func checkLibraryOrder(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// A library of the user's own counts only where the link cannot do without it.
-	findings := repeatFor(e, e.Required(), e.IsLibraryWithCUDA)
+	findings := repeatFor(e, e.Required(), func(in *link.Input) bool { return e.IsLibraryWithCUDA(in) || standsInForCUDA(e, in, e.Required()) })
 	wanted := lists.Without(e.Undefined(), func(ref link.Reference) bool { return e.IsShared() && ref.FromShared() })
-	return append(findings, repeatFor(e, wanted, (*link.Input).IsCUDA)...)
+	return append(findings, repeatFor(e, wanted, func(in *link.Input) bool { return in.IsCUDA() || standsInForCUDA(e, in, wanted) })...)
+}
+
+// standsInForCUDA reports whether a library of the user's, such as a mock, has a function of NVIDIA's that is wanted.
+func standsInForCUDA(e *evidence.Command, in *link.Input, references []link.Reference) bool {
+	return !in.IsCUDA() && slices.ContainsFunc(references, func(ref link.Reference) bool {
+		return toolchain.LibraryFor(ref.Name) != "" && e.Exports(in.Path, ref.Name)
+	})
 }
 
 // repeatFor returns a finding for each library on the line that has one of the symbols.
@@ -65,6 +72,11 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 	loadsToday := e.Stage == evidence.AfterSuccess && !e.Output.File().BindNow && !e.Output.IsPythonModule()
 	if loadsToday && toolchain.IsDriver(in.Name()) {
 		return rule.Note(subject, why, "if the library is to load the driver by itself, name that after the objects")
+	}
+	// Code that only calls the library lazily loads today, also where that library is not installed.
+	registersKernels := slices.ContainsFunc(e.Undefined(), func(other link.Reference) bool { return evidence.IsRegistration(other.Name) })
+	if loadsToday && !registersKernels && !e.WasRepaired() {
+		return rule.Note(subject, why+"; the library stops if it comes to that call, unless whoever loads it supplies that", "name it after the objects")
 	}
 	// The library may borrow the program's copy. Its own would be a second one, with its own state.
 	if in.Kind.IsArchive() && mayBorrow(e, ref) {

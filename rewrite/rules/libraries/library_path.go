@@ -40,7 +40,7 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		case in.Skipped == "" && toolchain.RetirementOf(in.Name()) == nil:
 			findings = append(findings, rule.Advice(in.Arg.Value(),
 				fmt.Sprintf("lib%s is neither on the search path nor in a CUDA toolkit that fits this link", in.Name()),
-				"install it and add its folder with -L, or set LINKSHIM_CUDA to the root of a toolkit that has it"))
+				e.Toolkits.HowToGet(in.Name())))
 		}
 	}
 	return findings

@@ -1,6 +1,9 @@
 package libraries
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -30,13 +33,14 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 	}
 	// The runtime goes last, since static libraries need it in turn.
 	var runtime, advice []rule.Finding
-	for _, ref := range symbolsToSupply(e) {
+	for _, ref := range e.ToSupply() {
 		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
 		}
 		switch f := repair.Supply(e, ref, e.Knows(evidence.WasStatic)); {
 		case f == nil:
+			advice = append(advice, notInstalled(e, ref)...)
 		case !f.IsRepair():
 			advice = append(advice, *f)
 		case toolchain.Family(f.Subject) != toolchain.Runtime:
@@ -51,20 +55,19 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 	return append(runtime, advice...)
 }
 
-// symbolsToSupply returns what the linker insists on, and what a repaired output must not lack
-// although the linker would let it.
-func symbolsToSupply(e *evidence.Command) []link.Reference {
-	if !e.WasRepaired() {
-		return e.Required()
+// notInstalled explains a symbol whose name tells its library, if the machine has no such library.
+func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
+	name := toolchain.LibraryFor(ref.Name)
+	isKnownElsewhere := e.Libraries.Namesake(name) != nil || toolchain.RetirementOf(name) != nil || e.Libraries.SomeCUDALibraryExports(ref.Name)
+	hasIt := func(t *toolchain.Toolkit) bool {
+		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return toolchain.MayDefine(l.Name, ref.Name) })
 	}
-	isModule := e.Output.IsPythonModule()
-	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
-		if ref.FromShared() && e.IsShared() {
-			return false
-		}
-		isNeededToLoad := isModule || (!e.IsShared() && evidence.IsRegistration(ref.Name))
-		return isNeededToLoad || evidence.WasDropped(ref.Name, e.Facts)
-	})...)
+	// Projects give their own functions names such as cudaCheck and cuSetup.
+	mayBeUsers := (name == toolchain.Runtime || name == toolchain.Driver) && !evidence.IsRegistration(ref.Name)
+	if name == "" || e.Stage != evidence.AfterFailure || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.Toolkits.All(), hasIt) {
+		return nil
+	}
+	return rule.One(rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), e.Toolkits.HowToGet(name)))
 }
 
 // borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -24,16 +25,24 @@ var MissingRuntime = rule.Rule{
 	CMake: "enable CXX in project(); link OpenMP::OpenMP_CXX, Threads::Threads or ${CMAKE_DL_LIBS}",
 	Make:  "add the -l option to LDLIBS, after the CUDA libraries",
 
-	Stages: evidence.AfterFailure,
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,
 	Needs:  evidence.WasStatic,
 	Check:  checkMissingRuntime,
 }
 
 func checkMissingRuntime(e *evidence.Command) []rule.Finding {
-	references := lists.Without(e.Required(), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
+	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || !e.WasRepaired()) {
+		return nil
+	}
+	references := lists.Without(e.ToSupply(), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
 	if len(references) == 0 || e.Line.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
 		return nil
+	}
+	if ref, found := ignoredPragmas(e, references); found {
+		return rule.One(rule.Advice("OpenMP",
+			fmt.Sprintf("%s calls %s, and nothing was compiled with OpenMP, so with only its library the parallel parts would run on one thread", ref.From.Name, ref.Name),
+			"compile and link with -fopenmp (for nvcc, -Xcompiler -fopenmp)"))
 	}
 	openMP := "gomp"
 	if slices.ContainsFunc(references, func(ref link.Reference) bool { return strings.HasPrefix(ref.Name, "__kmpc_") }) {
@@ -53,6 +62,18 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return nil
+}
+
+// ignoredPragmas finds a call of OpenMP in a link that has no code for OpenMP's pragmas. Its clock works without.
+func ignoredPragmas(e *evidence.Command, references []link.Reference) (link.Reference, bool) {
+	isFromPragma := func(s objfile.Symbol) bool {
+		return strings.HasPrefix(s.Name, "GOMP_") || strings.HasPrefix(s.Name, "__kmpc_")
+	}
+	hasPragmas := slices.ContainsFunc(references, func(ref link.Reference) bool { return isFromPragma(ref.Symbol) }) ||
+		slices.ContainsFunc(e.UserObjects(), func(u *link.Unit) bool { return slices.ContainsFunc(u.Undefined, isFromPragma) })
+	return lists.Find(references, func(ref link.Reference) bool {
+		return !hasPragmas && !ref.FromShared() && strings.HasPrefix(ref.Name, "omp_") && !strings.HasPrefix(ref.Name, "omp_get_wti")
+	})
 }
 
 func wantsArchiveOf(e *evidence.Command, name string) bool {

@@ -33,11 +33,9 @@ func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 		if compilers == nil || !e.Messages.Has("@"+base.prefix) {
 			continue
 		}
-		defined, _ := compilers.Versions()
-		have := dotted.Newest(defined, base.prefix)
+		have := dotted.Newest(compilers.Versions().Defined(), base.prefix)
 		for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
-			_, needed := u.Versions()
-			if want := dotted.Newest(needed, base.prefix); slices.Compare(want, have) > 0 {
+			if want := dotted.Newest(u.Versions().Needed(), base.prefix); slices.Compare(want, have) > 0 {
 				findings = append(findings, rule.Advice(u.Name+" "+base.soname,
 					fmt.Sprintf("%s needs %s%s, and the compiler's %s ends at %s%s", u.Name, base.prefix, want, compilers.Name, base.prefix, have), base.fix))
 			}

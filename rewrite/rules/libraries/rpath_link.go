@@ -2,16 +2,13 @@ package libraries
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
-	"github.com/linkshim/linkshim/internal/work"
 )
 
 // RPathLink is the rule rpath-link.
@@ -50,16 +47,15 @@ func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
 	return findings
 }
 
-// showToLinker gives the linker the file's folder, or else a private one with nothing but the file in it.
 func showToLinker(e *evidence.Command, d link.Dependency, path string) rule.Finding {
-	f := rule.Repair(d.Soname, fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname))
-	dir := filepath.Dir(path)
-	if filepath.Base(path) != d.Soname || strings.Contains(dir, ":") || holdsOtherLibc(e, dir) {
-		alias := e.ScratchPath(d.Soname)
-		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)
-		f.Work, dir = []work.Item{work.Symlink{Path: alias, Target: fspath.Resolved(path)}}, filepath.Dir(alias)
+	f := repair.ShowToLinker(e, d.Soname, path)
+	f.Why = fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname)
+	if e.Link().FindIn(toolchain.ExpandOrigin(d.Of.RunPath, d.Of.Path), d.Soname) == "" && toolchain.IsCUDA(d.Name()) {
+		f.Caveat = repair.LoaderCaveat(e, path)
 	}
-	f.Edits = []command.Edit{command.Append(command.ForLinker("-rpath-link", dir))}
+	if len(f.Work) > 0 {
+		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)
+	}
 	return f
 }
 
@@ -71,11 +67,4 @@ func complainedOf(messages *evidence.Messages, soname string) bool {
 		}
 	}
 	return false
-}
-
-// holdsOtherLibc reports whether searching the folder would mix the host's glibc into a sysroot's.
-func holdsOtherLibc(e *evidence.Command, dir string) bool {
-	there := filepath.Join(dir, "libc.so.6")
-	libc := e.Resolved().WithSoname("libc.so.6")
-	return libc != nil && fspath.Exists(there) && !fspath.SameFile(there, libc.Path)
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -22,12 +24,18 @@ var ShadowedLibrary = rule.Rule{
 	CMake:    "link CUDA::cudart and its like, which are full paths, instead of bare names",
 	Make:     "name the library by its full path, or remove the old toolkit",
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.AnyLink,
 	Check:  checkShadowedLibrary,
 }
 
 func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
+	if e.Stage == evidence.AfterSuccess {
+		return runtimeOfOtherHeaders(e)
+	}
+	if !e.InScope(evidence.BrokenCUDALink) {
+		return nil
+	}
 	for _, m := range e.Libraries.Mismatches() {
 		if !mayOverrule(e, m) {
 			continue
@@ -42,6 +50,32 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
+func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
+	if !e.NamesCUDA() || e.Output.IsStale() || !compiles.AnyGivenHeaders() {
+		return nil
+	}
+	linked, major := e.Libraries.LinkedRuntime()
+	if linked == nil {
+		return nil
+	}
+	for _, u := range e.UserObjects() {
+		callsRuntime := slices.ContainsFunc(u.Undefined, func(s objfile.Symbol) bool { return evidence.IsRuntimeSymbol(s.Name) })
+		if !callsRuntime || e.ReleaseOf(u.Object).Allows(major) || !e.WasGivenHeaders(u.Object) {
+			continue
+		}
+		f := rule.Advice(linked.Path,
+			fmt.Sprintf("%s was given the headers of %s, and the linker found %s, of CUDA %d", u.Name, e.ReleaseOf(u.Object), linked.Path, major),
+			"name one toolkit with both -I and -L, and compile again")
+		better, _ := e.Toolkits.Pick(func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
+		if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
+			f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}
+		}
+		return rule.One(f)
+	}
+	return nil
 }
 
 // mayOverrule reports whether the better library may take the named one's place. A path or a

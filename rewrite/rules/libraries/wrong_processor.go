@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -37,10 +38,17 @@ func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
 		why := fmt.Sprintf("%s is for %s, and this link is for %s", wrong, toolchain.Target(model.MachineOf(wrong)), model.Target)
 		switch rightOneExists := in.SearchName != "" && in.Path != ""; {
 		case !rightOneExists:
-			findings = append(findings, rule.Advice(wrong, why, fmt.Sprintf("link a build of it for %s; a toolkit keeps each processor's under targets/", model.Target)))
+			findings = append(findings, rule.Advice(wrong, why, howToGetRightOne(e, in)))
 		case model.Linker == "lld" && e.Messages.Has(filepath.Base(wrong)):
 			findings = append(findings, rule.Repair(wrong, why, command.Replace(in.Arg, command.File(in.Path))))
 		}
 	}
 	return findings
+}
+
+func howToGetRightOne(e *evidence.Command, in *link.Input) string {
+	if in.IsCUDA() {
+		return e.Toolkits.HowToGet(in.Name())
+	}
+	return fmt.Sprintf("link a build of it for %s", e.Link().Target)
 }

@@ -1,10 +1,16 @@
 package sources
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -12,32 +18,129 @@ import (
 
 // HostCompiler is the rule host-compiler.
 var HostCompiler = rule.Rule{
-	Name:     "host-compiler",
-	Summary:  "Picks the newest installed host compiler that the toolkit supports, if the default is too new and the user has not chosen one.",
-	Symptoms: []string{"#error -- unsupported GNU version! gcc versions later than 12 are not supported!"},
-	CMake:    "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
-	Make:     "add -ccbin g++-N to nvcc's flags",
+	Name: "host-compiler",
+	Summary: "Gives nvcc an installed host compiler that fits, if the default is too new for the toolkit or too old for the C++ standard, " +
+		"or if the one that the command names is absent. If the command names one that exists, it only explains.",
+	Symptoms: []string{
+		"#error -- unsupported GNU version! gcc versions later than 12 are not supported!",
+		"nvcc fatal   : Failed to preprocess host compiler properties.",
+		"nvcc warning : The -std=c++20 flag is not supported with the configured host compiler. Flag will be ignored.",
+	},
+	CMake: "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
+	Make:  "add -ccbin g++-N to nvcc's flags",
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.NvccStep,
-	Once:   true,
-	Check:  checkHostCompiler,
+	Stages:         evidence.AfterFailure,
+	Scope:          evidence.NvccStep,
+	InCompilerTest: true,
+	Check:          checkHostCompiler,
+}
+
+// misfit is what is wrong with the host compiler, and which majors would do.
+type misfit struct {
+	why            string
+	family         toolchain.CompilerFamily
+	oldest, newest int
 }
 
 func checkHostCompiler(e *evidence.Command) []rule.Finding {
-	newest := toolchain.NewestGCCIn(e.Messages.Text)
-	if newest == 0 {
+	mayBeCause := e.Messages.Has("unsupported GNU version", "unsupported clang version", "the configured host compiler", "host compiler properties") ||
+		(skipsVersionCheck(e) && len(e.Messages.Errors()) > 0)
+	if !mayBeCause {
 		return nil
 	}
-	compiler := link.HostCompiler(e.Line)
-	f := rule.Advice(compiler,
-		fmt.Sprintf("%s is too new for this toolkit, which supports gcc up to %d", compiler, newest),
-		fmt.Sprintf("install g++-%d and pass it with -ccbin; -allow-unsupported-compiler rarely gets further", newest))
-	if installed := toolchain.SupportedGXX(newest, e.Getenv("PATH")); installed != "" {
-		f.Fix = "pass -ccbin " + installed
-		if link.ChosenHostCompiler(e.Line) == "" {
-			f.Edits = []command.Edit{command.Append(command.ForNvcc("-ccbin", installed))}
+	compiler := e.HostCompilerNamed(link.HostCompiler(e.Line))
+	wrong, found := findMisfit(e, compiler)
+	if !found {
+		return nil
+	}
+	f := rule.Advice(compiler.Name, wrong.why, fmt.Sprintf("install %s-%d and pass it with -ccbin", wrong.family, wrong.newest))
+	if wrong.newest == anyMajor {
+		f.Fix = fmt.Sprintf("install %s and pass it with -ccbin", wrong.family)
+	}
+	if compiler.Major == 0 && !standsForNativeCompiler(e, compiler.Name) {
+		f.Fix = "install it, or name the compiler that this build is meant for with -ccbin"
+		return rule.One(f)
+	}
+	fitting, isInstalled := e.NewestHostCompiler(wrong.family, wrong.oldest, wrong.newest)
+	if !isInstalled {
+		return rule.One(f)
+	}
+	// The project's other files are compiled with the default, so that is the best match for them.
+	if compiler.Major == 0 {
+		if usual := e.HostCompilerNamed(string(wrong.family)); usual.Major > 0 && usual.Major <= wrong.newest {
+			fitting = usual
 		}
 	}
+	f.Fix = "pass -ccbin " + fitting.Name
+	if compiler.Major == 0 || link.ChosenHostCompiler(e.Line) == "" {
+		f.Edits = append(command.RemoveAll(e.Line.Options(command.Nvcc, "-ccbin")), command.Append(command.ForNvcc("-ccbin", fitting.Name)))
+	}
 	return rule.One(f)
+}
+
+const anyMajor = math.MaxInt
+
+func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bool) {
+	wrong := misfit{family: compiler.Family}
+	if strings.Contains(filepath.Base(compiler.Name), "clang") {
+		wrong.family = toolchain.Clang
+	}
+	limits := e.Messages.Text
+	if toolkit := e.Toolkits.OfNvcc(); toolkit != nil {
+		limits += toolkit.Header(toolchain.CompilerLimitHeader)
+	}
+	wrong.newest = cmp.Or(wrong.family.NewestIn(limits), anyMajor)
+	described := fmt.Sprintf("%s is gcc %d", compiler.Name, compiler.Major)
+	if wrong.family == toolchain.Clang {
+		described = fmt.Sprintf("%s is clang %d", compiler.Name, compiler.Major)
+	}
+	standard := e.Line.Value(command.Nvcc, "-std")
+	switch {
+	case compiler.Major == 0 && !fspath.Exists(compiler.Name) && fspath.FirstOnPath(compiler.Name, e.Getenv("PATH")) == "":
+		wrong.why = fmt.Sprintf("nvcc's host compiler, %s, is not installed", compiler.Name)
+	case compiler.Major > wrong.newest && (!skipsVersionCheck(e) || failsInSystemHeader(e)):
+		wrong.why = fmt.Sprintf("%s, which is too new: %s supports up to %d", described, e.Toolkits.NvccName(), wrong.newest)
+	case compiler.Major > 0 && compiler.Major < oldestFor(wrong.family, standard):
+		wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard), oldestFor(wrong.family, standard)
+	}
+	return wrong, wrong.why != ""
+}
+
+// oldestFor is the first major with which nvcc takes a standard.
+func oldestFor(family toolchain.CompilerFamily, standard string) int {
+	if family == toolchain.Clang {
+		return map[string]int{"c++17": 5, "c++20": 11}[standard]
+	}
+	return map[string]int{"c++14": 5, "c++17": 7, "c++20": 10}[standard]
+}
+
+func skipsVersionCheck(e *evidence.Command) bool {
+	return e.Line.Option(command.Nvcc, "-allow-unsupported-compiler") != nil
+}
+
+// failsInSystemHeader tells an error that nvcc has with the compiler's own headers from one in the user's code.
+func failsInSystemHeader(e *evidence.Command) bool {
+	return slices.ContainsFunc(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
+		return strings.Contains(d.File, "/c++/") || strings.Contains(d.File, "/bits/") || strings.Contains(d.File, "/lib/gcc/") || strings.Contains(d.File, "/lib/clang/")
+	})
+}
+
+// standsForNativeCompiler reports whether any other release of gcc or clang would build the same
+// program as an absent one. A cross compiler or a wrapper such as MPI's would not.
+func standsForNativeCompiler(e *evidence.Command, name string) bool {
+	isFolder := filepath.Base(name) == "bin"
+	if (command.GrammarOf(name) != command.GCC && !isFolder) || command.IsMPIWrapper(name) || e.Line.Option(command.Nvcc, "-target-dir") != nil {
+		return false
+	}
+	native := toolchain.HostTarget().String()
+	if hasTarget := strings.Count(strings.TrimRight(filepath.Base(name), "-.0123456789"), "-") >= 2; hasTarget {
+		return strings.HasPrefix(filepath.Base(name), native+"-") && strings.Contains(name, "linux")
+	}
+	// A plain name may still be a cross compiler's, in a folder of its own. The system's folders hold none.
+	dir := filepath.Dir(name)
+	if isFolder {
+		dir = filepath.Clean(name)
+	}
+	isOwnBuildOfGCC := strings.Contains(dir, "gcc") && !strings.Contains(dir, "linux") // a cross compiler's folder has its target
+	return slices.Contains([]string{".", "/bin", "/usr/bin", "/usr/local/bin"}, dir) || isOwnBuildOfGCC
 }

@@ -1,0 +1,53 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// ArchRequest is the device code that one -gencode, or -arch with its -code, asks nvcc for.
+type ArchRequest struct {
+	Words   []*command.Arg
+	Virtual gpu.Arch
+	Codes   []gpu.Code // machine code and PTX
+	LTO     []gpu.Arch
+}
+
+// ArchRequests reads the command's architectures. It leaves out names such as native and all.
+func (d *Device) ArchRequests() (requests []ArchRequest) {
+	for _, a := range d.e.Line.Options(command.Nvcc, "-gencode") {
+		words := gpu.Words(a.Value())
+		if at := slices.Index(words, "arch"); at >= 0 && at+1 < len(words) {
+			virtual := words[at+1]
+			requests = append(requests, newArchRequest([]*command.Arg{a}, virtual, slices.Delete(words, at, at+2)))
+		}
+	}
+	// Of several -arch the last counts, and several -code add up.
+	base := strings.Trim(d.e.Line.Value(command.Nvcc, "-arch"), `"'`)
+	var codes []string
+	for _, a := range d.e.Line.Options(command.Nvcc, "-code") {
+		codes = append(codes, gpu.Words(a.Value())...)
+	}
+	if len(codes) == 0 {
+		codes = lists.Distinct([]string{base, "compute_" + gpu.ParseArch(base).String()})
+	}
+	requests = append(requests, newArchRequest(d.e.Line.Options(command.Nvcc, "-arch", "-code"), base, codes))
+	return lists.Filter(requests, func(r ArchRequest) bool { return r.Virtual.Number > 0 })
+}
+
+func newArchRequest(words []*command.Arg, virtual string, codes []string) ArchRequest {
+	r := ArchRequest{Words: words, Virtual: gpu.ParseArch(virtual)}
+	for _, code := range codes {
+		switch kind, _, _ := strings.Cut(code, "_"); kind {
+		case "sm", "compute":
+			r.Codes = append(r.Codes, gpu.Code{Arch: gpu.ParseArch(code), IsPTX: kind == "compute"})
+		case "lto":
+			r.LTO = append(r.LTO, gpu.ParseArch(code))
+		}
+	}
+	return r
+}

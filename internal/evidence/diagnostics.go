@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/ansi"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// What a compiler's messages say about a source.
+
+// Diagnostic is one message of a compiler, with the lines that quote the source.
+type Diagnostic struct {
+	File     string
+	Headline string // what follows the file's name and the place in it
+	Excerpt  string
+}
+
+// Diagnostics splits the messages of gcc, clang and nvcc. Each starts with FILE:LINE: or FILE(LINE):.
+func (m *Messages) Diagnostics() []Diagnostic {
+	return m.diagnostics.get(func() (found []Diagnostic) {
+		const maxExcerptLines = 3
+		excerptLines := maxExcerptLines
+		for line := range strings.Lines(ansi.Plain(m.Text)) {
+			place, headline, _ := strings.Cut(line, ": ")
+			file := strings.TrimRight(place, "0123456789:()")
+			if file != place && headline != "" && !strings.HasPrefix(line, " ") {
+				found, excerptLines = append(found, Diagnostic{File: file, Headline: headline}), 0
+			} else if excerptLines < maxExcerptLines {
+				found[len(found)-1].Excerpt += line
+				excerptLines++
+			}
+		}
+		return found
+	})
+}
+
+// IsRemark reports whether the message is known not to be an error. gcc may say so in any language.
+func (d Diagnostic) IsRemark() bool {
+	namesWarning := strings.Contains(d.Headline, "[-W") && !strings.Contains(d.Headline, "[-Werror") && !strings.HasPrefix(d.Headline, "error")
+	return strings.HasPrefix(d.Headline, "warning") || strings.HasPrefix(d.Headline, "note") || namesWarning
+}
+
+// Errors returns the messages that are not known to be remarks.
+func (m *Messages) Errors() []Diagnostic { return lists.Without(m.Diagnostics(), Diagnostic.IsRemark) }
+
+// Directive returns what follows a preprocessor directive that the message quotes, if it quotes that one.
+func (d Diagnostic) Directive(name string) (rest string, found bool) {
+	_, rest, _ = strings.Cut(d.Excerpt+d.Headline, "#")
+	rest, _, _ = strings.Cut(rest, "\n")
+	rest, found = strings.CutPrefix(strings.TrimSpace(rest), name)
+	return strings.TrimSpace(rest), found
+}
+
+// MissingHeader returns the header that stopped the compile, as its #include names it, or "".
+func (m *Messages) MissingHeader() string {
+	for _, d := range m.Errors() {
+		operand, isInclude := d.Directive("include")
+		if names := strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(`<>"`, r) }); isInclude && len(names) > 0 && strings.Contains(d.Headline, names[0]) {
+			return names[0]
+		}
+	}
+	// A header that -include names has no source line, and nor has any if excerpts are off.
+	before, _, found := strings.Cut(ansi.Plain(m.Text), ": No such file or directory\ncompilation terminated")
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, ' ')+1:]
+}

@@ -1,0 +1,187 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// File is the evidence about whether a finished program or library loads.
+type File struct {
+	*Machine
+	*objfile.Object
+	// Dependencies is all that the loader would bring in with it.
+	Dependencies []link.Dependency
+	// Present is what the process holds already: the program, and the libraries of a framework.
+	Present []*objfile.Object
+	// Frameworks names the Python packages that supply something, and so must be imported first.
+	Frameworks []string
+	// IsOutput is set for the output of a link that is still running. Where it will be loaded is then unknown.
+	IsOutput bool
+	// IsModule is set for a Python module.
+	IsModule bool
+	Loader   *link.Loader
+
+	explained  map[string]bool
+	unresolved lazy[[]Unresolved]
+	folders    lazy[[]string]
+}
+
+// Unresolved is a symbol that the loader finds in no file.
+type Unresolved struct {
+	Name    string
+	Version objfile.Version
+	Of      *objfile.Object
+}
+
+// MissingVersion is a symbol version that a library lacks. The loader checks these before any symbol.
+type MissingVersion struct {
+	Name        string
+	Of, Library *objfile.Object
+}
+
+// NewFile loads a file in thought.
+func NewFile(m *Machine, o *objfile.Object, loader *link.Loader) *File {
+	return &File{
+		Machine: m, Object: o, Loader: loader, Dependencies: loader.Load(o), Present: loader.Loaded,
+		IsModule: HasPythonEntry(o), explained: map[string]bool{},
+	}
+}
+
+// MarkExplained takes sonames, versions and symbols out of what later rules are shown.
+func (f *File) MarkExplained(names ...string) {
+	for _, name := range names {
+		f.explained[name] = true
+	}
+}
+
+// Libraries returns the files that are loaded with it, and those that were there before.
+func (f *File) Libraries() []*objfile.Object {
+	found := lists.Map(f.Dependencies, func(d link.Dependency) *objfile.Object { return d.Library })
+	return lists.Without(lists.Distinct(append(found, f.Present...)), func(o *objfile.Object) bool { return o == nil || o == f.Object })
+}
+
+// LibraryNamed returns the file that the loader takes for a needed name, or nil.
+func (f *File) LibraryNamed(soname string) *objfile.Object {
+	d, _ := lists.Find(f.Dependencies, func(d link.Dependency) bool { return d.Soname == soname })
+	return d.Library
+}
+
+func (f *File) notFound() []link.Dependency {
+	return lists.Filter(f.Dependencies, func(d link.Dependency) bool { return d.Library == nil })
+}
+
+// Missing returns the libraries that the loader does not find, and that no rule has explained.
+func (f *File) Missing() []link.Dependency {
+	return lists.Without(f.notFound(), func(d link.Dependency) bool { return f.explained[d.Soname] })
+}
+
+// newcomers returns the file, and the libraries that are loaded for it.
+func (f *File) newcomers() []*objfile.Object {
+	return append([]*objfile.Object{f.Object}, lists.Without(f.Libraries(), func(o *objfile.Object) bool { return slices.Contains(f.Present, o) })...)
+}
+
+// MissingVersions returns those that no rule has explained.
+func (f *File) MissingVersions() (missing []MissingVersion) {
+	for _, o := range f.newcomers() {
+		for _, number := range slices.Sorted(maps.Keys(o.Versions())) {
+			need := o.Versions()[number]
+			library := f.LibraryNamed(need.Library)
+			if library == nil || need.Optional || f.explained[need.Name] {
+				continue
+			}
+			if defined := library.Versions().Defined(); len(defined) > 0 && !slices.Contains(defined, need.Name) {
+				missing = append(missing, MissingVersion{need.Name, o, library})
+			}
+		}
+	}
+	return missing
+}
+
+// Unresolved returns the symbols that nothing defines, and that no rule has explained. It leaves
+// out those that a missing library or version may account for.
+func (f *File) Unresolved() []Unresolved {
+	return lists.Without(f.unresolved.get(f.resolve), func(u Unresolved) bool { return f.explained[u.Name] || f.explained[u.Version.Name] })
+}
+
+func (f *File) resolve() []Unresolved {
+	var references []Unresolved
+	wanted := map[string][]int{}
+	for _, o := range f.newcomers() {
+		for _, s := range o.Undefined {
+			isInterpreters := f.IsModule && (strings.HasPrefix(s.Name, "Py") || strings.HasPrefix(s.Name, "_Py"))
+			if !s.Weak && !isInterpreters && s.Name != "" {
+				wanted[s.Name] = append(wanted[s.Name], len(references))
+				references = append(references, Unresolved{s.Name, o.VersionOf(s), o})
+			}
+		}
+	}
+	// One pass over all definitions costs less than an index of each library.
+	isBound := make([]bool, len(references))
+	for _, o := range append(f.Libraries(), f.Object) {
+		for _, s := range o.Defined {
+			for _, i := range wanted[s.Name] {
+				isBound[i] = isBound[i] || o.Binds(s, references[i].Version.Name)
+			}
+		}
+	}
+	var unresolved []Unresolved
+	for i, u := range references {
+		if !isBound[i] && !f.mayBeInMissingLibrary(u) {
+			unresolved = append(unresolved, u)
+		}
+	}
+	return unresolved
+}
+
+func (f *File) mayBeInMissingLibrary(u Unresolved) bool {
+	if u.Version.Library != "" {
+		return f.LibraryNamed(u.Version.Library) == nil
+	}
+	return link.MayProvide(f.notFound(), u.Name)
+}
+
+// ExpectedIn returns the loaded library that a symbol should have come from, by its version or by
+// NVIDIA's names. It is nil if that is not known.
+func (f *File) ExpectedIn(u Unresolved) *objfile.Object {
+	if u.Version.Library != "" {
+		return f.LibraryNamed(u.Version.Library)
+	}
+	library, _ := lists.Find(f.Libraries(), func(o *objfile.Object) bool {
+		return IsCUDAFile(o.Soname) && toolchain.MayDefine(toolchain.LibraryAt(o.Soname).Name, u.Name)
+	})
+	return library
+}
+
+// SymbolNames returns the symbols' names.
+func SymbolNames(symbols []Unresolved) []string {
+	return lists.Map(symbols, func(u Unresolved) string { return u.Name })
+}
+
+// AsFile returns the link's output as the loader will see it. A library that the loader would not
+// find is taken from where the linker found it.
+func (o *Output) AsFile() *File {
+	if o.File() == nil || toolchain.Target(o.File().Machine) != toolchain.HostTarget() {
+		return nil
+	}
+	loader := o.e.Loader()
+	loader.Origins = map[*objfile.Object]string{o.File(): o.e.Line.Output()}
+	shared := lists.Filter(o.e.Link().Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared })
+	loader.LastResort = lists.Distinct(lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) }))
+	file := NewFile(o.e.Machine, o.File(), loader)
+	file.IsOutput, file.IsModule = true, o.IsPythonModule()
+	// --as-needed drops a library whose symbols all differ from those that are wanted.
+	for _, in := range lists.Filter(shared, (*link.Input).IsUsers) {
+		if library := o.e.Files.Object(in.Path); library != nil && file.LibraryNamed(cmp.Or(library.Soname, filepath.Base(in.Path))) == nil {
+			file.Present = append(file.Present, library)
+		}
+	}
+	return file
+}

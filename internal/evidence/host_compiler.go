@@ -1,0 +1,49 @@
+package evidence
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// HostCompiler is a compiler that nvcc can be told to use.
+type HostCompiler struct {
+	Name   string // as -ccbin takes it
+	Family toolchain.CompilerFamily
+	Major  int // 0 if it does not run
+}
+
+// HostCompilerNamed asks a compiler what it is.
+func (m *Machine) HostCompilerNamed(name string) HostCompiler {
+	macros := m.Ask(name, "-dM", "-E", "-xc++", os.DevNull)
+	if major := MacroValue(macros, "__clang_major__"); major > 0 {
+		return HostCompiler{name, toolchain.Clang, major}
+	}
+	return HostCompiler{name, toolchain.GCC, MacroValue(macros, "__GNUC__")}
+}
+
+// MacroValue reads a number from a compiler's list of its macros.
+func MacroValue(macros, name string) int {
+	_, rest, _ := strings.Cut(macros, "#define "+name+" ")
+	return dotted.Parse(rest).Major()
+}
+
+// NewestHostCompiler returns the newest installed compiler of a family whose major is within the bounds.
+func (m *Machine) NewestHostCompiler(family toolchain.CompilerFamily, oldest, newest int) (best HostCompiler, found bool) {
+	for _, name := range family.Installed(m.Getenv("PATH")) {
+		// A version in the name saves asking most of them, and stays right when the default changes.
+		named := dotted.Parse(strings.TrimPrefix(filepath.Base(name), string(family)+"-")).Major()
+		if named != 0 && (named > newest || named < max(oldest, best.Major)) {
+			continue
+		}
+		c := m.HostCompilerNamed(name)
+		isBetter := c.Major > best.Major || (c.Major == best.Major && named != 0)
+		if c.Family == family && c.Major >= max(oldest, 1) && c.Major <= newest && isBetter {
+			best, found = c, true
+		}
+	}
+	return best, found
+}

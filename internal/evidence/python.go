@@ -1,0 +1,129 @@
+package evidence
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// PackageFolder is a folder in which a Python package keeps shared libraries.
+type PackageFolder struct{ Package, Dir string }
+
+// nvidiaWheels is the package of NVIDIA's libraries. Importing it loads none of them.
+const nvidiaWheels = "nvidia"
+
+// PackageFolders returns the library folders of the packages that a module is installed with.
+func (m *Machine) PackageFolders(module string) []PackageFolder {
+	root, _ := importRoot(module)
+	if folders, known := m.packageFolders[root]; known {
+		return folders
+	}
+	roots := append([]string{root}, filepath.SplitList(m.Getenv("PYTHONPATH"))...)
+	isInstalled := strings.HasSuffix(root, "-packages")
+	if python := fspath.FirstOnPath("python3", m.Getenv("PATH")); python != "" && !isInstalled {
+		const question = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')"
+		// -I keeps the working folder's files out of it.
+		roots = append(roots, lists.Filter(strings.Split(m.Ask(python, "-I", "-c", question), "\n"), filepath.IsAbs)...)
+	}
+	var folders []PackageFolder
+	for _, dir := range lists.Distinct(lists.Map(roots, fspath.Absolute)) {
+		folders = append(folders, packageFoldersIn(dir)...)
+	}
+	m.packageFolders[root] = folders
+	return folders
+}
+
+// importRoot returns the folder that a module is imported from, and its top package if it is in one.
+func importRoot(module string) (root, top string) {
+	root = filepath.Dir(fspath.Absolute(module))
+	for _, dir := range fspath.Upwards(root) {
+		if strings.HasSuffix(filepath.Dir(dir), "-packages") {
+			return filepath.Dir(dir), filepath.Base(dir)
+		}
+	}
+	for fspath.Exists(filepath.Join(root, "__init__.py")) && root != "/" {
+		root, top = filepath.Dir(root), filepath.Base(root)
+	}
+	return root, top
+}
+
+func packageFoldersIn(root string) (folders []PackageFolder) {
+	for _, name := range slices.Sorted(slices.Values(fspath.Names(root))) {
+		dir := filepath.Join(root, name)
+		candidates := []string{filepath.Join(dir, "lib"), filepath.Join(dir, "lib64"), filepath.Join(dir, "libs"), dir}
+		switch {
+		case name == nvidiaWheels:
+			candidates = lists.Map(fspath.Names(dir), func(part string) string { return filepath.Join(dir, part, "lib") })
+		case strings.HasSuffix(name, ".libs"): // where auditwheel puts them
+		case !fspath.Exists(filepath.Join(dir, "__init__.py")):
+			continue
+		}
+		for _, candidate := range lists.Filter(candidates, fspath.Exists) {
+			folders = append(folders, PackageFolder{strings.TrimSuffix(name, ".libs"), candidate})
+		}
+	}
+	return folders
+}
+
+// NewModule is NewFile for a library that Python loads, after the packages that supply what it lacks.
+func NewModule(m *Machine, o *objfile.Object, loader *link.Loader) *File {
+	// The interpreter has these, and a module may use them without naming them.
+	for _, soname := range []string{"libc.so.6", "libm.so.6"} {
+		loader.Loaded = append(loader.Loaded, loader.Find(soname, o))
+	}
+	loader.Loaded = lists.Without(loader.Loaded, func(o *objfile.Object) bool { return o == nil })
+	var frameworks []string
+	for {
+		file := NewFile(m, o, loader)
+		file.Frameworks, file.IsModule = lists.Distinct(frameworks), true
+		supplier, library := file.nextSupplier(len(frameworks) > 0)
+		if library == nil {
+			return file
+		}
+		if supplier != nvidiaWheels {
+			frameworks = append(frameworks, supplier)
+		}
+		loader.Loaded = lists.Distinct(append(NewFile(m, library, loader).Libraries(), library))
+	}
+}
+
+// nextSupplier returns another package's library that the module needs by name, or whose symbols it borrows.
+func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Object) {
+	if len(f.Missing())+len(f.Unresolved()) == 0 {
+		return "", nil
+	}
+	_, own := importRoot(f.Path)
+	folders := lists.Without(f.PackageFolders(f.Path), func(p PackageFolder) bool { return p.Package == own || (p.Package == nvidiaWheels && !hasFramework) })
+	isNew := func(o *objfile.Object) bool {
+		return o != nil && o.Machine == f.Object.Machine && !slices.Contains(f.Libraries(), o)
+	}
+	for _, d := range f.Missing() {
+		for _, p := range folders {
+			if o := f.Files.Object(filepath.Join(p.Dir, d.Soname)); isNew(o) {
+				return p.Package, o
+			}
+		}
+	}
+	borrowed := lists.Filter(f.Unresolved(), func(u Unresolved) bool { return u.Version.Name == "" && !IsRegistration(u.Name) })
+	if len(borrowed) == 0 || len(f.Missing()) > 0 {
+		return "", nil
+	}
+	for _, p := range lists.Without(folders, func(p PackageFolder) bool { return p.Package == nvidiaWheels }) {
+		for _, file := range slices.Sorted(slices.Values(fspath.Names(p.Dir))) {
+			if toolchain.LibraryAt(file).Name == "" {
+				continue
+			}
+			o := f.Files.Object(filepath.Join(p.Dir, file))
+			if isNew(o) && slices.ContainsFunc(borrowed, func(u Unresolved) bool { return o.Exports(u.Name) }) {
+				return p.Package, o
+			}
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,34 @@
+// Package probe recognises a build system's test of what works. Repairing one would give the build
+// a wrong answer.
+package probe
+
+import "github.com/linkshim/linkshim/command"
+
+// Kind is what a command is to the build that runs it.
+type Kind uint8
+
+// The kinds.
+const (
+	None Kind = iota // a real step
+	// CompilerTest tests a CUDA compiler that the project requires. Its only other answer ends the build.
+	CompilerTest
+	// Question lets the build choose between features, so it must keep its answer.
+	Question
+)
+
+// KindOf classifies a command that this process runs in dir. Every command pays for this.
+func KindOf(cmd *command.Command, dir string) Kind {
+	switch {
+	case isRequiredCompilerTest(cmd, dir):
+		return CompilerTest
+	case IsByName(cmd, dir), hasThrowawayInput(cmd, dir), isSilenced():
+		return Question
+	}
+	return None
+}
+
+// TurnsOutQuestion looks at the evidence that costs more, for a command that a rule would act on.
+func TurnsOutQuestion(cmd *command.Command) bool {
+	input, isSole := soleInput(cmd)
+	return isSole && (doesNothing(cmd, input) || isAskedByBuildSystem() || writesToConfigureLog())
+}

@@ -1,0 +1,36 @@
+package repair
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// ShowToLinker returns the repair that makes GNU ld take a file for a shared library's dependency.
+// It gives the linker the file's folder, or else a private one with nothing but the file in it.
+func ShowToLinker(e *evidence.Command, soname, path string) rule.Finding {
+	f := rule.Finding{Subject: soname}
+	dir := filepath.Dir(path)
+	if filepath.Base(path) != soname || strings.Contains(dir, ":") || holdsOtherLibc(e, dir) {
+		alias := e.ScratchPath(soname)
+		f.Work, dir = []work.Item{work.Symlink{Path: alias, Target: fspath.Resolved(path)}}, filepath.Dir(alias)
+	}
+	option := command.ForLinker("-rpath-link", dir)
+	f.Edits = []command.Edit{command.Append(option)}
+	if earlier := e.Line.With(command.RPathLink); len(earlier) > 0 && e.Link().FindIn(e.Link().RPathLink(), soname) != "" {
+		f.Edits = []command.Edit{command.Before(earlier[0], option)}
+	}
+	return f
+}
+
+// holdsOtherLibc reports whether searching the folder would mix the host's glibc into a sysroot's.
+func holdsOtherLibc(e *evidence.Command, dir string) bool {
+	there := filepath.Join(dir, "libc.so.6")
+	libc := e.Resolved().WithSoname("libc.so.6")
+	return libc != nil && fspath.Exists(there) && !fspath.SameFile(there, libc.Path)
+}

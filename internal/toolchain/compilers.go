@@ -1,0 +1,54 @@
+package toolchain
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// CompilerFamily is the name of a host compiler's C++ driver.
+type CompilerFamily string
+
+// The host compilers whose releases a toolkit limits.
+const (
+	GCC   CompilerFamily = "g++"
+	Clang CompilerFamily = "clang++"
+)
+
+// CompilerLimitHeader stops a compile by a host compiler that is too new.
+const CompilerLimitHeader = "crt/host_config.h"
+
+// NewestIn finds a toolkit's newest supported major in its error message, or in the header that
+// prints that. It is 0 if the text does not say.
+func (f CompilerFamily) NewestIn(text string) int {
+	if f == Clang {
+		_, rest, _ := strings.Cut(text, "unsupported clang version! clang version must be less than ")
+		return max(0, dotted.Parse(rest).Major()-1)
+	}
+	_, rest, _ := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
+	return dotted.Parse(rest).Major()
+}
+
+// Installed returns the family's compilers: those on the search path, by name where that finds them,
+// and then those of Red Hat's toolsets.
+func (f CompilerFamily) Installed(searchPath string) (compilers []string) {
+	for _, dir := range lists.Filter(filepath.SplitList(searchPath), filepath.IsAbs) {
+		for _, name := range slices.Sorted(slices.Values(fspath.Names(dir))) {
+			version, isOfFamily := strings.CutPrefix(name, string(f))
+			if !isOfFamily || strings.Trim(version, "-.0123456789") != "" {
+				continue
+			}
+			if path := filepath.Join(dir, name); fspath.FirstOnPath(name, searchPath) == path {
+				compilers = append(compilers, name)
+			} else if fspath.IsExecutable(path) {
+				compilers = append(compilers, path)
+			}
+		}
+	}
+	toolsets, _ := filepath.Glob("/opt/rh/*/root/usr/bin/" + string(f))
+	return lists.Distinct(append(compilers, toolsets...))
+}

@@ -1,0 +1,96 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// RuntimeHeader declares the runtime's functions, and holds its release.
+const RuntimeHeader = "cuda_runtime_api.h"
+
+// IncludeDir returns the folder of the toolkit's headers, or "" if it has none.
+func (t *Toolkit) IncludeDir() string {
+	candidates := []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")}
+	if filepath.Dir(t.Dir) != t.Root { // each target has its own
+		slices.Reverse(candidates)
+	}
+	dir, _ := lists.Find(candidates, func(dir string) bool { return fspath.Exists(filepath.Join(dir, RuntimeHeader)) })
+	return dir
+}
+
+// Header returns the text of one of the toolkit's headers, or "".
+func (t *Toolkit) Header(name string) string {
+	dir := t.IncludeDir()
+	if dir == "" {
+		return ""
+	}
+	text, _ := os.ReadFile(filepath.Join(dir, name))
+	return string(text)
+}
+
+// Renames reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
+// An object that calls the plain name was then not compiled with them.
+func (t *Toolkit) Renames(name string) bool {
+	for line := range strings.Lines(t.Header(RuntimeHeader)) {
+		if strings.Contains(line, name+"_v2") && slices.Equal(strings.Fields(line), []string{"#define", name, name + "_v2"}) {
+			return true
+		}
+	}
+	return false
+}
+
+// HeaderVersion returns the release of the runtime's headers in a folder.
+func HeaderVersion(include string) dotted.Version {
+	if include == "" {
+		return nil
+	}
+	header, _ := os.ReadFile(filepath.Join(include, RuntimeHeader))
+	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
+	number := dotted.Parse(rest).Major()
+	if number == 0 {
+		return nil
+	}
+	return dotted.Version{number / 1000, number % 1000 / 10}
+}
+
+// HeaderDirs returns every folder that holds the toolkit's headers. Thrust and CUB moved into cccl
+// in CUDA 13, and since 12.9 NVTX is only in nvtx3.
+func (t *Toolkit) HeaderDirs() (dirs []string) {
+	if own := t.IncludeDir(); own != "" {
+		dirs = append(dirs, own, filepath.Join(own, "cccl"), filepath.Join(own, "nvtx3"))
+	}
+	for _, library := range t.Libraries {
+		dirs = append(dirs, filepath.Join(filepath.Dir(library.Path), "..", "include"))
+	}
+	isShared := func(dir string) bool { // with all other packages of the system, or of a conda environment
+		return strings.HasPrefix(dir, "/usr/include") || fspath.Exists(filepath.Join(dir, "..", "conda-meta"))
+	}
+	return lists.Filter(lists.Distinct(dirs), func(dir string) bool { return fspath.Exists(dir) && (dir == t.IncludeDir() || !isShared(dir)) })
+}
+
+// FolderWith returns the toolkit's folder in which an #include finds a header, or "".
+func (t *Toolkit) FolderWith(header string) string {
+	dir, _ := lists.Find(t.HeaderDirs(), func(dir string) bool { return fspath.Exists(filepath.Join(dir, header)) })
+	return dir
+}
+
+// LibraryOfHeader returns the library of NVIDIA's that a header such as cublas_v2.h belongs to, or "".
+func LibraryOfHeader(header string) string {
+	stem := strings.TrimSuffix(header, ".h")
+	name, _, _ := strings.Cut(stem, "_")
+	switch {
+	case stem == header:
+		return ""
+	case name == Driver: // the runtime's package also holds cuda.h
+		return Runtime
+	case IsCUDA(name):
+		return name
+	}
+	return LibraryFor(stem)
+}

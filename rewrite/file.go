@@ -1,0 +1,39 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+)
+
+// examineFile applies the rules of one stage to a finished file. What one has explained, later ones do not see.
+func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Finding) {
+	for _, r := range ordered {
+		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) {
+			continue
+		}
+		for _, f := range r.CheckFile(file) {
+			file.MarkExplained(f.Explains...)
+			findings = append(findings, s.show(r, f))
+		}
+	}
+	return findings
+}
+
+// examineOutput tries the result of a link in the loader's model, if linkshim answers for it or it
+// is a Python module. Other links must not pay for that.
+func (s *Session) examineOutput(e *evidence.Command) []Finding {
+	if e.Step != command.Link || (!e.WasRepaired() && !e.Output.IsCUDAModule()) {
+		return nil
+	}
+	file := e.Output.AsFile()
+	if file == nil {
+		return nil
+	}
+	findings := s.examineFile(file, evidence.OnOutput)
+	for i := range findings {
+		findings[i].Suspect = findings[i].Suspect || !e.WasRepaired()
+	}
+	return findings
+}

@@ -1,0 +1,39 @@
+package flags
+
+import (
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// CompilerInput is the rule compiler-input.
+var CompilerInput = rule.Rule{
+	Name: "compiler-input",
+	Summary: "Takes an object or a library out of nvcc's -Xcompiler, where the host compiler takes it for a second source. " +
+		"A link gets it as a linker's input instead.",
+	Symptoms: []string{"gcc: fatal error: cannot specify '-o' with '-c', '-S' or '-E' with multiple files"},
+	CMake:    "name libraries in target_link_libraries, not in target_link_options",
+	Make:     "give the library to nvcc as an input or with -Xlinker, not with -Xcompiler",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkCompilerInput,
+}
+
+func checkCompilerInput(e *evidence.Command) []rule.Finding {
+	var repairs []rule.Finding
+	for _, a := range e.Line.With(command.Input) {
+		kind := e.Files.Header(a.Value()).Kind
+		isBinary := kind == objfile.Shared || kind == objfile.Relocatable || kind.IsArchive() || command.NvccLinks(a.Value())
+		if a.Reader() != command.GCC || !isBinary || kind == objfile.Absent {
+			continue
+		}
+		f := rule.Repair(a.Value(), a.Value()+" is given as an option of the host compiler, which takes it for a second source", command.Remove(a))
+		if e.Step == command.Link {
+			f.Edits = append(f.Edits, command.Append(command.File(a.Value())))
+		}
+		repairs = append(repairs, f)
+	}
+	return rule.Merged(repairs)
+}

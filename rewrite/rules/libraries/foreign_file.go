@@ -1,0 +1,36 @@
+package libraries
+
+import (
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// ForeignFile is the rule foreign-file.
+var ForeignFile = rule.Rule{
+	Name:     "foreign-file",
+	Summary:  "Explains an input of a CUDA link that is a Git LFS pointer, or was built for macOS or Windows.",
+	Symptoms: []string{"libgpu.so: file format not recognized; treating as linker script", "kernel.o: file not recognized: file format not recognized"},
+	CMake:    "run git lfs pull; or delete the other system's files and build them here",
+	Make:     "run git lfs pull; or run make clean, and build again",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.FailedCUDALink,
+	Check:  checkForeignFile,
+}
+
+func checkForeignFile(e *evidence.Command) (findings []rule.Finding) {
+	for _, in := range e.Link().Named() {
+		if in.Source || in.Binary || in.Kind == objfile.Relocatable || in.Kind == objfile.Shared {
+			continue
+		}
+		switch format := objfile.ForeignFormat(in.Path); format {
+		case "":
+		case objfile.LFSPointer:
+			findings = append(findings, rule.Advice(in.Path, in.Path+" is "+format+", and not the library itself", "install git-lfs, and run git lfs pull in that checkout"))
+		default:
+			findings = append(findings, rule.Advice(in.Path, in.Path+" was "+format, "delete it and build it on this system, or get its build for Linux"))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,65 @@
+package libraries
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// NvccLibraries is the rule nvcc-libraries.
+var NvccLibraries = rule.Rule{
+	Name: "nvcc-libraries",
+	Summary: "Shows nvcc its own runtime libraries where its profile names another folder than they are in, as in the wheels of CUDA 13. " +
+		"It explains a toolkit that lacks them.",
+	Symptoms: []string{"cannot find -lcudadevrt: No such file or directory", "cannot find -lcudart_static: No such file or directory"},
+	CMake:    "put the toolkit's library folder on LIBRARY_PATH before you configure",
+	Make:     "add the toolkit's library folder to nvcc's links with -L",
+
+	Stages:         evidence.AfterFailure,
+	Scope:          evidence.NvccLink,
+	InCompilerTest: true,
+	Check:          checkNvccLibraries,
+}
+
+func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
+	toolkit := e.Toolkits.OfNvcc()
+	if toolkit == nil {
+		return nil
+	}
+	for _, name := range []string{toolchain.DeviceRuntime, toolchain.StaticRuntime, toolchain.Runtime} {
+		isNvccs := func(in *link.Input) bool { return in.Arg == nil && in.SearchName == name }
+		if !slices.Contains(evidence.Identifiers(e.Messages.Text), "l"+name) || !slices.ContainsFunc(e.Link().Inputs, isNvccs) {
+			continue
+		}
+		switch library := toolkit.Library(name); {
+		case library == nil:
+			findings = append(findings, rule.Advice(name,
+				fmt.Sprintf("nvcc links every program with lib%s.a, and %s lacks it", name, toolkit), toolchain.HowToInstall(name, toolkit.Version)))
+		case library.Version != "":
+			findings = append(findings, versionedRuntime(e, library))
+		case !isSearched(e, toolkit.Dir):
+			findings = append(findings, rule.Repair(toolkit.Dir,
+				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.Dir), command.Append(command.Dir(toolkit.Dir))))
+		}
+	}
+	return findings
+}
+
+func isSearched(e *evidence.Command, dir string) bool {
+	options, _ := shellquote.Split(e.NvccSetting(e.Line.Tool().Path, "LIBRARIES"))
+	return slices.ContainsFunc(append(options, e.Link().UserDirs...), func(option string) bool { return fspath.SameFile(strings.TrimPrefix(option, "-L"), dir) })
+}
+
+func versionedRuntime(e *evidence.Command, runtime *toolchain.Library) rule.Finding {
+	edits := append(command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart")), command.Append(command.ForNvcc("-cudart", "none"), command.ForLinker(runtime.Path)))
+	return rule.Repair(runtime.Path, runtime.Path+" has only its versioned name, which nvcc's -lcudart does not find", edits...)
+}

@@ -1,0 +1,63 @@
+package libraries
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// OldLinker is the rule old-linker.
+var OldLinker = rule.Rule{
+	Name:     "old-linker",
+	Summary:  "Explains a linker that is too old to read the system's libraries or the compiler's objects, as the one in an old conda environment is.",
+	Symptoms: []string{"libm.so.6: unknown type [0x13] section `.relr.dyn'", "unable to initialize decompress status for section .debug_info", "unrecognized relocation (0x2a) in section `.text'"},
+	CMake:    "set CMAKE_CUDA_HOST_COMPILER and CMAKE_CXX_COMPILER to a compiler that uses the system's linker",
+	Make:     "use a compiler that runs the system's linker, or upgrade binutils",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkOldLinker,
+}
+
+func checkOldLinker(e *evidence.Command) []rule.Finding {
+	for _, feature := range [...]struct{ message, name, since string }{
+		{".relr.dyn", "packed relocations (.relr.dyn)", "2.38"},
+		{"decompress status for section", "compressed debug information", "2.32"},
+		{"relocation (0x2a)", "the relocation R_X86_64_REX_GOTPCRELX", "2.26"},
+	} {
+		if !e.Messages.Has(feature.message) {
+			continue
+		}
+		linker := linkerOf(e)
+		version := versionOf(e, linker)
+		if !version.Before(dotted.Parse(feature.since)) {
+			continue
+		}
+		fix := "upgrade binutils to " + feature.since + " or later"
+		if system := versionOf(e, "/usr/bin/ld"); system.IsKnown() && !system.Before(dotted.Parse(feature.since)) {
+			fix = fmt.Sprintf("use the system's ld, which is %s: link with /usr/bin/g++ (for nvcc, -ccbin /usr/bin/g++) and /usr/bin first on PATH; or %s", system, fix)
+		}
+		return rule.One(rule.Advice(linker, fmt.Sprintf("the linker %s is too old, at %s, for files with %s", linker, version, feature.name), fix))
+	}
+	return nil
+}
+
+func linkerOf(e *evidence.Command) string {
+	if e.IsLinker() {
+		return e.Line.Tool().Path
+	}
+	question := link.DefaultsQuestion(e.Line) // it has the options, such as -B, that choose a linker
+	name := strings.TrimSpace(e.Ask(append([]string{question[0], "-print-prog-name=ld"}, question[3:]...)...))
+	return cmp.Or(fspath.FirstOnPath(name, e.Getenv("PATH")), name)
+}
+
+func versionOf(e *evidence.Command, linker string) dotted.Version {
+	line, _, _ := strings.Cut(e.Ask(linker, "--version"), "\n")
+	return dotted.Parse(line[strings.LastIndexByte(line, ' ')+1:]).Release()
+}

@@ -1,0 +1,82 @@
+package libraries
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// OlderDependency is the rule older-dependency.
+var OlderDependency = rule.Rule{
+	Name: "older-dependency",
+	Summary: "Shows GNU ld the right copy of a shared library's own dependency, where an older copy comes first on ld's path and lacks a symbol. " +
+		"The repair stands only if the loader takes the right copy too.",
+	Symptoms: []string{"libcublas.so: undefined reference to `cublasLtLegacyGemmBII@libcublasLt.so.12'", "libcusparse.so: undefined reference to `__nvJitLinkCreate_12_9@libnvJitLink.so.12'"},
+	CMake:    "target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR})",
+	Make:     "add -Wl,-rpath-link with the toolkit's library folder to LDFLAGS",
+
+	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
+	Scope:     evidence.BrokenCUDALink,
+	Check:     checkOlderDependency,
+	CheckFile: checkOlderLibraryLoaded,
+}
+
+func checkOlderDependency(e *evidence.Command) []rule.Finding {
+	for _, d := range e.Dependencies() {
+		isOnLine := slices.ContainsFunc(e.Link().Inputs, func(in *link.Input) bool { return d.Library != nil && in.Path == d.Library.Path })
+		if d.Library == nil || isOnLine || !e.Messages.Has(filepath.Base(d.Of.Path)) {
+			continue
+		}
+		for _, better := range otherCopies(e, d) {
+			s, isCause := lists.Find(d.Of.Undefined, func(s objfile.Symbol) bool {
+				return e.Exports(better, s.Name) && !d.Library.Exports(s.Name) && e.Messages.Mention(s.Name)
+			})
+			if isCause {
+				f := repair.ShowToLinker(e, d.Soname, better)
+				f.Why = fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", d.Of.Name, evidence.Demangled(s.Name), better, d.Library.Path)
+				f.Fix = "remove " + d.Library.Path + ", or take its folder off the run path and LD_LIBRARY_PATH"
+				return rule.One(f)
+			}
+		}
+	}
+	return nil
+}
+
+// otherCopies returns the other files of a dependency's name that lie beside its user or in a -L folder.
+func otherCopies(e *evidence.Command, d link.Dependency) []string {
+	user := fspath.Resolved(d.Of.Path)
+	dirs := slices.Concat(toolchain.ExpandOrigin(d.Of.RunPath, user), []string{filepath.Dir(user)}, e.Link().UserDirs)
+	paths := lists.Map(dirs, func(dir string) string { return filepath.Join(dir, d.Soname) })
+	return lists.Filter(paths, func(path string) bool { return e.Link().Fits(path) && !fspath.SameFile(path, d.Library.Path) })
+}
+
+// checkOlderLibraryLoaded explains one of NVIDIA's libraries that the loader takes, and that lacks a symbol.
+func checkOlderLibraryLoaded(f *evidence.File) (findings []rule.Finding) {
+	for _, library := range f.Libraries() {
+		lacking := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool {
+			// Without a version, only a copy that has the symbol proves it to be NVIDIA's.
+			return f.ExpectedIn(u) == library && (u.Version.Name != "" || f.CopyWith(library.Soname, u.Name) != "")
+		})
+		if len(lacking) == 0 || !evidence.IsCUDAFile(library.Soname) || evidence.IsDriverFile(library.Soname) {
+			continue
+		}
+		first := lacking[0]
+		fix := fmt.Sprintf("upgrade it to the CUDA release that %s was built with", filepath.Base(first.Of.Name))
+		if better := f.CopyWith(library.Soname, first.Name); better != "" {
+			fix = fmt.Sprintf("%s has it: %s", better, f.HowToPrefer(library, better))
+		}
+		findings = append(findings, rule.Advice(library.Soname,
+			fmt.Sprintf("%s needs %s, and the loader takes %s%s, which is too old to have it", first.Of.Name, first.Name, fspath.Resolved(library.Path), f.WhyTaken(library)),
+			fix).For(append(evidence.SymbolNames(lacking), first.Version.Name)...))
+	}
+	return findings
+}

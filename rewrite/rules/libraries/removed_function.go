@@ -1,0 +1,95 @@
+package libraries
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// RemovedFunction is the rule removed-function.
+var RemovedFunction = rule.Rule{
+	Name: "removed-function",
+	Summary: "Links a function that calls the replacement of a cudaThread function, which CUDA 13 removed. " +
+		"A C compiler lets the call of an undeclared function through, so it is the link that fails.",
+	Symptoms: []string{"undefined reference to `cudaThreadSynchronize'"},
+	CMake:    "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or define the one as the other with add_compile_definitions",
+	Make:     "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or add -DcudaThreadSynchronize=cudaDeviceSynchronize to CFLAGS",
+
+	Stages: evidence.AfterFailure | evidence.AfterSuccess,
+	Scope:  evidence.BrokenCUDALink,
+	Check:  checkRemovedFunction,
+}
+
+func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
+	for _, ref := range e.Resolved().Undefined {
+		removal, isRemoved := toolchain.RemovalOf(ref.Name)
+		if !isRemoved || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
+			continue
+		}
+		f := rule.Advice(ref.Name, fmt.Sprintf("%s calls %s, and %s", ref.From.Name, ref.Name, strings.Replace(removal.String(), ref.Name, "that", 1)), removal.Instead+e.ToolkitThatStillHas(removal))
+		if removal.Kind == toolchain.Alias {
+			f.Fix = fmt.Sprintf("compile it again with -D%s=%s", ref.Name, removal.Instead)
+		}
+		// A library loads without the function, unless it is a Python module.
+		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || slices.ContainsFunc(e.Required(), func(r link.Reference) bool { return r.Name == ref.Name })
+		switch {
+		case !isNeeded:
+			f.Suspect = true
+		case removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal):
+			forward(e, &f, ref, removal)
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// runtimeIsSince reports whether the runtime that the link has, or would be given, is without the name.
+func runtimeIsSince(e *evidence.Command, removal toolchain.Removal) bool {
+	if runtime, major := e.Libraries.LinkedRuntime(); runtime != nil {
+		return major >= removal.Since().Major()
+	}
+	fitting, _ := e.Toolkits.Fitting()
+	return len(fitting) > 0 && fitting[0].Version.Major() >= removal.Since().Major()
+}
+
+// hasCurrentLayouts is false if the caller may have been compiled with older headers, and would
+// then be harmed by the new runtime.
+func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchain.Removal) bool {
+	made := e.Toolkits.Origin()
+	if made.IsKnown() {
+		return made.Clash == "" && (made.Allows(removal.Since().Major()) || made.Oldest.Major() > removal.Since().Major())
+	}
+	return !slices.ContainsFunc(ref.From.Undefined, func(s objfile.Symbol) bool {
+		changed, isInTable := toolchain.RemovalOf(s.Name)
+		return s.Name == "cudaGetDeviceProperties" || (isInTable && changed.Kind == toolchain.Signature)
+	})
+}
+
+// forward adds an object that defines the function. --defsym cannot lead to a shared library's symbol.
+func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal toolchain.Removal) {
+	compiler := link.HostCompiler(e.Line)
+	if e.IsLinker() {
+		compiler = "cc"
+	}
+	var parameters, arguments []string
+	for i, kind := range removal.Parameters {
+		parameters, arguments = append(parameters, fmt.Sprintf("%s p%d", kind, i)), append(arguments, fmt.Sprintf("p%d", i))
+	}
+	list := cmp.Or(strings.Join(parameters, ", "), "void")
+	object := e.ScratchPath(ref.Name + ".o")
+	f.Work = []work.Item{work.CompileLine{
+		Compiler: compiler, Output: object,
+		Source: fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }", removal.Instead, list, ref.Name, strings.Join(arguments, ", ")),
+	}}
+	// It needs the runtime, so it goes before all libraries.
+	f.Edits = []command.Edit{command.Before(e.Link().Named()[0].Arg, command.File(object))}
+}

@@ -1,0 +1,106 @@
+package sources
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// CXXStandard is the rule cxx-standard.
+var CXXStandard = rule.Rule{
+	Name:     "cxx-standard",
+	Summary:  "Raises the C++ standard to the one that a header's #error asks for.",
+	Symptoms: []string{"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.", "#error C++17 or later compatible compiler is required to use PyTorch."},
+	CMake:    "set CMAKE_CUDA_STANDARD and CMAKE_CXX_STANDARD to that standard, and remove -std from the flags",
+	Make:     "change -std as the diff shows",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.CUDACompile,
+	Check:  checkCXXStandard,
+}
+
+func checkCXXStandard(e *evidence.Command) []rule.Finding {
+	refusals := lists.Filter(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
+		_, isError := d.Directive("error")
+		return isError
+	})
+	if len(refusals) == 0 || e.Toolkits.HeadersInUse() == "" || e.Messages.Has("the configured host compiler") {
+		return nil
+	}
+	options := standardOptions(e)
+	current := currentStandard(e, options)
+	wanted, by := current, evidence.Diagnostic{}
+	for _, d := range refusals {
+		// Of "C++17 or C++20", the first is enough.
+		if years := lists.Filter(standardsIn(d.Headline), func(year int) bool { return year > current }); len(years) > 0 && slices.Min(years) > wanted {
+			wanted, by = slices.Min(years), d
+		}
+	}
+	if current == 0 || wanted == current {
+		return nil
+	}
+	f := rule.Repair(strconv.Itoa(wanted), fmt.Sprintf("%s refuses a standard before C++%d", filepath.Base(by.File), wanted))
+	for _, a := range options {
+		dialect, _, _ := strings.Cut(standardOf(a), "++")
+		f.Edits = append(f.Edits, command.Replace(a, command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
+	}
+	if len(options) == 0 {
+		dialect := "gnu" // as gcc's default is
+		if e.IsNvcc() {
+			dialect = "c"
+		}
+		f.Edits = append(f.Edits, command.Append(command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
+	}
+	return rule.One(f)
+}
+
+func standardOptions(e *evidence.Command) []*command.Arg {
+	return lists.Filter(slices.Collect(e.Line.All()), func(a *command.Arg) bool { return strings.Contains(standardOf(a), "++") })
+}
+
+// standardOf returns the value of a -std option, or "" for any other word.
+func standardOf(a *command.Arg) string {
+	if a.Reader() == command.Nvcc && a.Name() == "-std" {
+		return a.Value()
+	}
+	if value, isOption := strings.CutPrefix(strings.TrimLeft(a.Text(), "-"), "std="); isOption && a.Reader() == command.GCC {
+		return value
+	}
+	return ""
+}
+
+// currentStandard returns the two digits of the oldest standard that the command names, or of the
+// compiler's default. It is 0 for a compile that is not of C++.
+func currentStandard(e *evidence.Command, options []*command.Arg) int {
+	if len(options) > 0 {
+		return slices.Min(lists.Map(options, func(a *command.Arg) int {
+			_, name, _ := strings.Cut(standardOf(a), "++")
+			return dotted.Parse(command.StandardYear(name)).Major()
+		}))
+	}
+	if lists.All(e.Line.Sources(), func(a *command.Arg) bool { return filepath.Ext(a.Value()) == ".c" }) {
+		return 0
+	}
+	date := evidence.MacroValue(e.Ask(link.HostCompiler(e.Line), "-dM", "-E", "-xc++", os.DevNull), "__cplusplus") // as in 201703
+	return max(date/100-2000, 3)
+}
+
+// standardsIn returns the years in C++17, c++ 17 and C++ 2011.
+func standardsIn(text string) (years []int) {
+	for _, rest := range strings.Split(strings.ToLower(text), "c++")[1:] {
+		if year := dotted.Parse(strings.TrimPrefix(rest, " ")).Major() % 2000; year >= 11 && year < 40 {
+			years = append(years, year)
+		}
+	}
+	return years
+}

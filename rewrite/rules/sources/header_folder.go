@@ -1,0 +1,101 @@
+package sources
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// HeaderFolder is the rule header-folder.
+var HeaderFolder = rule.Rule{
+	Name: "header-folder",
+	Summary: "Adds the folder of a CUDA header that a compile does not find: an -I leads nowhere, or the header is in a folder of its own, " +
+		"as Thrust is from CUDA 13. The link then takes its libraries from the same toolkit. A header that is not installed is explained.",
+	Symptoms: []string{"fatal error: cuda_runtime.h: No such file or directory", "fatal error: 'thrust/complex.h' file not found", "fatal error: cublas_v2.h: No such file or directory"},
+	CMake:    "find_package(CUDAToolkit), and link CUDA::cudart, which brings its header folders",
+	Make:     "set the makefile's variable for the toolkit to its root, or add the folder with -I",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.CUDACompile,
+	Check:  checkHeaderFolder,
+}
+
+func checkHeaderFolder(e *evidence.Command) []rule.Finding {
+	header := e.Messages.MissingHeader()
+	if _, isRemoved := toolchain.RemovalOf(header); header == "" || isRemoved || e.Messages.AreStale() {
+		return nil
+	}
+	target := targetOf(e)
+	toolkits, isOwn := toolkitsFor(e, target)
+	library := toolchain.LibraryOfHeader(header)
+	if len(toolkits) == 0 || toolkits[0].FolderWith(header) == "" {
+		return notInstalled(header, library, target, toolkits)
+	}
+	toolkit := toolkits[0]
+	dir := toolkit.FolderWith(header)
+	f := rule.Advice(dir, fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir), "add that folder with -I")
+	isChosenByUser := isOwn || toolkit.Source.Kind == toolchain.Forced || toolkit.Source.Kind == toolchain.NvccOnPath
+	switch rival := toolchain.Rival(toolkits); {
+	case !isOwn && rival != nil:
+		f.Why = fmt.Sprintf("the command names no folder with %s, and there is both %s (%s) and %s (%s)", header, toolkit, toolkit.Source, rival, rival.Source)
+		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
+	case !isChosenByUser && fspath.OthersCanWrite(filepath.Join(dir, header), fspath.SelfAndRoot):
+		f.Why += "; other users can write there, so it is not taken on a guess"
+	default:
+		// This folder is searched last, so that it hides none of the project's headers.
+		f.Edits = []command.Edit{command.Append(command.ForCompiler("-idirafter", dir))}
+		if !isOwn {
+			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
+		}
+	}
+	return rule.One(f)
+}
+
+func targetOf(e *evidence.Command) toolchain.Target {
+	question := []string{link.HostCompiler(e.Line), "-dumpmachine"}
+	for _, a := range e.Line.Options(command.GCC, "-target", "--target=", "--target") {
+		question = append(question, e.Line.Words(a)...)
+	}
+	return toolchain.TargetNamed(e.Ask(question...))
+}
+
+// toolkitsFor returns the toolkits that may supply a header, and whether the command itself points to the first.
+func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*toolchain.Toolkit, isOwn bool) {
+	if e.IsNvcc() {
+		return toolchain.Add(nil, e.ToolkitOfNvcc(e.Line.Tool().Path, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
+	}
+	// Headers of two toolkits must not meet in one compile.
+	if dir := e.Toolkits.HeadersInUse(); dir != "" {
+		return toolchain.Add(nil, toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target), toolchain.Source{Kind: toolchain.OwnFolders}), true
+	}
+	for _, a := range e.Line.With(command.LibraryDir) {
+		if toolkit := toolchain.ToolkitNear(a.Value(), target); toolkit != nil && e.Settings.Toolkit == "" {
+			return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
+		}
+	}
+	return lists.Filter(e.InstalledToolkits(target), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" }), false
+}
+
+func notInstalled(header, library string, target toolchain.Target, toolkits []*toolchain.Toolkit) []rule.Finding {
+	switch {
+	case library == "" || (library == toolchain.Runtime && len(toolkits) > 0): // a project's own, such as cuda_utils.h
+		return nil
+	case library == toolchain.Runtime && header != "cuda.h" && !strings.HasPrefix(header, "cuda_runtime"):
+		return nil
+	case len(toolkits) == 0 && target != toolchain.HostTarget():
+		return rule.One(rule.Advice(header, fmt.Sprintf("this compile is for %s, and no toolkit here has that target", target), toolchain.HowToInstallTarget(target)))
+	case len(toolkits) == 0:
+		return rule.One(rule.Advice(header, header+" is CUDA's, and no toolkit was found", "install the CUDA toolkit, and put its bin folder on PATH or set CUDA_HOME to its root"))
+	case toolkits[0].Library(library) != nil && header != library+".h": // such as cublas_utils.h
+		return nil
+	}
+	return rule.One(rule.Advice(header, fmt.Sprintf("%s belongs to lib%s, whose headers %s lacks", header, library, toolkits[0]), toolchain.HowToInstall(library, toolkits[0].Version)))
+}

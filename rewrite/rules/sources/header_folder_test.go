@@ -1,0 +1,27 @@
+package sources
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/ruletest"
+)
+
+func TestHeaderFolder(t *testing.T) {
+	bench := ruletest.New(t, `for release in 12.9 13.0; do
+		toolkit $release $release
+		mkdir -p $release/include/cccl/thrust
+		echo "#define CUDART_VERSION ${release%.*}0${release#*.}0" >$release/include/cuda_runtime_api.h
+		done
+		touch 13.0/include/cccl/thrust/pair.h
+		for header in cuda_runtime_api.h thrust/pair.h cublas_v2.h cuda_utils.h; do echo "#include <$header>" >$(basename $header .h).c; done`)
+	bench.Check(&HeaderFolder,
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -I/opt/cuda/include -c cuda_runtime_api.c`, Want: `caveat: .*CUDA 12.9.* -idirafter 12.9/include$`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 CUDA_PATH=$PWD/13.0 gcc -c cuda_runtime_api.c`, Want: `^advice: .*there is both`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -L13.0/lib64 cuda_runtime_api.c`, Want: `-idirafter 13.0/include$`},
+		ruletest.Case{Line: `gcc -DUSE_CUDA -I13.0/include -c pair.c`, Want: `-idirafter 13.0/include/cccl$`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -DUSE_CUDA -I12.9/include -c pair.c`},
+		ruletest.Case{Line: `gcc -DUSE_CUDA -I13.0/include -c cublas_v2.c`, Want: `^advice: .*libcublas-dev-13-0`},
+		ruletest.Case{Line: `gcc -I13.0/include -c cuda_utils.c`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -c pair.c`},
+	)
+}

@@ -1,0 +1,25 @@
+package sources
+
+import (
+	"testing"
+
+	"github.com/linkshim/linkshim/internal/ruletest"
+)
+
+func TestRemovedName(t *testing.T) {
+	bench := ruletest.WithToolkit(t, "13.0", `source() { printf '#include <cuda_runtime.h>\n#include <cuda.h>\n%s\n' "$2" >"$1"; }
+		source thread.cpp 'int f() { return cudaThreadExit() + cudaThreadSynchronize(); }'
+		source own.cpp 'struct P {}; int f(P p) { return p.clockRate + texture; }'
+		source context.c 'int f(CUcontext c) { return cuCtxCreate(&c, 0, 0); }'
+		source old.cu 'texture<float, 1> t; int f() { return cudaMemAdvise(0, 0, cudaMemAdviseSetReadMostly, 1); }'
+		source warp.cu '__global__ void k(int *p) { *p = __shfl_down(*p, 1); }'
+		source helper.cu '#include "helper_cuda.h"'`)
+	bench.Check(&RemovedName,
+		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Want: `-DcudaThreadExit=cudaDeviceReset -DcudaThreadSynchronize=cudaDeviceSynchronize$`},
+		ruletest.Case{Line: `g++ -I$CUDA/include -c own.cpp`},
+		ruletest.Case{Line: `gcc -I$CUDA/include -c context.c`, Want: `^advice: CUDA 13.0 gave cuCtxCreate other parameters`},
+		ruletest.Case{Line: `nvcc -c old.cu`, Want: `(?s)cudaMemAdvise other parameters.*12.0 removed texture`},
+		ruletest.Case{Line: `nvcc -c warp.cu`, Want: `call __shfl_down_sync`},
+		ruletest.Case{Line: `nvcc -c helper.cu`, Want: `cuda-samples with -I$`},
+	)
+}
