@@ -24,7 +24,7 @@ var ClangDeviceLink = rule.Rule{
 	Summary: "Runs the device link that objects from clang -fgpu-rdc lack, with the very clang that compiled them. " +
 		"Without it the program links, and has no kernels.",
 	Symptoms: []string{"invalid device function (when a kernel is launched)"},
-	CMake:    "link with that clang, and add target_link_options(app PRIVATE --offload-link)",
+	CMake:    "set CMAKE_CXX_COMPILER to that clang, in a fresh build folder, and add target_link_options(app PRIVATE --offload-link)",
 	Make:     "link with that clang and --offload-link",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,

@@ -12,8 +12,8 @@ var DeviceLink = rule.Rule{
 	Summary: "Runs the device link that relocatable device code lacks, with the objects' own toolkit and for every architecture in them. " +
 		"A shared library gets one only if its link fails without, or if it is a Python module.",
 	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
-	CMake:    "set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS ON for the target",
-	Make:     "link with nvcc, or run nvcc -dlink over the objects and add its output to the link",
+	CMake:    "enable_language(CUDA) and set_target_properties(app PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES \"N\"), where N lists the objects' architectures",
+	Make:     "link with nvcc, or run nvcc -dlink over the objects and add its output to the link; do either with the objects' -arch or -gencode options",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,

@@ -22,8 +22,8 @@ var DeviceRuntime = rule.Rule{
 	Summary: "Puts libcudadevrt, of the toolkit that made the device link, after whatever needs it. " +
 		"If both the program and a shared library use it, no flag on the program's link is right, and the rule gives the cure for the library's.",
 	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
-	CMake:    "link the library that launches kernels from the device with cudadevrt",
-	Make:     "put -lcudadevrt after the libraries and device links that need it",
+	CMake:    "target_link_libraries(name PRIVATE TOOLKIT/lib64/libcudadevrt.a) for the target that launches kernels from the device, where TOOLKIT is the root of the toolkit that made the device link",
+	Make:     "put $(TOOLKIT)/lib64/libcudadevrt.a after the libraries and device links that need it, where TOOLKIT is the root of the toolkit that made the device link",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
@@ -78,7 +78,7 @@ func neededTwice(files []*objfile.Object) *rule.Finding {
 			if other, found := lists.Find(files, func(o *objfile.Object) bool { return o != library && o.Links(id) }); found {
 				return new(rule.Advice(library.Name,
 					fmt.Sprintf("%s and %s each need the device runtime, and with one shared between them the kernels of one never register", library.Name, other.Name),
-					fmt.Sprintf("link %s itself with -lcudadevrt and -Wl,--version-script=FILE, where FILE is { local: %s*cuda_device_runtime*; %s*cuda_device_runtime*; };",
+					fmt.Sprintf("link the program with -lcudadevrt, and link %s itself with -lcudadevrt and -Wl,--version-script=FILE, where FILE is { local: %s*cuda_device_runtime*; %s*cuda_device_runtime*; };",
 						filepath.Base(library.Name), objfile.RegisterPrefix, objfile.WrapperPrefix)))
 			}
 		}
@@ -100,5 +100,5 @@ func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
 	}
 	return rule.Advice(ref.Name,
 		ref.From.Name+" was device-linked with the libcudadevrt of a CUDA release that is not here, and no other has its symbols",
-		"set LINKSHIM_CUDA to that release, or repeat the device link with this one")
+		"link that release's libcudadevrt.a by its path, set LINKSHIM_CUDA to that release, or repeat the device link with this one")
 }

@@ -12,8 +12,8 @@ var SharedDeviceLink = rule.Rule{
 	Summary:  "Notes a shared library that leaves its device link to the program, which may be meant.",
 	Symptoms: []string{"undefined symbol: __cudaRegisterLinkedBinary_... (when the library is loaded)"},
 	Cost:     "a program that device-links the same objects can lose its kernels",
-	CMake:    "set CUDA_RESOLVE_DEVICE_SYMBOLS ON for the library",
-	Make:     "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC",
+	CMake:    "enable_language(CUDA) and set_target_properties(library PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES \"N\"), where N lists the objects' architectures",
+	Make:     "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC; do either with the objects' -arch or -gencode options",
 
 	Stages: evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,
@@ -31,6 +31,6 @@ func checkSharedDeviceLink(e *evidence.Command) []rule.Finding {
 	}
 	f := repair.MissingDeviceLink(e, ref)
 	f.Suspect = true
-	f.Fix = "if no program will device-link these objects, link the library with nvcc -shared"
+	f.Fix = "if no program will device-link these objects, link the library with nvcc -shared and their -arch or -gencode options"
 	return rule.One(f)
 }

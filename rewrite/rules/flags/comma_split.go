@@ -15,7 +15,7 @@ var CommaSplit = rule.Rule{
 	Name:     "comma-split",
 	Summary:  "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, which nvcc tears apart in -Xcompiler and -Xlinker.",
 	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
-	CMake:    "use the LINKER: prefix for linker options, and escape other commas in -Xcompiler",
+	CMake:    "use the LINKER: prefix for linker options, and write other commas in -Xcompiler as '\\\\,' without the quotes",
 	Make:     "write -Xlinker -z,now for -Wl,-z,now, and escape other commas as '\\,'",
 
 	Stages: evidence.AfterFailure,

@@ -17,7 +17,7 @@ var NvccBrackets = rule.Rule{
 	Summary: "Keeps libraries between the options that bracket them, such as --whole-archive or -Bstatic, which nvcc would move apart. " +
 		"A link that succeeds is repaired only if it makes a shared library with none of the archive in it, and otherwise gets a note.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--whole-archive'", "(no message: the shared library is empty)"},
-	CMake:    "use $<LINK_LIBRARY:WHOLE_ARCHIVE,name>, and let the C++ compiler drive the link",
+	CMake:    "with CMake 3.24 or later, replace the bracket by find_package(CUDAToolkit), target_link_libraries(app PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,name> CUDA::cudart_static) and set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX); a target needs one source, even an empty one",
 	Make:     "write the bracket as one list, -Xlinker --whole-archive,libx.a,--no-whole-archive, and keep one object, even an empty one, as nvcc's own input",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
@@ -50,7 +50,8 @@ func checkNvccBrackets(e *evidence.Command) []rule.Finding {
 	default:
 		return rule.One(rule.Note(subject,
 			fmt.Sprintf("%s, so only %d of %d members are sure to be linked", why, taken, all),
-			"write the bracket as one list: -Xlinker --whole-archive,"+b.whole[0].Text()+",--no-whole-archive"))
+			"write the bracket as one list: -Xlinker --whole-archive,"+b.whole[0].Text()+
+				",--no-whole-archive, and keep one object, even an empty one, as nvcc's own input"))
 	}
 }
 

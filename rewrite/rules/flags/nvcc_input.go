@@ -14,7 +14,7 @@ var NvccInput = rule.Rule{
 	Name:     "nvcc-input",
 	Summary:  "Gives nvcc an empty archive when other repairs have moved all of its inputs behind -Xlinker.",
 	Symptoms: []string{"nvcc fatal   : No input files specified"},
-	CMake:    "let the C++ compiler drive the link",
+	CMake:    "let the C++ compiler link, with set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX)",
 	Make:     "give nvcc one object of its own, even an empty one",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,

@@ -16,7 +16,7 @@ import (
 var SiteFlags = rule.Rule{
 	Name:    "site-flags",
 	Summary: "Adds LINKSHIM_LINK_FLAGS to a link that is driven by nvcc, names a CUDA library, or names a shared library that uses CUDA.",
-	CMake:   "add the flags with add_link_options",
+	CMake:   "add_link_options(FLAGS) before the targets",
 	Make:    "add the flags to LDFLAGS",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure,

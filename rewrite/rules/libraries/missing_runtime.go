@@ -21,7 +21,7 @@ var MissingRuntime = rule.Rule{
 	Symptoms: []string{
 		"undefined reference to `__gxx_personality_v0'", "undefined reference to `GOMP_parallel'", "undefined reference to `dlopen'",
 	},
-	CMake: "enable CXX in project(); link OpenMP::OpenMP_CXX, Threads::Threads or ${CMAKE_DL_LIBS}",
+	CMake: "enable_language(CXX) and set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX); for OpenMP, find_package(OpenMP) and link OpenMP::OpenMP_CXX; for the parts of glibc, link m, rt, pthread or ${CMAKE_DL_LIBS}",
 	Make:  "add the -l option to LDLIBS, after the CUDA libraries",
 
 	Stages: evidence.AfterFailure,

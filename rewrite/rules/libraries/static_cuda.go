@@ -20,8 +20,8 @@ var StaticCUDA = rule.Rule{
 	Summary: "Takes -static or -static-pie out of a link that uses CUDA, because a static program cannot load the GPU driver. " +
 		"The compiler's runtimes and the user's archives stay static. If the program uses no CUDA, the shared CUDA library goes instead.",
 	Symptoms: []string{"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)"},
-	CMake:    "replace -static by -static-libgcc -static-libstdc++ in target_link_options, and link CUDA::cudart_static",
-	Make:     "replace -static by -static-libgcc -static-libstdc++, and name archives as -l:libname.a",
+	CMake:    "replace -static by -static-libgcc -static-libstdc++ in target_link_options, find_package(CUDAToolkit), and link CUDA::cudart_static",
+	Make:     "replace -static by -static-libgcc -static-libstdc++ (if nvcc links, by -Xcompiler -static-libgcc,-static-libstdc++), and name archives by their paths",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

@@ -18,7 +18,7 @@ var UnreadableArchive = rule.Rule{
 	Summary:  "Gives nvcc a full copy of a thin archive, and passes a linker script named .a to the host linker only.",
 	Symptoms: []string{"nvlink fatal   : Could not open input file 'libgpu.a'", "nvlink fatal   : elfLink internal error"},
 	CMake:    "build ordinary archives: take T out of CMAKE_CXX_ARCHIVE_CREATE; link the archives that a script names",
-	Make:     "take T out of ARFLAGS; name the archives that a script names",
+	Make:     "take T out of ARFLAGS and delete the thin archive; name the archives that a script names",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -14,7 +14,7 @@ var NoPIE = rule.Rule{
 	Symptoms: []string{"relocation R_X86_64_32 against `.rodata' can not be used when making a PIE object; recompile with -fPIE"},
 	Cost:     "the program's own code is no longer placed at a random address",
 	CMake:    "get a position-independent build of the library, or target_link_options(app PRIVATE -no-pie)",
-	Make:     "get a position-independent build of the library, or add -no-pie to LDFLAGS",
+	Make:     "get a position-independent build of the library, or add -no-pie to LDFLAGS (if nvcc links, -Xcompiler -no-pie)",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
@@ -30,10 +30,14 @@ func checkNoPIE(e *evidence.Command) []rule.Finding {
 	if len(prebuilt) == 0 {
 		return nil
 	}
+	option := "-no-pie"
+	if e.IsNvcc() {
+		option = "-Xcompiler -no-pie"
+	}
 	name, asksForPIE := prebuilt[0].Name, e.Line.Options(command.GCC, "-pie")
 	f := rule.Advice(name,
 		rule.AndOthers(name, len(prebuilt))+" holds position-dependent code, and the compiler makes position-independent programs",
-		"compile it with -Xcompiler -fPIE, or link with -no-pie")
+		"compile it with -Xcompiler -fPIE, or link with "+option)
 	f.Free = e.Knows(evidence.WasStatic) && len(asksForPIE) == 0
 	// At ld, -no-pie would also take other start files.
 	if !e.IsLinker() {

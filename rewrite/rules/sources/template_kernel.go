@@ -15,7 +15,7 @@ var TemplateKernel = rule.Rule{
 	Name:     "template-kernel",
 	Summary:  "Explains a template kernel that is launched from another file than its definition, which CUDA 13 no longer links by default.",
 	Symptoms: []string{"undefined reference to `void fill<int>(int*)'", "hidden symbol `_Z4fillIiEvPT_' isn't defined"},
-	CMake:    "target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-static-global-template-stub=false>)",
+	CMake:    "string(APPEND CMAKE_CUDA_FLAGS \" -static-global-template-stub=false\") right after project(), so that it reaches the target that defines the kernel too",
 	Make:     "add -static-global-template-stub=false to nvcc's flags",
 
 	Stages: evidence.AfterFailure,
