@@ -31,3 +31,11 @@ func TestCases(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryExplanationIsFollowed(t *testing.T) {
+	for _, file := range harness.Must(filepath.Glob(filepath.Join(harness.Root(t), "test", "cases", "*", "*.case")))(t) {
+		if h := readHeader(t, file, ""); h.kind == "explain" && (h.advice == "" || !h.hasFix) {
+			t.Errorf("%s needs advice= with words of the printed fix, and a by_hand that follows them", file)
+		}
+	}
+}

@@ -65,6 +65,15 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 	}
 	c.wantInputsUnchanged(t)
 	c.wantRules(t)
+	c.wantAdvice(t, result)
+}
+
+// wantAdvice ties by_hand to what the user is told.
+func (c *preparedCase) wantAdvice(t *testing.T, result harness.Result) {
+	t.Helper()
+	if _, shim := result.Split(); c.advice != "" && !matches(t, `^ *fix: .*`+regexp.QuoteMeta(c.advice), shim) {
+		t.Errorf("by_hand follows %q, and no fix says so: %s", c.advice, result)
+	}
 }
 
 // wantRules compares the rules in the journal with those that the case names. One that ends in a
