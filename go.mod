@@ -15,6 +15,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.1.34
 	github.com/rs/zerolog v1.35.1
 	github.com/spf13/cobra v1.10.2
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.45.0
 )

@@ -7,6 +7,14 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 )
 
+// ExamineFile tells why a finished file does not load, or why its kernels do not run.
+func (s *Session) ExamineFile(file *evidence.File) []Finding {
+	return s.examineFile(file, evidence.OnFile)
+}
+
+// Machine is what the session has read so far, from which a file's evidence is made.
+func (s *Session) Machine() *evidence.Machine { return s.machine }
+
 // examineFile applies the rules of one stage to a finished file. What one has explained, later ones do not see.
 func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Finding) {
 	for _, r := range ordered {
@@ -21,10 +29,10 @@ func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Find
 	return findings
 }
 
-// examineOutput tries the result of a link in the loader's model, if linkshim answers for it or it
-// is a Python module. Other links must not pay for that.
+// examineOutput tries the result of a link in the loader's model, if linkshim answers for it, or it
+// is a Python module or a probe's program. Other links must not pay for that.
 func (s *Session) examineOutput(e *evidence.Command) []Finding {
-	if e.Step != command.Link || (!e.WasRepaired() && !e.Output.IsCUDAModule()) {
+	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.Output.IsCUDAModule()) {
 		return nil
 	}
 	file := e.Output.AsFile()

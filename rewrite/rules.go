@@ -76,7 +76,7 @@ var ordered = [...]*rule.Rule{
 	&loading.UnloadableProgram,
 	&device.LargeDeviceCode,
 
-	// The order of the rest does not matter.
+	// The order of these does not matter.
 	&loading.OldDriver,
 	&libraries.CUDAMajor,
 	&libraries.OldSysroot,
@@ -87,6 +87,12 @@ var ordered = [...]*rule.Rule{
 	&sources.TemplateKernel,
 	&loading.StubRunPath,
 	&flags.SiteFlags,
+
+	// These take what a file lacks for a reason that no rule above knows.
+	&loading.MissingDriver,
+	&sources.FrameworkMismatch,
+	&loading.LoaderPath,
+	&loading.UndefinedSymbol,
 }
 
 // Rule describes one kind of fault. It is a copy, so changing it changes nothing else.

@@ -10,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/doctor"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
 )
 
 func doctorCommand() *cobra.Command {
@@ -48,5 +49,5 @@ func printChecks(checks []doctor.Check, problems int) {
 			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, quote.Printable(check.Detail), "", check.Cure)
 		}
 	}
-	fmt.Println(count(problems, "problem"))
+	fmt.Println(report.Count(problems, "problem"))
 }

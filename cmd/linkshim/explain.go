@@ -3,11 +3,19 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loadcheck"
+	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -16,36 +24,48 @@ import (
 
 func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain [--json] -- COMMAND...",
-		Short: "Show what would be repaired in one command, and the corrected command",
-		Long: "explain tries the command and its repairs with every output sent to a temporary folder, so your\n" +
-			"files stay as they are. It exits with 0 if the command works or can be repaired, and otherwise 1.",
-		Example:               "  linkshim explain -- g++ -static main.o kernel.o -lcudart -o app",
-		Args:                  needsCommand,
+		Use:   "explain [--json] FILE... | -- COMMAND...",
+		Short: "Say why a file does not load, what is wrong in a log, or why a command fails",
+		Long: `A FILE is a program, a shared library, a Python module, a wheel or a saved log; - is standard input.
+explain never runs it. It exits with 1 if a file will not load, or a log holds a known error.
+
+A compiler's or a linker's COMMAND is tried with its repairs, and every output goes to a temporary
+folder. explain exits with 0 if the command works or can be repaired, and otherwise with 1.
+
+Any other COMMAND is run once, with no repairs. explain passes on its output and its status, and
+explains a library that it failed to load.`,
+		Example: `  linkshim explain build/app
+  linkshim explain -- python -c 'import flash_attn'
+  linkshim explain build.log
+  linkshim explain -- g++ -static main.o kernel.o -lcudart -o app`,
 		DisableFlagsInUseLine: true,
 	}
 	cmd.Flags().SetInterspersed(false)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("a file or a command is missing: %s", cmd.UseLine())
+		}
 		// A command that was pasted in quotes comes as one word.
-		if words, err := shellquote.Split(args[0]); len(args) == 1 && err == nil && len(words) > 1 {
+		if words, err := shellquote.Split(args[0]); len(args) == 1 && err == nil && len(words) > 1 && !fspath.Exists(args[0]) {
 			args = words
 		}
-		explanation, err := shim.Explain(args, loadSettings())
-		if err != nil {
-			return err
+		hasDash := cmd.ArgsLenAtDash() == 0
+		switch {
+		case (hasDash || (len(args) > 1 && startsWithProgram(args))) && shim.IsToolCommand(args):
+			return explainTool(args, *asJSON)
+		case hasDash:
+			return explainOtherCommand(args, *asJSON)
 		}
-		if *asJSON {
-			err = printJSON(explanation)
-		} else {
-			printExplanation(explanation)
-		}
-		if err == nil && !explanation.Succeeds && explanation.Corrected == nil && explanation.Untouched == "" {
-			return exitStatus(1)
-		}
-		return err
+		isJSONFlag := func(arg string) bool { return arg == "--json" }
+		return explainFiles(lists.Without(args, isJSONFlag), *asJSON || slices.ContainsFunc(args, isJSONFlag))
 	}
 	return cmd
+}
+
+// startsWithProgram tells "g++ main.o" from a list of files.
+func startsWithProgram(args []string) bool {
+	return args[0] != "-" && (!fspath.Exists(args[0]) || command.GrammarOf(args[0]) != 0 || activate.IsLauncher(filepath.Base(args[0])))
 }
 
 func loadSettings() settings.Settings {
@@ -54,6 +74,22 @@ func loadSettings() settings.Settings {
 		fmt.Fprint(os.Stderr, report.Line("%s", complaint))
 	}
 	return chosen
+}
+
+func explainTool(words []string, asJSON bool) error {
+	explanation, err := shim.Explain(words, loadSettings())
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		err = printJSON(explanation)
+	} else {
+		printExplanation(explanation)
+	}
+	if err == nil && !explanation.Succeeds && explanation.Corrected == nil && explanation.Untouched == "" {
+		return exitStatus(1)
+	}
+	return err
 }
 
 func printExplanation(e *shim.Explanation) {
@@ -71,4 +107,42 @@ func printExplanation(e *shim.Explanation) {
 	default:
 		fmt.Print(e.Messages, report.Line("this command fails, and no rule knows the cause"))
 	}
+}
+
+func explainOtherCommand(words []string, asJSON bool) error {
+	checker := loadcheck.New(loadSettings().Options)
+	stdout := os.Stdout.Fd()
+	if asJSON { // standard output is for the JSON alone
+		stdout = os.Stderr.Fd()
+	}
+	var outcome *loadcheck.Outcome
+	spec, err := activate.Program(words, process.OwnEnvironment())
+	if err == nil {
+		outcome, err = checker.Command(spec, stdout)
+	}
+	checker.Close()
+	if err != nil {
+		return cannotStart(err)
+	}
+	if asJSON {
+		_ = printJSON(outcome) // the status must be the command's
+	} else {
+		printOutcome(outcome)
+	}
+	process.EndAs(outcome.Ending)
+	return nil
+}
+
+func printOutcome(outcome *loadcheck.Outcome) {
+	for _, v := range outcome.Verdicts {
+		fmt.Fprint(os.Stderr, v.Message())
+	}
+	if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
+		fmt.Fprint(os.Stderr, report.Line("the command failed, and no library failed to load; for a build, use linkshim run"))
+	}
+}
+
+func cannotStart(err error) error {
+	fmt.Fprint(os.Stderr, report.Line("%v", err))
+	return exitStatus(process.StatusOf(err))
 }

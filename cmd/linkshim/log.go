@@ -59,7 +59,7 @@ func printSummary(s *report.Summary) {
 	if s.Project != "" {
 		where = quote.Words(s.Project)
 	}
-	fmt.Printf("%s with findings in %s\n", count(s.Commands, "command"), where)
+	fmt.Printf("%s with findings in %s\n", report.Count(s.Commands, "command"), where)
 	if s.Commands == 0 && s.Project != "" {
 		fmt.Println("For a build folder elsewhere, use linkshim log DIR or linkshim log --all.")
 	}
@@ -70,7 +70,7 @@ func printSummary(s *report.Summary) {
 			if s.Project != "" {
 				path = strings.TrimPrefix(path, s.Project+"/")
 			}
-			fmt.Printf("  %s: %s, %s, last on %s\n", quote.Words(path), quote.Printable(string(target.Outcome)), count(target.Times, "time"), target.Last.Local().Format("2006-01-02 15:04"))
+			fmt.Printf("  %s: %s, %s, last on %s\n", quote.Words(path), quote.Printable(string(target.Outcome)), report.Count(target.Times, "time"), target.Last.Local().Format("2006-01-02 15:04"))
 			fmt.Printf("    %s\n", quote.Printable(target.Finding.Why))
 			for _, words := range target.Finding.Removed {
 				fmt.Printf("    - %s\n", quote.Words(words...))
@@ -84,13 +84,6 @@ func printSummary(s *report.Summary) {
 		}
 	}
 	if s.Skipped > 0 {
-		fmt.Printf("\n%s of the journal skipped: torn, or of an unknown format\n", count(s.Skipped, "line"))
+		fmt.Printf("\n%s of the journal skipped: torn, or of an unknown format\n", report.Count(s.Skipped, "line"))
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -108,3 +108,14 @@ func (f *File) HowToPrefer(taken *objfile.Object, better string) string {
 func ExportLibraryPath(dir string) string {
 	return "export LD_LIBRARY_PATH=" + quote.Words(fspath.Absolute(dir)) + "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 }
+
+// HowToInstall returns the commands that install one of NVIDIA's libraries by its soname.
+func (f *File) HowToInstall(soname string) string {
+	name := toolchain.LibraryAt(soname).Name
+	release := f.CUDARelease().Oldest
+	// Other libraries have version numbers of their own.
+	if slices.Contains([]string{toolchain.Runtime, "cublas", "cublasLt", "nvrtc", "nvJitLink"}, name) && release.Major() != VersionInSoname(soname).Major() {
+		release = VersionInSoname(soname)
+	}
+	return toolchain.HowToInstall(name, release)
+}

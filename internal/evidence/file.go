@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -27,7 +28,9 @@ type File struct {
 	IsOutput bool
 	// IsModule is set for a Python module.
 	IsModule bool
-	Loader   *link.Loader
+	// Refused is a symbol that the real loader did not find, though a library in the process may keep it to itself.
+	Refused string
+	Loader  *link.Loader
 
 	explained  map[string]bool
 	unresolved lazy[[]Unresolved]
@@ -117,7 +120,7 @@ func (f *File) resolve() []Unresolved {
 	for _, o := range f.newcomers() {
 		for _, s := range o.Undefined {
 			isInterpreters := f.IsModule && (strings.HasPrefix(s.Name, "Py") || strings.HasPrefix(s.Name, "_Py"))
-			if !s.Weak && !isInterpreters && s.Name != "" {
+			if !s.Weak && s.Name != "" && (!isInterpreters || s.Name == f.Refused) {
 				wanted[s.Name] = append(wanted[s.Name], len(references))
 				references = append(references, Unresolved{s.Name, o.VersionOf(s), o})
 			}
@@ -134,7 +137,7 @@ func (f *File) resolve() []Unresolved {
 	}
 	var unresolved []Unresolved
 	for i, u := range references {
-		if !isBound[i] && !f.mayBeInMissingLibrary(u) {
+		if u.Name == f.Refused || (!isBound[i] && !f.mayBeInMissingLibrary(u)) {
 			unresolved = append(unresolved, u)
 		}
 	}
@@ -160,6 +163,35 @@ func (f *File) ExpectedIn(u Unresolved) *objfile.Object {
 	return library
 }
 
+// MayBeBorrowed reports whether a module that is being linked can still get a symbol from a
+// library beside one that it has, as the parts of a framework lie together.
+func (f *File) MayBeBorrowed(symbol string, beside *objfile.Object) bool {
+	const mostSiblings = 200
+	dir := filepath.Dir(beside.Path)
+	if !f.IsOutput {
+		return false
+	}
+	siblings := lists.Filter(fspath.Names(dir), func(name string) bool { return strings.HasSuffix(name, ".so") })
+	return !f.IsModule || len(siblings) > mostSiblings ||
+		slices.ContainsFunc(siblings, func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) })
+}
+
+// UnresolvedCXX returns the first of the C++ symbols that nothing defines. Comparing each is slow.
+func (f *File) UnresolvedCXX() []Unresolved {
+	const most = 20
+	mangled := lists.Filter(f.Unresolved(), func(u Unresolved) bool { return IsMangled(u.Name) })
+	return mangled[:min(len(mangled), most)]
+}
+
+// CUDARelease tells which release built the file, by its device code or else by the runtime that it needs.
+func (f *File) CUDARelease() objfile.Release {
+	release := f.ReleaseOf(f.Object)
+	if runtime, found := lists.Find(f.Needed, func(name string) bool { return toolchain.LibraryAt(name).Name == toolchain.Runtime }); found && !release.IsKnown() {
+		return objfile.Exactly(VersionInSoname(runtime))
+	}
+	return release
+}
+
 // SymbolNames returns the symbols' names.
 func SymbolNames(symbols []Unresolved) []string {
 	return lists.Map(symbols, func(u Unresolved) string { return u.Name })
@@ -174,7 +206,9 @@ func (o *Output) AsFile() *File {
 	loader := o.e.Loader()
 	loader.Origins = map[*objfile.Object]string{o.File(): o.e.Line.Output()}
 	shared := lists.Filter(o.e.Link().Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared })
-	loader.LastResort = lists.Distinct(lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) }))
+	if !o.e.InProbe { // a probe's program runs in this very environment
+		loader.LastResort = lists.Distinct(lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) }))
+	}
 	file := NewFile(o.e.Machine, o.File(), loader)
 	file.IsOutput, file.IsModule = true, o.IsPythonModule()
 	// --as-needed drops a library whose symbols all differ from those that are wanted.

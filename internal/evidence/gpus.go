@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // GPU is one kind of GPU in this machine.
@@ -41,8 +42,34 @@ func (m *Machine) LocalArchs() []gpu.Arch {
 	return lists.Distinct(lists.Map(m.GPUs(), func(g GPU) gpu.Arch { return g.Arch }))
 }
 
+// DriverVersion returns that of the driver library that programs load, which a compatibility
+// package can make newer than the kernel's. It is unknown on a machine with no GPU.
+func (m *Machine) DriverVersion() dotted.Version {
+	if len(m.GPUs()) == 0 {
+		return nil
+	}
+	version := m.GPUs()[0].Driver
+	if named := dotted.Parse(toolchain.LibraryAt(fspath.Resolved(m.InstalledDriver())).Version); version.Before(named) {
+		return named
+	}
+	return version
+}
+
 // CodesIn returns the kinds of device code in a file, in order.
 func CodesIn(file *objfile.Object) []gpu.Code {
 	images, _ := file.Images()
 	return slices.SortedFunc(slices.Values(lists.Distinct(lists.Map(images, objfile.Image.Code))), gpu.Code.Compare)
+}
+
+// DriverNeeded returns the oldest driver that runs the file on this machine's GPUs, and whether
+// that is for the sake of PTX. It is 0 if there is no GPU, or the file's release is unknown.
+func (f *File) DriverNeeded() (driver int, forPTX bool) {
+	if !UsesCUDA(f.Object) || !f.DriverVersion().IsKnown() {
+		return 0, false
+	}
+	codes := CodesIn(f.Object)
+	machineCode := lists.Without(codes, func(c gpu.Code) bool { return c.IsPTX })
+	needsPTX := slices.ContainsFunc(f.LocalArchs(), func(a gpu.Arch) bool { return gpu.Serve(codes, a) && !gpu.Serve(machineCode, a) })
+	release := f.CUDARelease().Oldest
+	return toolchain.DriverFor(release, needsPTX), needsPTX
 }

@@ -24,19 +24,42 @@ func (m *Machine) PackageFolders(module string) []PackageFolder {
 	if folders, known := m.packageFolders[root]; known {
 		return folders
 	}
-	roots := append([]string{root}, filepath.SplitList(m.Getenv("PYTHONPATH"))...)
-	isInstalled := strings.HasSuffix(root, "-packages")
-	if python := fspath.FirstOnPath("python3", m.Getenv("PATH")); python != "" && !isInstalled {
-		const question = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')"
-		// -I keeps the working folder's files out of it.
-		roots = append(roots, lists.Filter(strings.Split(m.Ask(python, "-I", "-c", question), "\n"), filepath.IsAbs)...)
-	}
+	roots := append([]string{root}, m.PythonPath(root)...)
 	var folders []PackageFolder
 	for _, dir := range lists.Distinct(lists.Map(roots, fspath.Absolute)) {
 		folders = append(folders, packageFoldersIn(dir)...)
 	}
 	m.packageFolders[root] = folders
 	return folders
+}
+
+// PythonPath returns the other folders that Python imports from, for a module that is imported from root.
+func (m *Machine) PythonPath(root string) []string {
+	dirs := filepath.SplitList(m.Getenv("PYTHONPATH"))
+	python := fspath.FirstOnPath("python3", m.Getenv("PATH"))
+	if isInstalled := strings.HasSuffix(root, "-packages"); isInstalled || python == "" {
+		return dirs
+	}
+	const question = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')"
+	// -I keeps the working folder's files out of it.
+	return append(dirs, lists.Filter(strings.Split(m.Ask(python, "-I", "-c", question), "\n"), filepath.IsAbs)...)
+}
+
+// interpreterOf returns the Python that a module is installed for, or else the one on PATH, or nil.
+func (m *Machine) interpreterOf(module string) *objfile.Object {
+	root, _ := importRoot(module)
+	own := filepath.Join(root, "..", "..", "..", "bin", filepath.Base(filepath.Dir(root)))
+	if strings.HasSuffix(root, "-packages") && m.Files.Header(own).Kind == objfile.Shared {
+		return m.Files.Imports(own)
+	}
+	return m.Files.Imports(fspath.FirstOnPath("python3", m.Getenv("PATH")))
+}
+
+// IsForPython reports whether a shared library is loaded into Python, as a module or by one.
+func IsForPython(o *objfile.Object) bool {
+	root, _ := importRoot(o.Path)
+	callsPython := slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
+	return o.Interpreter() == "" && (callsPython || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
 }
 
 // importRoot returns the folder that a module is imported from, and its top package if it is in one.
@@ -73,6 +96,7 @@ func packageFoldersIn(root string) (folders []PackageFolder) {
 
 // NewModule is NewFile for a library that Python loads, after the packages that supply what it lacks.
 func NewModule(m *Machine, o *objfile.Object, loader *link.Loader) *File {
+	loader.Program = m.interpreterOf(o.Path) // conda's has a run path that serves its modules too
 	// The interpreter has these, and a module may use them without naming them.
 	for _, soname := range []string{"libc.so.6", "libm.so.6"} {
 		loader.Loaded = append(loader.Loaded, loader.Find(soname, o))

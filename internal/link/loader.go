@@ -21,7 +21,8 @@ type Loader struct {
 	Cached func(name string) []string
 	// Loaded is what the process holds already. A needed name that one of these bears means that one.
 	Loaded []*objfile.Object
-	// NotFound is the names that the real loader was seen to miss.
+	// Found is the files that the real loader was seen to take, and NotFound the names that it missed.
+	Found    []*objfile.Object
 	NotFound []string
 	// Program is the process's executable, if the file is loaded into one.
 	Program *objfile.Object
@@ -34,7 +35,7 @@ type Loader struct {
 // Load returns all that a file needs, in the order of loading.
 func (l *Loader) Load(file *objfile.Object) []Dependency {
 	loadedBy := map[*objfile.Object]*objfile.Object{file: l.Program}
-	present := append(slices.Clone(l.Loaded), file)
+	present := slices.Concat(l.Loaded, l.Found, []*objfile.Object{file})
 	return WalkNeeded([]*objfile.Object{file}, func(d *Dependency) {
 		d.Library, _ = lists.Find(present, func(o *objfile.Object) bool { return cmp.Or(o.Soname, filepath.Base(o.Path)) == d.Soname })
 		if d.Library == nil && !slices.Contains(l.NotFound, d.Soname) {

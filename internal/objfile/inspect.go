@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
@@ -26,6 +28,26 @@ func (l Location) Interpreter() (path string) {
 		return nil
 	})
 	return path
+}
+
+// Defect says what keeps a linked file from being loaded or judged, or is "".
+func (l Location) Defect() (defect string) {
+	size := fspath.Size(l.Path)
+	_ = l.withELF(func(file *elf.File) error {
+		for _, segment := range file.Progs {
+			if segment.Type == elf.PT_LOAD && segment.Off+segment.Filesz > uint64(size) {
+				defect = "it is damaged, or cut short"
+			}
+			if segment.Type == elf.PT_DYNAMIC && file.SectionByType(elf.SHT_DYNAMIC) == nil {
+				defect = "it is damaged, or has been stripped of the section table that linkshim reads"
+			}
+		}
+		if file.Type != elf.ET_EXEC && file.Type != elf.ET_DYN {
+			defect = "it is no program or library"
+		}
+		return nil
+	})
+	return defect
 }
 
 // HasConstants reports whether the file's read-only data holds all of the strings. That

@@ -59,11 +59,20 @@ func Write(fd int, text []byte) {
 	}
 }
 
+// takeDefaultAction sets Go's handler of a signal aside, and returns a function that puts it back.
+func takeDefaultAction(signal syscall.Signal) (restore func()) {
+	var action, old [4]uint64 // a zeroed action is SIG_DFL
+	swap := func() {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
+		action = old
+	}
+	swap()
+	return swap
+}
+
 // Die ends this process by a signal, as the tool was ended.
 func Die(signal syscall.Signal) {
-	// Go's own handler would print goroutines for SEGV, ABRT and QUIT. A zeroed action is SIG_DFL.
-	var action [4]uint64
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
+	takeDefaultAction(signal)                            // Go's own handler would print goroutines for SEGV, ABRT and QUIT
 	_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // our core would overwrite the tool's
 	runtime.LockOSThread()
 	_ = syscall.Tgkill(os.Getpid(), syscall.Gettid(), signal)

@@ -1,8 +1,8 @@
 package process
 
 import (
+	"bytes"
 	"errors"
-	"os"
 	"syscall"
 	"time"
 
@@ -27,7 +27,11 @@ type Result struct {
 	Streamed bool
 	// Interrupted is set if the tool or this process got a signal that ends a build.
 	Interrupted bool
-	channels    []*channel
+	// CutShort is set if linkshim stopped the run. Its output is then not for the user.
+	CutShort bool
+
+	channels []*channel
+	isDoomed func(output string) bool
 }
 
 // Failed is the result of a run that could not be started.
@@ -59,12 +63,7 @@ func (r *Result) Release() {
 }
 
 // Exit ends this process as the tool ended.
-func (r *Result) Exit() {
-	if r.Status.Signaled() {
-		Die(r.Status.Signal())
-	}
-	os.Exit(r.Status.ExitStatus())
-}
+func (r *Result) Exit() { EndAs(r.Status) }
 
 // collect reads until the child has ended. It does not wait for the end of the output, which a
 // daemon or an orphaned linker can keep open.
@@ -84,7 +83,8 @@ func (r *Result) collect(child int, audience Audience) {
 		if ended := r.reap(child, options); ended {
 			break
 		}
-		if audience != Private {
+		r.stopIfDoomed(child, started)
+		if audience != Private && !r.CutShort {
 			r.streamDue(started)
 		}
 	}
@@ -110,6 +110,22 @@ func (r *Result) readReady(polled []unix.PollFd, timeout time.Duration, audience
 		anyOpen = anyOpen || polled[i].Fd >= 0
 	}
 	return ready > 0 || err != nil, anyOpen
+}
+
+func (r *Result) stopIfDoomed(child int, started time.Time) {
+	// A short run ends by itself, and a long one has its #error among its first messages.
+	const patience, searched = 500 * time.Millisecond, 256 << 10
+	if r.isDoomed == nil || r.Streamed || time.Since(started) < patience {
+		return
+	}
+	text := r.channels[len(r.channels)-1].text
+	if !bytes.Contains(text[:min(len(text), searched)], []byte("#error")) {
+		return
+	}
+	r.CutShort, r.isDoomed = r.isDoomed(string(text[:min(len(text), searched)])), nil
+	if r.CutShort {
+		stopWork(child)
+	}
 }
 
 func (r *Result) streamDue(started time.Time) {

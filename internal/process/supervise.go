@@ -14,6 +14,10 @@ type Supervisor struct {
 	// LeaveSignals is for a library, whose caller handles signals itself.
 	LeaveSignals bool
 
+	// IsDoomed is asked about the output of a run that has printed an #error and still goes on. If
+	// it says yes, the run is stopped: a large source can go on for a minute, and print millions of lines.
+	IsDoomed func(output string) bool
+
 	watching sync.Once
 	mutex    sync.Mutex
 	child    int
@@ -85,11 +89,14 @@ func (s *Supervisor) Run(spec Spec, stdin uintptr, audience Audience) (*Result, 
 	}
 	s.Watch()
 	result := &Result{channels: channels}
+	if audience != Private {
+		result.isDoomed = s.IsDoomed
+	}
 	result.collect(child, audience)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.child, result.Interrupted = 0, s.signal != 0 || result.Status.Signaled()
+	s.child, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.CutShort)
 	if audience == Private && s.signal != 0 {
 		s.die(s.signal)
 	}

@@ -65,6 +65,13 @@ func (e *Event) Details(colour bool) string {
 	return w.String()
 }
 
+// Advice is findings as people read them.
+func Advice(findings []rewrite.Finding) string {
+	var w writer
+	w.findings(findings)
+	return w.String()
+}
+
 type writer struct {
 	strings.Builder
 	colour bool
@@ -109,4 +116,12 @@ func quoteEach(lines [][]string) (quoted []string) {
 		quoted = append(quoted, quote.Words(words...))
 	}
 	return quoted
+}
+
+// Count is a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

@@ -18,6 +18,8 @@ type Rule struct {
 	CMake    string   // the permanent fix
 	Make     string
 
+	Clues []Clue // how a saved log shows the fault
+
 	Stages evidence.Stage
 	Scope  evidence.Scope
 	// Needs is what the rule must know from earlier repairs. It sees no other fact.
@@ -33,6 +35,14 @@ type Rule struct {
 	// Check is for the stages of a command, and CheckFile for OnFile and OnOutput.
 	Check     func(*evidence.Command) []Finding
 	CheckFile func(*evidence.File) []Finding
+}
+
+// Clue is the lines of a log that point to one cause.
+type Clue struct {
+	// Patterns are texts that a line holds, in which * stands for any text. They leave out quotes, which differ by locale.
+	Patterns []string
+	Cause    string
+	Fix      string // if the rule's permanent fixes are not the answer
 }
 
 // Finding is a fault, with the edits that repair it, or advice, or both. The advice is shown if

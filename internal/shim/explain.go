@@ -1,8 +1,6 @@
 package shim
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,11 +28,24 @@ type Explanation struct {
 	Untouched string `json:"untouched,omitempty"`
 }
 
+// IsToolCommand reports whether the words run nvcc, a host compiler or a linker, perhaps behind a launcher.
+func IsToolCommand(words []string) bool {
+	if command.GrammarOf(words[0]) != 0 { // even if it is not installed
+		return true
+	}
+	c, err := identifyTyped(words)
+	return err == nil && c.tool.Grammar != 0
+}
+
+func identifyTyped(words []string) (*call, error) {
+	return identify(append([]string{activate.LdShim}, words...), words[0], process.OwnEnvironment())
+}
+
 // Explain tries a command and its repairs, with every output sent to a scratch folder.
 func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
-	c, err := identify(append([]string{activate.LdShim}, words...), words[0], process.OwnEnvironment())
-	if err != nil || c.tool.Grammar == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not nvcc, a host compiler or a linker; give the one command that fails, as make prints it", quote.Words(words[0])))
+	c, err := identifyTyped(words)
+	if err != nil {
+		return nil, err
 	}
 	cmd, err := command.Parse(c.tool, c.args, c.env.Get)
 	if err != nil {
@@ -42,8 +53,8 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	}
 	dir, _ := os.Getwd()
 	switch {
-	case !isWatched(cmd):
-		return &Explanation{Untouched: "it is a " + cmd.Step().String() + " with no CUDA in it"}, nil
+	case cmd.Step() == command.Ask:
+		return &Explanation{Untouched: "it is a query"}, nil
 	case probe.IsByName(cmd, dir):
 		return &Explanation{Untouched: "it is a build system's probe, which must keep its answer"}, nil
 	case !isRepeatable(cmd):
@@ -66,6 +77,9 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 		result = j.asGiven()
 	}
 	explanation := &Explanation{Event: event, Succeeds: result.OK(), Messages: result.Text()}
+	if !isWatched(cmd) && result.OK() {
+		explanation.Untouched = "it is a compile with no CUDA in it"
+	}
 	if event != nil && event.Outcome == report.Repaired {
 		explanation.Corrected = j.corrected(event, typed.withTool(j.final.Tool().Path).spec(nil).Argv)
 	}

@@ -81,7 +81,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 			return j.answerQuestion()
 		}
 		if len(found.Repairs) == 0 {
-			last = j.asGiven()
+			last = j.tryAsGiven()
 		} else {
 			cmd, event.Repairs, runs = found.Command, append(event.Repairs, found.Repairs...), runs+1
 			if j.withholds(found.Repairs) {

@@ -5,14 +5,38 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/rewrite"
 )
 
 // asGiven returns the result of the original command, with its output in place. It runs only once.
 func (j *job) asGiven() *process.Result {
 	j.output.restore()
-	if j.first != nil {
-		return j.first
+	if j.first == nil || j.first.CutShort {
+		j.supervisor.IsDoomed = nil
+		j.runOriginal()
 	}
+	return j.first
+}
+
+// tryAsGiven is asGiven for a run that may be cut short, if its first messages already show a repair.
+func (j *job) tryAsGiven() *process.Result {
+	j.watchForDoom(j.original)
+	j.runOriginal()
+	return j.first
+}
+
+// watchForDoom lets a compile be cut short once a rule can repair the #error that it has printed.
+func (j *job) watchForDoom(cmd *command.Command) {
+	j.supervisor.IsDoomed = nil
+	if j.settings.Mode == settings.Fix && cmd.Step() == command.Compile {
+		j.supervisor.IsDoomed = func(output string) bool {
+			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, j.settings.Options).Repairs) > 0
+		}
+	}
+}
+
+func (j *job) runOriginal() {
 	var err error
 	j.first, err = j.start(j.original, process.Original)
 	if err != nil {
@@ -22,7 +46,6 @@ func (j *job) asGiven() *process.Result {
 		}
 		fail(j.spec(j.original.Argv()).Exec()) // exec needs no process, pipe or thread
 	}
-	return j.first
 }
 
 // attempt runs a repaired command, with the earlier output out of harm's way.
@@ -31,6 +54,7 @@ func (j *job) attempt(cmd *command.Command) *process.Result {
 	if !j.trial {
 		j.output.setAside(j.original.Output())
 	}
+	j.watchForDoom(cmd)
 	result, err := j.start(cmd, process.Attempt)
 	if err != nil {
 		return process.Failed(err)

@@ -34,6 +34,9 @@ func HowToInstall(library string, release dotted.Version) string {
 	case len(release) == 2 && !IsSeparate(library):
 		pack += fmt.Sprintf("-%d-%d", release[0], release[1])
 	}
+	if len(release) == 1 && !IsSeparate(library) { // apt needs a minor, and every major has this one
+		pack += fmt.Sprintf("-%d-0", release.Major())
+	}
 	if release.IsKnown() {
 		conda += " cuda-version=" + release.String()
 	}

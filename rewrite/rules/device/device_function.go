@@ -23,6 +23,10 @@ var DeviceFunction = rule.Rule{
 	Symptoms: []string{"nvlink error   : Undefined reference to '_Z5twicei'", "nvlink error   : Multiple definition of '_Z5twicei'", "ptxas fatal   : Unresolved extern function"},
 	CMake:    "keep shared device code in static libraries, with CUDA_SEPARABLE_COMPILATION ON and the same CUDA_ARCHITECTURES",
 	Make:     "compile every file that shares device code with -dc and the same architectures, and link objects or archives",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvlink error*Undefined reference", "nvlink error*Multiple definition", "ptxas fatal*Unresolved extern function"},
+		Cause:    "device code that several files share is not all compiled with -dc and given to one device link",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

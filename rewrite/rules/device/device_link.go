@@ -2,6 +2,7 @@ package device
 
 import (
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -14,11 +15,16 @@ var DeviceLink = rule.Rule{
 	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
 	CMake:    "enable_language(CUDA) and set_target_properties(app PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES \"N\"), where N lists the objects' architectures",
 	Make:     "link with nvcc, or run nvcc -dlink over the objects and add its output to the link; do either with the objects' -arch or -gencode options",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined*__cudaRegisterLinkedBinary"},
+		Cause:    "code that was compiled with -dc or -rdc=true got no device link",
+	}},
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
-	Gives:  evidence.DeviceLinked,
-	Check:  checkDeviceLink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Gives:     evidence.DeviceLinked,
+	Check:     checkDeviceLink,
+	CheckFile: checkDeviceLinkInFile,
 }
 
 func checkDeviceLink(e *evidence.Command) []rule.Finding {
@@ -33,4 +39,14 @@ func checkDeviceLink(e *evidence.Command) []rule.Finding {
 		return rule.One(repair.MissingDeviceLink(e, ref))
 	}
 	return nil
+}
+
+func checkDeviceLinkInFile(f *evidence.File) []rule.Finding {
+	unlinked := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return evidence.IsFromDeviceLink(u.Name) })
+	if len(unlinked) == 0 {
+		return nil
+	}
+	return rule.One(rule.Advice(unlinked[0].Of.Name,
+		unlinked[0].Of.Name+" holds relocatable device code, and was linked with no device link",
+		"link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True").For(evidence.SymbolNames(unlinked)...))
 }

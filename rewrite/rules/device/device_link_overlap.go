@@ -22,6 +22,10 @@ var DeviceLinkOverlap = rule.Rule{
 	Symptoms: []string{"multiple definition of `__cudaRegisterLinkedBinary_...'", "duplicate symbol: __cudaRegisterLinkedBinary_..."},
 	CMake:    "set CUDA_RESOLVE_DEVICE_SYMBOLS ON for the final target only",
 	Make:     "run one nvcc -dlink over all objects",
+	Clues: []rule.Clue{{
+		Patterns: []string{"multiple definition of*__cudaRegisterLinkedBinary", "error: duplicate symbol: __cudaRegisterLinkedBinary"},
+		Cause:    "two device links cover the same object",
+	}},
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

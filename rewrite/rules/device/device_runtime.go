@@ -24,11 +24,16 @@ var DeviceRuntime = rule.Rule{
 	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
 	CMake:    "target_link_libraries(name PRIVATE TOOLKIT/lib64/libcudadevrt.a) for the target that launches kernels from the device, where TOOLKIT is the root of the toolkit that made the device link",
 	Make:     "put $(TOOLKIT)/lib64/libcudadevrt.a after the libraries and device links that need it, where TOOLKIT is the root of the toolkit that made the device link",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined*__fatbinwrap_*cuda_device_runtime"},
+		Cause:    "the link lacks libcudadevrt, or has another toolkit's",
+	}},
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.AnyLink,
-	Needs:  evidence.DeviceLinked,
-	Check:  checkDeviceRuntime,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.AnyLink,
+	Needs:     evidence.DeviceLinked,
+	Check:     checkDeviceRuntime,
+	CheckFile: checkDeviceRuntimeInFile,
 }
 
 func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
@@ -101,4 +106,14 @@ func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
 	return rule.Advice(ref.Name,
 		ref.From.Name+" was device-linked with the libcudadevrt of a CUDA release that is not here, and no other has its symbols",
 		"link that release's libcudadevrt.a by its path, set LINKSHIM_CUDA to that release, or repeat the device link with this one")
+}
+
+func checkDeviceRuntimeInFile(f *evidence.File) []rule.Finding {
+	wanted := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return evidence.IsDeviceRuntime(u.Name) })
+	if len(wanted) == 0 {
+		return nil
+	}
+	return rule.One(rule.Advice(wanted[0].Of.Name,
+		wanted[0].Of.Name+" was device-linked with CUDA's device runtime, and then linked without it",
+		"link it again with -lcudadevrt, from the toolkit that made the device link").For(evidence.SymbolNames(wanted)...))
 }

@@ -21,6 +21,10 @@ var ForeignDeviceRuntime = rule.Rule{
 	Symptoms: []string{"nvlink fatal   : Input file 'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit"},
 	CMake:    "take the other toolkit out of link_directories, and link its libraries by their full paths",
 	Make:     "put this nvcc's own library folder first among the -L options",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvlink fatal*libcudadevrt*newer than toolkit"},
+		Cause:    "a -L folder leads nvlink to another toolkit's device runtime",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -17,6 +17,10 @@ var LargeDeviceCode = rule.Rule{
 	Symptoms: []string{"relocation truncated to fit: R_X86_64_PC32", "relocation R_X86_64_PC32 out of range"},
 	CMake:    "build for fewer CUDA_ARCHITECTURES, or keep the linker script in the project and pass it with LINKER:-T",
 	Make:     "build for fewer architectures, or keep the linker script in the project and pass it with -Wl,-T",
+	Clues: []rule.Clue{{
+		Patterns: []string{"relocation truncated to fit: R_X86_64_PC32", "error*relocation R_X86_64_PC32 out of range"},
+		Cause:    "the output has more than 2 GiB of code, most likely device code for many architectures",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

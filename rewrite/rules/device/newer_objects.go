@@ -14,6 +14,10 @@ var NewerObjects = rule.Rule{
 	Symptoms: []string{"nvlink fatal   : Input file 'x.o' size does not match target '-m64'", "nvlink fatal   : Input file 'x.o' newer than toolkit"},
 	CMake:    "set CMAKE_CUDA_COMPILER to the newer nvcc, in a fresh build folder",
 	Make:     "compile and link with the same nvcc, and rebuild after changing it",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvlink fatal*newer than toolkit", "nvlink fatal*size does not match target"},
+		Cause:    "an object was compiled by a newer nvcc than the one that links",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

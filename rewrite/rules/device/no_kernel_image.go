@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -17,23 +18,38 @@ var NoKernelImage = rule.Rule{
 	Symptoms: []string{"no kernel image is available for execution on the device"},
 	CMake:    "add this GPU's number to CMAKE_CUDA_ARCHITECTURES",
 	Make:     "compile and link with -arch=native, or add a -gencode option for this GPU",
+	Clues: []rule.Clue{{
+		Patterns: []string{"no kernel image is available"},
+		Cause:    "the program has no code for this GPU",
+		Fix:      "build it again for this GPU, with -arch=native or TORCH_CUDA_ARCH_LIST; linkshim explain FILE lists the GPUs that a file has code for",
+	}},
 
-	Stages: evidence.AfterSuccess,
-	Scope:  evidence.AnyLink,
-	Check:  checkNoKernelImage,
+	Stages:    evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.AnyLink,
+	Check:     checkNoKernelImage,
+	CheckFile: func(f *evidence.File) []rule.Finding { return lacksCodeForGPUs(f.Machine, f.Object) },
 }
 
 func checkNoKernelImage(e *evidence.Command) []rule.Finding {
-	output := e.Output.Imports()
-	if output == nil || output.DeviceBytes == 0 || e.Output.IsStale() || toolchain.Target(output.Machine) != toolchain.HostTarget() || len(e.GPUs()) == 0 {
+	if e.Output.Imports() == nil || e.Output.IsStale() {
 		return nil
 	}
-	codes := evidence.CodesIn(output)
-	if len(codes) == 0 || slices.ContainsFunc(e.LocalArchs(), func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) }) {
+	return lacksCodeForGPUs(e.Machine, e.Output.Imports())
+}
+
+func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding {
+	if file.DeviceBytes == 0 || toolchain.Target(file.Machine) != toolchain.HostTarget() || len(m.GPUs()) == 0 {
 		return nil
 	}
-	local := e.LocalArchs()[0]
+	codes := evidence.CodesIn(file)
+	if len(codes) == 0 || slices.ContainsFunc(m.LocalArchs(), func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) }) {
+		return nil
+	}
+	local := m.LocalArchs()[0]
+	fix := fmt.Sprintf("to run it here, compile and link with -gencode arch=compute_%s,code=sm_%[1]s", local)
+	if slices.Contains(file.Needed, "libc10.so") {
+		fix = fmt.Sprintf("to run it here, build it again from clean with TORCH_CUDA_ARCH_LIST=%d.%d, or with -gencode arch=compute_%s,code=sm_%[3]s", local.Number/10, local.Number%10, local)
+	}
 	return rule.One(rule.Note(local.String(),
-		fmt.Sprintf("its device code is for %s, and cannot run on this machine's %s", gpu.CodeNames(codes), gpu.Names(e.LocalArchs())),
-		fmt.Sprintf("to run it here, compile and link with -gencode arch=compute_%s,code=sm_%[1]s", local)))
+		fmt.Sprintf("its device code is for %s, and cannot run on this machine's %s: a launch finds no kernel image", gpu.CodeNames(codes), gpu.Names(m.LocalArchs())), fix))
 }

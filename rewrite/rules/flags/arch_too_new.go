@@ -17,6 +17,10 @@ var ArchTooNew = rule.Rule{
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_120'"},
 	CMake:    "use a newer toolkit, or take the architecture out and put this one's newest architecture in its place in CMAKE_CUDA_ARCHITECTURES",
 	Make:     "use a newer toolkit, or build PTX for this one's newest architecture",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvcc fatal*Unsupported gpu architecture", "nvcc fatal*is not defined for option 'gpu-"},
+		Cause:    "the build names a GPU architecture that is newer than the toolkit",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -17,6 +17,10 @@ var CommaSplit = rule.Rule{
 	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
 	CMake:    "use the LINKER: prefix for linker options, and write other commas in -Xcompiler as '\\\\,' without the quotes",
 	Make:     "write -Xlinker -z,now for -Wl,-z,now, and escape other commas as '\\,'",
+	Clues: []rule.Clue{{
+		Patterns: []string{"unrecognized command*option*-Wl'", "unrecognized command*option*-Wl’", "unrecognized command*option*-Wp'"},
+		Cause:    "nvcc split a -Wl list of -Xcompiler at its commas",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

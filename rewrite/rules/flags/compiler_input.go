@@ -15,6 +15,10 @@ var CompilerInput = rule.Rule{
 	Symptoms: []string{"gcc: fatal error: cannot specify '-o' with '-c', '-S' or '-E' with multiple files"},
 	CMake:    "name libraries in target_link_libraries, not in target_link_options",
 	Make:     "give the library to nvcc as an input or with -Xlinker, not with -Xcompiler",
+	Clues: []rule.Clue{{
+		Patterns: []string{"cannot specify*-o*with*-c*multiple files"},
+		Cause:    "a library or an object was given as an option of the host compiler",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -21,6 +21,10 @@ var GCCFlags = rule.Rule{
 	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
 	CMake:    "guard host options with $<COMPILE_LANGUAGE:CXX>, and give CUDA sources -Xcompiler=OPTION",
 	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, with -Xcompiler and -Xlinker as in the diff",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvcc fatal*Unknown option", "nvcc fatal*is not defined for option 'std'", "nvcc fatal*expected a number"},
+		Cause:    "nvcc was given an option that only gcc takes, or that only a later nvcc has",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -13,6 +13,10 @@ var NvccGroup = rule.Rule{
 	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--start-group'", "may not nest groups", "nested --start-group"},
 	CMake:    "keep group options off targets that nvcc links",
 	Make:     "remove the group options from nvcc's line",
+	Clues: []rule.Clue{{
+		Patterns: []string{"may not nest groups", "error*nested --start-group"},
+		Cause:    "the line has a --start-group inside nvcc's own",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -16,6 +16,10 @@ var NvccInput = rule.Rule{
 	Symptoms: []string{"nvcc fatal   : No input files specified"},
 	CMake:    "let the C++ compiler link, with set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX)",
 	Make:     "give nvcc one object of its own, even an empty one",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvcc fatal*No input files"},
+		Cause:    "all of nvcc's inputs stand behind -Xlinker, or a variable for them is empty",
+	}},
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,

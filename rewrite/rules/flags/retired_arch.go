@@ -20,6 +20,17 @@ var RetiredArch = rule.Rule{
 	Cost:     "the program does not run on this machine's GPU",
 	CMake:    "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, and list 75 if no other is left",
 	Make:     "change the -gencode and -arch options as the diff shows",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"nvcc fatal*gpu architecture*_13'", "nvcc fatal*gpu architecture*_2", "nvcc fatal*gpu architecture*_3",
+			"nvcc fatal*gpu architecture*_5", "nvcc fatal*gpu architecture*_6", "nvcc fatal*gpu architecture*_70",
+			"nvcc fatal*gpu architecture*_72", "nvcc fatal*Value 'sm_2*gpu-", "nvcc fatal*Value 'sm_3*gpu-",
+			"nvcc fatal*Value 'sm_5*gpu-", "nvcc fatal*Value 'sm_6*gpu-", "nvcc fatal*Value 'sm_70*gpu-",
+			"nvcc fatal*Value 'sm_72*gpu-", "nvcc fatal*Value 'compute_2*gpu-", "nvcc fatal*Value 'compute_3*gpu-",
+			"nvcc fatal*Value 'compute_5*gpu-", "nvcc fatal*Value 'compute_6*gpu-",
+		},
+		Cause: "the build names a GPU architecture that this toolkit has retired",
+	}},
 
 	// nvcc refuses an architecture in less time than it takes to list them.
 	Stages:         evidence.AfterFailure,
@@ -56,7 +67,8 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	local := lists.Filter(e.LocalArchs(), func(a gpu.Arch) bool { return slices.Contains(supported, a) })
-	edits := append(command.RemoveAll(plan.removed[1:]), command.Replace(plan.removed[0], replacement(e, plan, local)...))
+	edits := command.RemoveAll(plan.removed)
+	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, local)...)
 	f := rule.Repair(plan.retired[0].String(),
 		fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
 	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)

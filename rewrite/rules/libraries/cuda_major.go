@@ -19,9 +19,10 @@ var CUDAMajor = rule.Rule{
 	CMake:    "rebuild the prebuilt libraries, or set CUDAToolkit_ROOT to the release that they use, in a fresh build folder; with the CUDA language enabled, set CMAKE_CUDA_COMPILER to its nvcc instead",
 	Make:     "point -L at the release that the prebuilt libraries use, or rebuild them",
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.AnyLink,
-	Check:  checkCUDAMajor,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.AnyLink,
+	Check:     checkCUDAMajor,
+	CheckFile: checkOtherMajorInstalled,
 }
 
 const useOneToolkit = "compile and link with one toolkit: rebuild the object, or point -L at the toolkit that compiled it"
@@ -65,4 +66,18 @@ func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
 	}
 	return rule.One(rule.Advice(runtime.Path,
 		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.Witness, made.Release, runtime.Path, major), useOneToolkit))
+}
+
+func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
+	for _, d := range f.Missing() {
+		if !evidence.IsCUDAFile(d.Soname) || evidence.IsDriverFile(d.Soname) || len(f.Copies(d.Soname)) > 0 {
+			continue
+		}
+		if others := f.OtherVersions(d.Soname); len(others) > 0 {
+			findings = append(findings, rule.Advice(d.Soname,
+				fmt.Sprintf("%s needs %s, and this machine has %s, of another CUDA major, which cannot stand in for it", d.Of.Name, d.Soname, others[0]),
+				fmt.Sprintf("use a build of %s for this machine's CUDA; or get the other library, with %s", filepath.Base(d.Of.Name), f.HowToInstall(d.Soname))).For(d.Soname))
+		}
+	}
+	return findings
 }

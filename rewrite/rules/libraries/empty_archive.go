@@ -22,6 +22,13 @@ var EmptyArchive = rule.Rule{
 	Symptoms: []string{"nvlink fatal   : Could not open input file '/usr/lib/x86_64-linux-gnu/libdl.a'"},
 	CMake:    "link ${CMAKE_DL_LIBS}, rt or Threads::Threads instead of the archive's path, and do not link empty libraries",
 	Make:     "write -ldl, -lrt or -lpthread instead of the archive's path, and drop other empty archives",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"nvlink fatal*Could not open input file*libdl.a", "nvlink fatal*Could not open input file*librt.a",
+			"nvlink fatal*Could not open input file*libpthread.a",
+		},
+		Cause: "that archive is empty, and this nvlink cannot read it",
+	}},
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

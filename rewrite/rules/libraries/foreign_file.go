@@ -13,6 +13,10 @@ var ForeignFile = rule.Rule{
 	Symptoms: []string{"libgpu.so: file format not recognized; treating as linker script", "kernel.o: file not recognized: file format not recognized"},
 	CMake:    "run git lfs pull; or delete the other system's files and build them here",
 	Make:     "run git lfs pull; or run make clean, and build again",
+	Clues: []rule.Clue{{
+		Patterns: []string{"file format not recognized"},
+		Cause:    "that file is a Git LFS pointer, or was built for another system",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.FailedCUDALink,

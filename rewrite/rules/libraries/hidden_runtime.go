@@ -13,6 +13,10 @@ var HiddenRuntime = rule.Rule{
 	Symptoms: []string{"hidden symbol `cudaMalloc' in libcudart_static.a(cudart_static.o) is referenced by DSO"},
 	CMake:    "link CUDA::cudart instead of CUDA::cudart_static, and set CUDA_RUNTIME_LIBRARY to Shared",
 	Make:     "link -lcudart instead of -lcudart_static, or give nvcc -cudart shared",
+	Clues: []rule.Clue{{
+		Patterns: []string{"hidden symbol*libcudart_static*referenced by DSO"},
+		Cause:    "a shared library expects the program's CUDA runtime, and the static one hides its symbols",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -20,11 +20,28 @@ var MissingLibrary = rule.Rule{
 	Symptoms: []string{"undefined reference to `__cudaRegisterFatBinary'", "undefined symbol: cublasCreate_v2", "DSO missing from command line"},
 	CMake:    "find_package(CUDAToolkit), and add the library's target, such as CUDA::cudart_static, to target_link_libraries",
 	Make:     "add the -L and -l options to LDLIBS",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"undefined reference to `__cuda", "undefined reference to `cuda", "undefined reference to `cublas",
+			"undefined reference to `cufft", "undefined reference to `curand", "undefined reference to `cusolver",
+			"undefined reference to `cusparse", "undefined reference to `cudnn", "undefined reference to `nccl",
+			"undefined reference to `nvrtc", "undefined reference to `nvml", "undefined reference to `cuInit",
+			"undefined reference to `cuMem", "undefined reference to `cuCtx", "undefined reference to `cuModule",
+			"undefined reference to `cuDe", "undefined reference to `cuGet", "undefined reference to `cuLaunch",
+			"undefined reference to `cuDriver", "undefined symbol: __cuda", "undefined symbol: cuda", "undefined symbol: cublas",
+			"undefined symbol: cufft", "undefined symbol: curand", "undefined symbol: cusolver", "undefined symbol: cusparse",
+			"undefined symbol: cudnn", "undefined symbol: nccl", "undefined symbol: nvrtc", "undefined symbol: nvml",
+			"undefined symbol: cuInit", "undefined symbol: cuMem", "undefined symbol: cuCtx", "undefined symbol: cuModule",
+			"undefined symbol: cuDe", "undefined symbol: cuGet", "undefined symbol: cuLaunch", "undefined symbol: cuDriver",
+		},
+		Cause: "the CUDA library with that symbol is not linked, stands before the objects, or is of another release",
+	}},
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
-	Needs:  evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder,
-	Check:  checkMissingLibrary,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Needs:     evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder,
+	Check:     checkMissingLibrary,
+	CheckFile: checkLibraryNotNamed,
 }
 
 func checkMissingLibrary(e *evidence.Command) []rule.Finding {
@@ -80,4 +97,30 @@ func borrowedRuntime(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it", "link the CUDA runtime with -lcudart, unless something loads that globally first"))
+}
+
+func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
+	for _, u := range f.Unresolved() {
+		name := toolchain.LibraryFor(u.Name)
+		isReported := slices.ContainsFunc(findings, func(earlier rule.Finding) bool { return earlier.Subject == name })
+		isNamed := slices.ContainsFunc(f.Dependencies, func(d link.Dependency) bool { return d.Library != nil && d.Library == f.ExpectedIn(u) })
+		if name == "" || isReported || isNamed || !isNVIDIAs(f, u.Name) {
+			continue
+		}
+		alike := lists.Filter(f.Unresolved(), func(other evidence.Unresolved) bool { return toolchain.MayDefine(name, other.Name) })
+		findings = append(findings, rule.Advice(name,
+			fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name),
+			fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)).For(evidence.SymbolNames(alike)...))
+	}
+	return findings
+}
+
+// isNVIDIAs is false for a project's own function with a name such as cudaCheck, if a toolkit here can tell.
+func isNVIDIAs(f *evidence.File, symbol string) bool {
+	toolkits := f.ToolkitsToSuggest()
+	name := toolchain.LibraryFor(symbol)
+	if len(toolkits) == 0 || (name != toolchain.Runtime && name != toolchain.Driver) {
+		return true
+	}
+	return slices.ContainsFunc(toolkits, func(t *toolchain.Toolkit) bool { return f.Exporter(t.Libraries, symbol, false) != nil }) || evidence.IsRegistration(symbol)
 }

@@ -24,11 +24,16 @@ var MissingRuntime = rule.Rule{
 	},
 	CMake: "enable_language(CXX) and set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX); for OpenMP, find_package(OpenMP) and link OpenMP::OpenMP_CXX; for the parts of glibc, link m, rt, pthread or ${CMAKE_DL_LIBS}",
 	Make:  "add the -l option to LDLIBS, after the CUDA libraries",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined*__gxx_personality", "undefined*__cxa_guard", "undefined*GOMP_"},
+		Cause:    "the link lacks the C++ or the OpenMP runtime",
+	}},
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
-	Needs:  evidence.WasStatic,
-	Check:  checkMissingRuntime,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Needs:     evidence.WasStatic,
+	Check:     checkMissingRuntime,
+	CheckFile: checkRuntimeNotNamed,
 }
 
 func checkMissingRuntime(e *evidence.Command) []rule.Finding {
@@ -89,4 +94,22 @@ func openMPOption(e *evidence.Command, ref link.Reference) []rule.Finding {
 		return nil
 	}
 	return rule.One(rule.Repair("-fopenmp", ref.From.Name+" was compiled with OpenMP", command.Append(command.ForCompiler("-fopenmp"))))
+}
+
+func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
+	if len(f.Unresolved()) == 0 {
+		return nil
+	}
+	for _, soname := range []string{"libstdc++.so.6", "libgomp.so.1", "libm.so.6"} {
+		runtime := f.Loader.Find(soname, f.Object)
+		if runtime == nil || f.LibraryNamed(soname) != nil {
+			continue
+		}
+		if wanted := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return runtime.Exports(u.Name) }); len(wanted) > 0 {
+			findings = append(findings, rule.Advice(soname,
+				fmt.Sprintf("%s needs %s, and was linked without %s", wanted[0].Of.Name, evidence.Demangled(wanted[0].Name), soname),
+				"link it again with -l"+toolchain.LibraryAt(soname).Name+" after its objects").For(evidence.SymbolNames(wanted)...))
+		}
+	}
+	return findings
 }

@@ -23,6 +23,10 @@ var NvccLibraries = rule.Rule{
 	Symptoms: []string{"cannot find -lcudadevrt: No such file or directory", "cannot find -lcudart_static: No such file or directory"},
 	CMake:    "put the toolkit's library folder on LIBRARY_PATH before you configure",
 	Make:     "add the toolkit's library folder to nvcc's links with -L",
+	Clues: []rule.Clue{{
+		Patterns: []string{"cannot find -lcudadevrt"},
+		Cause:    "the folder of nvcc's own libraries is not searched, or the toolkit lacks them",
+	}},
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccLink,

@@ -19,6 +19,10 @@ var OldLinker = rule.Rule{
 	Symptoms: []string{"libm.so.6: unknown type [0x13] section `.relr.dyn'", "unable to initialize decompress status for section .debug_info", "unrecognized relocation (0x2a) in section `.text'"},
 	CMake:    "set CMAKE_CUDA_HOST_COMPILER and CMAKE_CXX_COMPILER to a compiler that uses the system's linker",
 	Make:     "use a compiler that runs the system's linker, or upgrade binutils",
+	Clues: []rule.Clue{{
+		Patterns: []string{"unknown type [0x13] section", "unable to initialize decompress status", "unrecognized relocation (0x2a)"},
+		Cause:    "the linker is too old for the system's files",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -3,12 +3,15 @@ package libraries
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // OldSysroot is the rule old-sysroot.
@@ -18,10 +21,20 @@ var OldSysroot = rule.Rule{
 	Symptoms: []string{"libcurand.so: undefined reference to `log2f@GLIBC_2.27'", "undefined reference to `...@GLIBCXX_3.4.30'"},
 	CMake:    "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
 	Make:     "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
+	Clues: []rule.Clue{{
+		Patterns: []string{"version*GLIBCXX_*not found", "version*CXXABI_*not found", "undefined reference*@GLIBCXX_", "undefined reference*@CXXABI_"},
+		Cause:    "the libstdc++ that is found is older than the one that the file was built with",
+		Fix:      "use a newer libstdc++ (in conda: conda install -c conda-forge libstdcxx); linkshim explain FILE names the one that is found",
+	}, {
+		Patterns: []string{"version*GLIBC_*not found", "undefined reference*@GLIBC_"},
+		Cause:    "a file was built for a newer glibc than this one",
+		Fix:      "build it on this system, or use a release for this glibc; in conda, install a newer sysroot_linux-64",
+	}},
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
-	Check:  checkOldSysroot,
+	Stages:    evidence.AfterFailure | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Check:     checkOldSysroot,
+	CheckFile: checkSystemVersions,
 }
 
 func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
@@ -42,4 +55,35 @@ func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 		}
 	}
 	return findings
+}
+
+func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
+	for _, library := range f.Libraries() {
+		missing := lists.Filter(f.MissingVersions(), func(v evidence.MissingVersion) bool { return v.Library == library })
+		name := toolchain.LibraryAt(library.Soname).Name
+		isCompilers := name == "stdc++" || name == "gcc_s" || name == "gomp"
+		if len(missing) == 0 || (!isCompilers && !toolchain.IsGlibc(name)) {
+			continue
+		}
+		names := lists.Map(missing, func(v evidence.MissingVersion) string { return v.Name })
+		prefix := strings.TrimRight(missing[0].Name, "0123456789.")
+		why := fmt.Sprintf("%s needs %s%s, and the loader takes %s%s, which ends at %[2]s%[6]s",
+			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), library.Path, f.WhyTaken(library), dotted.Newest(library.Versions().Defined(), prefix))
+		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
+		if isCompilers {
+			fix = howToGetNewer(f, library, names)
+		}
+		findings = append(findings, rule.Advice(library.Soname, why, fix).For(names...))
+	}
+	return findings
+}
+
+func howToGetNewer(f *evidence.File, library *objfile.Object, versions []string) string {
+	for _, path := range f.Copies(library.Soname) {
+		other := f.Files.Imports(path)
+		if other != nil && lists.All(versions, func(name string) bool { return slices.Contains(other.Versions().Defined(), name) }) {
+			return fmt.Sprintf("%s is new enough: %s", path, f.HowToPrefer(library, path))
+		}
+	}
+	return "install a newer one (in conda: conda install -c conda-forge libstdcxx libgcc), or build with this system's compiler"
 }

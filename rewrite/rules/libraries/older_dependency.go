@@ -23,6 +23,11 @@ var OlderDependency = rule.Rule{
 	Symptoms: []string{"libcublas.so: undefined reference to `cublasLtLegacyGemmBII@libcublasLt.so.12'", "libcusparse.so: undefined reference to `__nvJitLinkCreate_12_9@libnvJitLink.so.12'"},
 	CMake:    "target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR})",
 	Make:     "add -Wl,-rpath-link with the toolkit's library folder to LDFLAGS",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined*nvJitLink", "undefined*libcublasLt.so", "undefined symbol*version libcu"},
+		Cause:    "an older copy of that CUDA library is found first",
+		Fix:      "take the folder of the older copy off LD_LIBRARY_PATH and the run path, or upgrade it; linkshim explain FILE names the copy",
+	}},
 
 	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,

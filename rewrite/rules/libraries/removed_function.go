@@ -23,10 +23,15 @@ var RemovedFunction = rule.Rule{
 	Symptoms: []string{"undefined reference to `cudaThreadSynchronize'"},
 	CMake:    "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or define the one as the other with add_compile_definitions",
 	Make:     "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or add -DcudaThreadSynchronize=cudaDeviceSynchronize to CFLAGS",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined*cudaThreadSynchronize", "undefined*cudaThreadExit", "undefined*cudaThreadSet", "undefined*cudaThreadGet"},
+		Cause:    "CUDA 13 removed the cudaThread functions",
+	}},
 
-	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
-	Check:  checkRemovedFunction,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Check:     checkRemovedFunction,
+	CheckFile: checkRemovedFunctionInFile,
 }
 
 func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
@@ -35,10 +40,7 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		if !isRemoved || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
-		f := rule.Advice(ref.Name, fmt.Sprintf("%s calls %s, and %s", ref.From.Name, ref.Name, strings.Replace(removal.String(), ref.Name, "that", 1)), removal.Instead+e.ToolkitThatStillHas(removal))
-		if removal.Kind == toolchain.Alias {
-			f.Fix = fmt.Sprintf("compile it again with -D%s=%s", ref.Name, removal.Instead)
-		}
+		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library loads without the function, unless it is a Python module.
 		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || slices.ContainsFunc(e.Required(), func(r link.Reference) bool { return r.Name == ref.Name })
 		switch {
@@ -92,4 +94,22 @@ func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal t
 	}}
 	// It needs the runtime, so it goes before all libraries.
 	f.Edits = []command.Edit{command.Before(e.Link().Named()[0].Arg, command.File(object))}
+}
+
+func checkRemovedFunctionInFile(f *evidence.File) (findings []rule.Finding) {
+	for _, u := range f.Unresolved() {
+		removal, isRemoved := toolchain.RemovalOf(u.Name)
+		if isRemoved && f.ExpectedIn(u) != nil && removal.Kind != toolchain.Signature {
+			findings = append(findings, removedCall(f.Machine, u.Of.Name, removal).For(u.Name))
+		}
+	}
+	return findings
+}
+
+func removedCall(m *evidence.Machine, caller string, removal toolchain.Removal) rule.Finding {
+	fix := removal.Instead + m.ToolkitThatStillHas(removal)
+	if removal.Kind == toolchain.Alias {
+		fix = fmt.Sprintf("compile it again with -D%s=%s", removal.Name, removal.Instead)
+	}
+	return rule.Advice(removal.Name, fmt.Sprintf("%s calls %s, which CUDA %s removed", caller, removal.Name, removal.Release), fix)
 }

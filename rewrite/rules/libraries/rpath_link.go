@@ -19,6 +19,10 @@ var RPathLink = rule.Rule{
 	Symptoms: []string{"libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)", "libcuda.so.1, needed by libgpu.so, not found"},
 	CMake:    "find_package(CUDAToolkit), then target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR}), or link CUDA::cuda_driver for the driver",
 	Make:     "add the -Wl,-rpath-link option to LDFLAGS; for the driver, link -lcuda from the stubs folder",
+	Clues: []rule.Clue{{
+		Patterns: []string{"needed by*not found (try using -rpath"},
+		Cause:    "the linker does not find a shared library's own dependency",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

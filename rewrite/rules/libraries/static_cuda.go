@@ -22,6 +22,10 @@ var StaticCUDA = rule.Rule{
 	Symptoms: []string{"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)"},
 	CMake:    "replace -static by -static-libgcc -static-libstdc++ in target_link_options, find_package(CUDAToolkit), and link CUDA::cudart_static",
 	Make:     "replace -static by -static-libgcc -static-libstdc++ (if nvcc links, by -Xcompiler -static-libgcc,-static-libstdc++), and name archives by their paths",
+	Clues: []rule.Clue{{
+		Patterns: []string{"error*attempted static link of dynamic object", "ld: attempted static link of dynamic object"},
+		Cause:    "the link has -static, and CUDA needs shared libraries",
+	}},
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

@@ -19,6 +19,10 @@ var UnreadableArchive = rule.Rule{
 	Symptoms: []string{"nvlink fatal   : Could not open input file 'libgpu.a'", "nvlink fatal   : elfLink internal error"},
 	CMake:    "build ordinary archives: take T out of CMAKE_CXX_ARCHIVE_CREATE; link the archives that a script names",
 	Make:     "take T out of ARFLAGS and delete the thin archive; name the archives that a script names",
+	Clues: []rule.Clue{{
+		Patterns: []string{"nvlink fatal*Could not open input file", "nvlink fatal*elfLink internal error"},
+		Cause:    "nvlink was given a thin archive, an empty one, or a linker script",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

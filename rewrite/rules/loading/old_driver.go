@@ -1,7 +1,11 @@
 package loading
 
 import (
+	"fmt"
+
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -14,10 +18,19 @@ var OldDriver = rule.Rule{
 	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'"},
 	CMake:    "upgrade the driver, or set CUDAToolkit_ROOT to an older toolkit, in a fresh build folder; with the CUDA language enabled, set CMAKE_CUDA_COMPILER to its nvcc instead",
 	Make:     "upgrade the driver, or build with an older toolkit",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"CUDA driver version is insufficient", "NVIDIA driver on your system is too old",
+			"PTX was compiled with an unsupported toolchain",
+		},
+		Cause: "the NVIDIA driver is absent, or older than the CUDA release that built the program",
+		Fix:   "upgrade the driver, or use a build for an older CUDA",
+	}},
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
-	Check:  checkOldDriver,
+	Stages:    evidence.AfterFailure | evidence.OnFile,
+	Scope:     evidence.BrokenCUDALink,
+	Check:     checkOldDriver,
+	CheckFile: checkDriverOfFile,
 }
 
 func checkOldDriver(e *evidence.Command) []rule.Finding {
@@ -32,4 +45,26 @@ func checkOldDriver(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return nil
+}
+
+func checkDriverOfFile(f *evidence.File) []rule.Finding {
+	lacking := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool {
+		return f.ExpectedIn(u) != nil && evidence.IsDriverFile(f.ExpectedIn(u).Soname) && !toolchain.IsStub(f.Files, f.ExpectedIn(u).Path)
+	})
+	if len(lacking) > 0 {
+		driver := fspath.Resolved(f.ExpectedIn(lacking[0]).Path)
+		return rule.One(rule.Advice(driver,
+			fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", lacking[0].Of.Name, lacking[0].Name, driver),
+			"upgrade the NVIDIA driver, or build with an older toolkit").For(evidence.SymbolNames(lacking)...))
+	}
+	needed, forPTX := f.DriverNeeded()
+	if needed <= f.DriverVersion().Major() {
+		return nil
+	}
+	why := fmt.Sprintf("it was built with %s, which needs driver %d or later, and this machine has %s", f.CUDARelease(), needed, f.DriverVersion())
+	fix := "upgrade the NVIDIA driver, or use a build for an older CUDA"
+	if forPTX {
+		why, fix = why+"; for this GPU it has only PTX, which the driver must compile", fix+"; or build machine code for this GPU, with -arch=native"
+	}
+	return rule.One(rule.Note("driver", why, fix))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -20,10 +21,16 @@ var StubRunPath = rule.Rule{
 	Cost:     "the program no longer starts on a machine without a driver",
 	CMake:    "remove libcuda.so.1 from the stubs folder; or keep that folder out of BUILD_RPATH and INSTALL_RPATH, give it to -L, and list(APPEND CMAKE_<LANG>_IMPLICIT_LINK_DIRECTORIES STUBS) for the language that links",
 	Make:     "give the stubs folder to -L or -rpath-link, never to -rpath",
+	Clues: []rule.Clue{{
+		Patterns: []string{"CUDA driver is a stub library"},
+		Cause:    "the loader found the toolkit's stub in the driver's place",
+		Fix:      "take the stubs folder off LD_LIBRARY_PATH and the run path",
+	}},
 
-	Stages: evidence.AfterSuccess,
-	Scope:  evidence.AnyLink,
-	Check:  checkStubRunPath,
+	Stages:    evidence.AfterSuccess | evidence.OnFile,
+	Scope:     evidence.AnyLink,
+	Check:     checkStubRunPath,
+	CheckFile: checkStubLoaded,
 }
 
 func checkStubRunPath(e *evidence.Command) []rule.Finding {
@@ -58,4 +65,17 @@ func checkStubRunPath(e *evidence.Command) []rule.Finding {
 		f.Edits = edits
 	}
 	return rule.One(f)
+}
+
+func checkStubLoaded(f *evidence.File) []rule.Finding {
+	driver := f.LibraryNamed(toolchain.DriverSoname)
+	if driver == nil && evidence.UsesCUDA(f.Object) { // the runtime opens the driver later, by the same search
+		driver = f.Loader.Find(toolchain.DriverSoname, f.Object)
+	}
+	if driver == nil || !toolchain.IsStub(f.Files, driver.Path) {
+		return nil
+	}
+	return rule.One(rule.Note(driver.Path,
+		fmt.Sprintf("the loader takes %s%s, which is a stub in the driver's place, so every CUDA call fails", driver.Path, f.WhyTaken(driver)),
+		"take that folder off LD_LIBRARY_PATH and the run path, or remove the name: rm "+quote.Words(driver.Path)))
 }

@@ -23,6 +23,10 @@ var CXXStandard = rule.Rule{
 	Symptoms: []string{"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.", "#error C++17 or later compatible compiler is required to use PyTorch."},
 	CMake:    "set CMAKE_CUDA_STANDARD and CMAKE_CXX_STANDARD to that standard, and remove -std from the flags",
 	Make:     "change -std as the diff shows",
+	Clues: []rule.Clue{{
+		Patterns: []string{"#error*requires at least C++", "#error*C++*or later", "#error*need C++"},
+		Cause:    "a header refuses the C++ standard that the build asks for",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

@@ -22,6 +22,15 @@ var HeaderFolder = rule.Rule{
 	Symptoms: []string{"fatal error: cuda_runtime.h: No such file or directory", "fatal error: 'thrust/complex.h' file not found", "fatal error: cublas_v2.h: No such file or directory"},
 	CMake:    "find_package(CUDAToolkit), and link CUDA::cudart, which brings its header folders",
 	Make:     "set the makefile's variable for the toolkit to its root, or add the folder with -I",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"error*cuda_runtime*.h*No such file", "error* cuda.h: No such file", "error*cublas*.h*No such file",
+			"error*cusparse*.h*No such file", "error*curand*.h*No such file", "error*cudnn*.h*No such file",
+			"error*nccl.h*No such file", "error*thrust/*No such file", "error*cub/*No such file", "error*nv/target*No such file",
+			"error*cuda_runtime*.h*not found", "error*thrust/*not found",
+		},
+		Cause: "no -I leads to that CUDA header, or the package that has it is not installed",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

@@ -28,6 +28,16 @@ var HostCompiler = rule.Rule{
 	},
 	CMake: "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
 	Make:  "add -ccbin g++-N to nvcc's flags",
+	Clues: []rule.Clue{{
+		Patterns: []string{"error*unsupported GNU version", "error*unsupported clang version"},
+		Cause:    "the host compiler is too new for the toolkit",
+	}, {
+		Patterns: []string{"nvcc fatal*Failed to preprocess host compiler"},
+		Cause:    "nvcc's host compiler is not installed",
+	}, {
+		Patterns: []string{"flag is not supported with the configured host compiler"},
+		Cause:    "the host compiler is too old for the C++ standard",
+	}},
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccStep,

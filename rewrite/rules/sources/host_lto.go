@@ -20,6 +20,10 @@ var HostLTO = rule.Rule{
 	Symptoms: []string{"Error: symbol `fatbinData' is already defined"},
 	CMake:    "give CUDA sources -Xcompiler=-fno-lto, or keep -flto out of their flags",
 	Make:     "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
+	Clues: []rule.Clue{{
+		Patterns: []string{"rror: symbol*fatbinData*already defined"},
+		Cause:    "-flto reached the host compiler for a CUDA source",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

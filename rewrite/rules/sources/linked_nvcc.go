@@ -16,6 +16,10 @@ var LinkedNvcc = rule.Rule{
 	Symptoms: []string{"sh: 1: cicc: not found", "fatal error: cuda_runtime.h: No such file or directory"},
 	CMake:    "set CMAKE_CUDA_COMPILER, or CUDA_NVCC_EXECUTABLE for FindCUDA, to nvcc's real path",
 	Make:     "put the toolkit's bin folder on PATH, or name nvcc by its real path",
+	Clues: []rule.Clue{{
+		Patterns: []string{"cicc: not found", "cicc: command not found"},
+		Cause:    "nvcc was started through a symbolic link, or its toolkit is incomplete",
+	}},
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccStep,

@@ -15,6 +15,10 @@ var NoPIE = rule.Rule{
 	Cost:     "the program's own code is no longer placed at a random address",
 	CMake:    "get a position-independent build of the library, or target_link_options(app PRIVATE -no-pie)",
 	Make:     "get a position-independent build of the library, or add -no-pie to LDFLAGS (if nvcc links, -Xcompiler -no-pie)",
+	Clues: []rule.Clue{{
+		Patterns: []string{"can not be used when making a PIE object"},
+		Cause:    "a prebuilt object is not position-independent, and the compiler makes such programs by default",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

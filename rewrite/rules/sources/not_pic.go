@@ -17,6 +17,10 @@ var NotPIC = rule.Rule{
 	Symptoms: []string{"relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
 	CMake:    "set POSITION_INDEPENDENT_CODE ON for the target that holds the object",
 	Make:     "add -Xcompiler -fPIC to nvcc's flags, for the device link too",
+	Clues: []rule.Clue{{
+		Patterns: []string{"can not be used when making a shared object", "cannot be used against*recompile with -fPIC"},
+		Cause:    "an object of a shared library was compiled without -fPIC",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

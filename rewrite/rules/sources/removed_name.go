@@ -22,6 +22,27 @@ var RemovedName = rule.Rule{
 	},
 	CMake: "write the replacement in the source, or give the -D options of the diff to add_compile_definitions",
 	Make:  "write the replacement in the source, or add the -D options of the diff to the compiler's flags",
+	Clues: []rule.Clue{{
+		Patterns: []string{"error*cudaThread*is undefined", "error*cudaThread*not declared", "error*implicit declaration*cudaThread"},
+		Cause:    "CUDA 13 removed the cudaThread functions",
+		Fix:      "write cudaDeviceSynchronize for cudaThreadSynchronize, cudaDeviceReset for cudaThreadExit, and so on",
+	}, {
+		Patterns: []string{"error*cudaDeviceProp*has no member", "error*no member named*cudaDeviceProp"},
+		Cause:    "CUDA 13 removed that member of cudaDeviceProp",
+		Fix:      "ask cudaDeviceGetAttribute for the value, or build with CUDA 12",
+	}, {
+		Patterns: []string{"error*texture is not a template", "error*cudaBindTexture*undefined"},
+		Cause:    "CUDA 12 removed texture references",
+		Fix:      "use texture objects, or build with CUDA 11",
+	}, {
+		Patterns: []string{"error*__shfl*is undefined", "error*without '.sync' is not supported"},
+		Cause:    "warp functions without _sync do not exist for sm_70 and later",
+		Fix:      "call the _sync form, with the mask of the threads that take part",
+	}, {
+		Patterns: []string{"error*helper_cuda.h*No such file", "error*helper_functions.h*No such file"},
+		Cause:    "the samples' headers are no longer part of the toolkit",
+		Fix:      "add the folder Common of github.com/NVIDIA/cuda-samples with -I",
+	}},
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

@@ -18,10 +18,18 @@ var StringABI = rule.Rule{
 	Symptoms: []string{"undefined reference to `run(std::string const&)'", "undefined reference to `run(std::__cxx11::basic_string<char, ...> const&)'"},
 	CMake:    "add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=N), with the prebuilt library's N",
 	Make:     "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
+	Clues: []rule.Clue{{
+		Patterns: []string{
+			"undefined symbol: _Z*__cxx11", "undefined symbol: _Z*RKSs", "undefined symbol: _Z*ESs",
+			"undefined reference*__cxx11::basic_string", "undefined reference*std::string",
+		},
+		Cause: "the caller and the library may use different std::string ABIs, or be of different releases",
+	}},
 
-	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
-	Check:  checkStringABI,
+	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
+	Scope:     evidence.BrokenCUDALink,
+	Check:     checkStringABI,
+	CheckFile: checkStringABIInFile,
 }
 
 const maxSymbolsCompared = 20
@@ -31,18 +39,18 @@ func checkStringABI(e *evidence.Command) []rule.Finding {
 	for _, ref := range references[:min(len(references), maxSymbolsCompared)] {
 		for _, in := range e.Link().Named() {
 			if hasOtherABI(e.Files.Definitions(in.Path), ref.Name) {
-				return rule.One(abiMismatch(ref, in.Path))
+				return rule.One(abiMismatch(ref.From.Name, ref.Name, in.Path))
 			}
 		}
 	}
 	return nil
 }
 
-func abiMismatch(ref link.Reference, definer string) rule.Finding {
-	caller := abiOf(ref.Name)
-	return rule.Advice(ref.From.Name,
-		fmt.Sprintf("%s calls %s with _GLIBCXX_USE_CXX11_ABI=%d, and %s defines it with the other std::string ABI", ref.From.Name, evidence.FunctionName(ref.Name), caller, definer),
-		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", ref.From.Name, 1-caller))
+func abiMismatch(caller, symbol, definer string) rule.Finding {
+	abi := abiOf(symbol)
+	return rule.Advice(caller,
+		fmt.Sprintf("%s calls %s with _GLIBCXX_USE_CXX11_ABI=%d, and %s defines it with the other std::string ABI", caller, evidence.FunctionName(symbol), abi, definer),
+		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", caller, 1-abi))
 }
 
 func hasOtherABI(definitions iter.Seq[string], wanted string) bool {
@@ -67,4 +75,20 @@ func abiOf(symbol string) int {
 func withoutStringABI(symbol string) string {
 	name := strings.NewReplacer("__cxx11::", "", "[abi:cxx11]", "", " ", "").Replace(evidence.Demangled(symbol))
 	return strings.ReplaceAll(name, "std::basic_string<char,std::char_traits<char>,std::allocator<char>>", "std::string")
+}
+
+func checkStringABIInFile(f *evidence.File) []rule.Finding {
+	for _, u := range f.UnresolvedCXX() {
+		for _, library := range f.Libraries() {
+			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayBeBorrowed(u.Name, library) {
+				continue
+			}
+			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
+			finding.Suspect = f.IsOutput
+			return rule.One(finding.For(evidence.SymbolNames(lists.Filter(f.Unresolved(), func(other evidence.Unresolved) bool {
+				return other.Of == u.Of && evidence.IsMangled(other.Name)
+			}))...))
+		}
+	}
+	return nil
 }

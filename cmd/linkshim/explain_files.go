@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/buildlog"
+	"github.com/linkshim/linkshim/internal/loadcheck"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
+)
+
+// fileReport is what explain says about its files.
+type fileReport struct {
+	Files []*loadcheck.Verdict `json:"files"`
+	Logs  []logReport          `json:"logs"`
+	// Errors is for the files that could not be read.
+	Errors []string `json:"errors,omitempty"`
+}
+
+type logReport struct {
+	Path    string            `json:"path"`
+	Matches []*buildlog.Match `json:"errors"`
+}
+
+func explainFiles(paths []string, asJSON bool) error {
+	options := loadSettings().Options
+	checker := loadcheck.New(options)
+	defer checker.Close()
+	all := &fileReport{Files: []*loadcheck.Verdict{}, Logs: []logReport{}}
+	for _, path := range paths {
+		one, err := explainFile(checker, path, options.Skip)
+		if err != nil {
+			fmt.Fprint(os.Stderr, report.Line("%v", err))
+			all.Errors = append(all.Errors, err.Error())
+			continue
+		}
+		if !asJSON {
+			one.print(path)
+		}
+		all.Files, all.Logs = append(all.Files, one.Files...), append(all.Logs, one.Logs...)
+	}
+	if asJSON {
+		if err := printJSON(all); err != nil {
+			return err
+		}
+	}
+	return all.status()
+}
+
+func (r *fileReport) status() error {
+	switch {
+	case len(r.Errors) > 0:
+		return exitStatus(2)
+	case slices.ContainsFunc(r.Files, func(v *loadcheck.Verdict) bool { return !v.Loads }),
+		slices.ContainsFunc(r.Logs, func(log logReport) bool { return len(log.Matches) > 0 }):
+		return exitStatus(1)
+	}
+	return nil
+}
+
+func explainFile(checker *loadcheck.Checker, path string, skip []string) (r fileReport, err error) {
+	file := os.Stdin
+	if path != "-" {
+		file, err = os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return r, fmt.Errorf("there is no file %s; to explain a command, put -- before it", quote.Words(path))
+		}
+		if err != nil {
+			return r, err
+		}
+		defer func() { _ = file.Close() }()
+	}
+	content := bufio.NewReader(file)
+	start, err := content.Peek(8)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return r, err
+	}
+	isZip := bytes.HasPrefix(start, []byte("PK\x03\x04")) || strings.HasSuffix(path, ".whl")
+	isBinary := bytes.HasPrefix(start, []byte("\x7fELF")) || bytes.HasPrefix(start, []byte("!<")) || objfile.ForeignFormat(path) != "" ||
+		strings.HasSuffix(path, ".so") || strings.Contains(filepath.Base(path), ".so.")
+	switch {
+	case (isZip || isBinary) && objfile.Identify(path).Kind == objfile.Absent:
+		return r, errors.New("only a log can come through a pipe; give the file's name")
+	case isZip:
+		r.Files, err = checker.Wheel(path)
+	case isBinary:
+		r.Files = []*loadcheck.Verdict{checker.File(path)}
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		return r, fmt.Errorf("%s is compressed; pass it through zcat to linkshim explain -", quote.Words(path))
+	default:
+		r.Logs = []logReport{{Path: path}}
+		r.Logs[0].Matches, err = buildlog.Scan(content, skip)
+	}
+	return r, err
+}
+
+func (r *fileReport) print(path string) {
+	for _, v := range r.Files {
+		fmt.Print(v.Message())
+	}
+	for _, log := range r.Logs {
+		log.print()
+	}
+	if len(r.Files)+len(r.Logs) == 0 {
+		fmt.Print(report.Line("%s will load: it has no compiled module or library", quote.Words(path)))
+	}
+}
+
+func (log logReport) print() {
+	name := quote.Words(log.Path)
+	if log.Path == "-" {
+		name = "standard input"
+	}
+	if len(log.Matches) == 0 {
+		fmt.Print(report.Line("%s was read as the text of a log, and has no error that a rule knows", name))
+		return
+	}
+	fmt.Print(report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", name, report.Count(len(log.Matches), "known error")))
+	for _, m := range log.Matches {
+		fmt.Printf("\n  line %d (%s): %s\n  %s: %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text), m.Rule, m.Cause)
+		if m.Fix != "" {
+			fmt.Printf("    fix: %s\n", m.Fix)
+		} else {
+			fmt.Printf("    fix in CMake: %s\n    fix in Make: %s\n", m.CMake, m.Make)
+		}
+	}
+	fmt.Print("\nTo be sure, and to have it repaired, run the build again under linkshim run.\n")
+}

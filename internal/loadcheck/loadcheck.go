@@ -1,0 +1,143 @@
+// Package loadcheck tells whether programs, libraries, Python modules and wheels load, and why not.
+package loadcheck
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// Verdict is what there is to say about one file.
+type Verdict struct {
+	Path string `json:"path"`
+	// Kind is program, library, module or object; or file, if it is none of these.
+	Kind  string `json:"kind"`
+	Loads bool   `json:"loads"`
+	// Unfit says why the loader would not even start on the file.
+	Unfit string `json:"unfit,omitempty"`
+	// After names the Python packages that must be imported first.
+	After    []string          `json:"after,omitempty"`
+	Findings []rewrite.Finding `json:"findings"`
+
+	CUDA   string   `json:"cuda,omitempty"` // the release that built it
+	Code   []string `json:"code,omitempty"` // its kinds of device code
+	GPUs   []GPU    `json:"gpus,omitempty"`
+	Driver *Driver  `json:"driver,omitempty"`
+}
+
+// GPU is one of this machine's, and whether the file has code for it.
+type GPU struct {
+	Arch string `json:"arch"`
+	Runs bool   `json:"runs"`
+}
+
+// Driver is this machine's, and whether it is new enough for the file.
+type Driver struct {
+	Version     string `json:"version"`
+	IsNewEnough bool   `json:"new_enough"`
+}
+
+// Checker reads each library once, however many files need it.
+type Checker struct {
+	shop    *work.Shop
+	session *rewrite.Session
+	machine *evidence.Machine
+}
+
+// New returns a checker for this environment.
+func New(options rewrite.Options) *Checker {
+	shop := work.NewShop("", os.Environ(), &process.Supervisor{LeaveSignals: true})
+	// A verdict rests on every rule, so none is skipped.
+	session := rewrite.NewSession(shop, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
+	return &Checker{shop, session, session.Machine()}
+}
+
+// Close removes the checker's temporary files.
+func (c *Checker) Close() { c.shop.Close() }
+
+// File judges an ELF file or an archive.
+func (c *Checker) File(path string) *Verdict {
+	header := c.machine.Files.Header(path)
+	if header.Kind == objfile.Relocatable || header.Kind.IsArchive() {
+		return c.object(path)
+	}
+	o := c.machine.Files.Object(path)
+	if unfit := whyUnfit(path, o); unfit != "" {
+		return &Verdict{Path: path, Kind: "file", Unfit: unfit, Findings: []rewrite.Finding{}}
+	}
+	if evidence.IsForPython(o) {
+		return c.judge(evidence.NewModule(c.machine, o, c.machine.Loader()))
+	}
+	return c.judge(evidence.NewFile(c.machine, o, c.machine.Loader()))
+}
+
+func whyUnfit(path string, o *objfile.Object) string {
+	if o == nil {
+		if format := objfile.ForeignFormat(path); format != "" {
+			return "it is " + format
+		}
+		return "it is damaged, cut short, or no ELF file"
+	}
+	if target := toolchain.Target(o.Machine); target != toolchain.HostTarget() {
+		return fmt.Sprintf("it is for %s, and this machine is %s", target, toolchain.HostTarget())
+	}
+	if loader := o.Interpreter(); loader != "" && !fspath.Exists(loader) {
+		return fmt.Sprintf("it is started by the loader %s, which this system lacks", loader)
+	}
+	return o.Defect()
+}
+
+func (c *Checker) judge(file *evidence.File) *Verdict {
+	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks}
+	if file.Soname == "" && file.Interpreter() != "" {
+		v.Kind = "program"
+	} else if evidence.HasPythonEntry(file.Object) {
+		v.Kind = "module"
+	}
+	v.Loads = len(file.Missing())+len(file.MissingVersions())+len(file.Unresolved()) == 0
+	v.Findings = append([]rewrite.Finding{}, c.session.ExamineFile(file)...)
+	if evidence.UsesCUDA(file.Object) {
+		c.describeCode(v, evidence.CodesIn(file.Object), file.CUDARelease())
+	}
+	if needed, _ := file.DriverNeeded(); needed > 0 {
+		v.Driver = &Driver{file.DriverVersion().String(), needed <= file.DriverVersion().Major()}
+	}
+	return v
+}
+
+// object lists the device code of what is not linked yet.
+func (c *Checker) object(path string) *Verdict {
+	v := &Verdict{Path: path, Kind: "object", Loads: true, Findings: []rewrite.Finding{}}
+	objects := c.machine.ObjectsIn(path)
+	if len(objects) == 0 {
+		v.Loads, v.Unfit = false, whyUnfit(path, nil)
+	}
+	var codes []gpu.Code
+	var release objfile.Release
+	for _, o := range lists.Filter(objects, evidence.UsesCUDA) {
+		codes = append(codes, evidence.CodesIn(o)...)
+		release, _ = release.And(c.machine.ReleaseOf(o))
+	}
+	c.describeCode(v, slices.SortedFunc(slices.Values(lists.Distinct(codes)), gpu.Code.Compare), release)
+	return v
+}
+
+func (c *Checker) describeCode(v *Verdict, codes []gpu.Code, release objfile.Release) {
+	if release.IsKnown() {
+		v.CUDA = release.String()
+	}
+	v.Code = lists.Map(codes, gpu.Code.String)
+	if len(codes) > 0 {
+		v.GPUs = lists.Map(c.machine.LocalArchs(), func(arch gpu.Arch) GPU { return GPU{arch.Name(), gpu.Serve(codes, arch)} })
+	}
+}

@@ -1,0 +1,52 @@
+package loadcheck
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
+)
+
+// Message is the verdict as people read it.
+func (v *Verdict) Message() string {
+	text := report.Line("%s", v.headline()) + report.Advice(v.Findings)
+	if v.CUDA != "" {
+		text += "  It was built with " + v.CUDA + ".\n"
+	}
+	if len(v.Code) > 0 {
+		text += "  It has device code for " + strings.Join(v.Code, ", ") + ".\n"
+	}
+	hasOldDriver := v.Driver != nil && !v.Driver.IsNewEnough
+	for _, g := range v.GPUs {
+		switch {
+		case !g.Runs:
+			text += "  Its kernels do not run on this machine's " + g.Arch + ".\n"
+		case hasOldDriver:
+			text += "  With a newer driver, its kernels run on this machine's " + g.Arch + ".\n"
+		default:
+			text += "  Its kernels run on this machine's " + g.Arch + ".\n"
+		}
+	}
+	if hasOldDriver {
+		text += "  The driver, " + v.Driver.Version + ", is too old for it.\n"
+	} else if v.Driver != nil {
+		text += "  The driver, " + v.Driver.Version + ", is new enough.\n"
+	}
+	return text
+}
+
+func (v *Verdict) headline() string {
+	name := quote.Words(v.Path)
+	switch {
+	case v.Unfit != "":
+		return name + " will not load: " + v.Unfit
+	case v.Kind == "object":
+		return name + " is not linked yet, so there is nothing to load"
+	case !v.Loads:
+		return name + " will not load"
+	case len(v.After) > 0:
+		return fmt.Sprintf("%s will load, if %s is imported first", name, strings.Join(v.After, " and "))
+	}
+	return name + " will load"
+}

@@ -1,0 +1,124 @@
+package loadcheck
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// MaxWheelBytes bounds the unpacked size of a wheel. The largest of PyTorch's has less than half of it.
+const MaxWheelBytes = 8 << 30
+
+// Wheel judges a wheel's modules as they would be once it is installed; or its libraries, if it has no module.
+func (c *Checker) Wheel(path string) ([]*Verdict, error) {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged, or no wheel: %w", path, err)
+	}
+	defer func() { _ = archive.Close() }()
+	var size uint64
+	for _, member := range archive.File {
+		size += min(member.UncompressedSize64, MaxWheelBytes+1)
+	}
+	if size > MaxWheelBytes {
+		return nil, fmt.Errorf("%s unpacks to more than the limit of %d GiB; install it, and explain its modules", path, MaxWheelBytes>>30)
+	}
+	root := c.machine.ScratchPath("site-packages")
+	if !filepath.IsAbs(root) {
+		return nil, work.ErrNoScratch
+	}
+	defer func() { _ = os.RemoveAll(root) }()
+	libraries, err := unpack(archive.File, root)
+	if err != nil {
+		return nil, fmt.Errorf("cannot unpack %s: %w", path, err)
+	}
+	c.linkInstalledPackages(root)
+	modules := lists.Filter(libraries, func(library string) bool {
+		o := c.machine.Files.Object(library)
+		return o == nil || evidence.HasPythonEntry(o)
+	})
+	if len(modules) == 0 {
+		modules = libraries
+	}
+	return lists.Map(modules, func(module string) *Verdict { return c.File(module).renamed(root+"/", path+":") }), nil
+}
+
+// unpack writes the shared libraries, and marks the packages. It returns the libraries.
+func unpack(members []*zip.File, root string) (libraries []string, err error) {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, member := range members {
+		name := installedName(member.Name)
+		isLibrary := strings.HasSuffix(name, ".so") || toolchain.LibraryAt(name).Version != ""
+		if !filepath.IsLocal(name) || member.Mode().IsDir() || (!isLibrary && filepath.Base(name) != "__init__.py") {
+			continue
+		}
+		path := filepath.Join(root, name)
+		workers.Go(func() error { return extract(member, path) })
+		if isLibrary {
+			libraries = append(libraries, path)
+		}
+	}
+	err = workers.Wait()
+	// Some libraries are linker scripts, or text that stands for a symbolic link.
+	return lists.Without(libraries, func(path string) bool { return objfile.Identify(path).Kind == objfile.Text }), err
+}
+
+// installedName follows pip, which moves the contents of NAME.data/platlib and purelib to the top.
+func installedName(name string) string {
+	parts := strings.SplitN(name, "/", 3)
+	if len(parts) == 3 && strings.HasSuffix(parts[0], ".data") && strings.HasSuffix(parts[1], "lib") {
+		return parts[2]
+	}
+	return name
+}
+
+func extract(member *zip.File, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	content, err := member.Open() // it fails once it gives more than the declared size
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return errors.Join(err, content.Close())
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, content.Close(), file.Close())
+}
+
+// linkInstalledPackages puts this Python's packages beside the wheel's, where its run paths expect them.
+func (c *Checker) linkInstalledPackages(root string) {
+	for _, dir := range c.machine.PythonPath("") {
+		for _, name := range fspath.Names(dir) {
+			// A name that is taken is the wheel's own, or an earlier folder's.
+			_ = os.Symlink(fspath.Absolute(filepath.Join(dir, name)), filepath.Join(root, name))
+		}
+	}
+}
+
+// renamed returns the verdict with a temporary folder's name replaced.
+func (v *Verdict) renamed(old, name string) *Verdict {
+	replace := strings.NewReplacer(old, name, strings.TrimSuffix(old, "/"), strings.TrimSuffix(name, ":")).Replace
+	v.Path = replace(v.Path)
+	for i, f := range v.Findings {
+		v.Findings[i].Subject, v.Findings[i].Why, v.Findings[i].Fix = replace(f.Subject), replace(f.Why), strings.ReplaceAll(f.Fix, old, "SITE_PACKAGES/")
+	}
+	return v
+}

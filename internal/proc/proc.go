@@ -1,0 +1,66 @@
+// Package proc reads what /proc tells of other processes. One that is gone gives zero values.
+package proc
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+)
+
+// ID is a process.
+type ID int
+
+// Self is this process.
+func Self() ID { return ID(os.Getpid()) }
+
+func (p ID) file(name string) string {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p, name))
+	return string(text)
+}
+
+// Parent is the process that started this one, or has adopted it.
+func (p ID) Parent() (parent ID) {
+	_, rest, _ := strings.Cut(p.file("status"), "\nPPid:")
+	_, _ = fmt.Sscan(rest, &parent)
+	return parent
+}
+
+// Words is the process's command line. It has at least one word.
+func (p ID) Words() []string { return strings.Split(p.file("cmdline"), "\x00") }
+
+// Name is the file name that the process was started by.
+func (p ID) Name() string { return filepath.Base(p.Words()[0]) }
+
+// Descriptor is a path to one of the process's open files.
+func (p ID) Descriptor(number int) string { return fmt.Sprintf("/proc/%d/fd/%d", p, number) }
+
+// Descriptors lists the process's open files.
+func (p ID) Descriptors() []int { return numbersIn(fmt.Sprintf("/proc/%d/fd", p)) }
+
+// Workers returns the process's descendants that have no children themselves.
+func (p ID) Workers() (workers []ID) {
+	children := map[ID][]ID{}
+	for _, number := range numbersIn("/proc") {
+		parent := ID(number).Parent()
+		children[parent] = append(children[parent], ID(number))
+	}
+	for queue := children[p]; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		if len(children[queue[0]]) == 0 {
+			workers = append(workers, queue[0])
+		}
+	}
+	return workers
+}
+
+func numbersIn(dir string) (numbers []int) {
+	for _, name := range fspath.Names(dir) {
+		if number, err := strconv.Atoi(name); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}

@@ -1,0 +1,68 @@
+package loading
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// LoaderPath is the rule loader-path.
+var LoaderPath = rule.Rule{
+	Name:     "loader-path",
+	Summary:  "Explains a library that the loader does not find: it is installed off the loader's path, the run path led to a build folder that is gone, or it is not installed.",
+	Symptoms: []string{"libnvrtc.so.12: cannot open shared object file: No such file or directory"},
+	CMake:    "set_target_properties(app PROPERTIES BUILD_RPATH DIR INSTALL_RPATH DIR), where DIR is the library's folder, or $ORIGIN if it lies beside the file",
+	Make:     "add -Wl,-rpath,DIR to LDFLAGS, where DIR is the library's folder, or '$$ORIGIN' if it lies beside the file",
+	Clues: []rule.Clue{{
+		Patterns: []string{"cannot open shared object file"},
+		Cause:    "that library is off the loader's path, or only another version of it is installed",
+		Fix:      "put its folder on LD_LIBRARY_PATH; linkshim explain FILE searches for it",
+	}},
+
+	Stages:    evidence.OnFile | evidence.OnOutput,
+	CheckFile: checkLoaderPath,
+}
+
+func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
+	if f.IsOutput && !f.InProbe { // the path may be set later
+		return nil
+	}
+	for _, d := range f.Missing() {
+		why := fmt.Sprintf("%s needs %s", d.Of.Name, d.Soname)
+		fix := "install the package that has it, or put its folder on LD_LIBRARY_PATH"
+		if copies := f.Copies(filepath.Base(d.Soname)); len(copies) > 0 {
+			why, fix = fmt.Sprintf("%s, which is in %s, and the loader does not look there", why, filepath.Dir(copies[0])), howToReach(f, d, copies[0])
+		} else if evidence.IsCUDAFile(d.Soname) {
+			why, fix = why+", which is not installed", f.HowToInstall(d.Soname)
+		} else {
+			why += ", which is neither on the loader's path nor in a usual place"
+		}
+		if gone, found := lists.Find(d.Of.RunPath, func(dir string) bool { return filepath.IsAbs(dir) && !fspath.Exists(dir) }); found {
+			why += fmt.Sprintf("; its run path leads to %s, which is gone, as a build folder would be", gone)
+		}
+		findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))
+	}
+	return findings
+}
+
+// howToReach prefers a run path for a library that is installed together with its user.
+func howToReach(f *evidence.File, d link.Dependency, library string) string {
+	dir := filepath.Dir(fspath.Absolute(library))
+	export := evidence.ExportLibraryPath(dir)
+	if strings.Contains(d.Soname, "/") {
+		return "patchelf --replace-needed " + quote.Words(d.Soname, filepath.Base(d.Soname), d.Of.Path) + " && " + export
+	}
+	relative, err := filepath.Rel(filepath.Dir(fspath.Resolved(d.Of.Path)), fspath.Resolved(dir))
+	if err != nil || strings.HasPrefix(relative, "../..") || f.IsOutput {
+		return export
+	}
+	origin := strings.TrimSuffix("$ORIGIN/"+relative, "/.")
+	return fmt.Sprintf("link it with the run path %s, or run: %s; or, for this shell: %s", origin, quote.Words("patchelf", "--add-rpath", origin, d.Of.Path), export)
+}

@@ -1,0 +1,42 @@
+package loading
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// MissingDriver is the rule missing-driver.
+var MissingDriver = rule.Rule{
+	Name:     "missing-driver",
+	Summary:  "Explains a file that needs the NVIDIA driver's library on a machine where the loader finds none.",
+	Symptoms: []string{"libcuda.so.1: cannot open shared object file: No such file or directory"},
+	CMake:    "run it on a machine with the driver; if it calls only the runtime, take CUDA::cuda_driver out of target_link_libraries",
+	Make:     "run it on a machine with the driver; if it calls only the runtime, take -lcuda off the link line",
+	Clues: []rule.Clue{{
+		Patterns: []string{"libcuda.so.1: cannot open shared object", "libnvidia-ml.so.1: cannot open shared object"},
+		Cause:    "the NVIDIA driver is not installed, or the container has no GPU",
+		Fix:      "install the driver; a container needs docker run --gpus all",
+	}},
+
+	Stages:    evidence.OnFile | evidence.OnOutput,
+	CheckFile: checkMissingDriver,
+}
+
+func checkMissingDriver(f *evidence.File) (findings []rule.Finding) {
+	if f.IsOutput && !f.InProbe { // it may be meant for another machine
+		return nil
+	}
+	for _, d := range f.Missing() {
+		if evidence.IsDriverFile(d.Soname) && len(lists.Without(f.Copies(d.Soname), func(path string) bool { return toolchain.IsStub(f.Files, path) })) == 0 {
+			findings = append(findings, rule.Advice(d.Soname,
+				fmt.Sprintf("%s needs %s, which comes with the NVIDIA driver, and no driver is installed", filepath.Base(d.Of.Name), d.Soname),
+				"install the NVIDIA driver, or use a machine that has it; a container needs docker run --gpus all").For(d.Soname))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,63 @@
+package loading
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+// UndefinedSymbol is the rule undefined-symbol.
+var UndefinedSymbol = rule.Rule{
+	Name:     "undefined-symbol",
+	Summary:  "Names the symbols and symbol versions that a file lacks, where no other rule knows the cause.",
+	Symptoms: []string{"undefined symbol: launch_kernel"},
+	CMake:    "add the source or the library that defines it to the target; target_link_options(app PRIVATE LINKER:-z,defs) shows such symbols at the link",
+	Make:     "add the object or the library that defines it to the link; -Wl,-z,defs shows such symbols there",
+	Clues: []rule.Clue{{
+		Patterns: []string{"undefined symbol: "},
+		Cause:    "the file was linked without the object or the library that defines that symbol",
+	}},
+
+	Stages:    evidence.OnFile,
+	CheckFile: checkUndefinedSymbol,
+}
+
+func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
+	for _, v := range f.MissingVersions() {
+		findings = append(findings, rule.Advice(v.Name,
+			fmt.Sprintf("%s needs the version %s, and the loader takes %s%s, which lacks it", v.Of.Name, v.Name, v.Library.Path, f.WhyTaken(v.Library)),
+			"use the release of that library that it was linked with").For(v.Name))
+		f.MarkExplained(v.Name)
+	}
+	unresolved := f.Unresolved()
+	for _, user := range lists.Distinct(lists.Map(unresolved, func(u evidence.Unresolved) *objfile.Object { return u.Of })) {
+		own := lists.Filter(unresolved, func(u evidence.Unresolved) bool { return u.Of == user })
+		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(evidence.Demangled(own[0].Name), len(own)))
+		fix := "link it again with the object or the library that defines that"
+		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool { return own[0].Version.Name == "" && o.Exports(own[0].Name) })
+		if isKeptPrivate {
+			why = fmt.Sprintf("%s needs %s, which %s has, and does not name that library; the process has loaded it without RTLD_GLOBAL", user.Name, evidence.Demangled(own[0].Name), keeper.Path)
+			fix = "link it again with " + keeper.Path
+		} else if expected := f.ExpectedIn(own[0]); expected != nil {
+			why += fmt.Sprintf("; it should be in %s%s", expected.Path, f.WhyTaken(expected))
+			fix = "use the release of that library that it was linked with"
+		} else if defined, found := withOtherLinkage(f, own[0].Name); found {
+			why += fmt.Sprintf("; there is %s, so one side declares it extern \"C\" and the other does not", evidence.Demangled(defined))
+			fix = "declare it alike in both places"
+		}
+		findings = append(findings, rule.Advice(user.Name, why, fix))
+	}
+	return findings
+}
+
+func withOtherLinkage(f *evidence.File, symbol string) (string, bool) {
+	name := evidence.FunctionName(symbol)
+	s, found := lists.Find(f.Defined, func(s objfile.Symbol) bool {
+		return evidence.IsMangled(s.Name) != evidence.IsMangled(symbol) && strings.Contains(s.Name, name) && evidence.FunctionName(s.Name) == name
+	})
+	return s.Name, found
+}
