@@ -44,6 +44,9 @@ type Finding struct {
 	// Suspect marks a note on a result that may well work.
 	Suspect bool `json:"suspect,omitempty"`
 
+	// Fatal marks a wrong output that linkshim answers for, which must not be kept.
+	Fatal bool `json:"-"`
+
 	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
 	Removed [][]string `json:"removed,omitempty"`
 	Added   [][]string `json:"added,omitempty"`

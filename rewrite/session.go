@@ -148,7 +148,7 @@ func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*co
 
 func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
 	text := s.shop.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
-	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect}
+	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect, Fatal: f.Fatal}
 }
 
 func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {

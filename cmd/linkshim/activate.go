@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,32 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/internal/report"
 )
-
-func runCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:                   "run -- COMMAND...",
-		Short:                 "Run one command, with every compiler and linker that it starts behind linkshim",
-		Example:               "  linkshim run -- make -j8\n  linkshim run -- pip install .",
-		Args:                  needsCommand,
-		DisableFlagsInUseLine: true,
-		RunE: func(_ *cobra.Command, args []string) error {
-			env, err := activate.Activated(process.OwnEnvironment())
-			if err != nil {
-				fmt.Fprint(os.Stderr, report.Line("running without the shims: %v", err))
-			}
-			spec, err := activate.Program(args, env)
-			if err == nil {
-				err = spec.Exec()
-			}
-			fmt.Fprint(os.Stderr, report.Line("%v", err))
-			return exitStatus(process.StatusOf(err))
-		},
-	}
-	cmd.Flags().SetInterspersed(false)
-	return cmd
-}
 
 var shells = []string{"bash", "zsh", "fish", "sh"}
 

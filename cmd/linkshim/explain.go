@@ -71,7 +71,7 @@ func startsWithProgram(args []string) bool {
 func loadSettings() settings.Settings {
 	chosen, complaints := settings.Load(os.Getenv)
 	for _, complaint := range complaints {
-		fmt.Fprint(os.Stderr, report.Line("%s", complaint))
+		fmt.Fprint(os.Stderr, report.Line("%s", complaint.Text()))
 	}
 	return chosen
 }
@@ -140,9 +140,4 @@ func printOutcome(outcome *loadcheck.Outcome) {
 	if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
 		fmt.Fprint(os.Stderr, report.Line("the command failed, and no library failed to load; for a build, use linkshim run"))
 	}
-}
-
-func cannotStart(err error) error {
-	fmt.Fprint(os.Stderr, report.Line("%v", err))
-	return exitStatus(process.StatusOf(err))
 }

@@ -62,9 +62,13 @@ func describe(rule rewrite.Rule, escape func(string) string) string {
 		text += "    " + strings.Join(rule.Symptoms, "\n    ") + "\n\n"
 	}
 	if rule.Cost != "" {
-		text += escape("- Repairs only under LINKSHIM_ALLOW="+rule.Name+". The price: "+rule.Cost) + ".\n"
+		text += escape("- The repair needs LINKSHIM_ALLOW="+rule.Name+" where it has this price: "+rule.Cost) + ".\n"
 	}
-	return text + "- In CMake: " + escape(rule.CMake) + "\n- In Make: " + escape(rule.Make) + "\n"
+	text += "- In CMake: " + escape(rule.CMake) + "\n- In Make: " + escape(rule.Make) + "\n"
+	if rule.Setuptools != "" {
+		text += "- In setuptools: " + escape(rule.Setuptools) + "\n"
+	}
+	return text
 }
 
 func reference(rules []rewrite.Rule) string {

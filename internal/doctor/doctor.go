@@ -39,8 +39,7 @@ func Examine(env process.Environment, buildDir string) ([]Check, error) {
 	d := &doctor{env: activate.ForTool(env)}
 	chosen, complaints := settings.Load(env.Get)
 	for _, complaint := range complaints {
-		variable := complaint[:strings.IndexAny(complaint, "=: ")]
-		d.problem("settings", "unset "+variable, "%s", complaint)
+		d.problem("settings", "unset "+complaint.Variable, "%s", complaint.Text())
 	}
 	shop := work.NewShop("", d.env, &process.Supervisor{LeaveSignals: true})
 	d.machine = evidence.NewMachine(shop, d.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})

@@ -117,3 +117,8 @@ func Absolute(path string) string {
 	absolute, _ := filepath.Abs(path)
 	return cmp.Or(absolute, path)
 }
+
+// IsWithin reports whether a clean path is a folder, or lies below it.
+func IsWithin(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}

@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/userdir"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -37,9 +40,16 @@ func Append(path string, e *Event) error {
 		}
 		path = filepath.Join(dir, JournalName)
 	}
+	return appendWithin(path, e, MaxJournalBytes)
+}
+
+// AppendUnbounded is Append for the record of one run, which must stay whole.
+func AppendUnbounded(path string, e *Event) error { return appendWithin(path, e, math.MaxInt64) }
+
+func appendWithin(path string, e *Event, maxBytes int64) error {
 	line := encode(*e)
 	file, size, err := openLocked(path)
-	if err == nil && size+int64(len(line)) > MaxJournalBytes {
+	if err == nil && size+int64(len(line)) > maxBytes {
 		err = os.Rename(path, path+".1")
 		_ = file.Close()
 		if err == nil {
@@ -105,12 +115,24 @@ func onlyRules(findings []rewrite.Finding) (brief []rewrite.Finding) {
 func encodeWhole(e *Event) []byte {
 	var line bytes.Buffer
 	logger := zerolog.New(&line)
-	logger.Log().Int("format", Format).Time("time", e.Time).
+	entry := logger.Log().Int("format", Format).Str("time", e.Time.Format(time.RFC3339Nano)).
 		Str("dir", e.Dir).Str("tool", e.Tool).Str("step", e.Step).Str("target", e.Target).
 		Str("outcome", string(e.Outcome)).Int("status", e.Status).
 		Interface("repairs", append([]rewrite.Finding{}, e.Repairs...)).
 		Interface("problems", append([]rewrite.Finding{}, e.Problems...)).
-		Strs("before", e.Before).Strs("after", e.After).Send()
+		Strs("before", e.Before).Strs("after", e.After)
+	for _, field := range [][2]string{{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"run_dir", e.RunDir}} {
+		if field[1] != "" {
+			entry.Str(field[0], field[1])
+		}
+	}
+	if e.Probe {
+		entry.Bool("probe", true)
+	}
+	if e.WasSeen {
+		entry.Bool("was_seen", true)
+	}
+	entry.Send()
 	return line.Bytes()
 }
 
@@ -134,8 +156,18 @@ func Read(path string, visit func(*Event)) (skipped int, err error) {
 	return skipped, nil
 }
 
+// realFolder resolves the links in a folder's name, which older journals hold as PWD gave it.
+// /proc/self/cwd meant another folder then than it does now.
+func realFolder(dir string) string {
+	if fspath.IsWithin(dir, "/proc") {
+		return dir
+	}
+	return fspath.Resolved(dir)
+}
+
 func decode(r io.Reader, visit func(*Event)) (skipped int, err error) {
 	lines := bufio.NewReaderSize(r, MaxLineBytes+2)
+	folders := map[string]string{}
 	for err == nil {
 		var line []byte
 		line, err = lines.ReadSlice('\n')
@@ -150,6 +182,10 @@ func decode(r io.Reader, visit func(*Event)) (skipped int, err error) {
 		case json.Unmarshal(line, &e) != nil || e.Format != Format || e.Outcome == "":
 			skipped++
 		default:
+			if folders[e.Dir] == "" {
+				folders[e.Dir] = realFolder(e.Dir)
+			}
+			e.realDir = folders[e.Dir]
 			visit(&e)
 		}
 	}

@@ -1,12 +1,9 @@
 package report
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -16,6 +13,7 @@ type Summary struct {
 	Commands int            `json:"commands"`
 	Skipped  int            `json:"skipped"`
 	Rules    []*RuleSummary `json:"rules"`
+	Events   []*Event       `json:"-"`
 }
 
 // RuleSummary is what one rule found, and the permanent fix.
@@ -24,6 +22,7 @@ type RuleSummary struct {
 	CMake   string           `json:"cmake"`
 	Make    string           `json:"make"`
 	Targets []*TargetSummary `json:"targets"`
+	Latest  *Event           `json:"-"`
 }
 
 // TargetSummary counts the commands for one output that ended the same way, and keeps the last finding.
@@ -42,22 +41,17 @@ func Summarise(journal, project string) (*Summary, error) {
 		rule, path string
 		outcome    Outcome
 	}
-	targets, resolved := map[key]*TargetSummary{}, map[string]string{}
+	targets := map[key]*TargetSummary{}
 	var err error
 	s.Skipped, err = Read(journal, func(e *Event) {
-		if resolved[e.Dir] == "" {
-			resolved[e.Dir] = fspath.Resolved(e.Dir)
-		}
-		dir, path := resolved[e.Dir], e.Target
-		if !strings.HasPrefix(dir+"/", strings.TrimSuffix(project, "/")+"/") {
+		if !e.IsIn(project) {
 			return
 		}
-		s.Commands++
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
+		s.Commands, s.Events = s.Commands+1, append(s.Events, e)
+		path := e.TargetPath()
 		inEvent := map[key]bool{}
-		for i, f := range slices.Concat(e.Repairs, e.Problems) {
+		for i, f := range e.Findings() {
+			s.rule(f.Rule).Latest = e
 			k := key{f.Rule, path, e.Outcome}
 			if i >= len(e.Repairs) && e.Outcome == Repaired {
 				k.outcome = Noted

@@ -17,6 +17,8 @@ type Rule struct {
 	Cost     string   // what the user gives up; if set, the repair is made only when it is allowed
 	CMake    string   // the permanent fix
 	Make     string
+	// Setuptools is for a fix that the flags of the diff do not give in setup.py.
+	Setuptools string
 
 	Clues []Clue // how a saved log shows the fault
 
@@ -55,6 +57,8 @@ type Finding struct {
 	Caveat  string // what the user must still know after the repair
 	Suspect bool   // the result may well work, so this is only a note
 
+	// Fatal fails a command that has succeeded. It is for a wrong output that an earlier command's repair has led to.
+	Fatal bool
 	// Explains is the sonames, versions and symbols of a file that the finding accounts for.
 	Explains []string
 

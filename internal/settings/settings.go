@@ -38,24 +38,39 @@ type Settings struct {
 	Journal   string // a path, or empty for the default
 	NoJournal bool
 	Quiet     bool
-	// Run names the linkshim run that the command is part of, if any.
+	// Run is the folder of the linkshim run that the command is part of, if any.
 	Run string
 }
 
+// Complaint is a setting that cannot be read.
+type Complaint struct {
+	Variable string
+	problem  string // it follows the variable's name
+	effect   string // on a shim, which must go on
+}
+
+// Fault says what is wrong.
+func (c Complaint) Fault() string { return c.Variable + c.problem }
+
+// Text says what is wrong, and what a shim does about it.
+func (c Complaint) Text() string { return c.Fault() + c.effect }
+
 // Load reads the settings. Each bad one gives a complaint, and has no effect.
-func Load(getenv func(string) string) (s Settings, complaints []string) {
+func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
 	value := func(name string) string { return strings.TrimSpace(getenv(name)) }
-	complain := func(format string, args ...any) { complaints = append(complaints, fmt.Sprintf(format, args...)) }
+	complain := func(variable, problem, effect string) {
+		complaints = append(complaints, Complaint{variable, problem, effect})
+	}
 
 	s.Mode = Mode(cmp.Or(strings.ToLower(value("LINKSHIM_MODE")), string(Fix)))
 	if !slices.Contains([]Mode{Fix, Warn, Strict, Off}, s.Mode) {
-		complain("LINKSHIM_MODE=%q is not fix, warn, strict or off, so nothing is changed", value("LINKSHIM_MODE"))
+		complain("LINKSHIM_MODE", fmt.Sprintf("=%q is not fix, warn, strict or off", value("LINKSHIM_MODE")), ", so nothing is changed")
 		s.Mode = Off
 	}
 	rules := func(variable string) (names []string) {
 		for typed := range strings.FieldsFuncSeq(value(variable), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
 			if rule, err := Rule(typed); err != nil {
-				complain("%s: %v", variable, err)
+				complain(variable, ": "+err.Error(), "")
 			} else {
 				names = append(names, rule.Name)
 			}
@@ -67,13 +82,13 @@ func Load(getenv func(string) string) (s Settings, complaints []string) {
 	// A bad root stays in force, so that no other toolkit is taken in its place.
 	s.Toolkit = value("LINKSHIM_CUDA")
 	if s.Toolkit != "" && toolchain.Named(s.Toolkit, toolchain.HostTarget()) == nil {
-		complain("LINKSHIM_CUDA=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit)
+		complain("LINKSHIM_CUDA", fmt.Sprintf("=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit), "")
 	}
 	if flags := value("LINKSHIM_LINK_FLAGS"); flags != "" {
 		var err error
 		s.LinkFlags, err = shlex.Split(flags)
 		if err != nil || !utf8.ValidString(flags) {
-			complain("LINKSHIM_LINK_FLAGS is left out: %v", cmp.Or(err, errors.New("it is not UTF-8")))
+			complain("LINKSHIM_LINK_FLAGS", " cannot be read: "+cmp.Or(err, errors.New("it is not UTF-8")).Error(), ", so it is left out")
 			s.LinkFlags = nil
 		}
 	}
@@ -85,7 +100,7 @@ func Load(getenv func(string) string) (s Settings, complaints []string) {
 		s.Quiet = true
 	case "", "0", "false", "no", "off":
 	default:
-		complain("LINKSHIM_QUIET=%q is not 1 or 0, so repairs are shown", value("LINKSHIM_QUIET"))
+		complain("LINKSHIM_QUIET", fmt.Sprintf("=%q is not 1 or 0", value("LINKSHIM_QUIET")), ", so repairs are shown")
 	}
 	return s, complaints
 }

@@ -5,11 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
 func load(variables map[string]string) (Settings, []string) {
-	return Load(func(name string) string { return variables[name] })
+	chosen, complaints := Load(func(name string) string { return variables[name] })
+	return chosen, lists.Map(complaints, Complaint.Text)
 }
 
 func TestSettingsAsPeopleTypeThem(t *testing.T) {

@@ -1,9 +1,9 @@
 package shim
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
@@ -51,7 +51,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, _ := os.Getwd()
+	dir, _ := syscall.Getwd()
 	switch {
 	case cmd.Step() == command.Ask:
 		return &Explanation{Untouched: "it is a query"}, nil

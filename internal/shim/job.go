@@ -105,6 +105,10 @@ func (j *job) run() (*process.Result, *report.Event) {
 	if (last.OK() && j.hasAnsweredProbe(event)) || (cmd == j.original && j.turnsOutQuestion(found)) {
 		return j.answerQuestion()
 	}
+	if slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return f.Fatal }) && j.settings.Mode != settings.Warn {
+		result := j.failAsGiven()
+		return result, j.describe(event, report.Unrepaired, cmd, result)
+	}
 	if last.OK() && (sound || cmd == j.original) {
 		return j.accept(cmd, last, event)
 	}
@@ -166,15 +170,23 @@ func (j *job) withholds(repairs []rewrite.Finding) bool {
 
 func (j *job) withhold(cmd *command.Command, event *report.Event, problems []rewrite.Finding) (*process.Result, *report.Event) {
 	event.Problems = problems
-	result := j.asGiven()
 	if j.settings.Mode == settings.Warn {
-		return result, j.describe(event, report.Warned, cmd, result)
+		return j.asGiven(), j.describe(event, report.Warned, cmd, j.asGiven())
 	}
-	if result.OK() { // or make would take the output for done the next time
+	result := j.failAsGiven()
+	return result, j.describe(event, report.Refused, cmd, result)
+}
+
+// failAsGiven returns the original command's result as a failure.
+func (j *job) failAsGiven() *process.Result {
+	result := j.asGiven()
+	if result.OK() && !j.trial { // or make would take the output for done the next time
 		_ = os.Remove(j.original.Output())
+	}
+	if result.OK() {
 		result.Fail()
 	}
-	return result, j.describe(event, report.Refused, cmd, result)
+	return result
 }
 
 // describe completes the event. It returns nil if there is nothing to tell.
@@ -186,29 +198,10 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
 	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.probe != probe.None
+	event.BuildSystem = buildSystemOf(j.dir, cmd.Output(), j.env.Get)
+	if cmd.Tool().Path != j.tool.Path {
+		event.NewTool = cmd.Tool().Path
+	}
 	j.final = cmd
 	return event
-}
-
-// publish tells the user and the journal.
-func (j *job) publish(event *report.Event) {
-	if event == nil {
-		return
-	}
-	shown := *event
-	if j.settings.Quiet && event.Outcome == report.Repaired {
-		shown.Outcome, shown.Repairs = report.Noted, nil
-	}
-	var message string
-	if len(shown.Repairs)+len(shown.Problems) > 0 {
-		message = shown.Message(report.UseColour(2))
-	}
-	if !j.settings.NoJournal {
-		if err := report.Append(j.settings.Journal, event); err != nil {
-			message += report.Line("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
-		}
-	}
-	if !event.Probe {
-		say(message)
-	}
 }

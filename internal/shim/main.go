@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/mattn/go-isatty"
 
@@ -71,7 +72,7 @@ func prepare(c *call) (j *job) {
 		return nil
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice.
-	dir, _ := os.Getwd()
+	dir, _ := syscall.Getwd() // os.Getwd believes PWD, which some builds set to /proc/self/cwd
 	if cmd.Option(command.Nvcc, "-run") != nil {
 		return nil
 	}
@@ -83,7 +84,7 @@ func prepare(c *call) (j *job) {
 	chosen, complaints := settings.Load(os.Getenv)
 	for _, complaint := range complaints {
 		if kind == probe.None {
-			say(report.Line("%s", complaint))
+			say(report.Line("%s", complaint.Text()))
 		}
 	}
 	if chosen.Mode == settings.Off || !isRepeatable(cmd) {

@@ -16,10 +16,11 @@ var RetiredArch = rule.Rule{
 	Name: "retired-arch",
 	Summary: "Takes out the GPU architectures that this toolkit has retired. The result runs on every supported GPU that the old list served, " +
 		"keeps PTX if the list had any, and has code for this machine's GPUs. If one of those would be lost, it only explains.",
-	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
-	Cost:     "the program does not run on this machine's GPU",
-	CMake:    "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, and list 75 if no other is left",
-	Make:     "change the -gencode and -arch options as the diff shows",
+	Symptoms:   []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
+	Cost:       "the program does not run on this machine's GPU",
+	CMake:      "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, or their -gencode options from the flags, and list the oldest supported one if no other is left",
+	Make:       "change the -gencode and -arch options as the diff shows",
+	Setuptools: "if setup.py or the environment sets TORCH_CUDA_ARCH_LIST, take the retired numbers out of that, and keep +PTX on the last one",
 	Clues: []rule.Clue{{
 		Patterns: []string{
 			"nvcc fatal*gpu architecture*_13'", "nvcc fatal*gpu architecture*_2", "nvcc fatal*gpu architecture*_3",

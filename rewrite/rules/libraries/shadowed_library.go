@@ -69,6 +69,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		f := rule.Advice(linked.Path,
 			fmt.Sprintf("%s was given the headers of %s, and the linker found %s, of CUDA %d", u.Name, e.ReleaseOf(u.Object), linked.Path, major),
 			"name one toolkit with both -I and -L, and compile again")
+		f.Fatal = true
 		better, _ := e.Toolkits.Pick(func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
 		if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
 			f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}

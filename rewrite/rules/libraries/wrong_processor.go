@@ -51,7 +51,7 @@ func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
 }
 
 func howToGetRightOne(e *evidence.Command, in *link.Input) string {
-	if in.IsCUDA() {
+	if in.IsCUDA() && e.Link().Target != toolchain.HostTarget() {
 		return e.Toolkits.HowToGet(in.Name())
 	}
 	return fmt.Sprintf("link a build of it for %s", e.Link().Target)

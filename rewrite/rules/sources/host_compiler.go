@@ -26,8 +26,9 @@ var HostCompiler = rule.Rule{
 		"nvcc fatal   : Failed to preprocess host compiler properties.",
 		"nvcc warning : The -std=c++20 flag is not supported with the configured host compiler. Flag will be ignored.",
 	},
-	CMake: "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
-	Make:  "add -ccbin g++-N to nvcc's flags",
+	CMake:      "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
+	Make:       "add -ccbin g++-N to nvcc's flags",
+	Setuptools: "PyTorch passes the compiler in CC to nvcc, so set CC and CXX to one that fits",
 	Clues: []rule.Clue{{
 		Patterns: []string{"error*unsupported GNU version", "error*unsupported clang version"},
 		Cause:    "the host compiler is too new for the toolkit",

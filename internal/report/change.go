@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+// Change is what repairs did to a command, as lines of words.
+type Change struct {
+	Removed [][]string `json:"removed"`
+	Added   [][]string `json:"added"`
+}
+
+// ChangeOf joins the edits of findings.
+func ChangeOf(findings []rewrite.Finding) Change {
+	c := Change{[][]string{}, [][]string{}}
+	for _, f := range findings {
+		c.Removed, c.Added = append(c.Removed, f.Removed...), append(c.Added, f.Added...)
+	}
+	return c
+}
+
+// NetChange returns the change that all repairs make together.
+func (e *Event) NetChange() Change {
+	if !e.undoesItself() {
+		return ChangeOf(e.Repairs)
+	}
+	grammar := command.GrammarOf(e.Tool)
+	before, after := options(grammar, e.Before), options(grammar, e.After)
+	return Change{Removed: lacking(after, before), Added: lacking(before, after)}
+}
+
+// undoesItself reports whether a repair takes out something that an earlier one has put in.
+func (e *Event) undoesItself() bool {
+	added := map[string]bool{}
+	for _, f := range e.Repairs {
+		if slices.ContainsFunc(slices.Concat(f.Removed...), func(word string) bool { return added[word] }) {
+			return e.Before != nil
+		}
+		for _, word := range slices.Concat(f.Added...) {
+			added[word] = true
+			for part := range strings.SplitSeq(word, ",") { // a later repair may edit within a list
+				added[part] = true
+			}
+		}
+	}
+	return false
+}
+
+// options puts each option together with its separate value.
+func options(grammar command.Grammar, words []string) (lines [][]string) {
+	for len(words) > 0 {
+		n := 1
+		if grammar.TakesValue(words[0]) && len(words) > 1 {
+			n = 2
+		}
+		lines, words = append(lines, words[:n]), words[n:]
+	}
+	return lines
+}
+
+// lacking returns the lines of b that a does not have as often.
+func lacking(a, b [][]string) [][]string {
+	counts := map[string]int{}
+	for _, line := range a {
+		counts[strings.Join(line, "\x00")]++
+	}
+	lines := [][]string{}
+	for _, line := range b {
+		key := strings.Join(line, "\x00")
+		counts[key]--
+		if counts[key] < 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Signature is alike for two commands that got the same repairs, and had no other finding.
+func (e *Event) Signature() string {
+	names := lists.Map(e.Repairs, func(f rewrite.Finding) string { return f.Rule })
+	return fmt.Sprintf("%q %q %v", names, e.NetChange(), e.Problems)
+}
