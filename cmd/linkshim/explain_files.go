@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type logReport struct {
 }
 
 func explainFiles(paths []string, asJSON bool) error {
+	// Nearly all that is read stays in use, so the collector would only cost time.
+	debug.SetGCPercent(800)
 	options := loadSettings().Options
 	checker := loadcheck.New(options)
 	defer checker.Close()

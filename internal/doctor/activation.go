@@ -72,7 +72,7 @@ func whyUnreached(path string) string {
 	if objfile.Identify(path).Kind == objfile.Text {
 		return "it is a script that runs no dynamic compiler or linker"
 	}
-	interpreter := objfile.Location{Path: path}.Interpreter()
+	interpreter := objfile.InterpreterOf(path)
 	info, err := os.Stat(path)
 	switch {
 	case interpreter == "":

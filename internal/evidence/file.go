@@ -33,6 +33,8 @@ type File struct {
 	Loader  *link.Loader
 
 	explained  map[string]bool
+	libraries  lazy[[]*objfile.Object]
+	versions   lazy[[]MissingVersion]
 	unresolved lazy[[]Unresolved]
 	folders    lazy[[]string]
 }
@@ -67,8 +69,10 @@ func (f *File) MarkExplained(names ...string) {
 
 // Libraries returns the files that are loaded with it, and those that were there before.
 func (f *File) Libraries() []*objfile.Object {
-	found := lists.Map(f.Dependencies, func(d link.Dependency) *objfile.Object { return d.Library })
-	return lists.Without(lists.Distinct(append(found, f.Present...)), func(o *objfile.Object) bool { return o == nil || o == f.Object })
+	return f.libraries.get(func() []*objfile.Object {
+		found := lists.Map(f.Dependencies, func(d link.Dependency) *objfile.Object { return d.Library })
+		return slices.Clip(lists.Without(lists.Distinct(append(found, f.Present...)), func(o *objfile.Object) bool { return o == nil || o == f.Object }))
+	})
 }
 
 // LibraryNamed returns the file that the loader takes for a needed name, or nil.
@@ -92,15 +96,23 @@ func (f *File) newcomers() []*objfile.Object {
 }
 
 // MissingVersions returns those that no rule has explained.
-func (f *File) MissingVersions() (missing []MissingVersion) {
+func (f *File) MissingVersions() []MissingVersion {
+	return lists.Without(f.versions.get(f.checkVersions), func(v MissingVersion) bool { return f.explained[v.Name] })
+}
+
+func (f *File) checkVersions() (missing []MissingVersion) {
+	defined := map[*objfile.Object][]string{}
 	for _, o := range f.newcomers() {
 		for _, number := range slices.Sorted(maps.Keys(o.Versions())) {
 			need := o.Versions()[number]
 			library := f.LibraryNamed(need.Library)
-			if library == nil || need.Optional || f.explained[need.Name] {
+			if library == nil || need.Optional {
 				continue
 			}
-			if defined := library.Versions().Defined(); len(defined) > 0 && !slices.Contains(defined, need.Name) {
+			if _, isRead := defined[library]; !isRead {
+				defined[library] = library.Versions().Defined()
+			}
+			if len(defined[library]) > 0 && !slices.Contains(defined[library], need.Name) {
 				missing = append(missing, MissingVersion{need.Name, o, library})
 			}
 		}
@@ -114,31 +126,23 @@ func (f *File) Unresolved() []Unresolved {
 	return lists.Without(f.unresolved.get(f.resolve), func(u Unresolved) bool { return f.explained[u.Name] || f.explained[u.Version.Name] })
 }
 
-func (f *File) resolve() []Unresolved {
-	var references []Unresolved
-	wanted := map[string][]int{}
+func (f *File) resolve() (unresolved []Unresolved) {
+	scope := append([]*objfile.Object{f.Object}, f.Libraries()...)
 	for _, o := range f.newcomers() {
+		// Which file binds a symbol does not matter here, so those that are likeliest come first.
+		likely := lists.Without(lists.Map(o.Needed, f.LibraryNamed), func(library *objfile.Object) bool { return library == nil })
 		for _, s := range o.Undefined {
 			isInterpreters := f.IsModule && (strings.HasPrefix(s.Name, "Py") || strings.HasPrefix(s.Name, "_Py"))
-			if !s.Weak && s.Name != "" && (!isInterpreters || s.Name == f.Refused) {
-				wanted[s.Name] = append(wanted[s.Name], len(references))
-				references = append(references, Unresolved{s.Name, o.VersionOf(s), o})
+			isRefused := f.Refused != "" && s.Name == f.Refused
+			if s.Weak || s.Name == "" || (isInterpreters && !isRefused) {
+				continue
 			}
-		}
-	}
-	// One pass over all definitions costs less than an index of each library.
-	isBound := make([]bool, len(references))
-	for _, o := range append(f.Libraries(), f.Object) {
-		for _, s := range o.Defined {
-			for _, i := range wanted[s.Name] {
-				isBound[i] = isBound[i] || o.Binds(s, references[i].Version.Name)
+			u, sought := Unresolved{s.Name, o.VersionOf(s), o}, objfile.Seek(s.Name)
+			supplies := func(library *objfile.Object) bool { return library.Supplies(sought, u.Version.Name) }
+			isBound := slices.ContainsFunc(likely, supplies) || slices.ContainsFunc(scope, supplies)
+			if isRefused || (!isBound && !f.mayBeInMissingLibrary(u)) {
+				unresolved = append(unresolved, u)
 			}
-		}
-	}
-	var unresolved []Unresolved
-	for i, u := range references {
-		if u.Name == f.Refused || (!isBound[i] && !f.mayBeInMissingLibrary(u)) {
-			unresolved = append(unresolved, u)
 		}
 	}
 	return unresolved

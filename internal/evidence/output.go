@@ -175,7 +175,7 @@ func pythonEntryOf(path string) string {
 	return pythonEntryPrefix + stem
 }
 
-// HasPythonEntry reports whether a shared library is meant to be loaded into Python.
+// HasPythonEntry reports whether a shared library is a Python module, by the name that it has now.
 func HasPythonEntry(file *objfile.Object) bool {
-	return slices.ContainsFunc(file.Defined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, pythonEntryPrefix) })
+	return file.Exports(pythonEntryOf(file.Path))
 }

@@ -59,7 +59,7 @@ func (m *Machine) interpreterOf(module string) *objfile.Object {
 func IsForPython(o *objfile.Object) bool {
 	root, _ := importRoot(o.Path)
 	callsPython := slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
-	return o.Interpreter() == "" && (callsPython || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
+	return o.Interpreter == "" && (callsPython || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
 }
 
 // importRoot returns the folder that a module is imported from, and its top package if it is in one.
@@ -129,7 +129,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	}
 	for _, d := range f.Missing() {
 		for _, p := range folders {
-			if o := f.Files.Object(filepath.Join(p.Dir, d.Soname)); isNew(o) {
+			if o := f.Files.Linked(filepath.Join(p.Dir, d.Soname)); isNew(o) {
 				return p.Package, o
 			}
 		}
@@ -143,7 +143,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 			if toolchain.LibraryAt(file).Name == "" {
 				continue
 			}
-			o := f.Files.Object(filepath.Join(p.Dir, file))
+			o := f.Files.Linked(filepath.Join(p.Dir, file))
 			if isNew(o) && slices.ContainsFunc(borrowed, func(u Unresolved) bool { return o.Exports(u.Name) }) {
 				return p.Package, o
 			}

@@ -79,7 +79,7 @@ func (l *Loader) candidates(d *Dependency, loadedBy map[*objfile.Object]*objfile
 func (l *Loader) firstThatFits(paths []string, file *objfile.Object) *objfile.Object {
 	for _, path := range paths {
 		if header := l.Files.Header(path); header.Kind == objfile.Shared && header.Machine == file.Machine {
-			return l.Files.Object(path)
+			return l.Files.Linked(path)
 		}
 	}
 	return nil
@@ -92,7 +92,7 @@ func (l *Loader) Expand(dirs []string, of *objfile.Object) []string {
 	}
 	// A program's origin is that of its real file, and a library's that of the name it was found by.
 	path := cmp.Or(l.Origins[of], of.Path)
-	if of.Interpreter() != "" {
+	if of.Interpreter != "" {
 		path = fspath.Resolved(path)
 	}
 	values := strings.NewReplacer("${LIB}", l.lib(), "$LIB", l.lib(), "${PLATFORM}", toolchain.Target(of.Machine).String(), "$PLATFORM", toolchain.Target(of.Machine).String())

@@ -74,7 +74,7 @@ func worthExplaining(failures []failedLoad, messages string, hasFailed bool) []f
 // explain returns nil if the files, as they are now, show no fault.
 func (c *Checker) explain(failure failedLoad) *Verdict {
 	read := func(paths []string) []*objfile.Object {
-		return lists.Without(lists.Map(paths, c.machine.Files.Object), func(o *objfile.Object) bool { return o == nil })
+		return lists.Without(lists.Map(paths, c.machine.Files.Linked), func(o *objfile.Object) bool { return o == nil })
 	}
 	loader := c.machine.Loader()
 	loader.Loaded, loader.Found, loader.NotFound = read(failure.before), read(failure.mapped), failure.notFound
@@ -101,7 +101,7 @@ func (c *Checker) fileOf(failure failedLoad) *objfile.Object {
 		return &objfile.Object{Header: header, Name: "the program", Needed: []string{failure.name}}
 	}
 	if !strings.Contains(failure.file, "/") { // a program that was found on PATH
-		return c.machine.Files.Object(fspath.FirstOnPath(failure.file, os.Getenv("PATH")))
+		return c.machine.Files.Linked(fspath.FirstOnPath(failure.file, os.Getenv("PATH")))
 	}
-	return c.machine.Files.Object(failure.file)
+	return c.machine.Files.Linked(failure.file)
 }

@@ -59,6 +59,7 @@ func New(options rewrite.Options) *Checker {
 	shop := work.NewShop("", os.Environ(), &process.Supervisor{LeaveSignals: true})
 	// A verdict rests on every rule, so none is skipped.
 	session := rewrite.NewSession(shop, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
+	session.Machine().Files.MapsFiles = true
 	return &Checker{shop, session, session.Machine()}
 }
 
@@ -71,7 +72,7 @@ func (c *Checker) File(path string) *Verdict {
 	if header.Kind == objfile.Relocatable || header.Kind.IsArchive() {
 		return c.object(path)
 	}
-	o := c.machine.Files.Object(path)
+	o := c.machine.Files.Linked(path)
 	if unfit := whyUnfit(path, o); unfit != "" {
 		return &Verdict{Path: path, Kind: "file", Unfit: unfit, Findings: []rewrite.Finding{}}
 	}
@@ -91,7 +92,7 @@ func whyUnfit(path string, o *objfile.Object) string {
 	if target := toolchain.Target(o.Machine); target != toolchain.HostTarget() {
 		return fmt.Sprintf("it is for %s, and this machine is %s", target, toolchain.HostTarget())
 	}
-	if loader := o.Interpreter(); loader != "" && !fspath.Exists(loader) {
+	if loader := o.Interpreter; loader != "" && !fspath.Exists(loader) {
 		return fmt.Sprintf("it is started by the loader %s, which this system lacks", loader)
 	}
 	return o.Defect()
@@ -99,7 +100,7 @@ func whyUnfit(path string, o *objfile.Object) string {
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
 	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks}
-	if file.Soname == "" && file.Interpreter() != "" {
+	if file.Soname == "" && file.Interpreter != "" {
 		v.Kind = "program"
 	} else if evidence.HasPythonEntry(file.Object) {
 		v.Kind = "module"

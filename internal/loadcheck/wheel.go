@@ -9,7 +9,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/klauspost/compress/zip"
+	"archive/zip"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -48,7 +49,7 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 	}
 	c.linkInstalledPackages(root)
 	modules := lists.Filter(libraries, func(library string) bool {
-		o := c.machine.Files.Object(library)
+		o := c.machine.Files.Linked(library)
 		return o == nil || evidence.HasPythonEntry(o)
 	})
 	if len(modules) == 0 {

@@ -10,6 +10,10 @@ import (
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
 type Cache struct {
+	// MapsFiles makes Linked map its files, which is faster, and unsafe while a build may write them.
+	MapsFiles bool
+
+	mapped   map[string]*Object
 	headers  map[string]Header
 	objects  map[Location]*Object
 	imports  map[string]*Object
@@ -21,7 +25,7 @@ type Cache struct {
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	return &Cache{
-		headers: map[string]Header{}, objects: map[Location]*Object{}, imports: map[string]*Object{},
+		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{}, imports: map[string]*Object{},
 		archives: map[string]*ArchiveFile{}, members: map[Location]*Object{}, listed: map[string][]Member{},
 	}
 }
@@ -50,6 +54,19 @@ func (c *Cache) Header(path string) Header {
 
 // Object reads an ELF file.
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
+
+// Linked reads a program or a shared library for the loader's model. Its symbols are behind Definitions.
+func (c *Cache) Linked(path string) *Object {
+	if !c.MapsFiles {
+		return c.Object(path)
+	}
+	o, known := c.mapped[path]
+	if !known {
+		o, _ = ReadMapped(path)
+		c.mapped[path] = o
+	}
+	return o
+}
 
 // Member reads the member of an archive whose header is at an offset.
 func (c *Cache) Member(archive *ArchiveFile, offset int64) *Object {

@@ -16,20 +16,6 @@ import (
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
 // answers no.
 
-// Interpreter returns the program loader that a linked file names.
-func (l Location) Interpreter() (path string) {
-	_ = l.withELF(func(file *elf.File) error {
-		for _, segment := range file.Progs {
-			if segment.Type == elf.PT_INTERP {
-				data, _ := io.ReadAll(segment.Open())
-				path = strings.TrimRight(string(data), "\x00")
-			}
-		}
-		return nil
-	})
-	return path
-}
-
 // Defect says what keeps a linked file from being loaded or judged, or is "".
 func (l Location) Defect() (defect string) {
 	size := fspath.Size(l.Path)
@@ -200,4 +186,12 @@ func (l Location) CodeDigest() (sum uint64, err error) {
 		return err
 	})
 	return digest.Sum64(), err
+}
+
+// InterpreterOf returns the loader that a linked file names, or "".
+func InterpreterOf(path string) string {
+	if o, err := ReadImports(path); err == nil {
+		return o.Interpreter
+	}
+	return ""
 }

@@ -34,6 +34,8 @@ type Object struct {
 	// IsRPath is set if RunPath has the old tag, which also serves the libraries that this file loads.
 	IsRPath bool
 	BindNow bool
+	// Interpreter is the loader that starts a program.
+	Interpreter string
 
 	DeviceBytes       uint64 // the size of its embedded device code
 	NeedsDeviceLink   bool   // it holds relocatable device code
@@ -42,7 +44,8 @@ type Object struct {
 	HostLTO           bool   // it holds gcc's intermediate code
 	Slim              bool   // and no machine code, so its symbols are unknown
 
-	index    map[string]struct{}
+	index    map[string][]Symbol
+	hashed   *hashTable
 	versions Versions
 }
 
@@ -58,12 +61,7 @@ var smallFiles = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
 
 // withELF parses the location for the duration of use.
 func (l Location) withELF(use func(*elf.File) error) error {
-	return l.With(func(section *io.SectionReader) (err error) {
-		defer func() { // debug/elf does not promise to survive damaged files
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%s is damaged: %v", l.Path, cause)
-			}
-		}()
+	return l.With(func(section *io.SectionReader) error {
 		var reader io.ReaderAt = section
 		// One read of a small file costs less than the several that parsing would make.
 		if section.Size() <= smallFileBytes {
@@ -75,12 +73,21 @@ func (l Location) withELF(use func(*elf.File) error) error {
 			}
 			reader = bytes.NewReader(data)
 		}
-		file, err := elf.NewFile(reader)
-		if err != nil {
-			return err
-		}
-		return use(file)
+		return parseELF(l.Path, reader, use)
 	})
+}
+
+func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err error) {
+	defer func() { // debug/elf does not promise to survive damaged files
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s is damaged: %v", path, cause)
+		}
+	}()
+	file, err := elf.NewFile(reader)
+	if err != nil {
+		return err
+	}
+	return use(file)
 }
 
 // ReadObject reads the symbols of an ELF file or archive member.
@@ -150,12 +157,18 @@ func (o *Object) readSymbols(table *symbolTable) {
 
 // Exports reports whether the object defines the symbol.
 func (o *Object) Exports(name string) bool {
+	if o.hashed != nil {
+		return o.hashed.has(Seek(name), func(Symbol) bool { return true })
+	}
 	if o.index == nil {
-		o.index = make(map[string]struct{}, len(o.Defined))
-		for _, s := range o.Defined {
-			o.index[s.Name] = struct{}{}
+		o.index = make(map[string][]Symbol, len(o.Defined))
+		for i, s := range o.Defined {
+			if earlier, hasOtherVersion := o.index[s.Name]; hasOtherVersion {
+				o.index[s.Name] = append(earlier, s)
+			} else {
+				o.index[s.Name] = o.Defined[i : i+1 : i+1]
+			}
 		}
 	}
-	_, found := o.index[name]
-	return found
+	return o.index[name] != nil
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/linkshim/linkshim/internal/dotted"
@@ -112,8 +111,31 @@ func (i Image) read() (content []byte) {
 		n, _ := lz4.UncompressBlock(content, full)
 		return full[:n]
 	case withZstd:
-		full, _ := zstd.DecodeTo(nil, content)
-		return full
+		return unzstd(content, i.fullSize)
 	}
 	return content
+}
+
+// unzstd has debug/elf decode the data, as a compressed section of a made-up file. That is the
+// only way to the standard library's decoder, and the others add a tenth to every shim's start.
+func unzstd(data []byte, size uint64) []byte {
+	var file struct {
+		elf.Header64
+		Null, Section elf.Section64
+		elf.Chdr64
+	}
+	copy(file.Ident[:], elf.ELFMAG+"\x02\x01\x01")
+	file.Version, file.Shoff, file.Shentsize, file.Shnum = 1, uint64(binary.Size(file.Header64)), uint16(binary.Size(file.Null)), 2
+	file.Section = elf.Section64{
+		Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED),
+		Off: uint64(binary.Size(file) - binary.Size(file.Chdr64)), Size: uint64(binary.Size(file.Chdr64) + len(data)),
+	}
+	file.Chdr64 = elf.Chdr64{Type: uint32(elf.COMPRESS_ZSTD), Size: size}
+	headers, _ := binary.Append(nil, binary.LittleEndian, file)
+	parsed, err := elf.NewFile(bytes.NewReader(append(headers, data...)))
+	if err != nil {
+		return nil
+	}
+	full, _ := parsed.Sections[1].Data()
+	return full
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"unsafe"
 )
 
@@ -121,6 +122,12 @@ func stringAt(names *elf.Section, offset uint64) string {
 
 // readLinkage reads the dynamic section. debug/elf would read all names again for each question.
 func (o *Object) readLinkage(file *elf.File) {
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, _ := io.ReadAll(io.LimitReader(segment.Open(), syscall.PathMax))
+			o.Interpreter = strings.TrimRight(string(path), "\x00")
+		}
+	}
 	section := file.SectionByType(elf.SHT_DYNAMIC)
 	if section == nil || int(section.Link) >= len(file.Sections) {
 		return

@@ -20,28 +20,32 @@ type Versions map[uint16]Version
 
 // Versions reads the file's versions once. The file's own name, which stands first, is not one.
 func (o *Object) Versions() Versions {
-	if o.versions != nil {
-		return o.versions
+	if o.versions == nil {
+		o.versions = Versions{}
+		_ = o.withELF(func(file *elf.File) error {
+			o.readVersions(file)
+			return nil
+		})
 	}
-	o.versions = Versions{}
-	_ = o.withELF(func(file *elf.File) error {
-		// debug/elf would first read all of the symbols.
-		eachEntry(file, elf.SHT_GNU_VERDEF, 16, func(entry []byte, text func([]byte) string) {
-			if number := file.ByteOrder.Uint16(entry[4:]); number > baseVersion {
-				o.versions[number] = Version{Name: text(entry[file.ByteOrder.Uint32(entry[12:]):])}
-			}
-		})
-		eachEntry(file, elf.SHT_GNU_VERNEED, 12, func(entry []byte, text func([]byte) string) {
-			need := entry[file.ByteOrder.Uint32(entry[8:]):]
-			for range file.ByteOrder.Uint16(entry[2:]) {
-				isWeak := file.ByteOrder.Uint16(need[4:])&uint16(elf.VER_FLG_WEAK) != 0
-				o.versions[file.ByteOrder.Uint16(need[6:])&^hiddenVersion] = Version{text(need[8:]), text(entry[4:]), isWeak}
-				need = need[file.ByteOrder.Uint32(need[12:]):]
-			}
-		})
-		return nil
-	})
 	return o.versions
+}
+
+// readVersions does not use debug/elf, which would first read all of the symbols.
+func (o *Object) readVersions(file *elf.File) {
+	o.versions = Versions{}
+	eachEntry(file, elf.SHT_GNU_VERDEF, 16, func(entry []byte, text func([]byte) string) {
+		if number := file.ByteOrder.Uint16(entry[4:]); number > baseVersion {
+			o.versions[number] = Version{Name: text(entry[file.ByteOrder.Uint32(entry[12:]):])}
+		}
+	})
+	eachEntry(file, elf.SHT_GNU_VERNEED, 12, func(entry []byte, text func([]byte) string) {
+		need := entry[file.ByteOrder.Uint32(entry[8:]):]
+		for range file.ByteOrder.Uint16(entry[2:]) {
+			isWeak := file.ByteOrder.Uint16(need[4:])&uint16(elf.VER_FLG_WEAK) != 0
+			o.versions[file.ByteOrder.Uint16(need[6:])&^hiddenVersion] = Version{text(need[8:]), text(entry[4:]), isWeak}
+			need = need[file.ByteOrder.Uint32(need[12:]):]
+		}
+	})
 }
 
 const (
@@ -91,8 +95,7 @@ func (o *Object) VersionOf(s Symbol) Version {
 	return o.Versions()[s.version&^hiddenVersion]
 }
 
-// Binds reports whether the loader takes the file's definition for a reference that needs a version, or none.
-func (o *Object) Binds(definition Symbol, version string) bool {
+func (o *Object) binds(definition Symbol, version string) bool {
 	own := o.VersionOf(definition).Name
 	if version == "" { // it takes the default version, or the oldest
 		return definition.version&hiddenVersion == 0 || definition.version&^hiddenVersion <= baseVersion+1

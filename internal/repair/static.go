@@ -101,7 +101,7 @@ func dynamicStartup(e *evidence.Command) (edits []command.Edit, possible bool) {
 	}
 	edits = append(edits, command.RemoveAll(e.Line.Options(command.LD, "-no-dynamic-linker"))...)
 	// glibc can be run as a program, so it names its own loader.
-	loader := objfile.Location{Path: e.Link().FindIn(e.Link().Dirs, "libc.so.6")}.Interpreter()
+	loader := objfile.InterpreterOf(e.Link().FindIn(e.Link().Dirs, "libc.so.6"))
 	if !e.IsShared() {
 		edits = append(edits, command.Append(command.ForLinker("-dynamic-linker", loader, "--eh-frame-hdr")))
 	}

@@ -56,7 +56,7 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 
 func withOtherLinkage(f *evidence.File, symbol string) (string, bool) {
 	name := evidence.FunctionName(symbol)
-	s, found := lists.Find(f.Defined, func(s objfile.Symbol) bool {
+	s, found := lists.Find(f.Definitions(), func(s objfile.Symbol) bool {
 		return evidence.IsMangled(s.Name) != evidence.IsMangled(symbol) && strings.Contains(s.Name, name) && evidence.FunctionName(s.Name) == name
 	})
 	return s.Name, found

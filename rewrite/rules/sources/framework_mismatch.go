@@ -72,7 +72,7 @@ func otherParameters(u evidence.Unresolved, library *objfile.Object) string {
 	hint = strconv.Itoa(len(hint)) + hint
 	// Another instance of a template is not another signature.
 	isTemplate := strings.Contains(strings.SplitN(evidence.Demangled(u.Name), "(", 2)[0], "<")
-	other, found := lists.Find(library.Defined, func(s objfile.Symbol) bool {
+	other, found := lists.Find(library.Definitions(), func(s objfile.Symbol) bool {
 		return hint != "0" && !isTemplate && strings.Contains(s.Name, hint) && s.Name != u.Name && evidence.FunctionName(s.Name) == name
 	})
 	if !found {
@@ -89,7 +89,7 @@ func goneFromScope(u evidence.Unresolved, library *objfile.Object) string {
 	definesScope := func(s objfile.Symbol) bool {
 		return !s.Weak && strings.Contains(s.Name, hint) && scopeOf(s.Name) == scope
 	}
-	if scope == "" || strings.HasPrefix(scope, "std") || slices.ContainsFunc(u.Of.Defined, definesScope) || !slices.ContainsFunc(library.Defined, definesScope) {
+	if scope == "" || strings.HasPrefix(scope, "std") || slices.ContainsFunc(u.Of.Definitions(), definesScope) || !slices.ContainsFunc(library.Definitions(), definesScope) {
 		return ""
 	}
 	return fmt.Sprintf("%s needs %s, and %s, which holds %s, lacks it", u.Of.Name, evidence.Demangled(u.Name), library.Path, scope)

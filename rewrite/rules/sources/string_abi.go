@@ -3,11 +3,13 @@ package sources
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -80,7 +82,7 @@ func withoutStringABI(symbol string) string {
 func checkStringABIInFile(f *evidence.File) []rule.Finding {
 	for _, u := range f.UnresolvedCXX() {
 		for _, library := range f.Libraries() {
-			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayBeBorrowed(u.Name, library) {
+			if !hasOtherABI(namesIn(library), u.Name) || f.MayBeBorrowed(u.Name, library) {
 				continue
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
@@ -91,4 +93,10 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 		}
 	}
 	return nil
+}
+
+func namesIn(library *objfile.Object) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		_ = slices.ContainsFunc(library.Definitions(), func(s objfile.Symbol) bool { return !yield(s.Name) })
+	}
 }
