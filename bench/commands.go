@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 const activationTarget = 5 // times the floor
@@ -29,6 +30,9 @@ func commands(w *workspace) []row {
 	for _, repairs := range []int{10, 2000} {
 		ways = append(ways, way{fmt.Sprintf("`linkshim log`, %d repairs", repairs), w.logOf(repairs)})
 	}
+	for _, count := range []int{10, 2000} {
+		ways = append(ways, way{fmt.Sprintf("`linkshim log --last`, %d repairs", count), w.lastRunOf(count)})
+	}
 	rows := w.againstFloor("Command", someRounds, noTarget, command(w.noop("noop")), ways...)
 
 	// explain may run the link, so the link is the fair yardstick.
@@ -50,6 +54,24 @@ func (w *workspace) againstFloor(work string, rounds int, target float64, direct
 		rows = append(rows, row{work, way.name, added[i], floor, target})
 	}
 	return rows
+}
+
+// lastRunOf returns "linkshim log --last" on a run that holds one real repair, repeated for many targets.
+func (w *workspace) lastRunOf(count int) job {
+	state := fmt.Sprintf("state-%d", count)
+	repair, log := w.staticLink(30).behind("linkshim", "run", "--").wanting(repairs), command("linkshim", "log", "--last")
+	repair.env = []string{"XDG_STATE_HOME=" + w.file(state)}
+	log.env = repair.env
+	w.output(repair)
+	records, _ := filepath.Glob(w.file(state) + "/linkshim/runs/*/events.jsonl")
+	event, err := os.ReadFile(records[0])
+	w.check(err)
+	var events []byte
+	for i := range count {
+		events = append(events, bytes.ReplaceAll(event, []byte(`"app"`), fmt.Appendf(nil, `"app%d"`, i))...)
+	}
+	w.check(os.WriteFile(records[0], events, 0o600))
+	return log
 }
 
 // logOf returns "linkshim log" on a journal that holds one real repair, repeated.

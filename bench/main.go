@@ -33,11 +33,13 @@ var scenarios = []scenario{
 	{"repair-runtime", "a missing runtime, repaired after a first run", repairRuntime},
 	{"repair-dlink", "a missing device link, repaired after a first run", repairDeviceLink},
 	{"repair-pic", "an object without -fPIC, repaired after a first run", repairPIC},
+	{"repair-builds", "whole builds in which every nvcc step is repaired", repairedBuilds},
 	{"diagnosis", "the shim's own time and memory on 1,000 and 10,000 objects", diagnosis},
 	{"cmake", "a whole CMake CUDA build", cmakeBuild},
 	{"make", "a whole Make CUDA build", makeBuild},
 	{"activation", "linkshim env, run, path and cmake", activation},
 	{"commands", "linkshim rules, doctor, log and explain", commands},
+	{"explain", "linkshim explain on files, a wheel, an import and a log; installs PyTorch", explainFiles},
 }
 
 func main() {

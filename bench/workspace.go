@@ -137,7 +137,9 @@ func (w *workspace) objects(count int) []string {
 // activated returns the job with the variables that activation sets.
 func (w *workspace) activated(j job) job {
 	j.env = slices.Concat(j.env, strings.Fields(w.do("linkshim", "run", "--", "env")))
-	j.env = slices.DeleteFunc(j.env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	j.env = slices.DeleteFunc(j.env, func(entry string) bool {
+		return strings.HasPrefix(entry, "PATH=") || strings.HasPrefix(entry, "LINKSHIM_RUN=")
+	})
 	return j
 }
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,10 +83,7 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 		defer func() { _ = file.Close() }()
 	}
 	content := bufio.NewReader(file)
-	start, err := content.Peek(8)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return r, err
-	}
+	start, _ := content.Peek(8) // an error comes again when the log is read
 	isZip := bytes.HasPrefix(start, []byte("PK\x03\x04")) || strings.HasSuffix(path, ".whl")
 	isBinary := bytes.HasPrefix(start, []byte("\x7fELF")) || bytes.HasPrefix(start, []byte("!<")) || objfile.ForeignFormat(path) != "" ||
 		strings.HasSuffix(path, ".so") || strings.Contains(filepath.Base(path), ".so.")

@@ -69,6 +69,8 @@ func (t *trace) read(line string) {
 	case event == "generating link map" && t.current != nil:
 		t.current.file, t.sought = cmp.Or(t.current.file, t.tried), ""
 		t.current.mapped = append(t.current.mapped, t.tried)
+	case strings.HasPrefix(line, "opening file=") && t.current != nil && !strings.HasPrefix(line, "opening file="+t.current.file+" ["):
+		t.finish() // a later dlopen, of a file that is loaded already
 	case strings.HasPrefix(line, "calling init: "), strings.HasPrefix(line, "opening file="):
 		if t.current != nil {
 			t.loaded, t.current = append(t.loaded, t.current.mapped...), nil

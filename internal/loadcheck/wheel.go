@@ -55,7 +55,12 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 	if len(modules) == 0 {
 		modules = libraries
 	}
-	return lists.Map(modules, func(module string) *Verdict { return c.File(module).renamed(root+"/", path+":") }), nil
+	shownRoot := c.shop.Public([]string{root})[0]
+	return lists.Map(modules, func(module string) *Verdict {
+		v := c.File(module).renamed(shownRoot+"/", path+":")
+		v.Path = path + ":" + strings.TrimPrefix(module, root+"/")
+		return v
+	}), nil
 }
 
 // unpack writes the shared libraries, and marks the packages. It returns the libraries.
@@ -114,10 +119,9 @@ func (c *Checker) linkInstalledPackages(root string) {
 	}
 }
 
-// renamed returns the verdict with a temporary folder's name replaced.
+// renamed returns the verdict with a temporary folder's name replaced in its findings.
 func (v *Verdict) renamed(old, name string) *Verdict {
 	replace := strings.NewReplacer(old, name, strings.TrimSuffix(old, "/"), strings.TrimSuffix(name, ":")).Replace
-	v.Path = replace(v.Path)
 	for i, f := range v.Findings {
 		v.Findings[i].Subject, v.Findings[i].Why, v.Findings[i].Fix = replace(f.Subject), replace(f.Why), strings.ReplaceAll(f.Fix, old, "SITE_PACKAGES/")
 	}

@@ -51,3 +51,25 @@ func TestThrowawayInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARequiredCompilerIsRepairedInItsTest(t *testing.T) {
+	for dir, want := range map[string]bool{"/b/CMakeFiles/4.1/CompilerIdCUDA": true, "/b/CMakeFiles/CheckCUDA/CMakeFiles/4.1/CompilerIdCUDA": false} {
+		if got := isRequiredCompilerTest(parse(t, "nvcc", "CMakeCUDACompilerId.cu"), dir); got != want {
+			t.Errorf("%s: got %t", dir, got)
+		}
+	}
+	box := harness.New(t)
+	box.Write(t, "meson-logs/meson-log.txt", "The Meson build system\nSource dir: "+box.Dir+"\n")
+	for text, want := range map[string]bool{
+		"project('app', ['cpp',\r\n 'CUDA'], version: f('1'))":           true,
+		"project('app')\nadd_languages('cuda', required : true)":         true,
+		"project('app')\nadd_languages('cuda', required: get_option(x))": false,
+		"project('cuda', 'c') # add_languages('cuda')":                   false,
+		"project('app')\nsubproject('x', 'cuda')":                        false,
+	} {
+		box.Write(t, "meson.build", text)
+		if got := isRequiredCompilerTest(parse(t, "nvcc", "sanitycheckcuda.cu"), box.Path("meson-private")); got != want {
+			t.Errorf("%q: got %t", text, got)
+		}
+	}
+}

@@ -40,7 +40,10 @@ func TestFormat1(t *testing.T) {
 	}
 	for _, text := range []string{string(stored), "\ufeff" + strings.TrimSpace(string(stored)) + "\r\n\r\n"} {
 		var events []*Event
-		if skipped, err := decode(strings.NewReader(text), func(e *Event) { events = append(events, e) }); err != nil || skipped > 0 || !reflect.DeepEqual(events, []*Event{sample()}) {
+		skipped, err := decode(strings.NewReader(text), func(e *Event) { events = append(events, e) })
+		want := sample()
+		want.realDir = want.Dir
+		if err != nil || skipped > 0 || !reflect.DeepEqual(events, []*Event{want}) {
 			t.Errorf("read %+v, skipped %d: %v", events, skipped, err)
 		}
 	}

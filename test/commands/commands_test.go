@@ -39,7 +39,9 @@ func TestExplainVerdicts(t *testing.T) {
 	explain(`-- `+harness.HealthyLink).Want(t, 0, "works as it is")
 	explain(`gcc -c main.c`).Want(t, 0, "left alone")
 	explain(`-- gcc main.o -o app`).Want(t, 1, "undefined reference", "no rule knows")
-	explain(`-- make`).Want(t, 2, "is not nvcc")
+	explain(`-- gcc -c absent.c`).Want(t, 1, "no rule knows")
+	explain(`-- sh -c 'echo out; exit 3'`).Want(t, 3, "^out\n.*no library failed to load")
+	explain(`make`).Want(t, 2, "there is no file make")
 	var answer struct {
 		Event     struct{ Repairs []struct{ Rule string } }
 		Corrected []string
@@ -57,7 +59,7 @@ func TestLog(t *testing.T) {
 		(cd one; `+harness.BrokenLink+`; `+harness.BrokenLink+`); echo '{"format":1,"ti' >>"$XDG_STATE_HOME/linkshim/journal.jsonl"
 		(cd two; `+harness.BrokenLink+` -lnvToolsExt; `+harness.HealthyLink+`)`)
 	one := box.Run(t, harness.Installed, `cd one; linkshim log`)
-	one.Want(t, 0, `2 commands`, `missing-library\n  app: repaired, 2 times`, `in CMake: .*CUDA::cudart_static`, `in Make: `, `1 line .*skipped`)
+	one.Want(t, 0, `2 commands`, `missing-library\n  app: repaired, 2 times`, `in CMake: .*CUDA::cudart_static`, `in Make: .*-lcudart_static`, `1 line .*skipped`)
 	if strings.Contains(one.Output, "retired-library") {
 		t.Errorf("another project shows: %s", one)
 	}

@@ -39,7 +39,8 @@ func TestSettings(t *testing.T) {
 			box := harness.NewWithRuntimeUser(t)
 			name, value, _ := strings.Cut(test.setting, "=")
 			box.Env["LINKSHIM_"+name] = value
-			box.Run(t, harness.Activated, test.script).Want(t, test.status, test.output)
+			// linkshim run would refuse a bad setting, and add its summary.
+			box.Run(t, harness.Installed, `eval "$(linkshim env)"; `+test.script).Want(t, test.status, test.output)
 		})
 	}
 }

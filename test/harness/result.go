@@ -34,9 +34,15 @@ func (r Result) Split() (tool, shim string) {
 	return r.Output[:at[0]], r.Output[at[0]:]
 }
 
-// Messages counts linkshim's messages.
+// WithoutSummary returns the result without the summary that ends a run.
+func (r Result) WithoutSummary() Result {
+	r.Output, _, _ = strings.Cut(r.Output, "linkshim: summary: ")
+	return r
+}
+
+// Messages counts the shims' messages.
 func (r Result) Messages() int {
-	return len(messageStart.FindAllStringIndex(r.Output, -1))
+	return len(messageStart.FindAllStringIndex(r.WithoutSummary().Output, -1))
 }
 
 // WantRepaired ends the test unless the command succeeded, showed a diff and hid its failed attempts.
@@ -58,7 +64,7 @@ func (r Result) WantSilent(t testing.TB) {
 	switch {
 	case !r.OK():
 		t.Fatalf("the build fails: %s", r)
-	case r.Messages() > 0:
+	case messageStart.MatchString(r.Output):
 		t.Fatalf("a working build gets a message: %s", r)
 	}
 }

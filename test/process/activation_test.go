@@ -11,7 +11,7 @@ import (
 func TestActivatingTwiceIsActivatingOnce(t *testing.T) {
 	for name, script := range map[string]string{
 		"env": `eval "$(linkshim env)"; env -0 >once; eval "$(linkshim env)"; env -0 >twice; :`,
-		"run": `linkshim run -- env -0 >once; linkshim run -- linkshim run -- env -0 >twice; :`,
+		"run": `linkshim run -- sh -c 'env -0 >once; linkshim run -- env -0 >twice; :'`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -83,13 +83,13 @@ func TestHookLeavesWhatCannotBeStartedAgain(t *testing.T) {
 	}
 }
 
-func TestActivationSetsOneVariableAndWritesNothing(t *testing.T) {
+func TestActivationSetsOnlyItsOwnVariables(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
 	box.Env["LD_PRELOAD"], box.Env["ASAN_OPTIONS"] = "libm.so.6", "detect_leaks=0"
 	box.Run(t, harness.Installed, `diff <(env | sort) <(linkshim run -- env | sort) | grep -v '^[<>] _=' | grep '^>'
 		find . "$HOME" "$XDG_DATA_HOME" "$XDG_CACHE_HOME" "$TMPDIR" -mindepth 1`).
-		Want(t, 0, `^> LD_PRELOAD=libm.so.6:\S+/hook.so\n$`)
+		Want(t, 0, `^> LD_PRELOAD=libm.so.6:\S+/hook.so\n> LINKSHIM_RUN=\S+\n$`)
 }
 
 func TestAwkwardPrefixesAndOtherUsers(t *testing.T) {

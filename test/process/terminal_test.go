@@ -89,7 +89,8 @@ func TestCtrlC(t *testing.T) {
 		term.press(t, "\x03")
 		waitForFile(t, box, "status")
 		eventually(t, "only the shell is left", func() bool {
-			return len(session(t, term.cmd.Process.Pid)) == 1 && !running(strings.TrimSpace(box.Read(t, "hanging")))
+			shell := map[harness.Mode]int{harness.Plain: 1, harness.Activated: 3}[mode] // with linkshim run and its witness
+			return len(session(t, term.cmd.Process.Pid)) == shell && !running(strings.TrimSpace(box.Read(t, "hanging")))
 		})
 		term.press(t, "\n")
 		if result := term.finish(t); box.Read(t, "status") != status+"\n" {

@@ -60,8 +60,9 @@ func TestDamagedInputsGiveTheToolsOwnFailure(t *testing.T) {
 
 func TestManyShimsAtOnce(t *testing.T) {
 	t.Parallel()
-	harness.NewWithRuntimeUser(t).Run(t, harness.Activated, `export LINKSHIM_QUIET=1
-		seq 64 | xargs -P 64 -I{} `+harness.BrokenLink+`{}
+	box := harness.NewWithRuntimeUser(t)
+	box.Env["LINKSHIM_QUIET"] = "1"
+	box.Run(t, harness.Activated, `seq 64 | xargs -P 64 -I{} `+harness.BrokenLink+`{}
 		linkshim log --json; stat -c %a "$XDG_STATE_HOME"/linkshim{,/journal.jsonl} "$(dirname "$(linkshim cmake)")"`).
 		Want(t, 0, `"commands": 64`, `"skipped": 0`, `700\n600\n700\n$`)
 }

@@ -73,9 +73,10 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 	if loadsToday && toolchain.IsDriver(in.Name()) {
 		return rule.Note(subject, why, "if the library is to load the driver by itself, name that after the objects")
 	}
-	// Code that only calls the library lazily loads today, also where that library is not installed.
+	// Code that only calls another library lazily loads today, and would not once it needed a file that the loader misses.
 	registersKernels := slices.ContainsFunc(e.Undefined(), func(other link.Reference) bool { return evidence.IsRegistration(other.Name) })
-	if loadsToday && !registersKernels && !e.WasRepaired() {
+	wouldStopLoading := in.Name() != toolchain.Runtime && repair.LoaderCaveat(e, in.Path) != ""
+	if loadsToday && wouldStopLoading && !registersKernels && !e.WasRepaired() {
 		return rule.Note(subject, why+"; the library stops if it comes to that call, unless whoever loads it supplies that", "name it after the objects")
 	}
 	// The library may borrow the program's copy. Its own would be a second one, with its own state.

@@ -24,7 +24,7 @@ var CXXStandard = rule.Rule{
 	CMake:    "set CMAKE_CUDA_STANDARD and CMAKE_CXX_STANDARD to that standard, and remove -std from the flags",
 	Make:     "change -std as the diff shows",
 	Clues: []rule.Clue{{
-		Patterns: []string{"#error*requires at least C++", "#error*C++*or later", "#error*need C++"},
+		Patterns: []string{"#error*requires at least C++", "#error*C++* or later", "#error* need C++"},
 		Cause:    "a header refuses the C++ standard that the build asks for",
 	}},
 

@@ -1,0 +1,182 @@
+package commands
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func standIns(t *testing.T, setup string) *harness.Sandbox {
+	t.Helper()
+	harness.Need(t, "gcc", "g++")
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; `+setup)
+	return box
+}
+
+// Each program needs a library in another way, and the real loader is the judge.
+func TestVerdictsAgreeWithLdd(t *testing.T) {
+	t.Parallel()
+	box := standIns(t, `object main.o main top
+		shared deep/libleaf.so leaf; shared stale/libleaf.so other; shared lib/libtop.so top leaf deep/libleaf.so
+		shared own/libtop.so top leaf deep/libleaf.so -Wl,-rpath,'$ORIGIN/../deep'
+		link() { gcc main.o -Llib -ltop -Wl,-rpath-link,deep "${@:2}" -o "$1"; }
+		link runpath -Wl,--enable-new-dtags,-rpath,'$ORIGIN/lib:$ORIGIN/deep'
+		link rpath -Wl,--disable-new-dtags,-rpath,'$ORIGIN/lib:${ORIGIN}/deep'
+		link origin -Wl,-rpath,'$ORIGIN/own'
+		link token -Wl,-rpath,'$ORIGIN/tree/$LIB:$ORIGIN/own'
+		link bare
+		mkdir -p "tree/lib/$(gcc -print-multiarch)"; shared "tree/lib/$(gcc -print-multiarch)/libtop.so" nothing
+		for version in 1 2; do
+			echo "V$version { global: top; };" >map; shared v$version/libtop.so top '' -Wl,--version-script,map
+		done
+		gcc main.o -Lv2 -ltop -o versioned
+		shared sysv/libtop.so top '' -Wl,--hash-style=sysv`)
+	outcomes := map[bool]int{}
+	for _, program := range []string{"runpath", "rpath", "origin", "token", "bare", "versioned"} {
+		for _, path := range []string{"", "deep", "stale", "lib:deep", "stale;lib", "v1", "v2", "sysv"} {
+			box.Env["LD_LIBRARY_PATH"] = path
+			ldd := box.Run(t, harness.Plain, `ldd -r ./`+program).Output
+			loads := !strings.Contains(ldd, "not found") && !strings.Contains(ldd, "undefined symbol")
+			outcomes[loads]++
+			result := box.Run(t, harness.Installed, `linkshim explain `+program)
+			if result.OK() != loads || strings.Contains(result.Output, "fix: ") == loads {
+				t.Errorf("with LD_LIBRARY_PATH=%s, ldd says\n%s\nand explain: %s", path, ldd, result)
+			}
+		}
+	}
+	if outcomes[true] < 10 || outcomes[false] < 10 {
+		t.Errorf("the programs do not try both verdicts: %v", outcomes)
+	}
+}
+
+func TestEachCauseOfAFailedLoad(t *testing.T) {
+	t.Parallel()
+	harness.NeedAbsent(t, "libcuda.so.1", "libcudart.so")
+	box := standIns(t, `toolkit cuda 12.9 cudaNewer; toolkit old 12.1; toolkit other 11.8; stub stubs/libcuda.so.1; shared driver/libcuda.so.1 cuInit puts
+		shared off.so f cudaNewer cuda/lib64/libcudart.so; shared major.so f cudaMalloc other/lib64/libcudart.so
+		shared gone.so f cudaMalloc cuda/lib64/libcudart.so -Wl,-rpath,/tmp/pip-build-x/lib
+		shared bare.so f cudaMalloc; shared rdc.so f __cudaRegisterLinkedBinary_x; shared cxx.so f __gxx_personality_v0
+		shared gpu.so f 'cuInit cuEntry1' stubs/libcuda.so.1; shared own.so f launch; shared thread.so f cudaThreadExit cuda/lib64/libcudart.so
+		echo 'GLIBCXX_3.4.99 { global: g; };' >map; shared new/libstdc++.so.6 g '' -Wl,--version-script,map; shared modern.so f g new/libstdc++.so.6`)
+	box.Env["CUDA_HOME"] = box.Path("cuda")
+	for _, test := range []struct {
+		file, path string
+		status     int
+		want       string
+	}{
+		{"off.so", "", 1, `loader-path: .*\n.*LD_LIBRARY_PATH=\S*cuda/lib64`},
+		{"off.so", "old/lib64", 1, `older-dependency: .*old/lib64.* \(by LD_LIBRARY_PATH\)`},
+		{"off.so", "cuda/lib64", 0, `will load\n  It was built with CUDA 12\.`},
+		{"gone.so", "", 1, `run path leads to /tmp/pip-build-x/lib, which is gone`},
+		{"major.so", "cuda/lib64", 1, `cuda-major: .*libcudart.so.11.*\n.*cuda-version=11`},
+		{"bare.so", "", 1, `missing-library: .*without libcudart`},
+		{"rdc.so", "", 1, `device-link: `},
+		{"cxx.so", "", 1, `missing-runtime: .*libstdc`},
+		{"thread.so", "cuda/lib64", 1, `removed-function: `},
+		{"gpu.so", "", 1, `missing-driver: `},
+		{"gpu.so", "driver", 1, `old-driver: .*cuEntry1`},
+		{"gpu.so", "stubs", 0, `stub-run-path: .*a stub in the driver's place`},
+		{"modern.so", "", 1, `old-sysroot: .*GLIBCXX_3.4.99`},
+		{"own.so", "", 1, `undefined-symbol: own.so needs launch`},
+	} {
+		box.Env["LD_LIBRARY_PATH"] = test.path
+		box.Run(t, harness.Installed, `linkshim explain `+test.file).Want(t, test.status, test.want)
+	}
+}
+
+func TestKernelsAndDriverOfThisMachine(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	box.UseToolkit(t, harness.Toolkit(t, "12.9"))
+	box.MustRun(t, harness.Plain, `use main.cpp kernel.cu launch.cuh; nvcc -arch=sm_80 main.cpp kernel.cu -o app`)
+	for gpu, want := range map[string]string{
+		"8.6, 535.1":  `CUDA 12.9.\n.* sm_80, compute_80.\n.*kernels run on this machine's sm_86.*\n.*is new enough`,
+		"9.0, 535.1":  `old-driver: .*needs driver 575.*only PTX`,
+		"8.0, 470.82": `old-driver: .*needs driver 525`,
+		"7.5, 580.65": `no-kernel-image: (?s:.*)do not run on this machine's sm_75`,
+	} {
+		box.Run(t, harness.Installed, `printf '#!/bin/sh\necho %s\n' "$1" | install -D /dev/stdin "$1/nvidia-smi"
+			PATH=$PWD/$1:$PATH linkshim explain app`, gpu).Want(t, 0, want)
+	}
+}
+
+const packages = `mkdir -p site/frame site/ext; touch site/frame/__init__.py site/ext/__init__.py
+	shared site/frame/lib/libcore.so core; shared site/ext/fast.so PyInit_fast 'core PyLong_FromLong' site/frame/lib/libcore.so; `
+
+func TestModulesAndWheels(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "python3")
+	box := standIns(t, packages+`shared site/ext/borrows.so PyInit_borrows core; cd site; /usr/bin/python3 -m zipfile -c ../ext.whl ext`)
+	explain := func(script string) harness.Result { return box.Run(t, harness.Installed, script) }
+	explain(`linkshim explain site/ext/*.so`).Want(t, 0, `borrows.so will load, if frame is imported first\n.*fast.so will load, if frame`)
+	explain(`PYTHONPATH=site linkshim explain ext.whl`).Want(t, 0, `ext.whl:ext/fast.so will load, if frame`)
+	explain(`linkshim explain ext.whl --json || [[ -z $(ls "$TMPDIR") ]]`).Want(t, 0, `"loads": false`, `ext.whl:ext/fast.so needs libcore.so`)
+}
+
+func TestDamagedFilesGetAMessage(t *testing.T) {
+	t.Parallel()
+	box := standIns(t, `shared whole.so f; head -c 3000 whole.so >cut.so; echo text >text.so; : >empty.so; printf 'PK\3\4junk' >bad.whl; mkdir folder`)
+	for _, file := range []string{"cut.so", "text.so", "empty.so"} {
+		box.Run(t, harness.Installed, `linkshim explain `+file).Want(t, 1, `^linkshim: \S+ will not load: it is damaged.*\n$`)
+	}
+	box.Run(t, harness.Installed, `linkshim explain bad.whl`).Want(t, 2, `bad.whl is damaged, or no wheel`)
+	box.Run(t, harness.Installed, `linkshim explain folder whole.so`).Want(t, 2, `is a directory\n.*whole.so will load`)
+
+	// Changed bytes must give a verdict, and never a crash.
+	whole, random := box.Read(t, "whole.so"), rand.New(rand.NewPCG(1, 2))
+	for i := range 300 {
+		damaged := []byte(whole)
+		for range 20 {
+			damaged[4+random.IntN(1500)], damaged[len(damaged)-1-random.IntN(1800)] = byte(random.Int()), byte(random.Int())
+		}
+		box.Write(t, fmt.Sprintf("damaged/%d.so", i), string(damaged))
+	}
+	box.Run(t, harness.Installed, `linkshim explain damaged/* | grep -c '^linkshim: '`).Want(t, 0, `^300\n$`)
+}
+
+func TestWheelPastTheLimitIsRefusedAtOnce(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	for name, declared := range map[string]uint64{"huge.whl": 9 << 30, "lying.whl": 10} {
+		var content, zeros bytes.Buffer
+		deflate := harness.Must(flate.NewWriter(&zeros, 1))(t)
+		harness.Must(deflate.Write(make([]byte, 1<<20)))(t)
+		harness.Check(t, deflate.Close())
+		wheel := zip.NewWriter(&content)
+		header := &zip.FileHeader{Name: "libbig.so", Method: zip.Deflate, CompressedSize64: uint64(zeros.Len()), UncompressedSize64: declared}
+		harness.Must(harness.Must(wheel.CreateRaw(header))(t).Write(zeros.Bytes()))(t)
+		harness.Check(t, wheel.Close())
+		box.Write(t, name, content.String())
+	}
+	const capped = `ulimit -d 200000 -t 5 -f 100; linkshim explain `
+	box.Run(t, harness.Installed, capped+`huge.whl`).Want(t, 2, `more than the limit of 8 GiB`)
+	box.Run(t, harness.Installed, capped+`lying.whl`).Want(t, 2, `cannot unpack`)
+}
+
+func TestExplainOfACommand(t *testing.T) {
+	t.Parallel()
+	box := standIns(t, `object main.o main top; shared new/libtop.so top; shared old/libtop.so other; gcc main.o -Lnew -ltop -o app
+		echo 'void *dlopen(char *, int); int main(void) { dlopen("libabsent.so", 2); return 3; }' | gcc -xc - -o tries`)
+	explain := func(command string) harness.Result { return box.Run(t, harness.Installed, `linkshim explain `+command) }
+	explain(`-- ./app`).Want(t, 127, `^./app: error while loading.*\nlinkshim: ./app will not load\n  loader-path: `)
+	explain(`-- env LD_LIBRARY_PATH=old ./app`).Want(t, 127, `undefined-symbol: ./app needs top`)
+	explain(`-- env LD_LIBRARY_PATH=new ./app`).Want(t, 0, `^$`)
+	explain(`-- ./tries`).Want(t, 3, `no library failed to load`)
+	explain(`--json -- sh -c 'echo noise; ./app' 2>/dev/null`).Want(t, 127, `^\{\n  "status": 127`, `"rule": "loader-path"`)
+}
+
+func TestLogsFromAnywhere(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	box.Write(t, "build.log", "#5 1.2 starting\r\n#5 1.3 \x1b[91m  nvcc fatal   : Unsupported gpu architecture 'compute_70'\x1b[0m\r\n")
+	box.Run(t, harness.Installed, `linkshim explain build.log`).Want(t, 1, `saw only text`, `line 2 .*\n  retired-arch: `)
+	box.Run(t, harness.Installed, `linkshim explain --json - <build.log`).Want(t, 1, `"rule": "retired-arch"`)
+	box.Run(t, harness.Installed, `ulimit -d 100000; yes 'all is well' | head -c 300M | linkshim explain -`).Want(t, 0, `no error that a rule knows`)
+}

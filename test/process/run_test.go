@@ -1,0 +1,75 @@
+package process
+
+import (
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+// counter writes a line for each INT and TERM, until the file "end" exists.
+const counter = `trap 'echo INT >>got' INT; trap 'echo TERM >>got' TERM; : >got; echo >ready
+	until [[ -e end ]]; do sleep 0.02 & wait $! || :; done`
+
+func TestRunPassesEachSignalOnOnce(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	cmd := box.Command(t, harness.Activated, counter)
+	harness.Check(t, cmd.Start())
+	waitForFile(t, box, "ready")
+	want := ""
+	for _, to := range []int{cmd.Process.Pid, -cmd.Process.Pid, -cmd.Process.Pid, cmd.Process.Pid} {
+		for signal, name := range map[syscall.Signal]string{syscall.SIGINT: "INT\n", syscall.SIGTERM: "TERM\n"} {
+			harness.Check(t, syscall.Kill(to, signal))
+			want += name
+			eventually(t, "the signal arrives", func() bool { return len(box.Read(t, "got")) >= len(want) })
+			time.Sleep(200 * time.Millisecond) // a second one would come within this time
+		}
+	}
+	box.Write(t, "end", "")
+	harness.Check(t, cmd.Wait())
+	if got := box.Read(t, "got"); got != want {
+		t.Errorf("the command got %q, not %q", got, want)
+	}
+}
+
+func TestRunStopsAndContinuesAsAJob(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	term := startOnTerminal(t, box, harness.Installed, `set -m
+		linkshim run -- sh -c 'echo >ready; read -r line; echo "$line" >typed; exit 7' || echo $? >stopped
+		fg || echo $? >ended`)
+	waitForFile(t, box, "ready")
+	term.press(t, "\x1a")
+	waitForFile(t, box, "stopped")
+	term.press(t, "go on\n")
+	result := term.finish(t)
+	if got := box.Read(t, "stopped") + box.Read(t, "typed") + box.Read(t, "ended"); got != "148\ngo on\n7\n" {
+		t.Errorf("the job gave %q: %s", got, result)
+	}
+}
+
+func TestRunDoesNotWaitForADaemon(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	box.MustRun(t, harness.Installed, `linkshim run -- sh -c 'sleep 200 & echo $! >daemon'; kill "$(<daemon)"`)
+}
+
+func TestRunAsProcess1(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "unshare")
+	box := harness.New(t)
+	const container = `unshare --map-root-user --pid --fork --mount-proc `
+	if !box.Run(t, harness.Plain, container+`true`).OK() {
+		// Without namespaces, a subreaper gets orphans in the same way.
+		harness.Need(t, "python3")
+		box.Run(t, harness.Installed, `exec /usr/bin/python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1); os.execvp(sys.argv[1], sys.argv[1:])' \
+			linkshim run -- sh -c "$1"`, orphanIsReaped).Want(t, 5)
+		return
+	}
+	box.Run(t, harness.Installed, container+`linkshim run -- sh -c "$1"`, orphanIsReaped).Want(t, 5)
+	box.Run(t, harness.Installed, container+`linkshim run -- sh -c 'kill -TERM 1; sleep 20'`).Want(t, 143)
+}
+
+const orphanIsReaped = `(sleep 0.1 & echo $! >orphan); while [ -e /proc/$(cat orphan) ]; do sleep 0.05; done; exit 5`
