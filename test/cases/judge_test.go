@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/rewrite"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -64,7 +65,7 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 		c.wantExplained(t, result)
 	}
 	c.wantInputsUnchanged(t)
-	c.wantRules(t)
+	c.wantRules(t, result)
 	c.wantAdvice(t, result)
 }
 
@@ -76,9 +77,11 @@ func (c *preparedCase) wantAdvice(t *testing.T, result harness.Result) {
 	}
 }
 
-// wantRules compares the rules in the journal with those that the case names. One that ends in a
-// question mark fires only in some variants.
-func (c *preparedCase) wantRules(t *testing.T) {
+var findingLine = regexp.MustCompile(`(?m)^  ([a-z-]+): `)
+
+// firedRules reads the journal, and the output if the journal names no rule: explain writes no journal,
+// and the findings of a failed configure test appear only in the run's closing summary.
+func (c *preparedCase) firedRules(t *testing.T, result harness.Result) map[string]bool {
 	t.Helper()
 	fired := map[string]bool{}
 	harness.Must(report.Read(c.journal(), func(e *report.Event) {
@@ -86,6 +89,23 @@ func (c *preparedCase) wantRules(t *testing.T) {
 			fired[f.Rule] = true
 		}
 	}))(t)
+	if len(fired) > 0 {
+		return fired
+	}
+	_, shim := result.Split()
+	for _, match := range findingLine.FindAllStringSubmatch(shim, -1) {
+		if _, isRule := rewrite.Lookup(match[1]); isRule {
+			fired[match[1]] = true
+		}
+	}
+	return fired
+}
+
+// wantRules compares the rules that fired with those that the case names. One that ends in a
+// question mark fires only in some variants.
+func (c *preparedCase) wantRules(t *testing.T, result harness.Result) {
+	t.Helper()
+	fired := c.firedRules(t, result)
 	for _, listed := range c.rules {
 		name, isOptional := strings.CutSuffix(listed, "?")
 		if !fired[name] && !isOptional {
