@@ -14,9 +14,6 @@ import (
 	"github.com/linkshim/linkshim/test/harness"
 )
 
-// untested lists the rules whose fixes have no case yet.
-var untested = []string{"host-compiler"}
-
 // fixCase is the file that applies one rule's fixes.
 type fixCase struct {
 	path, cuda                string
@@ -32,12 +29,6 @@ func textsOf(r rewrite.Rule) map[string]string {
 func TestEveryFixHasACase(t *testing.T) {
 	for _, r := range rewrite.Rules() {
 		c := readCase(t, r)
-		if slices.Contains(untested, r.Name) {
-			if len(c.functions) > 0 {
-				t.Errorf("%s has a case, so take it off the list of untested rules", r.Name)
-			}
-			continue
-		}
 		for system, text := range textsOf(r) {
 			if text != "" && len(c.functionsFor(system)) == 0 {
 				t.Errorf("test/fixes/%s.case needs a function %s_NAME that applies %q", r.Name, system, text)
