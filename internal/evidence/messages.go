@@ -85,12 +85,13 @@ func (m *Messages) QuotedSymbols() (symbols []string) {
 	return lists.Distinct(symbols)
 }
 
-// leadingSymbol returns the identifier that the text starts with, unless that begins a C++ name or a path.
+// leadingSymbol returns the identifier that the text starts with, unless that begins a C++ name or
+// a path, or has a version, as only a shared library's need has.
 func leadingSymbol(text string) string {
 	// French puts a no-break space inside its quotes.
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) })
 	after := strings.TrimLeftFunc(text, isIdentifier)
-	if after != "" && strings.ContainsAny(after[:1], "(:<./-") {
+	if after != "" && strings.ContainsAny(after[:1], "(:<./-@") {
 		return ""
 	}
 	return text[:len(text)-len(after)]

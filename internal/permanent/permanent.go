@@ -45,7 +45,7 @@ func adviceOf(f rewrite.Finding, system report.BuildSystem, hasEdit bool) string
 	isCovered := hasEdit && isFlagsAlone(f)
 	switch {
 	case system == report.CMake && isCovered:
-		return "or, in CMake's own terms: " + rule.CMake
+		return "or " + rule.CMake
 	case system == report.CMake:
 		return rule.CMake
 	case system == report.Setuptools && rule.Setuptools != "":

@@ -53,7 +53,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	}
 	if !shareGPU(e, archs) {
 		f.Why += fmt.Sprintf("; the objects are for %s, and no one GPU can run all of them", gpu.Names(archs))
-		f.Fix = "compile all of them with the same -arch or -gencode options"
+		f.Fix = "compile all of them with the same -arch or -gencode options, and link with nvcc and those options"
 		return f
 	}
 	nvcc, obstacle := nvccFor(e, objects)

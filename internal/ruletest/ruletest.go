@@ -80,6 +80,13 @@ func (w Workbench) Check(r *rule.Rule, cases ...Case) {
 	}
 }
 
+// CheckFile runs the rule on a finished file. variables are added to the environment, as NAME=VALUE.
+func (w Workbench) CheckFile(r *rule.Rule, path, want string, variables ...string) {
+	w.t.Helper()
+	m := w.Machine(append(variables, w.Environment()...), evidence.Settings{})
+	w.Want(path, Describe(nil, r.CheckFile(evidence.NewFile(m, m.Files.Object(path), m.Loader()))), want)
+}
+
 // Want compares text with a regular expression. An empty one wants empty text.
 func (w Workbench) Want(what, got, want string) {
 	w.t.Helper()

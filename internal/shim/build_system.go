@@ -1,44 +1,49 @@
 package shim
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/report"
 )
 
-// buildSystemOf tells which build system has issued a command, by its folder and its environment.
-// One may run another, so the innermost is looked for first.
-func buildSystemOf(dir, output string, getenv func(string) string) report.BuildSystem {
-	path := objfile.RelativeTo(dir, output)
-	switch {
-	case strings.Contains(path, "/temp.linux-"), strings.Contains(path, "/lib.linux-"):
-		if fspath.NearestWith(dir, "CMakeCache.txt") == "" { // setup.py often runs CMake there
+// buildSystemOf tells which build system has issued a command. One may run another, so the
+// innermost counts. CMake and meson show by their folders, since make or ninja runs their commands.
+func buildSystemOf(dir string) report.BuildSystem {
+	hasOwnMakefile := fspath.Exists(filepath.Join(dir, "Makefile")) && !fspath.Exists(filepath.Join(dir, "CMakeFiles"))
+	generator := report.BuildSystem("")
+	if fspath.NearestWith(dir, "meson-private") != "" {
+		generator = report.Meson
+	} else if fspath.NearestWith(dir, "CMakeCache.txt") != "" || strings.Contains(dir, "/CMakeFiles/") {
+		generator = report.CMake
+	}
+	for p := proc.Self().Parent(); p > 0; p = p.Parent() {
+		switch name := p.Name(); {
+		case name == "linkshim":
+			return generator
+		case name == "make" || name == "gmake":
+			if hasOwnMakefile {
+				return report.Make
+			}
+			return cmp.Or(generator, report.Make)
+		case name == "ninja" && generator != "":
+			return generator
+		case name == "cargo" || name == "rustc":
+			return report.Cargo
+		case name == "go":
+			return report.Cgo
+		case strings.HasPrefix(name, "python") && runsSetuptools(p.Words()):
 			return report.Setuptools
 		}
-	case strings.Contains(path, "/go-link-"), strings.Contains(path, "/go-build"):
-		return report.Cgo
 	}
-	for _, folder := range fspath.Upwards(dir) {
-		if fspath.Exists(filepath.Join(folder, "meson-private")) {
-			return report.Meson
-		}
-		if fspath.Exists(filepath.Join(folder, "CMakeFiles")) && !isRunByPlainMakefile(dir) {
-			return report.CMake
-		}
-	}
-	switch {
-	case getenv("CARGO_MANIFEST_DIR") != "" && !fspath.Exists(filepath.Join(dir, "Makefile")):
-		return report.Cargo
-	case getenv("MAKELEVEL") != "":
-		return report.Make
-	}
-	return ""
+	return generator
 }
 
-// isRunByPlainMakefile is for a folder below a CMake build that has a makefile of its own.
-func isRunByPlainMakefile(dir string) bool {
-	return fspath.Exists(filepath.Join(dir, "Makefile")) && !fspath.Exists(filepath.Join(dir, "CMakeFiles"))
+// runsSetuptools knows setup.py, and the script by which pip and build call a project's back end.
+func runsSetuptools(words []string) bool {
+	line := strings.Join(words, " ")
+	return strings.Contains(line, "setup.py") || strings.Contains(line, "_in_process.py") || strings.Contains(line, "setuptools")
 }

@@ -198,7 +198,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
 	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.probe != probe.None
-	event.BuildSystem = buildSystemOf(j.dir, cmd.Output(), j.env.Get)
+	event.BuildSystem = buildSystemOf(j.dir)
 	if cmd.Tool().Path != j.tool.Path {
 		event.NewTool = cmd.Tool().Path
 	}

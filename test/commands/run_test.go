@@ -16,7 +16,7 @@ func TestSummaryOfARun(t *testing.T) {
 	twice.Want(t, 0, `repaired the link of two in the same way`, `summary: 3 commands repaired\n  repaired, 3 times \(one and 2 more\): missing-library`, `linkshim log --last\n$`)
 	hidden := box.Run(t, harness.Activated, `for app in one two; do `+harness.BrokenLink+` -o $app >hidden.log 2>&1; done`)
 	for _, result := range []harness.Result{twice, hidden} {
-		if strings.Count(result.Output, "+ -L") != 1 {
+		if strings.Count(result.Output, "+ -lcudart") != 1 {
 			t.Errorf("the diff must show once: %s", result)
 		}
 	}
@@ -35,7 +35,7 @@ func TestRunRefusesASettingThatItCannotRead(t *testing.T) {
 func TestAFailedProbeIsNoCauseOfALaterFailure(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
-	const probe = `cp runtime.o conftest.o; gcc main.o conftest.o -o conftest 2>config.log || :; `
+	const probe = `cp runtime.o conftest.o; gcc main.o conftest.o -L"$CUDA/lib64" -o conftest 2>config.log || :; `
 	box.Run(t, harness.Activated, probe+`exit 1`).Want(t, 1, `tests of the toolchain had met this:\n  missing-library: .*\n    fix: `)
 	box.Run(t, harness.Activated, probe).WantSilent(t)
 	box.Run(t, harness.Activated, probe+harness.HealthyLink+`; exit 1`).Want(t, 1, `^$`)
@@ -49,7 +49,7 @@ func TestLastRun(t *testing.T) {
 	log := func(options string) harness.Result { return box.Run(t, harness.Installed, `linkshim log `+options) }
 	log(`--last --check`).Want(t, 0, `No run is recorded`)
 	box.MustRun(t, harness.Activated, `mkdir "$TMPDIR/pip"; cp ./*.o "$TMPDIR/pip"; cd "$TMPDIR/pip"; PWD=/proc/self/cwd `+harness.BrokenLink+` -lnvToolsExt`)
-	log(`--last`).Want(t, 0, `1 command with findings\n\n\S+/pip/app: link, repaired\n  - -lnvToolsExt\n  \+ -L.*\n    retired-library: .*\n    missing-library: `, `for good, in Make: `)
+	log(`--last`).Want(t, 0, `1 command with findings\n\n\S+/pip/app: link, repaired\n  - -lnvToolsExt\n  \+ -lcudart.*\n    retired-library: .*\n    missing-library: `, `for good, in Make: `)
 	log(`--last --check`).Want(t, 1)
 	log(`--check`).Want(t, 1, `1 command with findings`)
 	log(`--last --json`).Want(t, 0, `"path": "\S+/pip/app"`, `"fixes": \[`)

@@ -15,7 +15,7 @@ var OldDriver = rule.Rule{
 	Name: "old-driver",
 	Summary: "Explains a function that the toolkit's headers have and the installed driver lacks. " +
 		"The toolkit's stub would link, and the program could not load with that driver.",
-	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'"},
+	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'", "CUDA driver version is insufficient for CUDA runtime version"},
 	CMake:    "upgrade the driver, or set CUDAToolkit_ROOT to an older toolkit, in a fresh build folder; with the CUDA language enabled, set CMAKE_CUDA_COMPILER to its nvcc instead",
 	Make:     "upgrade the driver, or build with an older toolkit",
 	Clues: []rule.Clue{{
