@@ -51,7 +51,7 @@ func (r Result) WantRepaired(t testing.TB) {
 	switch {
 	case !r.OK():
 		t.Fatalf("the build fails: %s", r)
-	case r.Messages() == 0:
+	case !messageStart.MatchString(r.Output):
 		t.Fatalf("no diff is shown: %s", r)
 	case failedAttempt.MatchString(r.Output):
 		t.Fatalf("a failed attempt shows: %s", r)
