@@ -11,5 +11,8 @@ func TestNewerObjects(t *testing.T) {
 	bench.Check(&NewerObjects,
 		ruletest.Case{Line: `old/bin/nvcc callee.o`, Messages: "nvlink fatal", Want: `^advice: callee.o was compiled by CUDA 12.9`},
 		ruletest.Case{Line: `nvcc callee.o`, Messages: "nvlink fatal"},
+		ruletest.Case{Line: `old/bin/nvcc callee.o`, Messages: "collect2"},
+		ruletest.Case{Line: `old/bin/nvcc callee.o`, Messages: "nvlink error: Undefined reference to 'f'"},
+		ruletest.Case{Line: `absent/nvcc callee.o`, Messages: "nvlink fatal"},
 	)
 }

@@ -7,10 +7,14 @@ import (
 )
 
 func TestCompilerInput(t *testing.T) {
-	bench := ruletest.New(t, `shared libpack.so pack; object a.o a`)
+	bench := ruletest.New(t, `shared libpack.so pack; object a.o a
+		cp libpack.so libpack.so.1; cp a.o a.bin; archive pack.ar pack; touch host.c; echo 'INPUT(a.o)' >libscript.so`)
 	bench.Check(&CompilerInput,
 		ruletest.Case{Line: `nvcc -dlink a.o -Xcompiler libpack.so,-fPIC`, Messages: "multiple files", Want: `=> -dlink a.o -Xcompiler -fPIC$`},
 		ruletest.Case{Line: `nvcc a.o -Xcompiler libpack.so`, Messages: "multiple files", Want: `=> a.o libpack.so$`},
 		ruletest.Case{Line: `nvcc a.o -Xcompiler -include,libpack.so`, Messages: "error"},
+		ruletest.Case{Line: `nvcc a.o -Xcompiler libpack.so.1,a.bin,pack.ar,libscript.so`, Messages: "multiple files", Want: `=> a.o .*libpack.so.1 .*a.bin .*pack.ar .*libscript.so$`},
+		ruletest.Case{Line: `nvcc a.o -Xcompiler host.c`, Messages: "multiple files"},
+		ruletest.Case{Line: `nvcc a.o -Xcompiler absent.o`, Messages: "multiple files"},
 	)
 }

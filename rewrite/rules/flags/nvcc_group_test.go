@@ -13,5 +13,7 @@ func TestNvccGroup(t *testing.T) {
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: may not nest groups", Want: `=> a.o -Xlinker -lx$`},
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "other", Facts: evidence.TranslatedFlags, Want: `^repair`},
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: other"},
+		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "group.cu(1): error"},
+		ruletest.Case{Line: `nvcc a.o -lx`, Messages: "other", Facts: evidence.TranslatedFlags},
 	)
 }

@@ -23,5 +23,17 @@ func TestRetiredArch(t *testing.T) {
 		ruletest.Case{Line: `PATH=$PWD/6.1:$PATH nvcc -arch=sm_60 -c k.cu`, Want: `this machine has sm_61 \(Pascal\); fix: install CUDA 12`},
 		ruletest.Case{Line: `nvcc -arch=sm_130 -c k.cu`},
 		ruletest.Case{Line: `nvcc -arch=sm_52 -arch=sm_80 -c k.cu`, Messages: "Unsupported gpu architecture"},
+		ruletest.Case{Line: `nvcc -arch=sm_35 -c k.cu`, Messages: "other"},
+		ruletest.Case{Line: `nvcc -arch=sm_35 -c k.cu`, Messages: "other", Stale: true, Want: `^repair:`},
+		ruletest.Case{Line: `nvcc -arch=sm_8 -c k.cu`},
+		ruletest.Case{Line: `absent/nvcc -arch=sm_35 -c k.cu`, Messages: "Unsupported gpu architecture"},
+		ruletest.Case{Line: `nvcc -arch=compute_52 -code=sm_86 -cubin k.cu`, Want: `=> -arch=sm_86 -cubin`},
+		ruletest.Case{Line: `nvcc -gencode arch=compute_52,code=sm_52 -arch=sm_80 -cubin k.cu`, Want: `=> -arch=sm_80 -cubin k.cu$`},
+		ruletest.Case{Line: `nvcc -arch=sm_35 -cubin k.cu`, Want: `=> -arch=sm_\d+ -cubin`},
+		ruletest.Case{Line: `nvcc -gencode arch=compute_52,code=lto_52 -gencode arch=compute_60,code=compute_60 -dc k.cu`, Want: `code=lto_75 .*code=compute_75|code=compute_75 .*code=lto_75`},
+		ruletest.Case{Line: `PATH=$PWD/9.0:$PATH nvcc -arch=sm_35 -ptx k.cu`, Want: `fix: change the flags as shown.*=> -arch=sm_75 -ptx`},
+		ruletest.Case{Line: `PATH=$PWD/9.0:$PATH nvcc -gencode arch=compute_52,code=sm_52 -arch=sm_90 -c k.cu`, Want: `=> -arch=sm_90 -c k.cu$`},
+		ruletest.Case{Line: `PATH=$PWD/9.0:$PATH nvcc -arch=compute_52 -code=sm_90 -c k.cu`, Want: `=> -gencode=arch=compute_90,code=sm_90 -c k.cu$`},
+		ruletest.Case{Line: `PATH=$PWD/6.1:$PATH nvcc -gencode arch=compute_52,code=sm_52 -c k.cu`, Want: `fix: change the flags as shown`},
 	)
 }

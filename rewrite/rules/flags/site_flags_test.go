@@ -13,5 +13,6 @@ func TestSiteFlags(t *testing.T) {
 		ruletest.Case{Line: `gcc a.o -lcudart`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1", "-Wl,-s"}}, Want: `-lcudart -O1 -Wl,-s$`},
 		ruletest.Case{Line: `ld a.o -L. -lgpu`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1", "-Wl,-s"}}, Want: `-lgpu -s$`},
 		ruletest.Case{Line: `gcc a.o -L. -lplain`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-O1"}}},
+		ruletest.Case{Line: `ld a.o -lcudart`, BeforeRun: true, Settings: evidence.Settings{LinkFlags: []string{"-pipe"}}},
 	)
 }

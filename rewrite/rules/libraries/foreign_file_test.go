@@ -15,5 +15,6 @@ func TestForeignFile(t *testing.T) {
 		ruletest.Case{Line: `gcc a.o mac.o -Lcuda/lib64 -lcudart`, Want: `mac.o was built for macOS`},
 		ruletest.Case{Line: `gcc a.o libwindows.a -Lcuda/lib64 -lcudart`, Want: `libwindows.a was built for Windows`},
 		ruletest.Case{Line: `gcc a.o -lnone -Lcuda/lib64 -lcudart`},
+		ruletest.Case{Line: `gcc a.o -Wl,-b,binary,mac.o,-b,default -Lcuda/lib64 -lcudart -lnone`},
 	)
 }

@@ -8,10 +8,20 @@ import (
 )
 
 func TestMissingRuntime(t *testing.T) {
-	bench := ruletest.New(t, `toolkit cuda 12.9; object user.o main 'cudaMalloc __cxa_guard_acquire'`)
+	bench := ruletest.New(t, `toolkit cuda 12.9; object user.o main 'cudaMalloc __cxa_guard_acquire'
+		object threads.o main 'cudaMalloc omp_get_thread_num'; object clock.o main 'cudaMalloc omp_get_wtime'
+		object pragma.o main 'cudaMalloc omp_get_thread_num GOMP_parallel'; object math.o main 'cudaMalloc cbrt'
+		object llvm.o main 'cudaMalloc GOMP_parallel __kmpc_absent'`)
 	bench.Check(&MissingRuntime,
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`, Want: `-lcudart -lstdc\+\+$`},
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`, Facts: evidence.WasStatic, Want: `/libstdc\+\+\.a$`},
 		ruletest.Case{Line: `gcc -nodefaultlibs user.o -Lcuda/lib64 -lcudart -lc`},
+		ruletest.Case{Line: `gcc threads.o -Lcuda/lib64 -lcudart`, Want: `^advice: .*would run on one thread`},
+		ruletest.Case{Line: `gcc clock.o -Lcuda/lib64 -lcudart`, Want: `-lcudart -lgomp$`},
+		ruletest.Case{Line: `gcc pragma.o -Lcuda/lib64 -lcudart`, Want: `-lcudart -lgomp$`},
+		ruletest.Case{Line: `gcc math.o -Lcuda/lib64 -lcudart`, Facts: evidence.WasStatic, Want: `-lcudart -lm$`},
+		ruletest.Case{Line: `gcc -static-libstdc++ user.o -Lcuda/lib64 -lcudart`, Want: `/libstdc\+\+\.a$`},
+		ruletest.Case{Line: `gcc -static-libstdc++ clock.o -Lcuda/lib64 -lcudart`, Want: `-lcudart -lgomp$`},
+		ruletest.Case{Line: `gcc llvm.o -Lcuda/lib64 -lcudart`},
 	)
 }

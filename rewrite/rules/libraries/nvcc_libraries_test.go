@@ -13,5 +13,8 @@ func TestNvccLibraries(t *testing.T) {
 		ruletest.Case{Line: `wheel/bin/nvcc a.o -Lwheel/lib`, Messages: "cannot find -lcudadevrt", Want: `^advice: .*libcudadevrt.a.*cuda-cudart-dev-13-0`},
 		ruletest.Case{Line: `wheel/bin/nvcc a.o -cudart shared`, Messages: "cannot find -lcudart", Want: `=> a.o -cudart none -Xlinker wheel/lib/libcudart.so.13$`},
 		ruletest.Case{Line: `wheel/bin/nvcc a.o -lother`, Messages: "cannot find -lother"},
+		ruletest.Case{Line: `wheel/bin/nvcc a.o -Lwheel/lib`, Messages: "cannot find -lcudart_static"},
+		ruletest.Case{Line: `wheel/bin/nvcc a.o -cudart none -lcudart`, Messages: "cannot find -lcudart"},
+		ruletest.Case{Line: `absent/nvcc a.o`, Messages: "cannot find -lcudart_static"},
 	)
 }

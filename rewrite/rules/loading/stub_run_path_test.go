@@ -12,5 +12,6 @@ func TestStubRunPath(t *testing.T) {
 		ruletest.Case{Line: `gcc a.o -Wl,-rpath,stubs:lib -Wl,-rpath,stubs`, Want: `^note: .*=> a.o -Wl,-rpath,lib$`},
 		ruletest.Case{Line: `gcc a.o -Wl,-rpath,stubs::`, Want: `out of the run path$`},
 		ruletest.Case{Line: `gcc a.o -Wl,-rpath,own`},
+		ruletest.Case{Line: `gcc a.o -Wl,-rpath,stubs:: -Wl,-rpath,stubs`, Want: `out of the run path$`},
 	)
 }

@@ -3,6 +3,7 @@ package sources
 import (
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/ruletest"
 )
 
@@ -13,7 +14,8 @@ func TestHeaderFolder(t *testing.T) {
 		echo "#define CUDART_VERSION ${release%.*}0${release#*.}0" >$release/include/cuda_runtime_api.h
 		done
 		touch 13.0/include/cccl/thrust/pair.h
-		for header in cuda_runtime_api.h thrust/pair.h cublas_v2.h cuda_utils.h; do echo "#include <$header>" >$(basename $header .h).c; done`)
+		for header in cuda_runtime_api.h thrust/pair.h cublas_v2.h cuda_utils.h; do echo "#include <$header>" >$(basename $header .h).c; done
+		cp -r 12.9 open; chmod -R a+w open`)
 	bench.Check(&HeaderFolder,
 		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -I/opt/cuda/include -c cuda_runtime_api.c`, Want: `caveat: .*CUDA 12.9.* -idirafter 12.9/include$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 CUDA_PATH=$PWD/13.0 gcc -c cuda_runtime_api.c`, Want: `^advice: .*there is both`},
@@ -23,5 +25,13 @@ func TestHeaderFolder(t *testing.T) {
 		ruletest.Case{Line: `gcc -DUSE_CUDA -I13.0/include -c cublas_v2.c`, Want: `^advice: .*libcublas-dev-13-0`},
 		ruletest.Case{Line: `gcc -I13.0/include -c cuda_utils.c`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -c pair.c`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/open gcc -c cuda_runtime_api.c`, Want: `^advice: .*other users can write there`},
+		ruletest.Case{Line: `gcc -c cuda_runtime_api.c`, Settings: evidence.Settings{Toolkit: bench.Path("open")}, Want: `-idirafter open/include$`},
+		ruletest.Case{Line: `gcc -Lopen/lib64 cuda_runtime_api.c`, Want: `add that folder with -I => .*-idirafter open/include$`},
+		ruletest.Case{Line: `gcc -L13.0/lib64 cuda_runtime_api.c`, Settings: evidence.Settings{Toolkit: bench.Path("12.9")}, Want: `-idirafter 12.9/include$`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -L. cuda_runtime_api.c`, Want: `-idirafter 12.9/include$`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -c cuda_runtime_api.c`, Stale: true},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -c cuda_runtime_api.c`, Messages: "other"},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 12.9/bin/nvcc -c cuda_runtime_api.c`, Messages: "a.c:1:10: fatal error: cuda_runtime_api.h: No such file or directory\ncompilation terminated", Want: `-idirafter\S12.9/include$`},
 	)
 }

@@ -13,7 +13,8 @@ func TestRemovedName(t *testing.T) {
 		source context.c 'int f(CUcontext c) { return cuCtxCreate(&c, 0, 0); }'
 		source old.cu 'texture<float, 1> t; int f() { return cudaMemAdvise(0, 0, cudaMemAdviseSetReadMostly, 1); }'
 		source warp.cu '__global__ void k(int *p) { *p = __shfl_down(*p, 1); }'
-		source helper.cu '#include "helper_cuda.h"'`)
+		source helper.cu '#include "helper_cuda.h"'
+		mkdir older; echo '#define CUDART_VERSION 12090' >older/cuda_runtime_api.h`)
 	bench.Check(&RemovedName,
 		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Want: `-DcudaThreadExit=cudaDeviceReset -DcudaThreadSynchronize=cudaDeviceSynchronize$`},
 		ruletest.Case{Line: `g++ -I$CUDA/include -c own.cpp`},
@@ -21,5 +22,10 @@ func TestRemovedName(t *testing.T) {
 		ruletest.Case{Line: `nvcc -c old.cu`, Want: `(?s)cudaMemAdvise other parameters.*12.0 removed texture`},
 		ruletest.Case{Line: `nvcc -c warp.cu`, Want: `call __shfl_down_sync`},
 		ruletest.Case{Line: `nvcc -c helper.cu`, Want: `cuda-samples with -I$`},
+		ruletest.Case{Line: `g++ -DUSE_CUDA -Iolder -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
+		ruletest.Case{Line: `g++ -DUSE_CUDA -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
+		ruletest.Case{Line: `g++ -I$CUDA/include -DcudaThreadExit=cudaDeviceReset -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
+		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Messages: "thread.cpp:3:1: warning: 'cudaThreadExit' is deprecated\n"},
+		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Messages: "thread.cpp:3:1: note: 'cudaThreadExit' is declared here\n"},
 	)
 }
