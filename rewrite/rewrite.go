@@ -41,6 +41,8 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"` // what the user can do, if linkshim does not
 	// Caveat is what the user must still know after the repair.
 	Caveat string `json:"caveat,omitempty"`
+	// RunPath is a folder that the loader must be told of, before the repaired output loads.
+	RunPath string `json:"run_path,omitempty"`
 	// Suspect marks a note on a result that may well work.
 	Suspect bool `json:"suspect,omitempty"`
 

@@ -69,12 +69,12 @@ func TestNoRuleUsesAnother(t *testing.T) {
 	declaredIn, parsed := map[string]string{}, map[string]*ast.File{}
 	for _, file := range ruleFiles(t, "*") {
 		parsed[file] = harness.Must(parser.ParseFile(token.NewFileSet(), file, nil, 0))(t)
-		for name := range parsed[file].Scope.Objects { //nolint:staticcheck // one file's own scope needs no type checker
+		for name := range parsed[file].Scope.Objects {
 			declaredIn[filepath.Dir(file)+"."+name] = file
 		}
 	}
 	for file, syntax := range parsed {
-		for _, name := range syntax.Unresolved { //nolint:staticcheck // as above
+		for _, name := range syntax.Unresolved {
 			if other := declaredIn[filepath.Dir(file)+"."+name.Name]; other != "" {
 				t.Errorf("%s uses %s of %s; move it to evidence or repair", file, name.Name, other)
 			}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,7 @@ type Session struct {
 	options Options
 	purpose probe.Kind
 
+	original *command.Command
 	facts    evidence.Fact
 	repaired []identity
 	refused  map[identity]Finding // repairs whose work failed
@@ -57,10 +59,11 @@ const maxRepairs = 64
 
 // Examine applies the rules until none has anything left to repair.
 func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Round {
+	s.original = cmp.Or(s.original, cmd)
 	round := Round{Command: cmd}
 	for len(round.Repairs) < maxRepairs {
 		e := evidence.NewCommand(s.machine, round.Command, evidence.Run{
-			Stage: stage, Messages: messages, OutputPath: s.options.Output,
+			Original: s.original, Stage: stage, Messages: messages, OutputPath: s.options.Output,
 			Repaired:       slices.ContainsFunc(s.repaired, func(id identity) bool { return id.rule != flags.SiteFlags.Name }),
 			EditedSinceRun: len(round.Repairs) > 0,
 		})
@@ -148,7 +151,7 @@ func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*co
 
 func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
 	text := s.shop.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
-	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect, Fatal: f.Fatal}
+	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect, Fatal: f.Fatal, RunPath: f.RunPath}
 }
 
 func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {

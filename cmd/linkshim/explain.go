@@ -57,6 +57,9 @@ explains a library that it failed to load.`,
 		case hasDash:
 			return explainOtherCommand(args, *asJSON)
 		}
+		if !fspath.Exists(args[0]) && fspath.FirstOnPath(args[0], os.Getenv("PATH")) != "" {
+			return fmt.Errorf("there is no file %s; to explain a command, put -- before it", quote.Words(args[0]))
+		}
 		isJSONFlag := func(arg string) bool { return arg == "--json" }
 		return explainFiles(lists.Without(args, isJSONFlag), *asJSON || slices.ContainsFunc(args, isJSONFlag))
 	}

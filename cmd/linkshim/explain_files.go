@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/buildlog"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/loadcheck"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -75,7 +76,7 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 	if path != "-" {
 		file, err = os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			return r, fmt.Errorf("there is no file %s; to explain a command, put -- before it", quote.Words(path))
+			return r, fmt.Errorf("there is no file %s", quote.Words(path))
 		}
 		if err != nil {
 			return r, err
@@ -94,6 +95,10 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 		r.Files, err = checker.Wheel(path)
 	case isBinary:
 		r.Files = []*loadcheck.Verdict{checker.File(path)}
+	case path != "-" && len(fspath.Names(path)) > 0:
+		return r, fmt.Errorf("%s is a directory; name the files in it, or check a CMake folder with linkshim doctor", quote.Words(path))
+	case path != "-" && bytes.HasPrefix(start, []byte("#!/")):
+		return r, fmt.Errorf("%s is a script; to run it and explain what it fails to load, put -- before it", quote.Words(path))
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		return r, fmt.Errorf("%s is compressed; pass it through zcat to linkshim explain -", quote.Words(path))
 	default:
@@ -131,6 +136,9 @@ func (log logReport) print() {
 			fmt.Printf("    fix: %s\n", m.Fix)
 		} else {
 			fmt.Printf("    fix in CMake: %s\n    fix in Make: %s\n", m.CMake, m.Make)
+		}
+		if m.Fix == "" && m.Setuptools != "" {
+			fmt.Printf("    fix in setuptools: %s\n", m.Setuptools)
 		}
 	}
 	fmt.Print("\nTo be sure, and to have it repaired, run the build again under linkshim run.\n")

@@ -25,9 +25,10 @@ type Match struct {
 	Count int    `json:"count"` // of the lines like it
 	Cause string `json:"cause"`
 	// Fix is set if the answer is not the rule's permanent fix, which CMake and Make give.
-	Fix   string `json:"fix,omitempty"`
-	CMake string `json:"cmake"`
-	Make  string `json:"make"`
+	Fix        string `json:"fix,omitempty"`
+	CMake      string `json:"cmake"`
+	Make       string `json:"make"`
+	Setuptools string `json:"setuptools,omitempty"`
 }
 
 const (
@@ -119,7 +120,10 @@ func (s *scanner) judge(line string, at int) {
 	match := s.byClue[found.clue]
 	if match == nil {
 		r, _ := rewrite.Lookup(found.clue.Rule)
-		match = &Match{Rule: r.Name, Line: s.lines + 1, Text: excerpt(line, at), Cause: found.clue.Cause, Fix: found.clue.Fix, CMake: r.CMake, Make: r.Make}
+		match = &Match{
+			Rule: r.Name, Line: s.lines + 1, Text: excerpt(line, at), Cause: found.clue.Cause,
+			Fix: found.clue.Fix, CMake: r.CMake, Make: r.Make, Setuptools: r.Setuptools,
+		}
 		s.byClue[found.clue], s.matches = match, append(s.matches, match)
 	}
 	match.Count++
@@ -127,10 +131,11 @@ func (s *scanner) judge(line string, at int) {
 
 func (p pattern) matches(line string) bool {
 	for _, part := range p.parts {
-		var found bool
-		if _, line, found = strings.Cut(line, part); !found {
+		_, rest, found := strings.Cut(line, part)
+		if !found {
 			return false
 		}
+		line = rest
 	}
 	return true
 }

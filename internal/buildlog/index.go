@@ -22,8 +22,6 @@ const (
 	markBits = 16
 	window   = 6
 	stride   = 4
-	// shortestText is the length from which a text holds a window at each of the stride's offsets.
-	shortestText = window + stride - 1
 )
 
 func windowAt(text string, at int) uint64 {
@@ -33,7 +31,7 @@ func windowAt(text string, at int) uint64 {
 
 func markOf(bytes uint64) uint64 { return bytes * 0x9E3779B97F4A7C15 >> (64 - markBits) }
 
-// add takes a text of at least shortestText bytes.
+// add takes a text of at least nine bytes, which holds a window at each of the stride's offsets.
 func (x *index) add(text string) {
 	if x.texts == nil {
 		x.texts = map[uint64][]placed{}

@@ -3,7 +3,7 @@ package dotted
 import "testing"
 
 func TestParse(t *testing.T) {
-	for text, want := range map[string]string{"12.9.79": "12.9.79", " 13 are": "13", "12.": "12", "x1": "", "": "", "3.4-rc": "3.4"} {
+	for text, want := range map[string]string{"12.9.79": "12.9.79", "13 are": "13", "12.": "12", "x1": "", "": "", "3.4-rc": "3.4"} {
 		if got := Parse(text).String(); got != want {
 			t.Errorf("%q is read as %q, not %q", text, got, want)
 		}

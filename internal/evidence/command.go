@@ -12,6 +12,8 @@ import (
 
 // Run is what has happened to a command so far.
 type Run struct {
+	// Original is the command before any repair, if there has been one.
+	Original *command.Command
 	Stage    Stage
 	Messages string // what the tool printed
 	// OutputPath is where the output really is, if a trial keeps it from its place.
@@ -56,6 +58,12 @@ func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
 
 // WasRepaired reports whether linkshim has changed the command, and so answers for its result.
 func (e *Command) WasRepaired() bool { return e.run.Repaired }
+
+// WasMovedToLinker reports whether a word stands behind -Xlinker by a repair, and not by the user's hand.
+func (e *Command) WasMovedToLinker(a *command.Arg) bool {
+	isSame := func(typed *command.Arg) bool { return typed.Reader() == command.LD && typed.Value() == a.Value() }
+	return a.Reader() == command.LD && (e.run.Original == nil || !slices.ContainsFunc(e.run.Original.With(a.Role()), isSame))
+}
 
 // IsNvcc reports whether the tool is nvcc.
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }

@@ -44,20 +44,17 @@ func (d Diagnostic) IsRemark() bool {
 // Errors returns the messages that are not known to be remarks.
 func (m *Messages) Errors() []Diagnostic { return lists.Without(m.Diagnostics(), Diagnostic.IsRemark) }
 
-// Directive returns what follows a preprocessor directive that the message quotes, if it quotes that one.
-func (d Diagnostic) Directive(name string) (rest string, found bool) {
-	_, rest, _ = strings.Cut(d.Excerpt+d.Headline, "#")
-	rest, _, _ = strings.Cut(rest, "\n")
-	rest, found = strings.CutPrefix(strings.TrimSpace(rest), name)
-	return strings.TrimSpace(rest), found
+// IsErrorDirective reports whether the message comes from an #error.
+func (d Diagnostic) IsErrorDirective() bool {
+	_, found := Directive(d.Excerpt+d.Headline, "error")
+	return found
 }
 
 // MissingHeader returns the header that stopped the compile, as its #include names it, or "".
 func (m *Messages) MissingHeader() string {
 	for _, d := range m.Errors() {
-		operand, isInclude := d.Directive("include")
-		if names := strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(`<>"`, r) }); isInclude && len(names) > 0 && strings.Contains(d.Headline, names[0]) {
-			return names[0]
+		if header := includedBy(d.Excerpt); header != "" && strings.Contains(d.Headline, header) {
+			return header
 		}
 	}
 	// A header that -include names has no source line, and nor has any if excerpts are off.

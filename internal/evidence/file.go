@@ -24,6 +24,8 @@ type File struct {
 	Present []*objfile.Object
 	// Frameworks names the Python packages that supply something, and so must be imported first.
 	Frameworks []string
+	// Borrows is set if a framework supplies symbols from a library that the file does not name.
+	Borrows bool
 	// IsOutput is set for the output of a link that is still running. Where it will be loaded is then unknown.
 	IsOutput bool
 	// IsModule is set for a Python module.

@@ -61,13 +61,26 @@ func CodesIn(file *objfile.Object) []gpu.Code {
 	return slices.SortedFunc(slices.Values(lists.Distinct(lists.Map(images, objfile.Image.Code))), gpu.Code.Compare)
 }
 
+// KernelCodesIn is CodesIn without the code that has no kernel. nvcc links an empty image for its
+// default architecture into every program.
+func KernelCodesIn(file *objfile.Object) (codes []gpu.Code) {
+	images, _ := file.Images()
+	for _, image := range images {
+		if !slices.Contains(codes, image.Code()) && image.MayHaveKernel() {
+			codes = append(codes, image.Code())
+		}
+	}
+	slices.SortFunc(codes, gpu.Code.Compare)
+	return codes
+}
+
 // DriverNeeded returns the oldest driver that runs the file on this machine's GPUs, and whether
 // that is for the sake of PTX. It is 0 if there is no GPU, or the file's release is unknown.
 func (f *File) DriverNeeded() (driver int, forPTX bool) {
 	if !UsesCUDA(f.Object) || !f.DriverVersion().IsKnown() {
 		return 0, false
 	}
-	codes := CodesIn(f.Object)
+	codes := KernelCodesIn(f.Object)
 	machineCode := lists.Without(codes, func(c gpu.Code) bool { return c.IsPTX })
 	needsPTX := slices.ContainsFunc(f.LocalArchs(), func(a gpu.Arch) bool { return gpu.Serve(codes, a) && !gpu.Serve(machineCode, a) })
 	release := f.CUDARelease().Oldest

@@ -103,13 +103,15 @@ func NewModule(m *Machine, o *objfile.Object, loader *link.Loader) *File {
 	}
 	loader.Loaded = lists.Without(loader.Loaded, func(o *objfile.Object) bool { return o == nil })
 	var frameworks []string
+	borrows := false
 	for {
 		file := NewFile(m, o, loader)
-		file.Frameworks, file.IsModule = lists.Distinct(frameworks), true
+		file.Frameworks, file.Borrows, file.IsModule = lists.Distinct(frameworks), borrows, true
 		supplier, library := file.nextSupplier(len(frameworks) > 0)
 		if library == nil {
 			return file
 		}
+		borrows = borrows || len(file.Missing()) == 0
 		if supplier != nvidiaWheels {
 			frameworks = append(frameworks, supplier)
 		}
@@ -122,7 +124,10 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	if len(f.Missing())+len(f.Unresolved()) == 0 {
 		return "", nil
 	}
-	_, own := importRoot(f.Path)
+	own := "" // a module's package cannot be counted on, while a plain library is loaded by its package
+	if HasPythonEntry(f.Object) {
+		_, own = importRoot(f.Path)
+	}
 	folders := lists.Without(f.PackageFolders(f.Path), func(p PackageFolder) bool { return p.Package == own || (p.Package == nvidiaWheels && !hasFramework) })
 	isNew := func(o *objfile.Object) bool {
 		return o != nil && o.Machine == f.Object.Machine && !slices.Contains(f.Libraries(), o)

@@ -97,7 +97,7 @@ func (r *Resolution) readSymbolOptions() {
 		name, value, _ := strings.Cut(a.Value(), "=")
 		option := &Unit{&objfile.Object{Name: "--defsym"}, &Input{Arg: a}}
 		r.define(objfile.Symbol{Name: strings.TrimSpace(name)}, option)
-		if value = strings.TrimSpace(value); isSymbolName(value) {
+		if value := strings.TrimSpace(value); isSymbolName(value) {
 			r.want(objfile.Symbol{Name: value}, option)
 		}
 	}

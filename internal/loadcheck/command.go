@@ -50,6 +50,9 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	}
 	for _, failure := range worthExplaining(failures, messages, outcome.Status != 0) {
 		v := c.explain(failure)
+		if v != nil {
+			v.Unmentioned = !failure.isMentionedIn(messages)
+		}
 		if v != nil && !slices.ContainsFunc(outcome.Verdicts, func(earlier *Verdict) bool { return earlier.Path == v.Path }) {
 			outcome.Verdicts = append(outcome.Verdicts, v)
 		}
@@ -60,15 +63,17 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 // worthExplaining leaves out the loads that programs try and can do without. It takes those that the
 // command complained of; or else, if it failed, the last file that was found and did not load.
 func worthExplaining(failures []failedLoad, messages string, hasFailed bool) []failedLoad {
-	mentioned := lists.Filter(failures, func(f failedLoad) bool {
-		names := append([]string{f.symbol, f.file}, f.notFound...)
-		return slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(messages, name) })
-	})
+	mentioned := lists.Filter(failures, func(f failedLoad) bool { return f.isMentionedIn(messages) })
 	found := lists.Filter(failures, func(f failedLoad) bool { return f.file != "" })
 	if len(mentioned) > 0 || !hasFailed {
 		return mentioned
 	}
 	return found[max(0, len(found)-1):]
+}
+
+func (f failedLoad) isMentionedIn(messages string) bool {
+	names := append([]string{f.symbol, f.file}, f.notFound...)
+	return slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(messages, name) })
 }
 
 // explain returns nil if the files, as they are now, show no fault.
@@ -79,9 +84,6 @@ func (c *Checker) explain(failure failedLoad) *Verdict {
 	loader := c.machine.Loader()
 	loader.Loaded, loader.Found, loader.NotFound = read(failure.before), read(failure.mapped), failure.notFound
 	o := c.fileOf(failure)
-	if o == nil {
-		return nil
-	}
 	file := evidence.NewFile(c.machine, o, loader)
 	// What the process held counts only where the real loader did not refuse the symbol.
 	file.Refused = failure.symbol
@@ -94,14 +96,20 @@ func (c *Checker) explain(failure failedLoad) *Verdict {
 	return v
 }
 
-// fileOf returns the file that failed to load. If dlopen did not find it, a stand-in that needs it takes its place.
+// fileOf returns the file that failed to load. If dlopen did not find it, or its path was from another
+// working folder, a stand-in that lacks the same takes its place.
 func (c *Checker) fileOf(failure failedLoad) *objfile.Object {
-	if failure.file == "" {
-		header := objfile.Header{Kind: objfile.Shared, Machine: elf.Machine(toolchain.HostTarget())}
-		return &objfile.Object{Header: header, Name: "the program", Needed: []string{failure.name}}
+	path := failure.file
+	if path != "" && !strings.Contains(path, "/") { // a program that was found on PATH
+		path = fspath.FirstOnPath(path, os.Getenv("PATH"))
 	}
-	if !strings.Contains(failure.file, "/") { // a program that was found on PATH
-		return c.machine.Files.Linked(fspath.FirstOnPath(failure.file, os.Getenv("PATH")))
+	if o := c.machine.Files.Linked(path); o != nil {
+		return o
 	}
-	return c.machine.Files.Linked(failure.file)
+	header := objfile.Header{Kind: objfile.Shared, Machine: elf.Machine(toolchain.HostTarget())}
+	standIn := &objfile.Object{Header: header, Name: cmp.Or(failure.file, "the program"), Needed: failure.notFound}
+	if failure.symbol != "" {
+		standIn.Undefined = []objfile.Symbol{{Name: failure.symbol}}
+	}
+	return standIn
 }

@@ -26,8 +26,12 @@ type Verdict struct {
 	// Unfit says why the loader would not even start on the file.
 	Unfit string `json:"unfit,omitempty"`
 	// After names the Python packages that must be imported first.
-	After    []string          `json:"after,omitempty"`
-	Findings []rewrite.Finding `json:"findings"`
+	After []string `json:"after,omitempty"`
+	// Borrows is set if it takes symbols from libraries of those packages that it does not name.
+	Borrows bool `json:"borrows,omitempty"`
+	// Unmentioned is set if a command failed to load the file, and did not complain of that.
+	Unmentioned bool              `json:"unmentioned,omitempty"`
+	Findings    []rewrite.Finding `json:"findings"`
 
 	CUDA   string   `json:"cuda,omitempty"` // the release that built it
 	Code   []string `json:"code,omitempty"` // its kinds of device code
@@ -99,7 +103,7 @@ func whyUnfit(path string, o *objfile.Object) string {
 }
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
-	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks}
+	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks, Borrows: file.Borrows}
 	if file.Soname == "" && file.Interpreter != "" {
 		v.Kind = "program"
 	} else if evidence.HasPythonEntry(file.Object) {
@@ -108,7 +112,7 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	v.Loads = len(file.Missing())+len(file.MissingVersions())+len(file.Unresolved()) == 0
 	v.Findings = append([]rewrite.Finding{}, c.session.ExamineFile(file)...)
 	if evidence.UsesCUDA(file.Object) {
-		c.describeCode(v, evidence.CodesIn(file.Object), file.CUDARelease())
+		c.describeCode(v, evidence.KernelCodesIn(file.Object), file.CUDARelease())
 	}
 	if needed, _ := file.DriverNeeded(); needed > 0 {
 		v.Driver = &Driver{file.DriverVersion().String(), needed <= file.DriverVersion().Major()}

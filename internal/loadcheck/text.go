@@ -11,6 +11,12 @@ import (
 // Message is the verdict as people read it.
 func (v *Verdict) Message() string {
 	text := report.Line("%s", v.headline()) + report.Advice(v.Findings)
+	if v.Unmentioned {
+		text += "  The command did not mention this file, so it may have failed for another reason.\n"
+	}
+	if v.Borrows && v.Loads {
+		text += "  It uses libraries that it does not name, so those must have been loaded with RTLD_GLOBAL.\n"
+	}
 	if v.CUDA != "" {
 		text += "  It was built with " + v.CUDA + ".\n"
 	}

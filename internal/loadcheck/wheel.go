@@ -112,9 +112,19 @@ func extract(member *zip.File, path string) error {
 // linkInstalledPackages puts this Python's packages beside the wheel's, where its run paths expect them.
 func (c *Checker) linkInstalledPackages(root string) {
 	for _, dir := range c.machine.PythonPath("") {
-		for _, name := range fspath.Names(dir) {
-			// A name that is taken is the wheel's own, or an earlier folder's.
-			_ = os.Symlink(fspath.Absolute(filepath.Join(dir, name)), filepath.Join(root, name))
+		linkInto(root, fspath.Absolute(dir))
+	}
+}
+
+// linkInto merges folders of one name, since many wheels share a package such as nvidia.
+func linkInto(own, installed string) {
+	for _, name := range fspath.Names(installed) {
+		path, target := filepath.Join(own, name), filepath.Join(installed, name)
+		info, err := os.Lstat(path)
+		if err != nil {
+			_ = os.Symlink(target, path)
+		} else if info.IsDir() {
+			linkInto(path, target)
 		}
 	}
 }

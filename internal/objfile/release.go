@@ -93,6 +93,16 @@ func releaseByFormat(images []Image) (release Release) {
 	return release
 }
 
+// MayHaveKernel is false for an image that is known to hold no function.
+func (i Image) MayHaveKernel() bool {
+	const largestEmpty = 8 << 10
+	if i.Kind == LTO || max(uint64(i.payload.Size), i.fullSize) > largestEmpty {
+		return true
+	}
+	content := i.read()
+	return len(content) == 0 || bytes.Contains(content, []byte(".text.")) || bytes.Contains(content, []byte(".entry"))
+}
+
 // maxImageBytes bounds the image that is read to learn its release.
 const maxImageBytes = 64 << 20
 

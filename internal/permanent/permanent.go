@@ -32,6 +32,9 @@ func Of(e *report.Event) (fixes []Fix) {
 			fixes = append(fixes, Fix{system, edit})
 		}
 		for _, f := range e.Findings() {
+			if f.RunPath != "" {
+				fixes = append(fixes, Fix{system, "so that it loads without LD_LIBRARY_PATH, also " + addRunPath(system, e, f.RunPath)})
+			}
 			if text := adviceOf(f, system, edit != ""); text != "" {
 				fixes = append(fixes, Fix{system, text})
 			}
@@ -124,6 +127,18 @@ func addToLink(system report.BuildSystem, e *report.Event, words []string) strin
 		return "add above import \"C\": // #cgo LDFLAGS: " + quote.Words(words...)
 	}
 	return "add after the objects on the link line, as in LDLIBS += " + makeWords(words)
+}
+
+func addRunPath(system report.BuildSystem, e *report.Event, dir string) string {
+	switch grammar := command.GrammarOf(e.Tool); {
+	case system == report.Setuptools:
+		return "add runtime_library_dirs=" + pythonList([]string{dir})
+	case grammar == command.Nvcc:
+		return addToLink(system, e, []string{"-Xlinker", "-rpath=" + dir})
+	case grammar == command.LD:
+		return addToLink(system, e, []string{"-rpath=" + dir})
+	}
+	return addToLink(system, e, []string{"-Wl,-rpath," + dir})
 }
 
 func throughDriver(word string) string {

@@ -12,24 +12,23 @@ import (
 // isAskedByBuildSystem reports whether the command was started while the build is being planned:
 // by a CMake or a meson that configures, or by make's $(shell).
 func isAskedByBuildSystem() bool {
-	child := proc.Self()
-	for isShellCommand(child.Parent()) {
-		child = child.Parent()
+	// Scripts and launchers such as timeout may stand between, and the nearest build tool decides.
+	for child, caller := proc.Self(), proc.Self().Parent(); caller > 0; child, caller = caller, caller.Parent() {
+		words := caller.Words()
+		switch caller.Name() {
+		case "cmake", "ccmake", "cmake-gui":
+			// These run the steps of a build, as -P does for FindCUDA.
+			return !slices.ContainsFunc(words, func(word string) bool { return word == "-E" || word == "--build" || strings.HasPrefix(word, "-P") })
+		case "make", "gmake":
+			return readsOutputOf(caller, child)
+		case "ninja", "linkshim":
+			return false
+		}
+		if len(words) > 1 && filepath.Base(words[1]) == "meson" {
+			return !slices.Contains(words, "--internal")
+		}
 	}
-	words := child.Parent().Words()
-	switch child.Parent().Name() {
-	case "cmake", "ccmake", "cmake-gui":
-		// -E and -P run the steps of a build, as FindCUDA's do.
-		return !slices.ContainsFunc(words, func(word string) bool { return word == "-E" || strings.HasPrefix(word, "-P") })
-	case "make", "gmake":
-		return readsOutputOf(child.Parent(), child)
-	}
-	return len(words) > 1 && filepath.Base(words[1]) == "meson" && !slices.Contains(words, "--internal")
-}
-
-func isShellCommand(p proc.ID) bool {
-	words := p.Words()
-	return len(words) > 2 && strings.HasSuffix(words[0], "sh") && strings.HasPrefix(words[1], "-") && strings.HasSuffix(words[1], "c")
+	return false
 }
 
 // readsOutputOf reports whether make has a pipe of its own to a child. A recipe writes where make does.

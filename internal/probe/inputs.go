@@ -13,18 +13,26 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// soleInput returns the one source or object of a command that has no other, as a probe has not.
-func soleInput(cmd *command.Command) (path string, isSole bool) {
+// inputsOf returns the sources and objects of a command, as far as it takes to tell one from many.
+func inputsOf(cmd *command.Command) (paths []string) {
 	for a := range cmd.All() {
-		if a.Role() != command.Input || evidence.IsCUDAFile(a.Value()) {
-			continue
+		if a.Role() == command.Input && !evidence.IsCUDAFile(a.Value()) {
+			paths = append(paths, a.Value())
 		}
-		if path != "" {
-			return "", false
+		if len(paths) > 1 {
+			break
 		}
-		path = a.Value()
 	}
-	return path, path != "" && !cmd.Has(command.Shared)
+	return paths
+}
+
+// soleInput returns the one source or object of a program that has no other, as a probe has not.
+func soleInput(cmd *command.Command) (path string, isSole bool) {
+	inputs := inputsOf(cmd)
+	if len(inputs) != 1 || cmd.Has(command.Shared) {
+		return "", false
+	}
+	return inputs[0], true
 }
 
 // hasThrowawayInput reports whether the command's one input is a temporary file from outside the

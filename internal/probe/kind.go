@@ -29,6 +29,9 @@ func KindOf(cmd *command.Command, dir string) Kind {
 
 // TurnsOutQuestion looks at the evidence that costs more, for a command that a rule would act on.
 func TurnsOutQuestion(cmd *command.Command) bool {
-	input, isSole := soleInput(cmd)
-	return isSole && (doesNothing(cmd, input) || isAskedByBuildSystem() || writesToConfigureLog())
+	inputs := inputsOf(cmd)
+	if len(inputs) != 1 {
+		return false
+	}
+	return ((!cmd.Has(command.Shared) && doesNothing(cmd, inputs[0])) || isAskedByBuildSystem() || writesToConfigureLog())
 }

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // IsByName knows the files and folders that the common build systems use for their probes.
 func IsByName(cmd *command.Command, dir string) bool {
 	output := cmd.Output()
-	if output == os.DevNull || strings.Contains(output, "cmTC_") || isConftest(output) {
+	if output == os.DevNull || strings.Contains(output, "cmTC_") || isConftest(output) || filepath.Base(output) == "flag_check" {
 		return true
 	}
 	isInFolder := func(mark string) bool { return strings.Contains(dir+"/", mark) || strings.Contains(output, mark) }
@@ -36,5 +37,5 @@ func isConftest(path string) bool {
 var probeFolders = [...]string{
 	"CMakeFiles/CMakeTmp/", "CMakeScratch/TryCompile-", "/CompilerIdC/", "/CompilerIdCXX/", "/CompilerIdCUDA/",
 	"/CompilerIdFortran/", "_CMakeLTOTest-", "CMakeFiles/FortranCInterface/", "meson-private/", "/.conf_check_", ".sconf_temp/",
-	"/ffconf.", "/flag_check",
+	"/ffconf.",
 }

@@ -20,7 +20,7 @@ func Attend(spec Spec, stdout, stderr uintptr) (syscall.WaitStatus, error) {
 	signals := make(chan os.Signal, 16)
 	for _, caught := range [...]syscall.Signal{
 		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
-		syscall.SIGALRM, syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGWINCH,
+		syscall.SIGALRM, syscall.SIGABRT, syscall.SIGXCPU, syscall.SIGPWR, syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGWINCH,
 	} {
 		if !signal.Ignored(caught) { // catching one would stop the command from ignoring it
 			signal.Notify(signals, caught)
@@ -37,9 +37,18 @@ func Attend(spec Spec, stdout, stderr uintptr) (syscall.WaitStatus, error) {
 	if err != nil {
 		return 0, err
 	}
+	terminal := foreground{child}
+	defer terminal.takeBack()
+	for _, delay := range [...]time.Duration{20 * time.Millisecond, 500 * time.Millisecond} {
+		time.AfterFunc(delay, terminal.lend)
+	}
 	go func() {
 		for received := range signals {
-			if number := received.(syscall.Signal); !w.alsoGot(number) {
+			number := received.(syscall.Signal)
+			if number == syscall.SIGCONT {
+				terminal.lend()
+			}
+			if !w.alsoGot(number) || terminal.hasLeftOurGroup() {
 				_ = syscall.Kill(child, number)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -103,25 +104,33 @@ func hidesNothing(model *link.Link, dir string) bool {
 	})
 }
 
-// Caveat is what the user must know of a library that a repair has chosen.
-func Caveat(e *evidence.Command, path string) string {
-	caveats := []string{LoaderCaveat(e, path)}
+// WarnOfChoice tells the user what they must know of a library that a repair has chosen.
+func WarnOfChoice(e *evidence.Command, f *rule.Finding, path string) {
+	WarnOfLoader(e, f, path)
 	if toolkit := e.Toolkits.GuessedFor(path); toolkit != nil {
-		caveats = append(caveats, fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source))
+		guess := fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source)
+		f.Caveat = strings.TrimPrefix(f.Caveat+"; "+guess, "; ")
 	}
-	return strings.Trim(strings.Join(caveats, "; "), "; ")
 }
 
-// LoaderCaveat warns of a shared library that the output will need and the loader will not find.
-func LoaderCaveat(e *evidence.Command, path string) string {
+// WarnOfLoader tells of a shared library that the output will need and the loader will not find.
+func WarnOfLoader(e *evidence.Command, f *rule.Finding, path string) {
+	if !IsOffLoadersPath(e, path) {
+		return
+	}
+	soname := e.Files.Object(path).Soname
+	if evidence.IsDriverFile(soname) {
+		f.Caveat = fmt.Sprintf("%s comes with the NVIDIA driver, so the output loads only where that is installed", soname)
+		return
+	}
+	f.RunPath = filepath.Dir(fspath.Absolute(path))
+	f.Caveat = fmt.Sprintf("the loader will not find %s: put %s on LD_LIBRARY_PATH, or give that folder to the link with -rpath", soname, filepath.Dir(path))
+}
+
+// IsOffLoadersPath reports whether a file is a shared library that the output's loader will not find.
+func IsOffLoadersPath(e *evidence.Command, path string) bool {
 	o := e.Files.Object(path)
-	if o == nil || o.Soname == "" || e.Link().FindIn(e.Link().LoaderDirs(), o.Soname) != "" {
-		return ""
-	}
-	if evidence.IsDriverFile(o.Soname) {
-		return fmt.Sprintf("%s comes with the NVIDIA driver, so the output loads only where that is installed", o.Soname)
-	}
-	return fmt.Sprintf("the loader will not find %s: put %s on LD_LIBRARY_PATH, or link with a run path", o.Soname, filepath.Dir(path))
+	return o != nil && o.Soname != "" && e.Link().FindIn(e.Link().LoaderDirs(), o.Soname) == ""
 }
 
 // ToLinker returns the edit that takes an input past nvcc, straight to the host linker.

@@ -39,7 +39,7 @@ func MakeDynamic(e *evidence.Command, flags []*command.Arg, why string) rule.Fin
 		f.Edits = append(f.Edits, keepArchive(e, in)...)
 		if f.Caveat == "" && in.IsCUDA() && !in.Kind.IsArchive() {
 			shared, _ := e.Link().Find(in.Name(), false)
-			f.Caveat = LoaderCaveat(e, cmp.Or(in.Path, shared))
+			WarnOfLoader(e, &f, cmp.Or(in.Path, shared))
 		}
 	}
 	return f

@@ -24,7 +24,7 @@ func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.F
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
-	f.Caveat = Caveat(e, library.Path)
+	WarnOfChoice(e, &f, library.Path)
 	return &f
 }
 
@@ -52,6 +52,6 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 	}
 	shared := toolkit.Library(toolchain.Runtime).Path
 	f.Edits = append(f.Edits, AddLibrary(e, shared, BySharedLibrary))
-	f.Caveat = LoaderCaveat(e, shared)
+	WarnOfLoader(e, &f, shared)
 	return &f
 }

@@ -55,6 +55,7 @@ type Finding struct {
 	Why     string // the file at fault and the cause, in one sentence
 	Fix     string // what the user can do, if linkshim does not
 	Caveat  string // what the user must still know after the repair
+	RunPath string // a folder that the loader must be told of
 	Suspect bool   // the result may well work, so this is only a note
 
 	// Fatal fails a command that has succeeded. It is for a wrong output that an earlier command's repair has led to.

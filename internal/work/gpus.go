@@ -21,7 +21,7 @@ func (s *Shop) AskAboutGPUs(argv ...string) string {
 	cgroup, _ := os.ReadFile("/proc/self/cgroup") // a batch system hides devices by it
 	var tool syscall.Stat_t
 	_ = syscall.Stat(argv[0], &tool)
-	key := fmt.Sprintf("%016x\n", xxhash.Sum64String(fmt.Sprint(boot, devices, driver, cgroup, argv, tool.Ino, tool.Ctim)))
+	key := fmt.Sprintf("%016x\n", xxhash.Sum64String(fmt.Sprint(string(boot), devices, string(driver), string(cgroup), argv, tool.Ino, tool.Ctim)))
 
 	root, err := userdir.Cache.Ensure()
 	if err != nil {

@@ -115,8 +115,10 @@ func TestModulesAndWheels(t *testing.T) {
 	harness.Need(t, "python3")
 	box := standIns(t, packages+`shared site/ext/borrows.so PyInit_borrows core; cd site; /usr/bin/python3 -m zipfile -c ../ext.whl ext`)
 	explain := func(script string) harness.Result { return box.Run(t, harness.Installed, script) }
-	explain(`linkshim explain site/ext/*.so`).Want(t, 0, `borrows.so will load, if frame is imported first\n.*fast.so will load, if frame`)
+	explain(`linkshim explain site/ext/*.so`).Want(t, 0, `borrows.so will load, if frame is imported first\n.*RTLD_GLOBAL.\n.*fast.so will load, if frame`)
 	explain(`PYTHONPATH=site linkshim explain ext.whl`).Want(t, 0, `ext.whl:ext/fast.so will load, if frame`)
+	explain(`. "$CASES/standins.sh"; shared site/nvidia/rt/librt.so.9 rt; shared nvidia/blas/libblas.so.9 blas rt site/nvidia/rt/librt.so.9 -Wl,-rpath,'$ORIGIN/../rt'
+		/usr/bin/python3 -m zipfile -c blas.whl nvidia; PYTHONPATH=site linkshim explain blas.whl`).Want(t, 0, `libblas.so.9 will load`)
 	explain(`linkshim explain ext.whl --json || [[ -z $(ls "$TMPDIR") ]]`).Want(t, 0, `"loads": false`, `ext.whl:ext/fast.so needs libcore.so`)
 }
 
@@ -168,6 +170,7 @@ func TestExplainOfACommand(t *testing.T) {
 	explain(`-- ./app`).Want(t, 127, `^./app: error while loading.*\nlinkshim: ./app will not load\n  loader-path: `)
 	explain(`-- env LD_LIBRARY_PATH=old ./app`).Want(t, 127, `undefined-symbol: ./app needs top`)
 	explain(`-- env LD_LIBRARY_PATH=new ./app`).Want(t, 0, `^$`)
+	explain(`-- sh -c 'cd new && ../app'`).Want(t, 127, `loader-path: ../app needs libtop.so`)
 	explain(`-- ./tries`).Want(t, 3, `no library failed to load`)
 	explain(`--json -- sh -c 'echo noise; ./app' 2>/dev/null`).Want(t, 127, `^\{\n  "status": 127`, `"rule": "loader-path"`)
 }

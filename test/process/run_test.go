@@ -73,3 +73,17 @@ func TestRunAsProcess1(t *testing.T) {
 }
 
 const orphanIsReaped = `(sleep 0.1 & echo $! >orphan); while [ -e /proc/$(cat orphan) ]; do sleep 0.05; done; exit 5`
+
+// timeout makes a process group of its own, which must still get the terminal and its keys.
+func TestRunLendsTheTerminalToACommandsOwnGroup(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	term := startOnTerminal(t, box, harness.Installed, `set -m; trap : INT
+		linkshim run -- timeout 100 sh -c 'read -r line; echo "$line" >typed; exec sleep 100' || echo $? >ended`)
+	term.press(t, "text\n")
+	waitForFile(t, box, "typed")
+	term.press(t, "\x03")
+	if result := term.finish(t); !result.OK() && result.State.ExitCode() != 130 {
+		t.Errorf("Ctrl-C gave %s", result)
+	}
+}

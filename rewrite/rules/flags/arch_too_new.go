@@ -34,7 +34,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 	supported := e.ArchsOf(e.Line.Tool().Path)
 	for _, a := range e.Device.ArchOptions() {
 		for _, arch := range gpu.ArchsIn(a.Value()) {
-			if len(supported) > 0 && arch.Number >= supported[0].Number && !slices.Contains(supported, arch) {
+			if len(supported) > 0 && (arch.Number >= supported[0].Number || !arch.OnceExisted()) && !slices.Contains(supported, arch) {
 				return rule.One(explainUnknownArch(e, arch, supported))
 			}
 		}
@@ -46,6 +46,9 @@ func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch
 	why := fmt.Sprintf("%s does not know sm_%s", e.Toolkits.NvccName(), arch)
 	if other := arch.OtherName(); slices.Contains(supported, other) {
 		return rule.Advice(arch.String(), fmt.Sprintf("%s, because it calls that GPU sm_%s", why, other), fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
+	}
+	if arch.Number < supported[0].Number {
+		return rule.Advice(arch.String(), why, "check the name against nvcc --help; compute capability 12.0, for one, is written sm_120")
 	}
 	fix := "check the name against nvcc --help, or use a newer toolkit"
 	if release := arch.FirstRelease(); release != "" {

@@ -1,8 +1,11 @@
 package flags
 
 import (
+	"slices"
+
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -35,9 +38,20 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 		}
 		f := rule.Repair(a.Value(), a.Value()+" is given as an option of the host compiler, which takes it for a second source", command.Remove(a))
 		if e.Step == command.Link {
-			f.Edits = append(f.Edits, command.Append(command.File(a.Value())))
+			f.Edits = toLink(e, a)
 		}
 		repairs = append(repairs, f)
 	}
 	return rule.Merged(repairs)
+}
+
+// toLink keeps the input in its place, which is before all objects, unless nothing else could depend on that.
+func toLink(e *evidence.Command, a *command.Arg) []command.Edit {
+	input := command.ForLinker(command.File(a.Value()).LinkerWords()...)
+	orderMatters := slices.ContainsFunc(slices.Collect(e.Line.All()), func(other *command.Arg) bool { return other.Role().Positional() }) ||
+		slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return in.IsLibrary() && in.IsUsers() && in.Arg != a })
+	if orderMatters {
+		return []command.Edit{command.Replace(a, input)}
+	}
+	return []command.Edit{command.Remove(a), command.Append(input)}
 }

@@ -20,7 +20,7 @@ var GCCFlags = rule.Rule{
 		"Beside a CUDA source, an -f or -m option is passed on only if it is known to be harmless.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
 	CMake:    "guard host options with $<COMPILE_LANGUAGE:CXX>, and give CUDA sources -Xcompiler=OPTION",
-	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, with -Xcompiler and -Xlinker as in the diff",
+	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, and put gcc's options behind -Xcompiler and -Xlinker",
 	Clues: []rule.Clue{{
 		Patterns: []string{"nvcc fatal*Unknown option", "nvcc fatal*is not defined for option 'std'", "nvcc fatal*expected a number"},
 		Cause:    "nvcc was given an option that only gcc takes, or that only a later nvcc has",

@@ -34,9 +34,8 @@ func checkNvccOrder(e *evidence.Command) []rule.Finding {
 	libraries := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) })
 	for i, early := range libraries {
 		for _, late := range libraries[i+1:] {
-			// Only a pair of which one stands behind -Xlinker can have been turned round by a repair.
 			isTurned := late.Arg.Index() < early.Arg.Index() && early.Arg.Reader() != late.Arg.Reader()
-			if !isTurned || fspath.SameFile(early.Path, late.Path) {
+			if !isTurned || (!e.WasMovedToLinker(early.Arg) && !e.WasMovedToLinker(late.Arg)) || fspath.SameFile(early.Path, late.Path) {
 				continue
 			}
 			if symbol := commonSymbol(e, early, late); symbol != "" {

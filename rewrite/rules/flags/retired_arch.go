@@ -19,8 +19,8 @@ var RetiredArch = rule.Rule{
 	Symptoms:   []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
 	Cost:       "the program does not run on this machine's GPU",
 	CMake:      "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, or their -gencode options from the flags, and list the oldest supported one if no other is left",
-	Make:       "change the -gencode and -arch options as the diff shows",
-	Setuptools: "if setup.py or the environment sets TORCH_CUDA_ARCH_LIST, take the retired numbers out of that, and keep +PTX on the last one",
+	Make:       "remove the retired -gencode and -arch options, and name the oldest supported architecture if no other is left",
+	Setuptools: "with PyTorch, if setup.py or the environment sets TORCH_CUDA_ARCH_LIST, take the retired numbers out of that, and keep +PTX on the last one",
 	Clues: []rule.Clue{{
 		Patterns: []string{
 			"nvcc fatal*gpu architecture*_13'", "nvcc fatal*gpu architecture*_2", "nvcc fatal*gpu architecture*_3",
@@ -73,12 +73,14 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	f := rule.Repair(plan.retired[0].String(),
 		fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
 	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)
+	if len(plan.kept)+len(plan.rebuilt) == 0 {
+		f.Caveat += "; tests of __CUDA_ARCH__ now see a later GPU than any that the project named"
+	}
 	if lists.All(plan.original, func(c gpu.Code) bool { return c.Number < firstWithoutLockstep }) {
 		f.Caveat += "; code that was written only for GPUs before sm_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
 	}
 	lost, losesLocalGPU := lists.Find(e.LocalArchs(), func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) })
 	f.Free = !losesLocalGPU
-	f.Fix = "change the flags as shown"
 	if losesLocalGPU {
 		f.Why += ", and this machine has " + lost.Name()
 		f.Fix = fmt.Sprintf("install CUDA %d, the last that builds for it", lost.LastMajor())
@@ -91,7 +93,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 
 func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 	plan := archPlan{oldest: oldest}
-	isRetired := func(a gpu.Arch) bool { return a.Number >= 10 && a.Number < oldest.Number }
+	isRetired := func(a gpu.Arch) bool { return a.Number < oldest.Number && a.OnceExisted() }
 	for _, r := range requests {
 		// Code for link-time optimisation ends as machine code.
 		codes := append(lists.Map(r.LTO, func(a gpu.Arch) gpu.Code { return gpu.Code{Arch: a} }), r.Codes...)

@@ -45,7 +45,7 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
-			f.Caveat = repair.Caveat(e, library.Path)
+			repair.WarnOfChoice(e, &f, library.Path)
 			findings = append(findings, f)
 		case obstacle != nil:
 			findings = append(findings, rule.Blocked(obstacle))

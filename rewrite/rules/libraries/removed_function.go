@@ -40,6 +40,9 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		if !isRemoved || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
+		if isOnlyOutOfOrder := slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) }); isOnlyOutOfOrder {
+			continue
+		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library loads without the function, unless it is a Python module.
 		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || slices.ContainsFunc(e.Required(), func(r link.Reference) bool { return r.Name == ref.Name })

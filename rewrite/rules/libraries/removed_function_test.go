@@ -29,3 +29,10 @@ func TestRemovedFunction(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/older gcc old.o`, Messages: "collect2", Stale: true},
 	)
 }
+
+func TestProjectsOwnDefinitionIsNotReplaced(t *testing.T) {
+	bench := ruletest.New(t, `toolkit new 13.0 cudaDeviceSynchronize; object old.o main cudaThreadSynchronize; archive libcompat.a cudaThreadSynchronize`)
+	bench.Check(&RemovedFunction,
+		ruletest.Case{Line: `gcc -L. -lcompat old.o -Lnew/lib64 -lcudart`},
+	)
+}

@@ -55,7 +55,7 @@ func showToLinker(e *evidence.Command, d link.Dependency, path string) rule.Find
 	f := repair.ShowToLinker(e, d.Soname, path)
 	f.Why = fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname)
 	if e.Link().FindIn(toolchain.ExpandOrigin(d.Of.RunPath, d.Of.Path), d.Soname) == "" && toolchain.IsCUDA(d.Name()) {
-		f.Caveat = repair.LoaderCaveat(e, path)
+		repair.WarnOfLoader(e, &f, path)
 	}
 	if len(f.Work) > 0 {
 		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)

@@ -46,7 +46,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 				f.Edits = append(f.Edits, command.Replace(in.Arg, command.File(m.Better.Path)))
 			}
 		}
-		f.Caveat = repair.LoaderCaveat(e, m.Better.Path)
+		repair.WarnOfLoader(e, &f, m.Better.Path)
 		findings = append(findings, f)
 	}
 	return findings

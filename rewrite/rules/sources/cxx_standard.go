@@ -22,7 +22,7 @@ var CXXStandard = rule.Rule{
 	Summary:  "Raises the C++ standard to the one that a header's #error asks for.",
 	Symptoms: []string{"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.", "#error C++17 or later compatible compiler is required to use PyTorch."},
 	CMake:    "set CMAKE_CUDA_STANDARD and CMAKE_CXX_STANDARD to that standard, and remove -std from the flags",
-	Make:     "change -std as the diff shows",
+	Make:     "change -std to that standard, for every source",
 	Clues: []rule.Clue{{
 		Patterns: []string{"#error*requires at least C++", "#error*C++* or later", "#error* need C++"},
 		Cause:    "a header refuses the C++ standard that the build asks for",
@@ -34,10 +34,7 @@ var CXXStandard = rule.Rule{
 }
 
 func checkCXXStandard(e *evidence.Command) []rule.Finding {
-	refusals := lists.Filter(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
-		_, isError := d.Directive("error")
-		return isError
-	})
+	refusals := lists.Filter(e.Messages.Errors(), evidence.Diagnostic.IsErrorDirective)
 	if len(refusals) == 0 || e.Toolkits.HeadersInUse() == "" || e.Messages.Has("the configured host compiler") {
 		return nil
 	}
@@ -54,6 +51,11 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	f := rule.Repair(strconv.Itoa(wanted), fmt.Sprintf("%s refuses a standard before C++%d", filepath.Base(by.File), wanted))
+	if header, found := lists.Find(e.OwnFiles(), func(file evidence.OwnFile) bool { return hasMemberByStandard(file.Text, current, wanted) }); found {
+		f.Why += fmt.Sprintf(", and a type in %s has other members under that, so one source alone cannot change", header.Path)
+		f.Fix = fmt.Sprintf("compile all of the project with -std=c++%d", wanted)
+		return rule.One(f)
+	}
 	for _, a := range options {
 		dialect, _, _ := strings.Cut(standardOf(a), "++")
 		f.Edits = append(f.Edits, command.Replace(a, command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
@@ -66,6 +68,40 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 		f.Edits = append(f.Edits, command.Append(command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
 	}
 	return rule.One(f)
+}
+
+// hasMemberByStandard looks within a type for data under a test of __cplusplus that the two standards answer differently.
+func hasMemberByStandard(text string, current, wanted int) bool {
+	var inType []bool // for each open brace
+	opensType, isUnderTest := false, false
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "//")
+		words := evidence.Identifiers(line)
+		has := func(names ...string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
+		}
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			isUnderTest = (isUnderTest && !has("endif")) || (has("__cplusplus") && slices.ContainsFunc(words, func(word string) bool {
+				year := dotted.Parse(word).Major()/100 - 2000
+				return year >= current && year <= wanted
+			}))
+			continue
+		}
+		isData := strings.Contains(line, ";") && !strings.ContainsAny(line, "()") && !has("using", "typedef", "static", "friend")
+		if isUnderTest && isData && len(inType) > 0 && inType[len(inType)-1] {
+			return true
+		}
+		opensType = opensType || has("struct", "class", "union")
+		for _, c := range line {
+			if c == '{' {
+				inType = append(inType, opensType)
+			} else if c == '}' {
+				inType = inType[:max(0, len(inType)-1)]
+			}
+			opensType = opensType && !strings.ContainsRune("{(;", c)
+		}
+	}
+	return false
 }
 
 func standardOptions(e *evidence.Command) []*command.Arg {

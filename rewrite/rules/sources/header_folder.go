@@ -3,6 +3,7 @@ package sources
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
@@ -56,6 +57,8 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	case !isOwn && rival != nil:
 		f.Why = fmt.Sprintf("the command names no folder with %s, and there is both %s (%s) and %s (%s)", header, toolkit, toolkit.Source, rival, rival.Source)
 		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
+	case !isSurelyCUDAs(e, header):
+		f.Fix = "if that is the header that you mean, " + f.Fix
 	case !isChosenByUser && fspath.OthersCanWrite(filepath.Join(dir, header), fspath.SelfAndRoot):
 		f.Why += "; other users can write there, so it is not taken on a guess"
 	default:
@@ -66,6 +69,15 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return rule.One(f)
+}
+
+// isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
+func isSurelyCUDAs(e *evidence.Command, header string) bool {
+	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || strings.HasPrefix(header, "npp") || strings.HasPrefix(header, "nccl")
+	namesAbsentToolkit := slices.ContainsFunc(e.Line.IncludeDirs(), func(dir string) bool {
+		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
+	})
+	return hasOwnPrefix || strings.Contains(header, "/") || namesAbsentToolkit
 }
 
 func targetOf(e *evidence.Command) toolchain.Target {

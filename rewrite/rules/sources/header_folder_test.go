@@ -35,3 +35,12 @@ func TestHeaderFolder(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 12.9/bin/nvcc -c cuda_runtime_api.c`, Messages: "a.c:1:10: fatal error: cuda_runtime_api.h: No such file or directory\ncompilation terminated", Want: `-idirafter\S12.9/include$`},
 	)
 }
+
+func TestHeaderThatMayBeTheProjectsOwn(t *testing.T) {
+	bench := ruletest.New(t, `toolkit cuda 12.9; mkdir cuda/include; echo '#define CUDART_VERSION 12090' >cuda/include/cuda_runtime_api.h
+		touch cuda/include/host_config.h; echo '#include "host_config.h"' >a.c`)
+	bench.Check(&HeaderFolder,
+		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc -DUSE_CUDA -c a.c`, Want: `^advice: .*if that is the header that you mean`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc -I/opt/cuda-8.0/include -c a.c`, Want: `^repair:`},
+	)
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -147,11 +148,12 @@ func standsForNativeCompiler(e *evidence.Command, name string) bool {
 	if hasTarget := strings.Count(strings.TrimRight(filepath.Base(name), "-.0123456789"), "-") >= 2; hasTarget {
 		return strings.HasPrefix(filepath.Base(name), native+"-") && strings.Contains(name, "linux")
 	}
-	// A plain name may still be a cross compiler's, in a folder of its own. The system's folders hold none.
+	// A plain name may still be a cross compiler's, in a folder that is named after its target.
 	dir := filepath.Dir(name)
 	if isFolder {
 		dir = filepath.Clean(name)
 	}
-	isOwnBuildOfGCC := strings.Contains(dir, "gcc") && !strings.Contains(dir, "linux") // a cross compiler's folder has its target
-	return slices.Contains([]string{".", "/bin", "/usr/bin", "/usr/local/bin"}, dir) || isOwnBuildOfGCC
+	return lists.All(strings.Split(dir, "/"), func(part string) bool {
+		return slices.Contains([]string{"", "usr", "local", "opt", "bin", "gcc"}, strings.TrimRight(part, "-.0123456789"))
+	})
 }

@@ -40,3 +40,11 @@ func TestHostCompiler(t *testing.T) {
 		ruletest.Case{Line: `PATH=$PWD/old:/bin nvcc -ccbin false -c k.cu`, Messages: "host compiler properties"},
 	)
 }
+
+func TestAbsentCompilerInAFolderOfItsOwn(t *testing.T) {
+	bench := ruletest.New(t, ``)
+	bench.Check(&HostCompiler,
+		ruletest.Case{Line: `nvcc -ccbin /opt/gcc-aarch64/bin/g++ -c k.cu`, Messages: "host compiler properties", Want: `^advice:`},
+		ruletest.Case{Line: `nvcc -ccbin /opt/gcc/4.9/bin/g++ -c k.cu`, Messages: "host compiler properties", Want: `^repair:`},
+	)
+}

@@ -20,8 +20,8 @@ var RemovedName = rule.Rule{
 		`error: identifier "cudaThreadSynchronize" is undefined`, `error: class "cudaDeviceProp" has no member "clockRate"`,
 		"error: texture is not a template", "fatal error: helper_cuda.h: No such file or directory",
 	},
-	CMake: "write the replacement in the source, or give the -D options of the diff to add_compile_definitions",
-	Make:  "write the replacement in the source, or add the -D options of the diff to the compiler's flags",
+	CMake: "write the replacement in the source, or define the old name as the new with add_compile_definitions",
+	Make:  "write the replacement in the source, or define the old name as the new with -D in the compiler's flags",
 	Clues: []rule.Clue{{
 		Patterns: []string{"error*cudaThread*is undefined", "error*cudaThread*not declared", "error*implicit declaration*cudaThread"},
 		Cause:    "CUDA 13 removed the cudaThread functions",
@@ -57,6 +57,8 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 		isGone := r.Kind == toolchain.Unsynced || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
 		switch {
 		case !isGone || !isAtFault(e.Messages, r) || explained[r.Instead]:
+		case r.IsRestorable() && isAlsoProjects(e, r.Name):
+			advice = append(advice, rule.Advice(r.Name, fmt.Sprintf("%s, and the project has its own of that name, which a macro would rename too", r), "write "+r.Instead+" where CUDA's is meant"))
 		case r.IsRestorable():
 			if definition := "-D" + r.Name + "=" + r.Instead; !slices.Contains(e.Line.Expanded(), definition) {
 				repairs = append(repairs, rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), command.Append(command.Verbatim(definition))))
@@ -67,6 +69,17 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return append(rule.Merged(repairs), advice...)
+}
+
+// isAlsoProjects reports whether the project defines a function of that name.
+func isAlsoProjects(e *evidence.Command, name string) bool {
+	return slices.ContainsFunc(e.OwnFiles(), func(file evidence.OwnFile) bool {
+		return slices.ContainsFunc(strings.Split(file.Text, name)[1:], func(rest string) bool {
+			parameters, body, _ := strings.Cut(rest, ")")
+			body = strings.TrimPrefix(strings.TrimSpace(body), "const")
+			return strings.HasPrefix(strings.TrimSpace(parameters), "(") && strings.HasPrefix(strings.TrimSpace(body), "{")
+		})
+	})
 }
 
 // isAtFault reports whether an error is about the name.
