@@ -185,6 +185,17 @@ func (m *Machine) Exports(path, symbol string) bool {
 	return false
 }
 
+// CommonSymbol returns a symbol that two libraries both define, or "".
+func (m *Machine) CommonSymbol(path, other string) string {
+	for symbol := range m.Files.Definitions(path) {
+		isLinkers := slices.Contains([]string{"_init", "_fini", "_end", "_edata", "__bss_start"}, symbol)
+		if !isLinkers && m.Exports(other, symbol) {
+			return symbol
+		}
+	}
+	return ""
+}
+
 // ObjectsIn returns an ELF file, or all members of an archive.
 func (m *Machine) ObjectsIn(path string) []*objfile.Object {
 	if m.Files.Header(path).Kind.IsArchive() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/proc"
 )
 
@@ -33,9 +34,13 @@ func isAskedByBuildSystem() bool {
 
 // readsOutputOf reports whether make has a pipe of its own to a child. A recipe writes where make does.
 func readsOutputOf(parent, child proc.ID) bool {
-	output := fspath.LinkTarget(child.Descriptor(1))
-	leadsThere := func(number int) bool { return fspath.LinkTarget(parent.Descriptor(number)) == output }
-	return strings.HasPrefix(output, "pipe:") && !leadsThere(1) && !leadsThere(2) && slices.ContainsFunc(parent.Descriptors(), leadsThere)
+	return slices.ContainsFunc(child.Descriptors(), func(number int) bool {
+		output := fspath.LinkTarget(child.Descriptor(number))
+		ends := lists.Filter(parent.Descriptors(), func(own int) bool { return fspath.LinkTarget(parent.Descriptor(own)) == output })
+		// make holds both ends of its jobserver's pipe, and one that both have inherited has the same number.
+		isOwnPipe := strings.HasPrefix(output, "pipe:") && len(ends) == 1 && ends[0] > 2 && ends[0] != number
+		return isOwnPipe && (number == 1 || number >= firstSavedDescriptor)
+	})
 }
 
 // writesToConfigureLog knows the file in which hand-written configure scripts keep their tests' messages.

@@ -33,5 +33,6 @@ func TurnsOutQuestion(cmd *command.Command) bool {
 	if len(inputs) != 1 {
 		return false
 	}
-	return ((!cmd.Has(command.Shared) && doesNothing(cmd, inputs[0])) || isAskedByBuildSystem() || writesToConfigureLog())
+	isEmptyProgram := !cmd.Has(command.Shared) && doesNothing(cmd, inputs[0])
+	return isEmptyProgram || isAskedByBuildSystem() || writesToConfigureLog()
 }

@@ -25,11 +25,13 @@ func isSilenced() bool {
 	if speaks(caller) {
 		return true
 	}
-	// A shell may redirect its own descriptor for one command, and keep the old one aside from 10 on.
 	return speaks(caller.Parent()) && slices.ContainsFunc(caller.Descriptors(), func(number int) bool {
-		return number >= 10 && fspath.SameFile(caller.Descriptor(number), caller.Parent().Descriptor(2))
+		return number >= firstSavedDescriptor && fspath.SameFile(caller.Descriptor(number), caller.Parent().Descriptor(2))
 	})
 }
+
+// A shell may redirect its own descriptor for one command, and keeps the old one aside from here on.
+const firstSavedDescriptor = 10
 
 func isNull(stat *syscall.Stat_t) bool {
 	return stat.Mode&syscall.S_IFMT == syscall.S_IFCHR && stat.Rdev == unix.Mkdev(1, 3)

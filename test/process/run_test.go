@@ -1,6 +1,7 @@
 package process
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -79,11 +80,11 @@ func TestRunLendsTheTerminalToACommandsOwnGroup(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
 	term := startOnTerminal(t, box, harness.Installed, `set -m; trap : INT
-		linkshim run -- timeout 100 sh -c 'read -r line; echo "$line" >typed; exec sleep 100' || echo $? >ended`)
+		linkshim run -- timeout 20 sh -c 'read -r line; echo "$line" >typed; exec sleep 100' || echo "status $?"`)
 	term.press(t, "text\n")
 	waitForFile(t, box, "typed")
 	term.press(t, "\x03")
-	if result := term.finish(t); !result.OK() && result.State.ExitCode() != 130 {
-		t.Errorf("Ctrl-C gave %s", result)
+	if result := term.finish(t); strings.Contains(result.Output, "status 124") {
+		t.Errorf("Ctrl-C did not end the command: %s", result)
 	}
 }

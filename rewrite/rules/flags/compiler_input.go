@@ -38,20 +38,27 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 		}
 		f := rule.Repair(a.Value(), a.Value()+" is given as an option of the host compiler, which takes it for a second source", command.Remove(a))
 		if e.Step == command.Link {
-			f.Edits = toLink(e, a)
+			f.Edits, f.Fix = toLink(e, a), "give it to nvcc as a plain input, in its place among the libraries"
+		}
+		if !f.IsRepair() {
+			return rule.One(f)
 		}
 		repairs = append(repairs, f)
 	}
 	return rule.Merged(repairs)
 }
 
-// toLink keeps the input in its place, which is before all objects, unless nothing else could depend on that.
+// toLink returns no edits if another library defines the same, since it is unclear which is meant to count.
 func toLink(e *evidence.Command, a *command.Arg) []command.Edit {
+	isRival := func(in *link.Input) bool {
+		return in.IsLibrary() && in.Arg != a && e.CommonSymbol(a.Value(), in.Path) != ""
+	}
 	input := command.ForLinker(command.File(a.Value()).LinkerWords()...)
-	orderMatters := slices.ContainsFunc(slices.Collect(e.Line.All()), func(other *command.Arg) bool { return other.Role().Positional() }) ||
-		slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return in.IsLibrary() && in.IsUsers() && in.Arg != a })
-	if orderMatters {
-		return []command.Edit{command.Replace(a, input)}
+	switch {
+	case slices.ContainsFunc(e.Link().Named(), isRival):
+		return nil
+	case slices.ContainsFunc(slices.Collect(e.Line.All()), func(other *command.Arg) bool { return other.Role().Positional() }):
+		return []command.Edit{command.Replace(a, input)} // options such as --whole-archive must still apply to it
 	}
 	return []command.Edit{command.Remove(a), command.Append(input)}
 }

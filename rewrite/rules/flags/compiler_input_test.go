@@ -8,7 +8,7 @@ import (
 
 func TestCompilerInput(t *testing.T) {
 	bench := ruletest.New(t, `shared libpack.so pack; object a.o a
-		cp libpack.so libpack.so.1; cp a.o a.bin; archive pack.ar pack; touch host.c; echo 'INPUT(a.o)' >libscript.so`)
+		shared libpack.so.1 one; cp a.o a.bin; archive pack.ar other; touch host.c; echo 'INPUT(a.o)' >libscript.so`)
 	bench.Check(&CompilerInput,
 		ruletest.Case{Line: `nvcc -dlink a.o -Xcompiler libpack.so,-fPIC`, Messages: "multiple files", Want: `=> -dlink a.o -Xcompiler -fPIC$`},
 		ruletest.Case{Line: `nvcc a.o -Xcompiler libpack.so`, Messages: "multiple files", Want: `=> a.o -Xlinker libpack.so$`},
@@ -22,6 +22,7 @@ func TestCompilerInput(t *testing.T) {
 func TestCompilerInputKeepsItsPlaceWhereOrderMatters(t *testing.T) {
 	bench := ruletest.New(t, `archive liba.a f; archive libb.a f; object m.o main f`)
 	bench.Check(&CompilerInput,
-		ruletest.Case{Line: `nvcc m.o -Xcompiler liba.a libb.a`, Messages: "multiple files", Want: `=> m.o -Xcompiler \S*-Wl\S*liba.a\S* libb.a$`},
+		ruletest.Case{Line: `nvcc m.o -Xcompiler liba.a libb.a`, Messages: "multiple files", Want: `^advice: `},
+		ruletest.Case{Line: `nvcc m.o -Xcompiler '-Wl\,--whole-archive,liba.a'`, Messages: "multiple files", Want: `--whole-archive\S*liba.a\S*$`},
 	)
 }

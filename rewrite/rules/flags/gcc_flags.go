@@ -108,10 +108,13 @@ func translate(e *evidence.Command, a *command.Arg, words []string) []command.Pi
 // translateDependencyFile leaves the file to nvcc. The host compiler would list nvcc's temporary source in it.
 func translateDependencyFile(option string) []command.Piece {
 	parts := strings.Split(option, ",")
-	if len(parts) != 3 || (parts[1] != "-MD" && parts[1] != "-MMD") {
-		return nil
+	switch {
+	case len(parts) == 3 && (parts[1] == "-MD" || parts[1] == "-MMD"):
+		return []command.Piece{command.ForNvcc(parts[1], "-MF", parts[2])}
+	case len(parts) == 3 && parts[1] == "-MT", len(parts) == 2 && parts[1] == "-MP":
+		return []command.Piece{command.ForNvcc(parts[1:]...)}
 	}
-	return []command.Piece{command.ForNvcc(parts[1], "-MF", parts[2])}
+	return nil
 }
 
 func expandResponseFile(e *evidence.Command, a *command.Arg) []command.Piece {

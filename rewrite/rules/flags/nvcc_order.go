@@ -2,7 +2,6 @@ package flags
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -38,7 +37,7 @@ func checkNvccOrder(e *evidence.Command) []rule.Finding {
 			if !isTurned || (!e.WasMovedToLinker(early.Arg) && !e.WasMovedToLinker(late.Arg)) || fspath.SameFile(early.Path, late.Path) {
 				continue
 			}
-			if symbol := commonSymbol(e, early, late); symbol != "" {
+			if symbol := e.CommonSymbol(early.Path, late.Path); symbol != "" {
 				return rule.One(rule.Repair(late.Path+" "+early.Path,
 					fmt.Sprintf("%s and %s both define %s, and nvcc would turn their order round", late.Path, early.Path, evidence.Demangled(symbol)),
 					toLinker(early, late)))
@@ -46,16 +45,6 @@ func checkNvccOrder(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return nil
-}
-
-func commonSymbol(e *evidence.Command, a, b *link.Input) string {
-	for symbol := range e.Files.Definitions(a.Path) {
-		isLinkers := slices.Contains([]string{"_init", "_fini", "_end", "_edata", "__bss_start"}, symbol)
-		if !isLinkers && e.Exports(b.Path, symbol) {
-			return symbol
-		}
-	}
-	return ""
 }
 
 // toLinker moves whichever of the two nvcc still reads itself.
