@@ -143,16 +143,39 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	if len(borrowed) == 0 || len(f.Missing()) > 0 {
 		return "", nil
 	}
-	for _, p := range lists.Without(folders, func(p PackageFolder) bool { return p.Package == nvidiaWheels }) {
+	folders = lists.Without(folders, func(p PackageFolder) bool { return p.Package == nvidiaWheels })
+	hasSymbol := func(o *objfile.Object) bool {
+		return isNew(o) && slices.ContainsFunc(borrowed, func(u Unresolved) bool { return o.Exports(u.Name) })
+	}
+	name, library = f.findLibrary(folders, hasSymbol)
+	if library != nil || !IsMangled(borrowed[0].Name) {
+		return name, library
+	}
+	// --as-needed drops a library whose functions all differ from those that are wanted. The rules must see that one.
+	hasNamesake := func(o *objfile.Object) bool { return o != nil && definesFunctionLike(o, borrowed[0].Name) }
+	if slices.ContainsFunc(f.Libraries(), hasNamesake) {
+		return "", nil
+	}
+	return f.findLibrary(folders, func(o *objfile.Object) bool { return isNew(o) && hasNamesake(o) })
+}
+
+func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object) bool) (name string, library *objfile.Object) {
+	for _, p := range folders {
 		for _, file := range slices.Sorted(slices.Values(fspath.Names(p.Dir))) {
 			if toolchain.LibraryAt(file).Name == "" {
 				continue
 			}
-			o := f.Files.Linked(filepath.Join(p.Dir, file))
-			if isNew(o) && slices.ContainsFunc(borrowed, func(u Unresolved) bool { return o.Exports(u.Name) }) {
+			if o := f.Files.Linked(filepath.Join(p.Dir, file)); wanted(o) {
 				return p.Package, o
 			}
 		}
 	}
 	return "", nil
+}
+
+func definesFunctionLike(library *objfile.Object, symbol string) bool {
+	hint, name := NameInMangling(symbol), FunctionName(symbol)
+	return hint != "" && slices.ContainsFunc(library.Definitions(), func(s objfile.Symbol) bool {
+		return !s.Weak && strings.Contains(s.Name, hint) && FunctionName(s.Name) == name
+	})
 }

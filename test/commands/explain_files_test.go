@@ -116,6 +116,8 @@ func TestModulesAndWheels(t *testing.T) {
 	box := standIns(t, packages+`shared site/ext/borrows.so PyInit_borrows core; cd site; /usr/bin/python3 -m zipfile -c ../ext.whl ext`)
 	explain := func(script string) harness.Result { return box.Run(t, harness.Installed, script) }
 	explain(`linkshim explain site/ext/*.so`).Want(t, 0, `borrows.so will load, if frame is imported first\n.*RTLD_GLOBAL.\n.*fast.so will load, if frame`)
+	explain(`. "$CASES/standins.sh"; shared site/frame/lib/libops.so _ZN3ops4pickEa; shared stale.so PyInit_stale _ZN3ops4pickEi
+		PYTHONPATH=site linkshim explain stale.so`).Want(t, 1, `framework-mismatch: .*libops.so has ops::pick\(signed char\)`)
 	explain(`PYTHONPATH=site linkshim explain ext.whl`).Want(t, 0, `ext.whl:ext/fast.so will load, if frame`)
 	explain(`. "$CASES/standins.sh"; shared site/nvidia/rt/librt.so.9 rt; shared nvidia/blas/libblas.so.9 blas rt site/nvidia/rt/librt.so.9 -Wl,-rpath,'$ORIGIN/../rt'
 		/usr/bin/python3 -m zipfile -c blas.whl nvidia; PYTHONPATH=site linkshim explain blas.whl`).Want(t, 0, `libblas.so.9 will load`)

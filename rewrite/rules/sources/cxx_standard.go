@@ -93,9 +93,10 @@ func hasMemberByStandard(text string, current, wanted int) bool {
 		}
 		opensType = opensType || has("struct", "class", "union")
 		for _, c := range line {
-			if c == '{' {
+			switch c {
+			case '{':
 				inType = append(inType, opensType)
-			} else if c == '}' {
+			case '}':
 				inType = inType[:max(0, len(inType)-1)]
 			}
 			opensType = opensType && !strings.ContainsRune("{(;", c)
