@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -201,27 +200,4 @@ func (f *File) CUDARelease() objfile.Release {
 // SymbolNames returns the symbols' names.
 func SymbolNames(symbols []Unresolved) []string {
 	return lists.Map(symbols, func(u Unresolved) string { return u.Name })
-}
-
-// AsFile returns the link's output as the loader will see it. A library that the loader would not
-// find is taken from where the linker found it.
-func (o *Output) AsFile() *File {
-	if o.File() == nil || toolchain.Target(o.File().Machine) != toolchain.HostTarget() {
-		return nil
-	}
-	loader := o.e.Loader()
-	loader.Origins = map[*objfile.Object]string{o.File(): o.e.Line.Output()}
-	shared := lists.Filter(o.e.Link().Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared })
-	if !o.e.InProbe { // a probe's program runs in this very environment
-		loader.LastResort = lists.Distinct(lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) }))
-	}
-	file := NewFile(o.e.Machine, o.File(), loader)
-	file.IsOutput, file.IsModule = true, o.IsPythonModule()
-	// --as-needed drops a library whose symbols all differ from those that are wanted.
-	for _, in := range lists.Filter(shared, (*link.Input).IsUsers) {
-		if library := o.e.Files.Object(in.Path); library != nil && file.LibraryNamed(cmp.Or(library.Soname, filepath.Base(in.Path))) == nil {
-			file.Present = append(file.Present, library)
-		}
-	}
-	return file
 }

@@ -3,6 +3,7 @@ package evidence
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
@@ -33,14 +34,22 @@ func MacroValue(macros, name string) int {
 
 // NewestHostCompiler returns the newest installed compiler of a family whose major is within the bounds.
 func (m *Machine) NewestHostCompiler(family toolchain.CompilerFamily, oldest, newest int) (best HostCompiler, found bool) {
-	for _, name := range family.Installed(m.Getenv("PATH")) {
-		// A version in the name saves asking most of them, and stays right when the default changes.
-		named := dotted.Parse(strings.TrimPrefix(filepath.Base(name), string(family)+"-")).Major()
+	versionIn := func(name string) int {
+		return dotted.Parse(strings.TrimPrefix(filepath.Base(name), string(family)+"-")).Major()
+	}
+	// A version in the name saves asking most of them, and stays right when the default changes.
+	installed := family.Installed(m.Getenv("PATH"))
+	slices.SortStableFunc(installed, func(a, b string) int { return versionIn(b) - versionIn(a) })
+	for _, name := range installed {
+		named := versionIn(name)
+		if best.Major == newest {
+			break
+		}
 		if named != 0 && (named > newest || named < max(oldest, best.Major)) {
 			continue
 		}
 		c := m.HostCompilerNamed(name)
-		isBetter := c.Major > best.Major || (c.Major == best.Major && named != 0)
+		isBetter := c.Major > best.Major
 		if c.Family == family && c.Major >= max(oldest, 1) && c.Major <= newest && isBetter {
 			best, found = c, true
 		}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -16,11 +17,12 @@ import (
 // Output is the evidence about what a link has made. Every healthy link pays for this, so it opens
 // the output and the user's own shared libraries at most.
 type Output struct {
-	e       *Command
-	imports lazy[*objfile.Object]
-	file    lazy[*objfile.Object]
-	unmet   lazy[[]link.Reference]
-	shared  lazy[[]*objfile.Object]
+	e        *Command
+	imports  lazy[*objfile.Object]
+	file     lazy[*objfile.Object]
+	sections lazy[[]byte]
+	unmet    lazy[[]link.Reference]
+	shared   lazy[[]*objfile.Object]
 }
 
 // IsStale reports whether the output is from before the latest repair. What it lacks may be cured
@@ -46,6 +48,12 @@ func (o *Output) Imports() *objfile.Object {
 		imports, _ := objfile.ReadImports(o.Location().Path)
 		return imports
 	})
+}
+
+// HasSectionLike reports whether the name of one of the output's sections holds the text. It is
+// the cheapest look at the output.
+func (o *Output) HasSectionLike(text string) bool {
+	return bytes.Contains(o.sections.get(func() []byte { return objfile.SectionNames(o.Location().Path) }), []byte(text))
 }
 
 // SuspectLibraries returns the user's shared libraries, on the line or needed by those, that may

@@ -10,7 +10,7 @@ import (
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
 type Cache struct {
-	// MapsFiles makes Linked map its files, which is faster, and unsafe while a build may write them.
+	// MapsFiles makes Linked map its files, which is faster. They stay mapped, and reading one that is cut short is a fault.
 	MapsFiles bool
 
 	mapped   map[string]*Object

@@ -3,6 +3,7 @@ package shim
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -116,7 +117,11 @@ func (j *job) run() (*process.Result, *report.Event) {
 }
 
 func (j *job) newSession() *rewrite.Session {
-	return rewrite.NewSession(j.shop, j.env.Get, j.settings.Options).ForProbe(j.probe)
+	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options).ForProbe(j.probe)
+	// If a mapped library is cut short meanwhile, runSafely catches the fault.
+	debug.SetPanicOnFault(true)
+	session.Machine().Files.MapsFiles = true
+	return session
 }
 
 func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {

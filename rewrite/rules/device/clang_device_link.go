@@ -68,8 +68,11 @@ func mayLackIt(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.InScope(evidence.BrokenCUDALink)
 	}
-	output := e.Output.Imports
-	return (e.NamesCUDA() || e.WasRepaired()) && output() != nil && output().ListsClangKernels && output().DeviceBytes == 0
+	if !e.Output.HasSectionLike("offload") || (!e.NamesCUDA() && !e.WasRepaired()) {
+		return false
+	}
+	output := e.Output.Imports()
+	return output != nil && output.ListsClangKernels && output.DeviceBytes == 0
 }
 
 func asksForIt(line *command.Command) bool {

@@ -54,7 +54,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if !e.NamesCUDA() || e.Output.IsStale() || !compiles.AnyGivenHeaders() {
+	if e.Output.IsStale() || !compiles.AnyGivenHeaders() || !e.NamesCUDA() {
 		return nil
 	}
 	linked, major := e.Libraries.LinkedRuntime()
