@@ -1,0 +1,44 @@
+package objfile
+
+import (
+	"bytes"
+	"io"
+	"strings"
+)
+
+// ForeignFormat names what a file is, if that is something no Linux linker reads. It judges an
+// archive by its first member.
+func ForeignFormat(path string) (format string) {
+	at := Location{Path: path}
+	if archive, err := ReadArchive(path); err == nil {
+		first, _ := archive.MemberAt(archive.First)
+		if strings.HasPrefix(first.Name, "#1/") { // BSD's form of a long name
+			return MachO
+		}
+		at = first.Location
+	}
+	_ = at.With(func(r *io.SectionReader) error {
+		var head [64]byte
+		n, _ := r.ReadAt(head[:], 0)
+		for _, known := range foreignFormats {
+			if bytes.HasPrefix(head[:n], []byte(known.magic)) {
+				format = known.name
+			}
+		}
+		return nil
+	})
+	return format
+}
+
+// The foreign formats.
+const (
+	LFSPointer = "a Git LFS pointer"
+	MachO      = "built for macOS (Mach-O)"
+	COFF       = "built for Windows (COFF)"
+)
+
+var foreignFormats = [...]struct{ magic, name string }{
+	{"version https://git-lfs.github.com/spec/", LFSPointer},
+	{"\xcf\xfa\xed\xfe", MachO}, {"\xce\xfa\xed\xfe", MachO}, {"\xca\xfe\xba\xbe", MachO},
+	{"MZ\x90", COFF}, {"MZx", COFF}, {"\x64\x86", COFF}, {"\x64\xaa", COFF}, {"\x4c\x01", COFF}, {"\x00\x00\xff\xff", COFF},
+}
