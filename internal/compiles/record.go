@@ -50,15 +50,16 @@ type Record struct {
 	IncludeDirs []string
 	// GivenHeaders is set if a repair has added one of those, so that linkshim answers for the link's toolkit.
 	GivenHeaders bool
+
+	// GivenRuntime is for a shared library that linked without the shared CUDA runtime, until a repair made it need that.
+	GivenRuntime bool
 }
 
-// givenHeadersMark is a file whose existence saves all other users the search for such records.
-const givenHeadersMark = "given-headers"
+// giftMark is a file whose existence saves all other users the search for records of what was given.
+const giftMark = "given"
 
-// AnyGivenHeaders reports whether any record may have GivenHeaders.
-func AnyGivenHeaders() bool {
-	return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), givenHeadersMark))
-}
+// AnyGiven reports whether any record may have GivenHeaders or GivenRuntime.
+func AnyGiven() bool { return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), giftMark)) }
 
 // IsNewer reports whether a file that the compile names has been touched since.
 func (r *Record) IsNewer(path string) bool {
@@ -107,8 +108,8 @@ func Save(object string, record Record) error {
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
-	if err == nil && record.GivenHeaders {
-		err = os.WriteFile(filepath.Join(root, givenHeadersMark), nil, 0o600)
+	if err == nil && (record.GivenHeaders || record.GivenRuntime) {
+		err = os.WriteFile(filepath.Join(root, giftMark), nil, 0o600)
 	}
 	if err != nil {
 		return err

@@ -48,6 +48,7 @@ type Machine struct {
 	headerVersions map[string]dotted.Version
 	releases       map[*objfile.Object]objfile.Release
 	scratchFiles   int
+	anyGiven       lazy[bool]
 	gpus           lazy[[]GPU]
 	packageFolders map[string][]PackageFolder
 	loaderCache    lazy[map[string][]string]
@@ -71,10 +72,19 @@ func (m *Machine) Ask(argv ...string) string {
 	return m.answers[key]
 }
 
+// AnythingWasGiven is false if neither WasGivenHeaders nor WasGivenRuntime can hold. It is cheap.
+func (m *Machine) AnythingWasGiven() bool { return m.anyGiven.get(compiles.AnyGiven) }
+
 // WasGivenHeaders reports whether linkshim chose the CUDA headers that an object was compiled with.
 func (m *Machine) WasGivenHeaders(o *objfile.Object) bool {
 	record := m.host.Record(o.Location)
 	return record != nil && record.GivenHeaders
+}
+
+// WasGivenRuntime reports whether a shared library needs the CUDA runtime only since a repair.
+func (m *Machine) WasGivenRuntime(library string) bool {
+	record := m.host.Record(objfile.Location{Path: library})
+	return record != nil && record.GivenRuntime
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to

@@ -3,6 +3,7 @@ package evidence
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
@@ -17,12 +18,16 @@ const maxOwnFiles = 300
 // OwnFile is a source, or one of the project's own headers.
 type OwnFile struct{ Path, Text string }
 
-// OwnFiles returns the command's sources, and the headers that they include from their own folders
-// or from below the working folder. It follows every #include, whatever condition it stands under.
-func (e *Command) OwnFiles() (files []OwnFile) {
-	project := fspath.Absolute(".")
-	ownDirs := lists.Filter(e.Line.IncludeDirs(), func(dir string) bool {
-		return fspath.IsWithin(fspath.Absolute(dir), project) && !strings.Contains(dir, "-packages/")
+// OwnFiles returns the command's sources, and the headers that they include, other than those of
+// the system, a toolkit, an installed package, or a library with one of the given headers. It follows
+// every #include, whatever condition it stands under.
+func (e *Command) OwnFiles(foreignHeaders ...string) (files []OwnFile) {
+	ownDirs := lists.Without(e.Line.IncludeDirs(), func(dir string) bool {
+		path := fspath.Absolute(dir)
+		isInstalled := fspath.IsWithin(path, "/usr") || strings.Contains(path, "-packages/") || fspath.NearestWith(path, "conda-meta") != ""
+		holdsForeign := slices.ContainsFunc(foreignHeaders, func(header string) bool { return fspath.IsWithin(fspath.Absolute(header), path) })
+		isProjectsRoot := slices.ContainsFunc(e.Line.Sources(), func(a *command.Arg) bool { return fspath.IsWithin(fspath.Absolute(a.Value()), path) })
+		return !isProjectsRoot && (isInstalled || holdsForeign || e.HeaderVersion(dir).IsKnown())
 	})
 	seen := map[string]bool{}
 	for queue := lists.Map(e.Line.Sources(), (*command.Arg).Value); len(queue) > 0 && len(files) < maxOwnFiles; queue = queue[1:] {

@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"strings"
+
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 )
@@ -16,7 +18,9 @@ func (e *Command) ToSupply() []link.Reference {
 		if ref.FromShared() && e.IsShared() {
 			return false
 		}
-		isNeededToLoad := isModule || (!e.IsShared() && IsRegistration(ref.Name))
+		// A C program or Python may load the library, and those have no C++ runtime to lend.
+		needsCXXRuntime := strings.HasPrefix(ref.Name, "__gxx_") || strings.HasPrefix(ref.Name, "__cxa_guard")
+		isNeededToLoad := isModule || needsCXXRuntime || (!e.IsShared() && IsRegistration(ref.Name))
 		return isNeededToLoad || WasDropped(ref.Name, e.Facts)
 	})...)
 }

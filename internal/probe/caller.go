@@ -10,26 +10,45 @@ import (
 	"github.com/linkshim/linkshim/internal/proc"
 )
 
-// isAskedByBuildSystem reports whether the command was started while the build is being planned:
-// by a CMake or a meson that configures, or by make's $(shell).
-func isAskedByBuildSystem() bool {
-	// Scripts and launchers such as timeout may stand between, and the nearest build tool decides.
+// origin is what the processes above a command show of its purpose.
+type origin uint8
+
+const (
+	unknownOrigin origin = iota
+	// planning is a CMake or a meson that configures, or make's $(shell).
+	planning
+	// recipe is a step that make or ninja runs for the build itself.
+	recipe
+)
+
+// findOrigin looks past scripts and launchers such as timeout, and past the make that try_compile starts.
+func findOrigin() (found origin) {
 	for child, caller := proc.Self(), proc.Self().Parent(); caller > 0; child, caller = caller, caller.Parent() {
 		words := caller.Words()
-		switch caller.Name() {
-		case "cmake", "ccmake", "cmake-gui":
-			// These run the steps of a build, as -P does for FindCUDA.
-			return !slices.ContainsFunc(words, func(word string) bool { return word == "-E" || word == "--build" || strings.HasPrefix(word, "-P") })
-		case "make", "gmake":
-			return readsOutputOf(caller, child)
-		case "ninja", "linkshim":
-			return false
-		}
-		if len(words) > 1 && filepath.Base(words[1]) == "meson" {
-			return !slices.Contains(words, "--internal")
+		isMeson := len(words) > 1 && filepath.Base(words[1]) == "meson"
+		switch name := caller.Name(); {
+		case name == "linkshim":
+			return found
+		case (name == "make" || name == "gmake") && readsOutputOf(caller, child):
+			return planning
+		case name == "make" || name == "gmake" || name == "ninja":
+			found = recipe
+		case name == "cmake" && slices.Contains(words, "-E"): // a launcher
+		case name == "cmake" || name == "ccmake" || name == "cmake-gui" || isMeson:
+			if slices.ContainsFunc(words, asksCMakeToBuild) || (isMeson && len(words) > 2 && slices.Contains(mesonBuildCommands[:], words[2])) {
+				return recipe
+			}
+			return planning
 		}
 	}
-	return false
+	return found
+}
+
+var mesonBuildCommands = [...]string{"compile", "install", "test", "dist", "--internal"}
+
+// asksCMakeToBuild knows the words that make CMake do other work than configuring. FindCUDA compiles under -P.
+func asksCMakeToBuild(word string) bool {
+	return word == "--build" || word == "--install" || word == "--workflow" || strings.HasPrefix(word, "-P")
 }
 
 // readsOutputOf reports whether make has a pipe of its own to a child. A recipe writes where make does.

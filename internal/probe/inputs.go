@@ -13,26 +13,18 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// inputsOf returns the sources and objects of a command, as far as it takes to tell one from many.
-func inputsOf(cmd *command.Command) (paths []string) {
-	for a := range cmd.All() {
-		if a.Role() == command.Input && !evidence.IsCUDAFile(a.Value()) {
-			paths = append(paths, a.Value())
-		}
-		if len(paths) > 1 {
-			break
-		}
-	}
-	return paths
-}
-
-// soleInput returns the one source or object of a program that has no other, as a probe has not.
+// soleInput returns the one source or object of a command that has no other, as a probe has not.
 func soleInput(cmd *command.Command) (path string, isSole bool) {
-	inputs := inputsOf(cmd)
-	if len(inputs) != 1 || cmd.Has(command.Shared) {
-		return "", false
+	for a := range cmd.All() {
+		if a.Role() != command.Input || evidence.IsCUDAFile(a.Value()) {
+			continue
+		}
+		if path != "" {
+			return "", false
+		}
+		path = a.Value()
 	}
-	return inputs[0], true
+	return path, path != "" && !cmd.Has(command.Shared)
 }
 
 // hasThrowawayInput reports whether the command's one input is a temporary file from outside the
@@ -86,13 +78,16 @@ func OnlyNamesCUDA(cmd *command.Command, program objfile.Location) bool {
 }
 
 // doesNothing reports whether a source is empty, or holds only a main that returns.
-func doesNothing(cmd *command.Command, source string) bool {
+func doesNothing(cmd *command.Command, source string, stdin []byte) bool {
 	const longest = 100
-	isPlainFile := objfile.Identify(source).Kind == objfile.Empty || objfile.Identify(source).Kind == objfile.Text
-	if len(cmd.Sources()) != 1 || !isPlainFile || fspath.Size(source) > longest {
-		return source == os.DevNull
+	text := stdin
+	if source != "-" && source != os.DevNull {
+		kind := objfile.Identify(source).Kind
+		if len(cmd.Sources()) != 1 || (kind != objfile.Empty && kind != objfile.Text) || fspath.Size(source) > longest {
+			return false
+		}
+		text, _ = os.ReadFile(source)
 	}
-	text, _ := os.ReadFile(source)
 	head, body, _ := strings.Cut(strings.Join(strings.Fields(string(text)), ""), "{")
 	return head == "" || (strings.HasPrefix(head, "intmain(") && (body == "}" || body == "return0;}"))
 }

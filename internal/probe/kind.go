@@ -2,7 +2,11 @@
 // a wrong answer.
 package probe
 
-import "github.com/linkshim/linkshim/command"
+import (
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+)
 
 // Kind is what a command is to the build that runs it.
 type Kind uint8
@@ -28,11 +32,24 @@ func KindOf(cmd *command.Command, dir string) Kind {
 }
 
 // TurnsOutQuestion looks at the evidence that costs more, for a command that a rule would act on.
-func TurnsOutQuestion(cmd *command.Command) bool {
-	inputs := inputsOf(cmd)
-	if len(inputs) != 1 {
-		return false
+// stdin is its standard input, if it reads that.
+func TurnsOutQuestion(cmd *command.Command, stdin []byte) bool {
+	from := findOrigin()
+	if from == planning {
+		return true
 	}
-	isEmptyProgram := !cmd.Has(command.Shared) && doesNothing(cmd, inputs[0])
-	return isEmptyProgram || isAskedByBuildSystem() || writesToConfigureLog()
+	input, isSole := soleInput(cmd)
+	// Projects compile an empty source to have their link done by nvcc.
+	mayBeDummy := from == recipe && cmd.Step() == command.Compile
+	return isSole && (writesToConfigureLog() || (!mayBeDummy && doesNothing(cmd, input, stdin)))
+}
+
+// ConfigureFolder returns the build folder that a test of CMake's or meson's belongs to, or "".
+func ConfigureFolder(dir string) string {
+	for _, mark := range []string{"/CMakeFiles/", "/meson-private/"} {
+		if folder, _, found := strings.Cut(dir+"/", mark); found {
+			return folder
+		}
+	}
+	return ""
 }

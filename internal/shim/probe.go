@@ -2,12 +2,14 @@ package shim
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/runs"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -21,6 +23,9 @@ func (j *job) answerQuestion() (*process.Result, *report.Event) {
 	if j.settings.Run == "" || result.Interrupted || result.Overflowed {
 		return result, nil
 	}
+	if repaired := j.repeatCompilerTestsRepair(result); repaired != nil {
+		return repaired, nil
+	}
 	stage := rewrite.AfterFailure
 	if result.OK() {
 		stage = rewrite.AfterSuccess
@@ -29,10 +34,31 @@ func (j *job) answerQuestion() (*process.Result, *report.Event) {
 	return result, j.describe(&report.Event{Problems: found.Problems}, report.Unrepaired, j.original, result)
 }
 
+// repeatCompilerTestsRepair gives a later test the very edit that got configuring this far. Without
+// it every test would say no, for a fault that the build will not have. It returns nil otherwise.
+func (j *job) repeatCompilerTestsRepair(first *process.Result) *process.Result {
+	folder, run := probe.ConfigureFolder(j.dir), runs.Joined(j.settings.Run)
+	if first.OK() || folder == "" || run == nil || !probe.IsByName(j.original, j.dir) {
+		return nil
+	}
+	tests := lists.Filter(run.Events(), func(e *report.Event) bool { return e.Probe && probe.ConfigureFolder(e.Dir) == folder })
+	if len(tests) == 0 {
+		return nil
+	}
+	found := j.newSession().ForProbe(probe.CompilerTest).Examine(j.original, rewrite.AfterFailure, first.Text())
+	edit := (&report.Event{Repairs: found.Repairs}).Signature()
+	if !slices.ContainsFunc(tests, func(e *report.Event) bool { return e.Signature() == edit }) {
+		return nil
+	}
+	result := j.attempt(found.Command)
+	j.output.keep()
+	return result
+}
+
 // turnsOutQuestion reports whether a command with findings is a probe after all.
 func (j *job) turnsOutQuestion(found rewrite.Round) bool {
 	hasFindings := len(found.Repairs)+len(found.Problems) > 0
-	return hasFindings && j.probe == probe.None && !j.trial && probe.TurnsOutQuestion(j.original)
+	return hasFindings && j.probe == probe.None && !j.trial && probe.TurnsOutQuestion(j.original, j.stdin.Text())
 }
 
 // hasAnsweredProbe reports whether the repaired output shows that the command was a probe after all.

@@ -1,11 +1,14 @@
 package shim
 
 import (
+	"slices"
+
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/probe"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // recordCompile remembers a compile or a device link that has succeeded. Failing to is no fault:
@@ -13,6 +16,8 @@ import (
 func (j *job) recordCompile(cmd *command.Command) {
 	switch {
 	case j.trial, j.probe != probe.None:
+	case cmd.Step() == command.Link:
+		j.recordLibrary(cmd)
 	case cmd.Step() == command.DeviceLink:
 		j.recordObject(cmd, cmd.Output(), nil)
 	case cmd.MakesObjects():
@@ -21,6 +26,17 @@ func (j *job) recordCompile(cmd *command.Command) {
 				j.recordObject(cmd, cmd.ObjectOf(source), source)
 			}
 		}
+	}
+}
+
+// recordLibrary remembers a library that also linked as it was given, and needs the runtime once repaired.
+func (j *job) recordLibrary(cmd *command.Command) {
+	if cmd == j.original || !cmd.Has(command.Shared) || j.first == nil || !j.first.OK() {
+		return
+	}
+	isRuntime := func(soname string) bool { return toolchain.LibraryAt(soname).Name == toolchain.Runtime }
+	if made, err := objfile.ReadImports(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, isRuntime) {
+		_ = compiles.Save(cmd.Output(), compiles.Record{GivenRuntime: true})
 	}
 }
 

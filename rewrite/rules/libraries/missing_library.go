@@ -81,10 +81,12 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	}
 	// Projects give their own functions names such as cudaCheck and cuSetup.
 	mayBeUsers := (name == toolchain.Runtime || name == toolchain.Driver) && !evidence.IsRegistration(ref.Name)
-	if name == "" || e.Stage != evidence.AfterFailure || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.Toolkits.All(), hasIt) {
+	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.Toolkits.All(), hasIt) {
 		return nil
 	}
-	return rule.One(rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), e.Toolkits.HowToGet(name)))
+	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), e.Toolkits.HowToGet(name))
+	f.Suspect = e.Stage == evidence.AfterSuccess // a module may get it from a framework
+	return rule.One(f)
 }
 
 // borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.

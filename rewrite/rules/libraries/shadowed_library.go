@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -54,7 +53,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if e.Output.IsStale() || !compiles.AnyGivenHeaders() || !e.NamesCUDA() {
+	if e.Output.IsStale() || !e.AnythingWasGiven() || !e.NamesCUDA() {
 		return nil
 	}
 	linked, major := e.Libraries.LinkedRuntime()

@@ -8,8 +8,10 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // UnloadableProgram is the rule unloadable-program.
@@ -28,8 +30,11 @@ var UnloadableProgram = rule.Rule{
 }
 
 func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
-	if e.IsShared() || e.Output.IsStale() || len(e.Output.UnmetNeeds()) == 0 {
+	if e.IsShared() || e.Output.IsStale() {
 		return nil
+	}
+	if len(e.Output.UnmetNeeds()) == 0 {
+		return droppedRuntime(e)
 	}
 	needs := lists.Without(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
 	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool { return evidence.IsRegistration(need.Name) || need.From.BindNow })
@@ -63,4 +68,27 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return append(rule.Merged(repairs), advice...)
+}
+
+// droppedRuntime undoes a side effect of repairing a library. Once that needs the runtime itself,
+// --as-needed takes the runtime off the program, whose run path does not serve the library.
+func droppedRuntime(e *evidence.Command) []rule.Finding {
+	if !e.Line.Has(command.RunPath) || !e.AnythingWasGiven() || !e.NamesCUDA() || e.Output.Imports() == nil {
+		return nil
+	}
+	runtime := e.Libraries.Namesake(toolchain.Runtime)
+	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.Output.Imports().Needed, func(soname string) bool {
+		return toolchain.LibraryAt(soname).Name == toolchain.Runtime
+	}) {
+		return nil
+	}
+	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {
+		return in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path) && e.WasGivenRuntime(in.Path)
+	})
+	if !found {
+		return nil
+	}
+	return rule.One(rule.Repair(runtime.Path,
+		library.Path+" needs the runtime since its own repair, and only the program's run path leads to that",
+		repair.AddLibrary(e, runtime.Path, repair.BySharedLibrary)))
 }

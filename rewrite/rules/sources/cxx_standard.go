@@ -51,8 +51,10 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	f := rule.Repair(strconv.Itoa(wanted), fmt.Sprintf("%s refuses a standard before C++%d", filepath.Base(by.File), wanted))
-	if header, found := lists.Find(e.OwnFiles(), func(file evidence.OwnFile) bool { return hasMemberByStandard(file.Text, current, wanted) }); found {
-		f.Why += fmt.Sprintf(", and a type in %s has other members under that, so one source alone cannot change", header.Path)
+	// No source uses a library under a standard that it refuses, so its types cannot differ between two.
+	shared := e.OwnFiles(lists.Map(refusals, func(d evidence.Diagnostic) string { return d.File })...)
+	if header, found := lists.Find(shared, func(file evidence.OwnFile) bool { return hasTypeByStandard(file.Text, current, wanted) }); found {
+		f.Why += fmt.Sprintf(", and a type in %s is another one under that, so one source alone cannot change", header.Path)
 		f.Fix = fmt.Sprintf("compile all of the project with -std=c++%d", wanted)
 		return rule.One(f)
 	}
@@ -70,8 +72,22 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	return rule.One(f)
 }
 
-// hasMemberByStandard looks within a type for data under a test of __cplusplus that the two standards answer differently.
-func hasMemberByStandard(text string, current, wanted int) bool {
+// tellsApart reports whether a test of __cplusplus gives two standards different answers.
+func tellsApart(line string, current, wanted int) bool {
+	_, test, found := strings.Cut(strings.Join(strings.Fields(line), ""), "__cplusplus")
+	number := strings.TrimLeft(test, "<>=!")
+	year := dotted.Parse(number).Major()/100 - 2000
+	switch operator := test[:len(test)-len(number)]; operator {
+	case ">=", "<":
+		return found && current < year && year <= wanted
+	case ">", "<=":
+		return found && current <= year && year < wanted
+	}
+	return found && (year == current || year == wanted)
+}
+
+// hasTypeByStandard looks under such a test for a type, an alias of one, or the data of one.
+func hasTypeByStandard(text string, current, wanted int) bool {
 	var inType []bool // for each open brace
 	opensType, isUnderTest := false, false
 	for line := range strings.Lines(text) {
@@ -81,14 +97,13 @@ func hasMemberByStandard(text string, current, wanted int) bool {
 			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
 		}
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			isUnderTest = (isUnderTest && !has("endif")) || (has("__cplusplus") && slices.ContainsFunc(words, func(word string) bool {
-				year := dotted.Parse(word).Major()/100 - 2000
-				return year >= current && year <= wanted
-			}))
+			isUnderTest = (isUnderTest && !has("endif")) || tellsApart(line, current, wanted)
 			continue
 		}
 		isData := strings.Contains(line, ";") && !strings.ContainsAny(line, "()") && !has("using", "typedef", "static", "friend")
-		if isUnderTest && isData && len(inType) > 0 && inType[len(inType)-1] {
+		isMember := isData && len(inType) > 0 && inType[len(inType)-1]
+		namesType := len(words) > 0 && slices.Contains([]string{"using", "typedef", "struct", "class", "namespace"}, words[0])
+		if isUnderTest && (isMember || namesType) {
 			return true
 		}
 		opensType = opensType || has("struct", "class", "union")
