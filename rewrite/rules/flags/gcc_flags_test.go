@@ -32,9 +32,9 @@ func TestGCCFlags(t *testing.T) {
 		ruletest.Case{Line: `nvcc -std=c++1z -c main.c`, Want: `=> -std=c\+\+17 -c main.c$`},
 		ruletest.Case{Line: `nvcc -fPIC -Xcompiler @gcc.rsp -c main.c`, Want: `=> -Xcompiler -fPIC -Xcompiler @gcc.rsp -c main.c$`},
 		ruletest.Case{Line: `nvcc -u -fname -c main.c`, Want: `=> -Xlinker -u,-fname -c main.c$`},
+		ruletest.Case{Line: `nvcc -Wp,-MT,main.o -c main.c`, Want: `=> -MT main.o -c main.c$`},
 		// None of these is surely gcc's, or has a form that nvcc takes.
 		ruletest.Case{Line: `nvcc -Werror all-warning -c main.c`},
-		ruletest.Case{Line: `nvcc -Wp,-MT,main.o -c main.c`},
 		ruletest.Case{Line: `nvcc -Wp,-MD,main.d,-DX -c main.c`},
 		ruletest.Case{Line: `nvcc @absent.rsp -c main.c`},
 		ruletest.Case{Line: `nvcc -include-paths -c main.c`},
