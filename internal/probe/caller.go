@@ -22,7 +22,8 @@ const (
 )
 
 // findOrigin looks past scripts and launchers such as timeout, and past the make that try_compile starts.
-func findOrigin() (found origin) {
+func findOrigin() origin {
+	found := unknownOrigin
 	for child, caller := proc.Self(), proc.Self().Parent(); caller > 0; child, caller = caller, caller.Parent() {
 		words := caller.Words()
 		isMeson := len(words) > 1 && filepath.Base(words[1]) == "meson"
