@@ -115,5 +115,9 @@ func Rules() []Rule { return lists.Map(ordered[:], describe) }
 
 // Lookup returns the rule with that name.
 func Lookup(name string) (Rule, bool) {
-	return lists.Find(Rules(), func(r Rule) bool { return r.Name == name })
+	r, found := lists.Find(ordered[:], func(r *rule.Rule) bool { return r.Name == name })
+	if !found {
+		return Rule{}, false
+	}
+	return describe(r), true
 }
