@@ -34,7 +34,7 @@ func (d *doctor) toolkits(forced string) []*toolchain.Toolkit {
 func (d *doctor) driver(toolkits []*toolchain.Toolkit) {
 	libraryPath := filepath.SplitList(d.env.Get("LD_LIBRARY_PATH"))
 	for _, dir := range slices.Concat(libraryPath, toolchain.LoaderDirs("", toolchain.HostTarget())) {
-		switch path := fspath.InDir(dir, "libcuda.so.1"); {
+		switch path := fspath.InDir(dir, toolchain.DriverSoname); {
 		case !fspath.Exists(path):
 			continue
 		case !toolchain.IsStub(objfile.NewCache(), path):

@@ -136,6 +136,11 @@ func (e *Command) Required() []link.Reference {
 	})
 }
 
+// IsRequired reports whether a symbol is among Required.
+func (e *Command) IsRequired(symbol string) bool {
+	return slices.ContainsFunc(e.Required(), func(ref link.Reference) bool { return ref.Name == symbol })
+}
+
 // reportsUndefined tells whose undefined symbols are errors to the linker.
 func (e *Command) reportsUndefined() (inObjects, inLibraries bool) {
 	mode := e.Line.Value(command.LD, "-unresolved-symbols")

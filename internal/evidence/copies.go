@@ -34,7 +34,7 @@ func (f *File) CopyWith(soname, symbol string) string {
 func (f *File) OtherVersions(soname string) (paths []string) {
 	stem, _, _ := strings.Cut(soname, ".so")
 	for _, dir := range f.installFolders() {
-		for _, name := range slices.Sorted(slices.Values(fspath.Names(dir))) {
+		for _, name := range fspath.SortedNames(dir) {
 			if strings.HasPrefix(name, stem+".so.") && !strings.HasPrefix(name, soname) {
 				paths = append(paths, filepath.Join(dir, name))
 			}
@@ -45,7 +45,7 @@ func (f *File) OtherVersions(soname string) (paths []string) {
 
 func (f *File) installFolders() []string {
 	return f.folders.get(func() (dirs []string) {
-		for _, o := range append([]*objfile.Object{f.Object}, f.Libraries()...) {
+		for _, o := range f.withLibraries() {
 			if dir := filepath.Dir(fspath.Resolved(o.Path)); !IsSystemPath(dir) {
 				dirs = append(append(dirs, dir, filepath.Join(dir, "lib"), filepath.Join(dir, "..", "lib"), filepath.Join(dir, "..", "lib64")), f.Loader.Expand(o.RunPath, o)...)
 			}
@@ -89,7 +89,7 @@ func holds(dirs []string, library *objfile.Object) bool {
 // runPathTo returns the file whose run path leads to the library, or nil.
 func (f *File) runPathTo(library *objfile.Object) *objfile.Object {
 	isOnLibraryPath := holds(filepath.SplitList(f.Getenv("LD_LIBRARY_PATH")), library)
-	owner, _ := lists.Find(append([]*objfile.Object{f.Object}, f.Libraries()...), func(o *objfile.Object) bool {
+	owner, _ := lists.Find(f.withLibraries(), func(o *objfile.Object) bool {
 		return o != library && (o.IsRPath || !isOnLibraryPath) && holds(f.Loader.Expand(o.RunPath, o), library)
 	})
 	return owner

@@ -32,6 +32,9 @@ func IsCUDAFile(path string) bool { return toolchain.IsCUDA(toolchain.LibraryAt(
 // IsDriverFile reports whether a path or a soname is that of a library of the GPU driver.
 func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.LibraryAt(path).Name) }
 
+// IsRuntimeFile reports whether a path or a soname is that of the shared CUDA runtime.
+func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == toolchain.Runtime }
+
 // HoldsCUDA reports whether the link has any CUDA in it.
 func (e *Command) HoldsCUDA() bool {
 	return e.holdsCUDA.get(func() bool {

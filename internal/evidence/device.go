@@ -122,7 +122,7 @@ func Architectures(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
 			archs, lto = append(archs, image.Arch), lto || image.Kind == objfile.LTO
 		}
 	}
-	archs = slices.SortedFunc(slices.Values(lists.Distinct(archs)), gpu.Arch.Compare)
+	archs = lists.SortedDistinct(archs, gpu.Arch.Compare)
 	return lists.Without(archs, func(arch gpu.Arch) bool {
 		has := func(suffix string) bool {
 			return arch.Suffix == "" && slices.Contains(archs, gpu.Arch{Number: arch.Number, Suffix: suffix})

@@ -76,6 +76,11 @@ func (f *File) Libraries() []*objfile.Object {
 	})
 }
 
+// withLibraries returns the file itself, and then its Libraries.
+func (f *File) withLibraries() []*objfile.Object {
+	return append([]*objfile.Object{f.Object}, f.Libraries()...)
+}
+
 // LibraryNamed returns the file that the loader takes for a needed name, or nil.
 func (f *File) LibraryNamed(soname string) *objfile.Object {
 	d, _ := lists.Find(f.Dependencies, func(d link.Dependency) bool { return d.Soname == soname })
@@ -128,7 +133,7 @@ func (f *File) Unresolved() []Unresolved {
 }
 
 func (f *File) resolve() (unresolved []Unresolved) {
-	scope := append([]*objfile.Object{f.Object}, f.Libraries()...)
+	scope := f.withLibraries()
 	for _, o := range f.newcomers() {
 		// Which file binds a symbol does not matter here, so those that are likeliest come first.
 		likely := lists.Without(lists.Map(o.Needed, f.LibraryNamed), func(library *objfile.Object) bool { return library == nil })
@@ -188,10 +193,15 @@ func (f *File) UnresolvedCXX() []Unresolved {
 	return mangled[:min(len(mangled), most)]
 }
 
+// UnresolvedCXXOf returns all of one file's C++ symbols that nothing defines.
+func (f *File) UnresolvedCXXOf(user *objfile.Object) []Unresolved {
+	return lists.Filter(f.Unresolved(), func(u Unresolved) bool { return u.Of == user && IsMangled(u.Name) })
+}
+
 // CUDARelease tells which release built the file, by its device code or else by the runtime that it needs.
 func (f *File) CUDARelease() objfile.Release {
 	release := f.ReleaseOf(f.Object)
-	if runtime, found := lists.Find(f.Needed, func(name string) bool { return toolchain.LibraryAt(name).Name == toolchain.Runtime }); found && !release.IsKnown() {
+	if runtime, found := lists.Find(f.Needed, IsRuntimeFile); found && !release.IsKnown() {
 		return objfile.Exactly(VersionInSoname(runtime))
 	}
 	return release

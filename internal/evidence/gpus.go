@@ -58,7 +58,7 @@ func (m *Machine) DriverVersion() dotted.Version {
 // CodesIn returns the kinds of device code in a file, in order.
 func CodesIn(file *objfile.Object) []gpu.Code {
 	images, _ := file.Images()
-	return slices.SortedFunc(slices.Values(lists.Distinct(lists.Map(images, objfile.Image.Code))), gpu.Code.Compare)
+	return lists.SortedDistinct(lists.Map(images, objfile.Image.Code), gpu.Code.Compare)
 }
 
 // KernelCodesIn is CodesIn without the code that has no kernel. nvcc links an empty image for its

@@ -71,7 +71,7 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 	_, rest, _ := strings.Cut(m.Ask(nvcc, "--help"), "\n--gpu-architecture")
 	_, rest, _ = strings.Cut(rest, "Allowed values for this option:")
 	list, _, _ := strings.Cut(rest, "\n\n")
-	return slices.SortedFunc(slices.Values(lists.Distinct(gpu.ArchsIn(list))), gpu.Arch.Compare)
+	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
 }
 
 // ToolkitThatStillHas returns the end of a sentence of advice, which names a toolkit from before a removal.

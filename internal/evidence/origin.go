@@ -65,6 +65,9 @@ func (t *Toolkits) Origin() Origin {
 
 func isRuntimeCall(s objfile.Symbol) bool { return IsRuntimeSymbol(s.Name) }
 
+// CallsRuntime reports whether a file needs a symbol that is named like the CUDA runtime's.
+func CallsRuntime(o *objfile.Object) bool { return slices.ContainsFunc(o.Undefined, isRuntimeCall) }
+
 func isRuntimeDependency(d link.Dependency) bool { return d.Name() == toolchain.Runtime }
 
 // VersionInSoname is the major version that a soname such as libcudart.so.12 holds.

@@ -170,8 +170,7 @@ func (o *Output) IsCUDAModule() bool {
 	if !o.e.IsShared() || o.Imports() == nil || (!UsesCUDA(o.Imports()) && !o.e.NamesCUDA()) {
 		return false
 	}
-	callsPython := slices.ContainsFunc(o.Imports().Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
-	return (callsPython || !strings.HasPrefix(filepath.Base(o.e.Line.Output()), "lib")) && o.IsPythonModule()
+	return (callsPython(o.Imports()) || !strings.HasPrefix(filepath.Base(o.e.Line.Output()), "lib")) && o.IsPythonModule()
 }
 
 const pythonEntryPrefix = "PyInit_"

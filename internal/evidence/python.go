@@ -58,8 +58,11 @@ func (m *Machine) interpreterOf(module string) *objfile.Object {
 // IsForPython reports whether a shared library is loaded into Python, as a module or by one.
 func IsForPython(o *objfile.Object) bool {
 	root, _ := importRoot(o.Path)
-	callsPython := slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
-	return o.Interpreter == "" && (callsPython || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
+	return o.Interpreter == "" && (callsPython(o) || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
+}
+
+func callsPython(o *objfile.Object) bool {
+	return slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
 }
 
 // importRoot returns the folder that a module is imported from, and its top package if it is in one.
@@ -77,7 +80,7 @@ func importRoot(module string) (root, top string) {
 }
 
 func packageFoldersIn(root string) (folders []PackageFolder) {
-	for _, name := range slices.Sorted(slices.Values(fspath.Names(root))) {
+	for _, name := range fspath.SortedNames(root) {
 		dir := filepath.Join(root, name)
 		candidates := []string{filepath.Join(dir, "lib"), filepath.Join(dir, "lib64"), filepath.Join(dir, "libs"), dir}
 		switch {
@@ -161,7 +164,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 
 func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object) bool) (name string, library *objfile.Object) {
 	for _, p := range folders {
-		for _, file := range slices.Sorted(slices.Values(fspath.Names(p.Dir))) {
+		for _, file := range fspath.SortedNames(p.Dir) {
 			if toolchain.LibraryAt(file).Name == "" {
 				continue
 			}

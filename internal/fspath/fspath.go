@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -122,3 +123,6 @@ func Absolute(path string) string {
 func IsWithin(path, dir string) bool {
 	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
+
+// SortedNames is Names in an order that does not depend on the file system.
+func SortedNames(dir string) []string { return slices.Sorted(slices.Values(Names(dir))) }

@@ -44,3 +44,8 @@ func Distinct[T comparable](values []T) (unique []T) {
 	}
 	return unique
 }
+
+// SortedDistinct returns each value once, in the order of compare.
+func SortedDistinct[T comparable](values []T, compare func(a, b T) int) []T {
+	return slices.SortedFunc(slices.Values(Distinct(values)), compare)
+}

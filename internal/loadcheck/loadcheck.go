@@ -4,7 +4,6 @@ package loadcheck
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -133,7 +132,7 @@ func (c *Checker) object(path string) *Verdict {
 		codes = append(codes, evidence.CodesIn(o)...)
 		release, _ = release.And(c.machine.ReleaseOf(o))
 	}
-	c.describeCode(v, slices.SortedFunc(slices.Values(lists.Distinct(codes)), gpu.Code.Compare), release)
+	c.describeCode(v, lists.SortedDistinct(codes, gpu.Code.Compare), release)
 	return v
 }
 

@@ -67,7 +67,7 @@ func Begin(command []string, isKept bool) (*Run, error) {
 func (r *Run) path(name string) string { return filepath.Join(r.Folder, name) }
 
 func all(parent string) []*Run {
-	return lists.Map(slices.Sorted(slices.Values(fspath.Names(parent))), func(name string) *Run { return &Run{filepath.Join(parent, name)} })
+	return lists.Map(fspath.SortedNames(parent), func(name string) *Run { return &Run{filepath.Join(parent, name)} })
 }
 
 func prune(parent string) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/report"
@@ -17,7 +18,7 @@ func buildSystemOf(dir string) report.BuildSystem {
 	generator := report.BuildSystem("")
 	if fspath.NearestWith(dir, "meson-private") != "" {
 		generator = report.Meson
-	} else if fspath.NearestWith(dir, "CMakeCache.txt") != "" || strings.Contains(dir, "/CMakeFiles/") {
+	} else if activate.BuildFolderOf(dir) != "" || strings.Contains(dir, "/CMakeFiles/") {
 		generator = report.CMake
 	}
 	for p := proc.Self().Parent(); p > 0; p = p.Parent() {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/compiles"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/probe"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // recordCompile remembers a compile or a device link that has succeeded. Failing to is no fault:
@@ -34,8 +34,7 @@ func (j *job) recordLibrary(cmd *command.Command) {
 	if cmd == j.original || !cmd.Has(command.Shared) || j.first == nil || !j.first.OK() {
 		return
 	}
-	isRuntime := func(soname string) bool { return toolchain.LibraryAt(soname).Name == toolchain.Runtime }
-	if made, err := objfile.ReadImports(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, isRuntime) {
+	if made, err := objfile.ReadImports(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
 		_ = compiles.Save(cmd.Output(), compiles.Record{GivenRuntime: true})
 	}
 }

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
@@ -37,7 +36,7 @@ func (f CompilerFamily) NewestIn(text string) int {
 // and then those of Red Hat's toolsets.
 func (f CompilerFamily) Installed(searchPath string) (compilers []string) {
 	for _, dir := range lists.Filter(filepath.SplitList(searchPath), filepath.IsAbs) {
-		for _, name := range slices.Sorted(slices.Values(fspath.Names(dir))) {
+		for _, name := range fspath.SortedNames(dir) {
 			version, isOfFamily := strings.CutPrefix(name, string(f))
 			if !isOfFamily || strings.Trim(version, "-.0123456789") != "" {
 				continue

@@ -12,7 +12,6 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
@@ -82,7 +81,7 @@ func asksForIt(line *command.Command) bool {
 }
 
 func isForNVIDIA(u *link.Unit) bool {
-	return slices.ContainsFunc(u.Undefined, func(s objfile.Symbol) bool { return evidence.IsRuntimeSymbol(s.Name) }) || !u.ListsClangKernels
+	return evidence.CallsRuntime(u.Object) || !u.ListsClangKernels
 }
 
 // clangOf finds the clang whose version line the object holds, or "". The table of kernels changes

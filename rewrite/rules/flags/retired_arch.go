@@ -107,7 +107,7 @@ func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 		plan.removed = append(plan.removed, r.Words...)
 		plan.rebuilt = append(plan.rebuilt, lists.Without(codes, func(c gpu.Code) bool { return isRetired(c.Arch) })...)
 	}
-	plan.retired = slices.SortedFunc(slices.Values(lists.Distinct(plan.retired)), gpu.Arch.Compare)
+	plan.retired = lists.SortedDistinct(plan.retired, gpu.Arch.Compare)
 	return plan
 }
 
@@ -124,7 +124,7 @@ func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces [
 		return []command.Piece{command.ForNvcc("-arch=sm_" + arch.String())}
 	}
 	added := codesToAdd(plan, local)
-	for _, arch := range slices.SortedFunc(slices.Values(lists.Distinct(lists.Map(added, func(c gpu.Code) gpu.Arch { return c.Arch }))), gpu.Arch.Compare) {
+	for _, arch := range lists.SortedDistinct(lists.Map(added, func(c gpu.Code) gpu.Arch { return c.Arch }), gpu.Arch.Compare) {
 		for _, code := range lists.Filter(added, func(c gpu.Code) bool { return c.Arch == arch }) {
 			name := code.String()
 			if plan.wantsLTO && !code.IsPTX {

@@ -61,8 +61,7 @@ func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(
 
 // mayBorrow reports whether a program can still come to supply a symbol.
 func mayBorrow(e *evidence.Command, ref link.Reference) bool {
-	isRequired := slices.ContainsFunc(e.Required(), func(required link.Reference) bool { return required.Name == ref.Name })
-	return e.IsShared() && !isRequired && !e.Output.IsPythonModule()
+	return e.IsShared() && !e.IsRequired(ref.Name) && !e.Output.IsPythonModule()
 }
 
 func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Finding {

@@ -3,7 +3,6 @@ package libraries
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -65,7 +64,7 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 func librariesOffTheLine(e *evidence.Command) []toolchain.Library {
 	var copies, others []toolchain.Library
 	for _, dir := range lists.Without(lists.Distinct(e.Link().UserDirs), evidence.IsSystemPath) {
-		for _, name := range slices.Sorted(slices.Values(fspath.Names(dir))) {
+		for _, name := range fspath.SortedNames(dir) {
 			library := toolchain.LibraryAt(filepath.Join(dir, name))
 			if library.Name == "" || library.Version != "" || toolchain.IsCUDA(library.Name) {
 				continue

@@ -45,7 +45,7 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library loads without the function, unless it is a Python module.
-		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || slices.ContainsFunc(e.Required(), func(r link.Reference) bool { return r.Name == ref.Name })
+		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || e.IsRequired(ref.Name)
 		switch {
 		case !isNeeded:
 			f.Suspect = true

@@ -8,7 +8,6 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -61,8 +60,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	for _, u := range e.UserObjects() {
-		callsRuntime := slices.ContainsFunc(u.Undefined, func(s objfile.Symbol) bool { return evidence.IsRuntimeSymbol(s.Name) })
-		if !callsRuntime || e.ReleaseOf(u.Object).Allows(major) || !e.WasGivenHeaders(u.Object) {
+		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !e.WasGivenHeaders(u.Object) {
 			continue
 		}
 		f := rule.Advice(linked.Path,

@@ -83,7 +83,7 @@ func staticFlags(e *evidence.Command) []*command.Arg {
 func holdsRuntimeInUse(e *evidence.Command) bool {
 	// The runtime's own strings show that it is in the program, under any archive's name.
 	output := e.Output.Location()
-	if e.IsShared() || objfile.InterpreterOf(output.Path) != "" || !output.HasConstants("libcuda.so.1", "cudaErrorInsufficientDriver") {
+	if e.IsShared() || objfile.InterpreterOf(output.Path) != "" || !output.HasConstants(toolchain.DriverSoname, "cudaErrorInsufficientDriver") {
 		return false
 	}
 	// nvcc's own start-up code brings the runtime in, and never calls it.

@@ -77,9 +77,7 @@ func droppedRuntime(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	runtime := e.Libraries.Namesake(toolchain.Runtime)
-	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.Output.Imports().Needed, func(soname string) bool {
-		return toolchain.LibraryAt(soname).Name == toolchain.Runtime
-	}) {
+	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.Output.Imports().Needed, evidence.IsRuntimeFile) {
 		return nil
 	}
 	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {

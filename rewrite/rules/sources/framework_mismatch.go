@@ -57,7 +57,7 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 }
 
 func mismatch(f *evidence.File, u evidence.Unresolved, why string) rule.Finding {
-	alike := lists.Filter(f.Unresolved(), func(other evidence.Unresolved) bool { return other.Of == u.Of && evidence.IsMangled(other.Name) })
+	alike := f.UnresolvedCXXOf(u.Of)
 	if len(alike) > 1 {
 		why += fmt.Sprintf(" (%d of its C++ symbols are undefined)", len(alike))
 	}

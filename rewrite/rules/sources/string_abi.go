@@ -87,9 +87,7 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
 			finding.Suspect = f.IsOutput
-			return rule.One(finding.For(evidence.SymbolNames(lists.Filter(f.Unresolved(), func(other evidence.Unresolved) bool {
-				return other.Of == u.Of && evidence.IsMangled(other.Name)
-			}))...))
+			return rule.One(finding.For(evidence.SymbolNames(f.UnresolvedCXXOf(u.Of))...))
 		}
 	}
 	return nil
