@@ -21,6 +21,10 @@ linters:
     presets:
       # Unchecked errors of Close, Remove and printing, where there is nothing left to do about them.
       - std-error-handling
+    rules:
+      # A rule's Summary is its documentation.
+      - path: rewrite/rules/
+        text: "exported: exported var"
 
 issues:
   max-issues-per-linter: 0

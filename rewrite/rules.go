@@ -97,17 +97,15 @@ var ordered = [...]*rule.Rule{
 
 // Rule describes one kind of fault. It is a copy, so changing it changes nothing else.
 type Rule struct {
-	Name       string   `json:"name"`
-	Summary    string   `json:"summary"`
-	Symptoms   []string `json:"symptoms"`       // what the tools print
-	Cost       string   `json:"cost,omitempty"` // if set, the repair is made only when it is allowed
-	CMake      string   `json:"cmake"`          // the permanent fix
-	Make       string   `json:"make"`
-	Setuptools string   `json:"setuptools,omitempty"`
+	Name     string   `json:"name"`
+	Summary  string   `json:"summary"`
+	Symptoms []string `json:"symptoms"`       // what the tools print
+	Cost     string   `json:"cost,omitempty"` // if set, the repair is made only when it is allowed
+	Fix      string   `json:"fix"`            // the permanent fix
 }
 
 func describe(r *rule.Rule) Rule {
-	return Rule{Name: r.Name, Summary: r.Summary, Symptoms: slices.Clone(r.Symptoms), Cost: r.Cost, CMake: r.CMake, Make: r.Make, Setuptools: r.Setuptools}
+	return Rule{Name: r.Name, Summary: r.Summary, Symptoms: slices.Clone(r.Symptoms), Cost: r.Cost, Fix: r.Fix}
 }
 
 // Rules returns every rule, in the order that they are tried.

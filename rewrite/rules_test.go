@@ -34,7 +34,7 @@ func TestEveryRuleHasItsPageItsTestAndItsCase(t *testing.T) {
 		cases += string(harness.Must(os.ReadFile(file))(t))
 	}
 	for _, r := range ordered {
-		if r.Summary == "" || r.CMake == "" || r.Make == "" || (len(r.Symptoms) == 0 && r != &flags.SiteFlags) {
+		if r.Summary == "" || r.Fix == "" || (len(r.Symptoms) == 0 && r != &flags.SiteFlags) {
 			t.Errorf("%s lacks a part of its documentation", r.Name)
 		}
 		if !fspath.Exists(strings.TrimSuffix(fileOf(t, r), ".go") + "_test.go") {

@@ -132,14 +132,7 @@ func (log logReport) print() {
 	fmt.Print(report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", name, report.Count(len(log.Matches), "known error")))
 	for _, m := range log.Matches {
 		fmt.Printf("\n  line %d (%s): %s\n  %s: %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text), m.Rule, m.Cause)
-		if m.Fix != "" {
-			fmt.Printf("    fix: %s\n", m.Fix)
-		} else {
-			fmt.Printf("    fix in CMake: %s\n    fix in Make: %s\n", m.CMake, m.Make)
-		}
-		if m.Fix == "" && m.Setuptools != "" {
-			fmt.Printf("    fix in setuptools: %s\n", m.Setuptools)
-		}
+		fmt.Printf("    fix: %s\n", m.Fix)
 	}
 	fmt.Print("\nTo be sure, and to have it repaired, run the build again under linkshim run.\n")
 }

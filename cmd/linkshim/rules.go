@@ -64,11 +64,7 @@ func describe(rule rewrite.Rule, escape func(string) string) string {
 	if rule.Cost != "" {
 		text += escape("- The repair needs LINKSHIM_ALLOW="+rule.Name+" where it has this price: "+rule.Cost) + ".\n"
 	}
-	text += "- In CMake: " + escape(rule.CMake) + "\n- In Make: " + escape(rule.Make) + "\n"
-	if rule.Setuptools != "" {
-		text += "- In setuptools: " + escape(rule.Setuptools) + "\n"
-	}
-	return text
+	return text + "- Fix: " + escape(rule.Fix) + "\n"
 }
 
 func reference(rules []rewrite.Rule) string {

@@ -3,6 +3,7 @@ package buildlog
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -24,11 +25,7 @@ type Match struct {
 	Text  string `json:"text"`
 	Count int    `json:"count"` // of the lines like it
 	Cause string `json:"cause"`
-	// Fix is set if the answer is not the rule's permanent fix, which CMake and Make give.
-	Fix        string `json:"fix,omitempty"`
-	CMake      string `json:"cmake"`
-	Make       string `json:"make"`
-	Setuptools string `json:"setuptools,omitempty"`
+	Fix   string `json:"fix"`
 }
 
 const (
@@ -63,20 +60,20 @@ func Scan(log io.Reader, skip []string) ([]*Match, error) {
 
 type pattern struct {
 	parts []string
-	clue  *rewrite.Clue
+	clue  *clue
 }
 
 type scanner struct {
 	patterns []pattern
 	index    index
 	matches  []*Match
-	byClue   map[*rewrite.Clue]*Match
+	byClue   map[*clue]*Match
 	lines    int // before the chunk in hand
 }
 
 func newScanner(skip []string) *scanner {
-	s := &scanner{matches: []*Match{}, byClue: map[*rewrite.Clue]*Match{}}
-	for _, clue := range rewrite.Clues() {
+	s := &scanner{matches: []*Match{}, byClue: map[*clue]*Match{}}
+	for _, clue := range clues {
 		if slices.Contains(skip, clue.Rule) {
 			continue
 		}
@@ -122,7 +119,7 @@ func (s *scanner) judge(line string, at int) {
 		r, _ := rewrite.Lookup(found.clue.Rule)
 		match = &Match{
 			Rule: r.Name, Line: s.lines + 1, Text: excerpt(line, at), Cause: found.clue.Cause,
-			Fix: found.clue.Fix, CMake: r.CMake, Make: r.Make, Setuptools: r.Setuptools,
+			Fix: cmp.Or(found.clue.Fix, r.Fix),
 		}
 		s.byClue[found.clue], s.matches = match, append(s.matches, match)
 	}

@@ -19,7 +19,7 @@ func rulesIn(t *testing.T, log io.Reader) string {
 }
 
 func TestEveryPatternIsFoundAtAnyOffset(t *testing.T) {
-	for _, clue := range rewrite.Clues() {
+	for _, clue := range clues {
 		for _, text := range clue.Patterns {
 			for offset := range stride {
 				matches := harness.Must(Scan(strings.NewReader(strings.Repeat(" ", offset)+strings.ReplaceAll(text, "*", " ")), nil))(t)
@@ -32,7 +32,7 @@ func TestEveryPatternIsFoundAtAnyOffset(t *testing.T) {
 }
 
 func TestARulesClueFindsOneOfItsSymptoms(t *testing.T) {
-	for _, clue := range rewrite.Clues() {
+	for _, clue := range clues {
 		r, _ := rewrite.Lookup(clue.Rule)
 		// The tools' own prefixes are not part of a symptom.
 		log := "ld: error: " + strings.Join(r.Symptoms, "\nld: error: ")

@@ -46,17 +46,10 @@ func Of(e *report.Event) (fixes []Fix) {
 func adviceOf(f rewrite.Finding, system report.BuildSystem, hasEdit bool) string {
 	rule, _ := rewrite.Lookup(f.Rule)
 	isCovered := hasEdit && isFlagsAlone(f)
-	switch {
-	case system == report.CMake && isCovered:
-		return "or " + rule.CMake
-	case system == report.CMake:
-		return rule.CMake
-	case system == report.Setuptools && rule.Setuptools != "":
-		return rule.Setuptools
-	case isCovered || (system != report.Make && f.Fix != ""):
+	if isCovered || (system != report.Make && f.Fix != "") {
 		return ""
 	}
-	return rule.Make
+	return rule.Fix
 }
 
 // isFlagsAlone is false for a repair that needs a file to be made, or another tool.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 )
@@ -64,3 +65,26 @@ func numbersIn(dir string) (numbers []int) {
 	}
 	return numbers
 }
+
+// Caller is a process above this one.
+type Caller struct {
+	ID
+	Words []string
+	Name  string
+	// Child is the process below it, on the way down to this one.
+	Child ID
+}
+
+// Callers returns the processes above this one, nearest first. It ends before a linkshim, since
+// what has started that is no part of the build.
+var Callers = sync.OnceValue(func() (callers []Caller) {
+	for child, p := Self(), Self().Parent(); p > 0; child, p = p, p.Parent() {
+		words := p.Words()
+		name := filepath.Base(words[0])
+		if name == "linkshim" {
+			break
+		}
+		callers = append(callers, Caller{ID: p, Words: words, Name: name, Child: child})
+	}
+	return callers
+})

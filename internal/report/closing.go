@@ -140,10 +140,7 @@ func probeCauses(probes []*Event) string {
 	var findings []rewrite.Finding
 	for _, g := range groups[:min(len(groups), most)] {
 		rule, _ := rewrite.Lookup(g.finding.Rule)
-		if g.finding.Fix == "" && g.events[0].BuildSystem == CMake {
-			g.finding.Fix = rule.CMake
-		}
-		g.finding.Fix = cmp.Or(g.finding.Fix, rule.Make)
+		g.finding.Fix = cmp.Or(g.finding.Fix, rule.Fix)
 		findings = append(findings, g.finding)
 	}
 	return Line("the command failed, and the build's own tests of the toolchain had met this:") + Advice(findings) +

@@ -19,8 +19,7 @@ type Summary struct {
 // RuleSummary is what one rule found, and the permanent fix.
 type RuleSummary struct {
 	Name    string           `json:"name"`
-	CMake   string           `json:"cmake"`
-	Make    string           `json:"make"`
+	Fix     string           `json:"fix"`
 	Targets []*TargetSummary `json:"targets"`
 	Latest  *Event           `json:"-"`
 }
@@ -79,7 +78,7 @@ func (s *Summary) rule(name string) *RuleSummary {
 	}
 	summary := &RuleSummary{Name: name}
 	if rule, found := rewrite.Lookup(name); found {
-		summary.CMake, summary.Make = rule.CMake, rule.Make
+		summary.Fix = rule.Fix
 	}
 	s.Rules = append(s.Rules, summary)
 	return summary

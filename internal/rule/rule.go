@@ -15,12 +15,8 @@ type Rule struct {
 	Summary  string
 	Symptoms []string // what the tools print
 	Cost     string   // what the user gives up; if set, the repair is made only when it is allowed
-	CMake    string   // the permanent fix
-	Make     string
-	// Setuptools is for a fix that the flags of the diff do not give in setup.py.
-	Setuptools string
-
-	Clues []Clue // how a saved log shows the fault
+	// Fix is the permanent fix. What each build system needs besides follows from the repair's edit.
+	Fix string
 
 	Stages evidence.Stage
 	Scope  evidence.Scope
@@ -37,14 +33,6 @@ type Rule struct {
 	// Check is for the stages of a command, and CheckFile for OnFile and OnOutput.
 	Check     func(*evidence.Command) []Finding
 	CheckFile func(*evidence.File) []Finding
-}
-
-// Clue is the lines of a log that point to one cause.
-type Clue struct {
-	// Patterns are texts that a line holds, in which * stands for any text. They leave out quotes, which differ by locale.
-	Patterns []string
-	Cause    string
-	Fix      string // if the rule's permanent fixes are not the answer
 }
 
 // Finding is a fault, with the edits that repair it, or advice, or both. The advice is shown if

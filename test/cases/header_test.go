@@ -11,7 +11,7 @@ import (
 
 // header is the variables that a case sets.
 type header struct {
-	kind, symptom, cause, cuda, advice        string
+	kind, symptom, cause, cuda, advice, never string
 	quiet, hasFix                             bool
 	same, variants, tools, toolchains, absent []string
 	ways, rules                               []string
@@ -21,7 +21,7 @@ type header struct {
 func readHeader(t *testing.T, file, variant string) header {
 	t.Helper()
 	const script = `quiet=1 ways=run; . "$1"
-		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" "$tools" "$toolchains" "$absent" "$ways" "$rules" "$(type -t by_hand)" "$advice"`
+		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" "$tools" "$toolchains" "$absent" "$ways" "$rules" "$(type -t by_hand)" "$advice" "$never"`
 	cmd := exec.Command("bash", "-ec", script, "case", file)
 	cmd.Env = []string{"variant=" + variant, "CASES=" + filepath.Dir(filepath.Dir(file))}
 	output, err := cmd.CombinedOutput()
@@ -40,6 +40,7 @@ func readHeader(t *testing.T, file, variant string) header {
 		rules:      strings.Fields(values[11]),
 		hasFix:     values[12] != "",
 		advice:     values[13],
+		never:      values[14],
 	}
 	// An empty pattern matches anything, and would prove nothing.
 	switch {

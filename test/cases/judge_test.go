@@ -67,6 +67,9 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 	c.wantInputsUnchanged(t)
 	c.wantRules(t, result)
 	c.wantAdvice(t, result)
+	if _, shim := result.Split(); c.never != "" && matches(t, "(?i)"+c.never, shim) {
+		t.Errorf("a message matches %q, which must not be said: %s", c.never, result)
+	}
 }
 
 // wantAdvice ties by_hand to what the user is told.

@@ -23,7 +23,7 @@ type fixCase struct {
 
 // textsOf returns a rule's fixes, by the prefix of the functions that apply them.
 func textsOf(r rewrite.Rule) map[string]string {
-	return map[string]string{"cmake": r.CMake, "make": r.Make}
+	return map[string]string{"cmake": r.Fix, "make": r.Fix}
 }
 
 func TestEveryFixHasACase(t *testing.T) {

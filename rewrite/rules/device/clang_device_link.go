@@ -17,14 +17,12 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// ClangDeviceLink is the rule clang-device-link.
 var ClangDeviceLink = rule.Rule{
 	Name: "clang-device-link",
 	Summary: "Runs the device link that objects from clang -fgpu-rdc lack, with the very clang that compiled them. " +
 		"Without it the program links, and has no kernels.",
 	Symptoms: []string{"invalid device function (when a kernel is launched)"},
-	CMake:    "set CMAKE_CXX_COMPILER to that clang, in a fresh build folder, and add target_link_options(app PRIVATE --offload-link)",
-	Make:     "link with that clang and --offload-link",
+	Fix:      "link with that clang and --offload-link",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

@@ -15,18 +15,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// DeviceFunction is the rule device-function.
 var DeviceFunction = rule.Rule{
 	Name: "device-function",
 	Summary: "Explains a device function or variable that nvlink cannot reach (it is in a shared library, was compiled without -dc, " +
 		"or exists for another architecture only) or finds twice.",
 	Symptoms: []string{"nvlink error   : Undefined reference to '_Z5twicei'", "nvlink error   : Multiple definition of '_Z5twicei'", "ptxas fatal   : Unresolved extern function"},
-	CMake:    "keep shared device code in static libraries, with CUDA_SEPARABLE_COMPILATION ON and the same CUDA_ARCHITECTURES",
-	Make:     "compile every file that shares device code with -dc and the same architectures, and link objects or archives",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvlink error*Undefined reference", "nvlink error*Multiple definition", "ptxas fatal*Unresolved extern function"},
-		Cause:    "device code that several files share is not all compiled with -dc and given to one device link",
-	}},
+	Fix:      "compile every file that shares device code with -dc and the same architectures, and link objects or archives",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -7,19 +7,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// DeviceLink is the rule device-link.
 var DeviceLink = rule.Rule{
 	Name: "device-link",
 	Summary: "Runs the device link that relocatable device code lacks, with the objects' own toolkit and for every architecture in them. " +
 		"A shared library gets one only if its link fails without, or if it is a Python module.",
-	Symptoms:   []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
-	CMake:      "enable_language(CUDA) and set_target_properties(app PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES \"N\"), where N lists the objects' architectures",
-	Make:       "link with nvcc, or run nvcc -dlink over the objects and add its output to the link; do either with the objects' -arch or -gencode options",
-	Setuptools: "for a CUDAExtension, pass dlink=True; otherwise add the output of nvcc -dlink -Xcompiler -fPIC to extra_objects",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined*__cudaRegisterLinkedBinary"},
-		Cause:    "code that was compiled with -dc or -rdc=true got no device link",
-	}},
+	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
+	Fix:      "link with nvcc, or add the output of nvcc -dlink over the objects; give either the objects' architectures",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

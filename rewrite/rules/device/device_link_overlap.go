@@ -14,18 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// DeviceLinkOverlap is the rule device-link-overlap.
 var DeviceLinkOverlap = rule.Rule{
 	Name: "device-link-overlap",
 	Summary: "Resolves device links that cover the same code: drops one that another contains, or makes one new link of all. " +
 		"Allowing multiple definitions would link too, and lose kernels.",
 	Symptoms: []string{"multiple definition of `__cudaRegisterLinkedBinary_...'", "duplicate symbol: __cudaRegisterLinkedBinary_..."},
-	CMake:    "set CUDA_RESOLVE_DEVICE_SYMBOLS ON for the final target only",
-	Make:     "run one nvcc -dlink over all objects",
-	Clues: []rule.Clue{{
-		Patterns: []string{"multiple definition of*__cudaRegisterLinkedBinary", "error: duplicate symbol: __cudaRegisterLinkedBinary"},
-		Cause:    "two device links cover the same object",
-	}},
+	Fix:      "run one nvcc -dlink over all objects",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

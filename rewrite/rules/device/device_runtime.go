@@ -16,18 +16,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// DeviceRuntime is the rule device-runtime.
 var DeviceRuntime = rule.Rule{
 	Name: "device-runtime",
 	Summary: "Puts libcudadevrt, of the toolkit that made the device link, after whatever needs it. " +
 		"If both the program and a shared library use it, no flag on the program's link is right, and the rule gives the cure for the library's.",
 	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
-	CMake:    "target_link_libraries(name PRIVATE TOOLKIT/lib64/libcudadevrt.a) for the target that launches kernels from the device, where TOOLKIT is the root of the toolkit that made the device link",
-	Make:     "put $(TOOLKIT)/lib64/libcudadevrt.a after the libraries and device links that need it, where TOOLKIT is the root of the toolkit that made the device link",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined*__fatbinwrap_*cuda_device_runtime"},
-		Cause:    "the link lacks libcudadevrt, or has another toolkit's",
-	}},
+	Fix:      "link the libcudadevrt.a of the toolkit that made the device link, after whatever needs it",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.AnyLink,

@@ -14,17 +14,11 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// ForeignDeviceRuntime is the rule foreign-device-runtime.
 var ForeignDeviceRuntime = rule.Rule{
 	Name:     "foreign-device-runtime",
 	Summary:  "Makes nvlink take its own toolkit's libcudadevrt when a -L folder offers another's. Other libraries still come from that folder.",
 	Symptoms: []string{"nvlink fatal   : Input file 'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit"},
-	CMake:    "take the other toolkit out of link_directories, and link its libraries by their full paths",
-	Make:     "put this nvcc's own library folder first among the -L options",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvlink fatal*libcudadevrt*newer than toolkit"},
-		Cause:    "a -L folder leads nvlink to another toolkit's device runtime",
-	}},
+	Fix:      "put this nvcc's own library folder first among the -L options",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -13,13 +13,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// HiddenArchive is the rule hidden-archive.
 var HiddenArchive = rule.Rule{
 	Name:     "hidden-archive",
 	Summary:  "Shows nvlink the relocatable device code that only the host linker is given: behind -Xlinker, -l: or a linker script.",
 	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "nvlink error   : Undefined reference to '...'"},
-	CMake:    "name the archive in target_link_libraries, not in the link options",
-	Make:     "give nvcc the archive as a plain input",
+	Fix:      "give nvcc the archive as a plain input",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,

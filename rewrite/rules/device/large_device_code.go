@@ -10,17 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// LargeDeviceCode is the rule large-device-code.
 var LargeDeviceCode = rule.Rule{
 	Name:     "large-device-code",
 	Summary:  "Moves embedded device code behind the host's data when it pushes the two more than 2 GiB apart. This needs bfd or lld.",
 	Symptoms: []string{"relocation truncated to fit: R_X86_64_PC32", "relocation R_X86_64_PC32 out of range"},
-	CMake:    "build for fewer CUDA_ARCHITECTURES, or keep the linker script in the project and pass it with LINKER:-T",
-	Make:     "build for fewer architectures, or keep the linker script in the project and pass it with -Wl,-T",
-	Clues: []rule.Clue{{
-		Patterns: []string{"relocation truncated to fit: R_X86_64_PC32", "error*relocation R_X86_64_PC32 out of range"},
-		Cause:    "the output has more than 2 GiB of code, most likely device code for many architectures",
-	}},
+	Fix:      "build for fewer architectures, or keep the linker script in the project and pass it with -Wl,-T",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -7,17 +7,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NewerObjects is the rule newer-objects.
 var NewerObjects = rule.Rule{
 	Name:     "newer-objects",
 	Summary:  "Explains objects that a newer toolkit compiled than the one that device-links them.",
 	Symptoms: []string{"nvlink fatal   : Input file 'x.o' size does not match target '-m64'", "nvlink fatal   : Input file 'x.o' newer than toolkit"},
-	CMake:    "set CMAKE_CUDA_COMPILER to the newer nvcc, in a fresh build folder",
-	Make:     "compile and link with the same nvcc, and rebuild after changing it",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvlink fatal*newer than toolkit", "nvlink fatal*size does not match target"},
-		Cause:    "an object was compiled by a newer nvcc than the one that links",
-	}},
+	Fix:      "compile and link with the same nvcc, and rebuild after changing it",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -11,19 +11,11 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// NoKernelImage is the rule no-kernel-image.
 var NoKernelImage = rule.Rule{
-	Name:       "no-kernel-image",
-	Summary:    "Notes a program or library that has device code, and none that a GPU of this machine can run.",
-	Symptoms:   []string{"no kernel image is available for execution on the device"},
-	CMake:      "add this GPU's number to CMAKE_CUDA_ARCHITECTURES",
-	Make:       "compile and link with -arch=native, or add a -gencode option for this GPU",
-	Setuptools: "set TORCH_CUDA_ARCH_LIST to this GPU's compute capability, or add its -gencode option to nvcc's flags",
-	Clues: []rule.Clue{{
-		Patterns: []string{"no kernel image is available"},
-		Cause:    "the program has no code for this GPU",
-		Fix:      "build it again for this GPU, with -arch=native or TORCH_CUDA_ARCH_LIST; linkshim explain FILE lists the GPUs that a file has code for",
-	}},
+	Name:     "no-kernel-image",
+	Summary:  "Notes a program or library that has device code, and none that a GPU of this machine can run.",
+	Symptoms: []string{"no kernel image is available for execution on the device"},
+	Fix:      "build for this GPU's architecture too",
 
 	Stages:    evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.AnyLink,

@@ -6,14 +6,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// SharedDeviceLink is the rule shared-device-link.
 var SharedDeviceLink = rule.Rule{
 	Name:     "shared-device-link",
 	Summary:  "Notes a shared library that leaves its device link to the program, which may be meant.",
 	Symptoms: []string{"undefined symbol: __cudaRegisterLinkedBinary_... (when the library is loaded)"},
 	Cost:     "a program that device-links the same objects can lose its kernels",
-	CMake:    "enable_language(CUDA) and set_target_properties(library PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES \"N\"), where N lists the objects' architectures",
-	Make:     "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC; do either with the objects' -arch or -gencode options",
+	Fix:      "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC",
 
 	Stages: evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,

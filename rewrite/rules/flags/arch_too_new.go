@@ -10,17 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// ArchTooNew is the rule arch-too-new.
 var ArchTooNew = rule.Rule{
 	Name:     "arch-too-new",
 	Summary:  "Explains a GPU architecture that is newer than the toolkit, or that it knows by another name. It names a toolkit that has it.",
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_120'"},
-	CMake:    "use a newer toolkit, or take the architecture out and put this one's newest architecture in its place in CMAKE_CUDA_ARCHITECTURES",
-	Make:     "use a newer toolkit, or build PTX for this one's newest architecture",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvcc fatal*Unsupported gpu architecture", "nvcc fatal*is not defined for option 'gpu-"},
-		Cause:    "the build names a GPU architecture that is newer than the toolkit",
-	}},
+	Fix:      "use a newer toolkit, or build PTX for this one's newest architecture",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -10,17 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// CommaSplit is the rule comma-split.
 var CommaSplit = rule.Rule{
 	Name:     "comma-split",
 	Summary:  "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, which nvcc tears apart in -Xcompiler and -Xlinker.",
 	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
-	CMake:    "use the LINKER: prefix for linker options, and write other commas in -Xcompiler as '\\\\,' without the quotes",
-	Make:     "write -Xlinker -z,now for -Wl,-z,now, and escape other commas as '\\,'",
-	Clues: []rule.Clue{{
-		Patterns: []string{"unrecognized command*option*-Wl'", "unrecognized command*option*-Wl’", "unrecognized command*option*-Wp'"},
-		Cause:    "nvcc split a -Wl list of -Xcompiler at its commas",
-	}},
+	Fix:      "write -Xlinker -z,now for -Wl,-z,now, and escape other commas in -Xcompiler as '\\,'",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -10,18 +10,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// CompilerInput is the rule compiler-input.
 var CompilerInput = rule.Rule{
 	Name: "compiler-input",
 	Summary: "Takes an object or a library out of nvcc's -Xcompiler, where the host compiler takes it for a second source. " +
 		"A link gets it as a linker's input instead.",
 	Symptoms: []string{"gcc: fatal error: cannot specify '-o' with '-c', '-S' or '-E' with multiple files"},
-	CMake:    "name libraries in target_link_libraries, not in target_link_options",
-	Make:     "give the library to nvcc as an input or with -Xlinker, not with -Xcompiler",
-	Clues: []rule.Clue{{
-		Patterns: []string{"cannot specify*-o*with*-c*multiple files"},
-		Cause:    "a library or an object was given as an option of the host compiler",
-	}},
+	Fix:      "give the library to nvcc as an input or with -Xlinker, not with -Xcompiler",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

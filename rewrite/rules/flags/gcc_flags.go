@@ -12,19 +12,13 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// GCCFlags is the rule gcc-flags.
 var GCCFlags = rule.Rule{
 	Name: "gcc-flags",
 	Summary: "Passes options that only gcc knows through -Xcompiler or -Xlinker, and translates gcc's values for nvcc's own options. " +
 		"This very nvcc is asked about each, so an option that it accepts is never touched. " +
 		"Beside a CUDA source, an -f or -m option is passed on only if it is known to be harmless.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
-	CMake:    "guard host options with $<COMPILE_LANGUAGE:CXX>, and give CUDA sources -Xcompiler=OPTION",
-	Make:     "keep nvcc's flags apart from CXXFLAGS and LDFLAGS, and put gcc's options behind -Xcompiler and -Xlinker",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvcc fatal*Unknown option", "nvcc fatal*is not defined for option 'std'", "nvcc fatal*expected a number"},
-		Cause:    "nvcc was given an option that only gcc takes, or that only a later nvcc has",
-	}},
+	Fix:      "keep nvcc's flags apart from the host compiler's, and put gcc's options behind -Xcompiler and -Xlinker",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

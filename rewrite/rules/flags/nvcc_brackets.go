@@ -12,14 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NvccBrackets is the rule nvcc-brackets.
 var NvccBrackets = rule.Rule{
 	Name: "nvcc-brackets",
 	Summary: "Keeps libraries between the options that bracket them, such as --whole-archive or -Bstatic, which nvcc would move apart. " +
 		"A link that succeeds is repaired only if it makes a shared library with none of the archive in it, and otherwise gets a note.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--whole-archive'", "(no message: the shared library is empty)"},
-	CMake:    "with CMake 3.24 or later, replace the bracket by find_package(CUDAToolkit), target_link_libraries(app PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,name> CUDA::cudart_static) and set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX); a target needs one source, even an empty one",
-	Make:     "write the bracket as one list, -Xlinker --whole-archive,libx.a,--no-whole-archive, and keep one object, even an empty one, as nvcc's own input",
+	Fix:      "write the bracket as one list, -Xlinker --whole-archive,libx.a,--no-whole-archive, and keep one object as nvcc's own input",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,

@@ -6,17 +6,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NvccGroup is the rule nvcc-group.
 var NvccGroup = rule.Rule{
 	Name:     "nvcc-group",
 	Summary:  "Drops --start-group and --end-group from nvcc's line, since nvcc puts all inputs into one group already.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--start-group'", "may not nest groups", "nested --start-group"},
-	CMake:    "keep group options off targets that nvcc links",
-	Make:     "remove the group options from nvcc's line",
-	Clues: []rule.Clue{{
-		Patterns: []string{"may not nest groups", "error*nested --start-group"},
-		Cause:    "the line has a --start-group inside nvcc's own",
-	}},
+	Fix:      "remove the group options from nvcc's line",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

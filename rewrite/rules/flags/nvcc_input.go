@@ -9,17 +9,11 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// NvccInput is the rule nvcc-input.
 var NvccInput = rule.Rule{
 	Name:     "nvcc-input",
 	Summary:  "Gives nvcc an empty archive when other repairs have moved all of its inputs behind -Xlinker.",
 	Symptoms: []string{"nvcc fatal   : No input files specified"},
-	CMake:    "let the C++ compiler link, with set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX)",
-	Make:     "give nvcc one object of its own, even an empty one",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvcc fatal*No input files"},
-		Cause:    "all of nvcc's inputs stand behind -Xlinker, or a variable for them is empty",
-	}},
+	Fix:      "give nvcc one object of its own, even an empty one",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,

@@ -12,14 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NvccOrder is the rule nvcc-order.
 var NvccOrder = rule.Rule{
 	Name: "nvcc-order",
 	Summary: "Keeps two libraries that define one symbol in the order that they were typed, once another repair has put one behind -Xlinker. " +
 		"nvcc hands the linker its own files first, then the words of -Xlinker, and then the names after -l.",
 	Symptoms: []string{"(no message: the program would take the other library's function)"},
-	CMake:    "let the C++ compiler drive the link",
-	Make:     "give nvcc all such libraries in one list, as in -Xlinker -lfirst,libsecond.a",
+	Fix:      "give nvcc all such libraries in one list, as in -Xlinker -lfirst,libsecond.a",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -11,27 +11,13 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// RetiredArch is the rule retired-arch.
 var RetiredArch = rule.Rule{
 	Name: "retired-arch",
 	Summary: "Takes out the GPU architectures that this toolkit has retired. The result runs on every supported GPU that the old list served, " +
 		"keeps PTX if the list had any, and has code for this machine's GPUs. If one of those would be lost, it only explains.",
-	Symptoms:   []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
-	Cost:       "the program does not run on this machine's GPU",
-	CMake:      "remove the retired numbers from CMAKE_CUDA_ARCHITECTURES, or their -gencode options from the flags, and list the oldest supported one if no other is left",
-	Make:       "remove the retired -gencode and -arch options, and name the oldest supported architecture if no other is left",
-	Setuptools: "with PyTorch, if setup.py or the environment sets TORCH_CUDA_ARCH_LIST, take the retired numbers out of that, and keep +PTX on the last one",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"nvcc fatal*gpu architecture*_13'", "nvcc fatal*gpu architecture*_2", "nvcc fatal*gpu architecture*_3",
-			"nvcc fatal*gpu architecture*_5", "nvcc fatal*gpu architecture*_6", "nvcc fatal*gpu architecture*_70",
-			"nvcc fatal*gpu architecture*_72", "nvcc fatal*Value 'sm_2*gpu-", "nvcc fatal*Value 'sm_3*gpu-",
-			"nvcc fatal*Value 'sm_5*gpu-", "nvcc fatal*Value 'sm_6*gpu-", "nvcc fatal*Value 'sm_70*gpu-",
-			"nvcc fatal*Value 'sm_72*gpu-", "nvcc fatal*Value 'compute_2*gpu-", "nvcc fatal*Value 'compute_3*gpu-",
-			"nvcc fatal*Value 'compute_5*gpu-", "nvcc fatal*Value 'compute_6*gpu-",
-		},
-		Cause: "the build names a GPU architecture that this toolkit has retired",
-	}},
+	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
+	Cost:     "the program does not run on this machine's GPU",
+	Fix:      "remove the retired architectures, and name the oldest supported one if no other is left",
 
 	// nvcc refuses an architecture in less time than it takes to list them.
 	Stages:         evidence.AfterFailure,

@@ -12,12 +12,10 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// SiteFlags is the rule site-flags.
 var SiteFlags = rule.Rule{
 	Name:    "site-flags",
 	Summary: "Adds LINKSHIM_LINK_FLAGS to a link that is driven by nvcc, names a CUDA library, or names a shared library that uses CUDA.",
-	CMake:   "add_link_options(FLAGS) before the targets",
-	Make:    "add the flags to LDFLAGS",
+	Fix:     "add the flags to the project's links",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure,
 	Scope:  evidence.AnyLink,

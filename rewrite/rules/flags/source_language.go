@@ -12,13 +12,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// SourceLanguage is the rule source-language.
 var SourceLanguage = rule.Rule{
 	Name:     "source-language",
 	Summary:  "Stops -x cu from making nvcc read objects and libraries as source.",
 	Symptoms: []string{"warning: null character(s) ignored", "error: unrecognized token"},
-	CMake:    "set the LANGUAGE property of the source files to CUDA instead of passing -x cu",
-	Make:     "put -x cu in the compile flags, not in the compiler variable",
+	Fix:      "give -x cu to the compiles only",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -7,14 +7,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// SplitFlag is the rule split-flag.
 var SplitFlag = rule.Rule{
 	Name: "split-flag",
 	Summary: "Explains an option of gcc's that nvcc rejects and that is not known to be harmless on the host alone. " +
 		"Passed to the host compiler only, such an option can give one type two layouts or meanings.",
 	Symptoms: []string{"nvcc fatal   : Unknown option '-funsigned-char'", "nvcc fatal   : 'ms-bitfields': expected a number"},
-	CMake:    "guard the option with $<COMPILE_LANGUAGE:CXX>, and share no type that it affects with CUDA sources",
-	Make:     "keep the option out of nvcc's flags, and share no type that it affects with CUDA sources",
+	Fix:      "keep the option out of nvcc's flags, and share no type that it affects with CUDA sources",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

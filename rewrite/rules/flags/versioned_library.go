@@ -9,17 +9,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// VersionedLibrary is the rule versioned-library.
 var VersionedLibrary = rule.Rule{
 	Name:     "versioned-library",
 	Summary:  "Passes a library or object whose name nvcc does not recognise, such as libx.so.1.2, straight to the linker.",
 	Symptoms: []string{"nvcc fatal   : Don't know what to do with 'libx.so.1.2'"},
-	CMake:    "link the library's unversioned name, or let the C++ compiler link with set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX)",
-	Make:     "write -Xlinker libx.so.1.2, or -l:libx.so.1.2 with -L for its folder",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvcc fatal*know what to do with*.so."},
-		Cause:    "nvcc was given a library whose name ends in a version",
-	}},
+	Fix:      "write -Xlinker libx.so.1.2, or link the library's unversioned name",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,

@@ -11,13 +11,11 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// CUDAMajor is the rule cuda-major.
 var CUDAMajor = rule.Rule{
 	Name:     "cuda-major",
 	Summary:  "Explains an input that was built for another CUDA release than the link has. One major cannot stand in for another.",
 	Symptoms: []string{"libcudart.so.10.2, needed by libvision.so, not found", "undefined reference to `cudaFree@libcudart.so.11.0'"},
-	CMake:    "rebuild the prebuilt libraries, or set CUDAToolkit_ROOT to the release that they use, in a fresh build folder; with the CUDA language enabled, set CMAKE_CUDA_COMPILER to its nvcc instead",
-	Make:     "point -L at the release that the prebuilt libraries use, or rebuild them",
+	Fix:      "point -L at the release that the prebuilt libraries use, or rebuild them",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.AnyLink,

@@ -14,21 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// EmptyArchive is the rule empty-archive.
 var EmptyArchive = rule.Rule{
 	Name: "empty-archive",
 	Summary: "Turns an empty libdl.a on nvcc's line into -ldl. Drops any other archive with no members once nvlink has rejected it; " +
 		"glibc's become -lrt and -lpthread.",
 	Symptoms: []string{"nvlink fatal   : Could not open input file '/usr/lib/x86_64-linux-gnu/libdl.a'"},
-	CMake:    "link ${CMAKE_DL_LIBS}, rt or Threads::Threads instead of the archive's path, and do not link empty libraries",
-	Make:     "write -ldl, -lrt or -lpthread instead of the archive's path, and drop other empty archives",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"nvlink fatal*Could not open input file*libdl.a", "nvlink fatal*Could not open input file*librt.a",
-			"nvlink fatal*Could not open input file*libpthread.a",
-		},
-		Cause: "that archive is empty, and this nvlink cannot read it",
-	}},
+	Fix:      "write -ldl, -lrt or -lpthread instead of the archive's path, and drop other empty archives",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -6,17 +6,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// ForeignFile is the rule foreign-file.
 var ForeignFile = rule.Rule{
 	Name:     "foreign-file",
 	Summary:  "Explains an input of a CUDA link that is a Git LFS pointer, or was built for macOS or Windows.",
 	Symptoms: []string{"libgpu.so: file format not recognized; treating as linker script", "kernel.o: file not recognized: file format not recognized"},
-	CMake:    "run git lfs pull; or delete the other system's files and build them here",
-	Make:     "run git lfs pull; or run make clean, and build again",
-	Clues: []rule.Clue{{
-		Patterns: []string{"file format not recognized"},
-		Cause:    "that file is a Git LFS pointer, or was built for another system",
-	}},
+	Fix:      "run git lfs pull; or delete the other system's files, and build them here",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.FailedCUDALink,

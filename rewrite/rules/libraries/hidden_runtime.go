@@ -6,17 +6,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// HiddenRuntime is the rule hidden-runtime.
 var HiddenRuntime = rule.Rule{
 	Name:     "hidden-runtime",
 	Summary:  "Swaps the static runtime for the shared one when a shared library expects the program to supply it. The static one's symbols are hidden.",
 	Symptoms: []string{"hidden symbol `cudaMalloc' in libcudart_static.a(cudart_static.o) is referenced by DSO"},
-	CMake:    "link CUDA::cudart instead of CUDA::cudart_static, and set CUDA_RUNTIME_LIBRARY to Shared",
-	Make:     "link -lcudart instead of -lcudart_static, or give nvcc -cudart shared",
-	Clues: []rule.Clue{{
-		Patterns: []string{"hidden symbol*libcudart_static*referenced by DSO"},
-		Cause:    "a shared library expects the program's CUDA runtime, and the static one hides its symbols",
-	}},
+	Fix:      "link -lcudart instead of -lcudart_static, or give nvcc -cudart shared",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

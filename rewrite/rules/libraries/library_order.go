@@ -13,14 +13,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// LibraryOrder is the rule library-order.
 var LibraryOrder = rule.Rule{
 	Name: "library-order",
 	Summary: "Names a library again after the objects that need it. This includes a shared library that links without complaint " +
 		"and has lost the runtime to --as-needed.",
 	Symptoms: []string{"undefined reference to `cudaMalloc'", "undefined symbol: __cudaRegisterFatBinary (when the library is loaded)"},
-	CMake:    "name libraries in target_link_libraries, not in the linker flags",
-	Make:     "move -l options from LDFLAGS to LDLIBS, which comes after the objects",
+	Fix:      "name the libraries after the objects",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,

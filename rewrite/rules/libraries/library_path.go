@@ -13,26 +13,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// LibraryPath is the rule library-path.
 var LibraryPath = rule.Rule{
 	Name: "library-path",
 	Summary: "Finds a CUDA library that the linker does not: in the toolkit that the link points to, among the driver's stubs, " +
 		"or under a versioned name only, as in pip's wheels.",
 	Symptoms: []string{"cannot find -lcudart: No such file or directory", "unable to find library -lcuda", "library not found: nvidia-ml"},
-	CMake:    "find_package(CUDAToolkit), and link targets such as CUDA::cudart and CUDA::cuda_driver instead of bare names",
-	Make:     "add -L$(CUDA_HOME)/lib64, and -L$(CUDA_HOME)/lib64/stubs last for the driver; write -l:libname.so.N for a wheel",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"cannot find -lcuda", "cannot find -lcublas", "cannot find -lcufft", "cannot find -lcurand", "cannot find -lcusolver",
-			"cannot find -lcusparse", "cannot find -lcudnn", "cannot find -lnccl", "cannot find -lnvrtc", "cannot find -lnvidia-ml",
-			"cannot find -lnpp", "error: unable to find library -lcuda", "error: unable to find library -lcublas",
-			"error: unable to find library -lcufft", "error: unable to find library -lcurand",
-			"error: unable to find library -lcusolver", "error: unable to find library -lcusparse",
-			"error: unable to find library -lcudnn", "error: unable to find library -lnccl", "error: unable to find library -lnvrtc",
-			"error: unable to find library -lnvidia-ml", "error: unable to find library -lnpp",
-		},
-		Cause: "the folder of that CUDA library is not on the linker's path, or the library is not installed",
-	}},
+	Fix:      "add the toolkit's library folder with -L, and its stubs folder last for the driver",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

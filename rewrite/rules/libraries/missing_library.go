@@ -12,30 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// MissingLibrary is the rule missing-library.
 var MissingLibrary = rule.Rule{
 	Name: "missing-library",
 	Summary: "Adds the CUDA library that exports an undefined symbol, with its folder: the runtime, the driver, any toolkit library " +
 		"and what a static one needs in turn, and cuDNN or NCCL where installed. The runtime is the static one, unless another input uses the shared one.",
 	Symptoms: []string{"undefined reference to `__cudaRegisterFatBinary'", "undefined symbol: cublasCreate_v2", "DSO missing from command line"},
-	CMake:    "find_package(CUDAToolkit), and add the library's target, such as CUDA::cudart_static, to target_link_libraries",
-	Make:     "add the -L and -l options to LDLIBS",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"undefined reference to `__cuda", "undefined reference to `cuda", "undefined reference to `cublas",
-			"undefined reference to `cufft", "undefined reference to `curand", "undefined reference to `cusolver",
-			"undefined reference to `cusparse", "undefined reference to `cudnn", "undefined reference to `nccl",
-			"undefined reference to `nvrtc", "undefined reference to `nvml", "undefined reference to `cuInit",
-			"undefined reference to `cuMem", "undefined reference to `cuCtx", "undefined reference to `cuModule",
-			"undefined reference to `cuDe", "undefined reference to `cuGet", "undefined reference to `cuLaunch",
-			"undefined reference to `cuDriver", "undefined symbol: __cuda", "undefined symbol: cuda", "undefined symbol: cublas",
-			"undefined symbol: cufft", "undefined symbol: curand", "undefined symbol: cusolver", "undefined symbol: cusparse",
-			"undefined symbol: cudnn", "undefined symbol: nccl", "undefined symbol: nvrtc", "undefined symbol: nvml",
-			"undefined symbol: cuInit", "undefined symbol: cuMem", "undefined symbol: cuCtx", "undefined symbol: cuModule",
-			"undefined symbol: cuDe", "undefined symbol: cuGet", "undefined symbol: cuLaunch", "undefined symbol: cuDriver",
-		},
-		Cause: "the CUDA library with that symbol is not linked, stands before the objects, or is of another release",
-	}},
+	Fix:      "link the CUDA library that has the symbol, after the objects",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

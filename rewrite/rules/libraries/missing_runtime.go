@@ -15,19 +15,13 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// MissingRuntime is the rule missing-runtime.
 var MissingRuntime = rule.Rule{
 	Name:    "missing-runtime",
 	Summary: "Adds the host library that CUDA code needs and this driver does not link: the C++ or OpenMP runtime, libm, or the parts of a glibc before 2.34.",
 	Symptoms: []string{
 		"undefined reference to `__gxx_personality_v0'", "undefined reference to `GOMP_parallel'", "undefined reference to `dlopen'",
 	},
-	CMake: "enable_language(CXX) and set_target_properties(app PROPERTIES LINKER_LANGUAGE CXX); for OpenMP, find_package(OpenMP) and link OpenMP::OpenMP_CXX; for the parts of glibc, link m, rt, pthread or ${CMAKE_DL_LIBS}",
-	Make:  "add the -l option to LDLIBS, after the CUDA libraries",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined*__gxx_personality", "undefined*__cxa_guard", "undefined*GOMP_"},
-		Cause:    "the link lacks the C++ or the OpenMP runtime",
-	}},
+	Fix: "link that library after the CUDA libraries",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

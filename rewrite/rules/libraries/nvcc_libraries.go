@@ -15,18 +15,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// NvccLibraries is the rule nvcc-libraries.
 var NvccLibraries = rule.Rule{
 	Name: "nvcc-libraries",
 	Summary: "Shows nvcc its own runtime libraries where its profile names another folder than they are in, as in the wheels of CUDA 13. " +
 		"It explains a toolkit that lacks them.",
 	Symptoms: []string{"cannot find -lcudadevrt: No such file or directory", "cannot find -lcudart_static: No such file or directory"},
-	CMake:    "put the toolkit's library folder on LIBRARY_PATH before you configure",
-	Make:     "add the toolkit's library folder to nvcc's links with -L",
-	Clues: []rule.Clue{{
-		Patterns: []string{"cannot find -lcudadevrt"},
-		Cause:    "the folder of nvcc's own libraries is not searched, or the toolkit lacks them",
-	}},
+	Fix:      "add the toolkit's library folder to nvcc's links with -L",
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccLink,

@@ -12,17 +12,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// OldLinker is the rule old-linker.
 var OldLinker = rule.Rule{
 	Name:     "old-linker",
 	Summary:  "Explains a linker that is too old to read the system's libraries or the compiler's objects, as the one in an old conda environment is.",
 	Symptoms: []string{"libm.so.6: unknown type [0x13] section `.relr.dyn'", "unable to initialize decompress status for section .debug_info", "unrecognized relocation (0x2a) in section `.text'"},
-	CMake:    "set CMAKE_CUDA_HOST_COMPILER and CMAKE_CXX_COMPILER to a compiler that uses the system's linker",
-	Make:     "use a compiler that runs the system's linker, or upgrade binutils",
-	Clues: []rule.Clue{{
-		Patterns: []string{"unknown type [0x13] section", "unable to initialize decompress status", "unrecognized relocation (0x2a)"},
-		Cause:    "the linker is too old for the system's files",
-	}},
+	Fix:      "use a compiler that runs the system's linker, or upgrade binutils",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -14,22 +14,11 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// OldSysroot is the rule old-sysroot.
 var OldSysroot = rule.Rule{
 	Name:     "old-sysroot",
 	Summary:  "Explains a library that was built for a newer glibc or libstdc++ than the compiler links against.",
 	Symptoms: []string{"libcurand.so: undefined reference to `log2f@GLIBC_2.27'", "undefined reference to `...@GLIBCXX_3.4.30'"},
-	CMake:    "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
-	Make:     "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
-	Clues: []rule.Clue{{
-		Patterns: []string{"version*GLIBCXX_*not found", "version*CXXABI_*not found", "undefined reference*@GLIBCXX_", "undefined reference*@CXXABI_"},
-		Cause:    "the libstdc++ that is found is older than the one that the file was built with",
-		Fix:      "use a newer libstdc++ (in conda: conda install -c conda-forge libstdcxx); linkshim explain FILE names the one that is found",
-	}, {
-		Patterns: []string{"version*GLIBC_*not found", "undefined reference*@GLIBC_"},
-		Cause:    "a file was built for a newer glibc than this one",
-		Fix:      "build it on this system, or use a release for this glibc; in conda, install a newer sysroot_linux-64",
-	}},
+	Fix:      "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

@@ -15,19 +15,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// OlderDependency is the rule older-dependency.
 var OlderDependency = rule.Rule{
 	Name: "older-dependency",
 	Summary: "Shows GNU ld the right copy of a shared library's own dependency, where an older copy comes first on ld's path and lacks a symbol. " +
 		"The repair stands only if the loader takes the right copy too.",
 	Symptoms: []string{"libcublas.so: undefined reference to `cublasLtLegacyGemmBII@libcublasLt.so.12'", "libcusparse.so: undefined reference to `__nvJitLinkCreate_12_9@libnvJitLink.so.12'"},
-	CMake:    "target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR})",
-	Make:     "add -Wl,-rpath-link with the toolkit's library folder to LDFLAGS",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined*nvJitLink", "undefined*libcublasLt.so", "undefined symbol*version libcu"},
-		Cause:    "an older copy of that CUDA library is found first",
-		Fix:      "take the folder of the older copy off LD_LIBRARY_PATH and the run path, or upgrade it; linkshim explain FILE names the copy",
-	}},
+	Fix:      "give the link -Wl,-rpath-link with the toolkit's library folder",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,

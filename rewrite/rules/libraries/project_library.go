@@ -12,14 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// ProjectLibrary is the rule project-library.
 var ProjectLibrary = rule.Rule{
 	Name: "project-library",
 	Summary: "Explains a symbol of a CUDA link that one of the project's own libraries has: a later copy of a library that is found stale, " +
 		"or a library in a -L folder that the line does not name. Which copy the user means cannot be proved, so it changes nothing.",
 	Symptoms: []string{"undefined reference to `backend_register'"},
-	CMake:    "link the library's target, or its full path",
-	Make:     "name the library by its full path, or add its -l option to LDLIBS",
+	Fix:      "name the library by its full path, or add its -l option",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -15,18 +15,12 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// RemovedFunction is the rule removed-function.
 var RemovedFunction = rule.Rule{
 	Name: "removed-function",
 	Summary: "Links a function that calls the replacement of a cudaThread function, which CUDA 13 removed. " +
 		"A C compiler lets the call of an undeclared function through, so it is the link that fails.",
 	Symptoms: []string{"undefined reference to `cudaThreadSynchronize'"},
-	CMake:    "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or define the one as the other with add_compile_definitions",
-	Make:     "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on, or add -DcudaThreadSynchronize=cudaDeviceSynchronize to CFLAGS",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined*cudaThreadSynchronize", "undefined*cudaThreadExit", "undefined*cudaThreadSet", "undefined*cudaThreadGet"},
-		Cause:    "CUDA 13 removed the cudaThread functions",
-	}},
+	Fix:      "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

@@ -12,21 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// RetiredLibrary is the rule retired-library.
 var RetiredLibrary = rule.Rule{
 	Name: "retired-library",
 	Summary: "Drops a library that CUDA no longer ships, or a build system's placeholder for a CUDA library, if the link can do without it. " +
 		"Explains one that is really used, and a placeholder for any other library.",
 	Symptoms: []string{"cannot find -lnvToolsExt", "cannot find -lopencv_dep_cudart", "cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"},
-	CMake:    "remove the name from target_link_libraries, and link find_package(CUDAToolkit)'s targets; CUDA::nvtx3 replaces nvToolsExt",
-	Make:     "remove the name from the link line",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"cannot find -lnvToolsExt", "cannot find -lcublas_device", "cannot find -lnppicom", "cannot find -lnvgraph",
-			"cannot find -lCUDA_*NOTFOUND", "cannot find -lopencv_dep_",
-		},
-		Cause: "the line names a library that CUDA no longer ships, or a name that CMake left unresolved",
-	}},
+	Fix:      "remove the name from the link line",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

@@ -11,18 +11,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// RPathLink is the rule rpath-link.
 var RPathLink = rule.Rule{
 	Name: "rpath-link",
 	Summary: "Tells GNU ld where a shared library's own dependency is. It looks for those on other paths than -L. " +
 		"For a driver that is not installed, a private folder gives the stub the driver's name. Nothing is written into the output.",
 	Symptoms: []string{"libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)", "libcuda.so.1, needed by libgpu.so, not found"},
-	CMake:    "find_package(CUDAToolkit), then target_link_options(app PRIVATE LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR}), or link CUDA::cuda_driver for the driver",
-	Make:     "add the -Wl,-rpath-link option to LDFLAGS; for the driver, link -lcuda from the stubs folder",
-	Clues: []rule.Clue{{
-		Patterns: []string{"needed by*not found (try using -rpath"},
-		Cause:    "the linker does not find a shared library's own dependency",
-	}},
+	Fix:      "give the link -Wl,-rpath-link with the dependency's folder; for the driver, link -lcuda from the stubs folder",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -13,14 +13,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// ShadowedLibrary is the rule shadowed-library.
 var ShadowedLibrary = rule.Rule{
 	Name: "shadowed-library",
 	Summary: "Names a CUDA library by its path when an older one, earlier on the search path, hides it and lacks a symbol. " +
 		"The order of -L stays as it is.",
 	Symptoms: []string{"undefined reference to `cudaGetDeviceProperties_v2'", "undefined reference to `__cudaPopCallConfiguration'"},
-	CMake:    "find_package(CUDAToolkit), and link CUDA::cudart and its like, which are full paths, instead of bare names",
-	Make:     "name the library by its full path, or remove the old toolkit",
+	Fix:      "name the library by its full path, or remove the old toolkit",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

@@ -14,18 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// StaticCUDA is the rule static-cuda.
 var StaticCUDA = rule.Rule{
 	Name: "static-cuda",
 	Summary: "Takes -static or -static-pie out of a link that uses CUDA, because a static program cannot load the GPU driver. " +
 		"The compiler's runtimes and the user's archives stay static. If the program uses no CUDA, the shared CUDA library goes instead.",
 	Symptoms: []string{"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)"},
-	CMake:    "replace -static by -static-libgcc -static-libstdc++ in target_link_options, find_package(CUDAToolkit), and link CUDA::cudart_static",
-	Make:     "replace -static by -static-libgcc -static-libstdc++ (if nvcc links, by -Xcompiler -static-libgcc,-static-libstdc++), and name archives by their paths",
-	Clues: []rule.Clue{{
-		Patterns: []string{"error*attempted static link of dynamic object", "ld: attempted static link of dynamic object"},
-		Cause:    "the link has -static, and CUDA needs shared libraries",
-	}},
+	Fix:      "replace -static by -static-libgcc -static-libstdc++ (for nvcc, behind -Xcompiler), and name archives by their paths",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

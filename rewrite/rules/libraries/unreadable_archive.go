@@ -12,17 +12,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// UnreadableArchive is the rule unreadable-archive.
 var UnreadableArchive = rule.Rule{
 	Name:     "unreadable-archive",
 	Summary:  "Gives nvcc a full copy of a thin archive, and passes a linker script named .a to the host linker only.",
 	Symptoms: []string{"nvlink fatal   : Could not open input file 'libgpu.a'", "nvlink fatal   : elfLink internal error"},
-	CMake:    "build ordinary archives: take T out of CMAKE_CXX_ARCHIVE_CREATE; link the archives that a script names",
-	Make:     "take T out of ARFLAGS and delete the thin archive; name the archives that a script names",
-	Clues: []rule.Clue{{
-		Patterns: []string{"nvlink fatal*Could not open input file", "nvlink fatal*elfLink internal error"},
-		Cause:    "nvlink was given a thin archive, an empty one, or a linker script",
-	}},
+	Fix:      "build ordinary archives, without ar's T, and name the archives that a script names",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,

@@ -12,17 +12,11 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// WrongProcessor is the rule wrong-processor.
 var WrongProcessor = rule.Rule{
 	Name:     "wrong-processor",
 	Summary:  "Explains a library that is for another processor. If it only hides the right one from lld, names that one by its path.",
 	Symptoms: []string{"skipping incompatible libcudart.so when searching for -lcudart", "is incompatible with elf64-x86-64", "file in wrong format"},
-	CMake:    "set CUDAToolkit_ROOT to a toolkit that has the target's libraries, in the toolchain file",
-	Make:     "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
-	Clues: []rule.Clue{{
-		Patterns: []string{"error*file in wrong format", "error*is incompatible with elf"},
-		Cause:    "an input was built for another processor",
-	}},
+	Fix:      "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -13,18 +13,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// LoaderPath is the rule loader-path.
 var LoaderPath = rule.Rule{
 	Name:     "loader-path",
 	Summary:  "Explains a library that the loader does not find: it is installed off the loader's path, the run path led to a build folder that is gone, or it is not installed.",
 	Symptoms: []string{"libnvrtc.so.12: cannot open shared object file: No such file or directory"},
-	CMake:    "set_target_properties(app PROPERTIES BUILD_RPATH DIR INSTALL_RPATH DIR), where DIR is the library's folder, or $ORIGIN if it lies beside the file",
-	Make:     "add -Wl,-rpath,DIR to LDFLAGS, where DIR is the library's folder, or '$$ORIGIN' if it lies beside the file",
-	Clues: []rule.Clue{{
-		Patterns: []string{"cannot open shared object file"},
-		Cause:    "that library is off the loader's path, or only another version of it is installed",
-		Fix:      "put its folder on LD_LIBRARY_PATH; linkshim explain FILE searches for it",
-	}},
+	Fix:      "link with -Wl,-rpath,DIR, where DIR is the library's folder, or $ORIGIN if it lies beside the file",
 
 	Stages:    evidence.OnFile | evidence.OnOutput,
 	CheckFile: checkLoaderPath,

@@ -10,18 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// MissingDriver is the rule missing-driver.
 var MissingDriver = rule.Rule{
 	Name:     "missing-driver",
 	Summary:  "Explains a file that needs the NVIDIA driver's library on a machine where the loader finds none.",
 	Symptoms: []string{"libcuda.so.1: cannot open shared object file: No such file or directory"},
-	CMake:    "run it on a machine with the driver; if it calls only the runtime, take CUDA::cuda_driver out of target_link_libraries",
-	Make:     "run it on a machine with the driver; if it calls only the runtime, take -lcuda off the link line",
-	Clues: []rule.Clue{{
-		Patterns: []string{"libcuda.so.1: cannot open shared object", "libnvidia-ml.so.1: cannot open shared object"},
-		Cause:    "the NVIDIA driver is not installed, or the container has no GPU",
-		Fix:      "install the driver; a container needs docker run --gpus all",
-	}},
+	Fix:      "run it on a machine with the driver; if it calls only the runtime, take -lcuda off the link line",
 
 	Stages:    evidence.OnFile | evidence.OnOutput,
 	CheckFile: checkMissingDriver,

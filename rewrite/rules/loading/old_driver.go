@@ -10,22 +10,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// OldDriver is the rule old-driver.
 var OldDriver = rule.Rule{
 	Name: "old-driver",
 	Summary: "Explains a function that the toolkit's headers have and the installed driver lacks. " +
 		"The toolkit's stub would link, and the program could not load with that driver.",
 	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'", "CUDA driver version is insufficient for CUDA runtime version"},
-	CMake:    "upgrade the driver, or set CUDAToolkit_ROOT to an older toolkit, in a fresh build folder; with the CUDA language enabled, set CMAKE_CUDA_COMPILER to its nvcc instead",
-	Make:     "upgrade the driver, or build with an older toolkit",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"CUDA driver version is insufficient", "NVIDIA driver on your system is too old",
-			"PTX was compiled with an unsupported toolchain",
-		},
-		Cause: "the NVIDIA driver is absent, or older than the CUDA release that built the program",
-		Fix:   "upgrade the driver, or use a build for an older CUDA",
-	}},
+	Fix:      "upgrade the driver, or build with an older toolkit",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,

@@ -13,19 +13,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// StubRunPath is the rule stub-run-path.
 var StubRunPath = rule.Rule{
 	Name:     "stub-run-path",
 	Summary:  "Notes a run path that leads to a stub under the driver's own name, which hides the real driver on a machine with a GPU.",
 	Symptoms: []string{"CUDA driver is a stub library (when the program runs)"},
 	Cost:     "the program no longer starts on a machine without a driver",
-	CMake:    "remove libcuda.so.1 from the stubs folder; or keep that folder out of BUILD_RPATH and INSTALL_RPATH, give it to -L, and list(APPEND CMAKE_<LANG>_IMPLICIT_LINK_DIRECTORIES STUBS) for the language that links",
-	Make:     "give the stubs folder to -L or -rpath-link, never to -rpath",
-	Clues: []rule.Clue{{
-		Patterns: []string{"CUDA driver is a stub library"},
-		Cause:    "the loader found the toolkit's stub in the driver's place",
-		Fix:      "take the stubs folder off LD_LIBRARY_PATH and the run path",
-	}},
+	Fix:      "give the stubs folder to -L or -rpath-link, never to -rpath",
 
 	Stages:    evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.AnyLink,

@@ -10,17 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// UndefinedSymbol is the rule undefined-symbol.
 var UndefinedSymbol = rule.Rule{
 	Name:     "undefined-symbol",
 	Summary:  "Names the symbols and symbol versions that a file lacks, where no other rule knows the cause.",
 	Symptoms: []string{"undefined symbol: launch_kernel"},
-	CMake:    "add the source or the library that defines it to the target; target_link_options(app PRIVATE LINKER:-z,defs) shows such symbols at the link",
-	Make:     "add the object or the library that defines it to the link; -Wl,-z,defs shows such symbols there",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined symbol: "},
-		Cause:    "the file was linked without the object or the library that defines that symbol",
-	}},
+	Fix:      "link the object or the library that defines it; -Wl,-z,defs shows such symbols at the link",
 
 	Stages:    evidence.OnFile,
 	CheckFile: checkUndefinedSymbol,

@@ -14,14 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// UnloadableProgram is the rule unloadable-program.
 var UnloadableProgram = rule.Rule{
 	Name: "unloadable-program",
 	Summary: "Adds what a program's shared libraries need and lack, where the linker lets that pass and the loader then refuses the program. " +
 		"A symbol that is only looked up when it is called gets a note.",
 	Symptoms: []string{"symbol lookup error: libgpu.so: undefined symbol: __cudaRegisterFatBinary"},
-	CMake:    "link the shared library itself with the CUDA libraries that it uses",
-	Make:     "link the shared library itself with the CUDA libraries that it uses; -Wl,-z,defs there shows which",
+	Fix:      "link the shared library itself with the CUDA libraries that it uses; -Wl,-z,defs there shows which",
 
 	Stages: evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,

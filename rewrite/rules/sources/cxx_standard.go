@@ -16,17 +16,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// CXXStandard is the rule cxx-standard.
 var CXXStandard = rule.Rule{
 	Name:     "cxx-standard",
 	Summary:  "Raises the C++ standard to the one that a header's #error asks for.",
 	Symptoms: []string{"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.", "#error C++17 or later compatible compiler is required to use PyTorch."},
-	CMake:    "set CMAKE_CUDA_STANDARD and CMAKE_CXX_STANDARD to that standard, and remove -std from the flags",
-	Make:     "change -std to that standard, for every source",
-	Clues: []rule.Clue{{
-		Patterns: []string{"#error*requires at least C++", "#error*C++* or later", "#error* need C++"},
-		Cause:    "a header refuses the C++ standard that the build asks for",
-	}},
+	Fix:      "compile every source of the project with that standard",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

@@ -14,23 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// FrameworkMismatch is the rule framework-mismatch.
 var FrameworkMismatch = rule.Rule{
 	Name: "framework-mismatch",
 	Summary: "Explains a module that was compiled for another build of its framework than the installed one: a function has other parameters or is gone, " +
 		"or the framework was built without CUDA.",
 	Symptoms: []string{"undefined symbol: _ZN3c104cuda9SetDeviceEi", "libtorch_cuda.so: cannot open shared object file: No such file or directory"},
-	CMake:    "configure a fresh build folder against the installed framework",
-	Make:     "delete the old objects, and build against the installed framework",
-	Clues: []rule.Clue{{
-		Patterns: []string{"undefined symbol: _ZN"},
-		Cause:    "the module was built for another release of its framework than the installed one",
-		Fix:      "build it from clean against the installed framework; linkshim explain FILE shows both signatures",
-	}, {
-		Patterns: []string{"_cuda*.so: cannot open shared object"},
-		Cause:    "the installed framework was built without CUDA, or is not imported first",
-		Fix:      "install the framework's CUDA build, and import it before the module",
-	}},
+	Fix:      "delete the old objects, and build against the installed framework",
 
 	Stages:    evidence.OnFile | evidence.OnOutput,
 	CheckFile: checkFrameworkMismatch,

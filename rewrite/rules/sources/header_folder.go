@@ -15,23 +15,12 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// HeaderFolder is the rule header-folder.
 var HeaderFolder = rule.Rule{
 	Name: "header-folder",
 	Summary: "Adds the folder of a CUDA header that a compile does not find: an -I leads nowhere, or the header is in a folder of its own, " +
 		"as Thrust is from CUDA 13. The link then takes its libraries from the same toolkit. A header that is not installed is explained.",
 	Symptoms: []string{"fatal error: cuda_runtime.h: No such file or directory", "fatal error: 'thrust/complex.h' file not found", "fatal error: cublas_v2.h: No such file or directory"},
-	CMake:    "find_package(CUDAToolkit), and link CUDA::cudart, which brings its header folders",
-	Make:     "set the makefile's variable for the toolkit to its root, or add the folder with -I",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"error*cuda_runtime*.h*No such file", "error* cuda.h: No such file", "error*cublas*.h*No such file",
-			"error*cusparse*.h*No such file", "error*curand*.h*No such file", "error*cudnn*.h*No such file",
-			"error*nccl.h*No such file", "error*thrust/*No such file", "error*cub/*No such file", "error*nv/target*No such file",
-			"error*cuda_runtime*.h*not found", "error*thrust/*not found",
-		},
-		Cause: "no -I leads to that CUDA header, or the package that has it is not installed",
-	}},
+	Fix:      "point the build at the toolkit's root, or add the header's folder with -I",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

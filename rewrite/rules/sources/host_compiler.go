@@ -17,7 +17,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// HostCompiler is the rule host-compiler.
 var HostCompiler = rule.Rule{
 	Name: "host-compiler",
 	Summary: "Gives nvcc an installed host compiler that fits, if the default is too new for the toolkit or too old for the C++ standard, " +
@@ -27,19 +26,7 @@ var HostCompiler = rule.Rule{
 		"nvcc fatal   : Failed to preprocess host compiler properties.",
 		"nvcc warning : The -std=c++20 flag is not supported with the configured host compiler. Flag will be ignored.",
 	},
-	CMake:      "set CMAKE_CUDA_HOST_COMPILER, in a fresh build folder",
-	Make:       "add -ccbin g++-N to nvcc's flags",
-	Setuptools: "PyTorch passes the compiler in CC to nvcc, so set CC and CXX to one that fits",
-	Clues: []rule.Clue{{
-		Patterns: []string{"error*unsupported GNU version", "error*unsupported clang version"},
-		Cause:    "the host compiler is too new for the toolkit",
-	}, {
-		Patterns: []string{"nvcc fatal*Failed to preprocess host compiler"},
-		Cause:    "nvcc's host compiler is not installed",
-	}, {
-		Patterns: []string{"flag is not supported with the configured host compiler"},
-		Cause:    "the host compiler is too old for the C++ standard",
-	}},
+	Fix: "give every nvcc command a host compiler that fits, with -ccbin",
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccStep,

@@ -12,18 +12,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// HostLTO is the rule host-lto.
 var HostLTO = rule.Rule{
 	Name: "host-lto",
 	Summary: "Takes nvcc's objects out of the host compiler's link-time optimisation, which cannot merge two of them: " +
 		"by the same recompile as for -fPIC, or with -fno-lto if every object also holds machine code.",
 	Symptoms: []string{"Error: symbol `fatbinData' is already defined"},
-	CMake:    "give CUDA sources -Xcompiler=-fno-lto, or keep -flto out of their flags",
-	Make:     "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
-	Clues: []rule.Clue{{
-		Patterns: []string{"rror: symbol*fatbinData*already defined"},
-		Cause:    "-flto reached the host compiler for a CUDA source",
-	}},
+	Fix:      "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -9,17 +9,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// LinkedNvcc is the rule linked-nvcc.
 var LinkedNvcc = rule.Rule{
 	Name:     "linked-nvcc",
 	Summary:  "Runs nvcc by its real path. Started through a symbolic link, it looks for its profile beside the link, and then finds none of its parts.",
 	Symptoms: []string{"sh: 1: cicc: not found", "fatal error: cuda_runtime.h: No such file or directory"},
-	CMake:    "set CMAKE_CUDA_COMPILER, or CUDA_NVCC_EXECUTABLE for FindCUDA, to nvcc's real path",
-	Make:     "put the toolkit's bin folder on PATH, or name nvcc by its real path",
-	Clues: []rule.Clue{{
-		Patterns: []string{"cicc: not found", "cicc: command not found"},
-		Cause:    "nvcc was started through a symbolic link, or its toolkit is incomplete",
-	}},
+	Fix:      "put the toolkit's bin folder on PATH, or name nvcc by its real path",
 
 	Stages:         evidence.AfterFailure,
 	Scope:          evidence.NvccStep,

@@ -6,19 +6,13 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NoPIE is the rule no-pie.
 var NoPIE = rule.Rule{
 	Name: "no-pie",
 	Summary: "Offers -no-pie for a program that holds prebuilt position-dependent code. " +
 		"It is applied at once where it replaces -static, which meant the same.",
 	Symptoms: []string{"relocation R_X86_64_32 against `.rodata' can not be used when making a PIE object; recompile with -fPIE"},
 	Cost:     "the program's own code is no longer placed at a random address",
-	CMake:    "get a position-independent build of the library, or target_link_options(app PRIVATE -no-pie)",
-	Make:     "get a position-independent build of the library, or add -no-pie to LDFLAGS (if nvcc links, -Xcompiler -no-pie)",
-	Clues: []rule.Clue{{
-		Patterns: []string{"can not be used when making a PIE object"},
-		Cause:    "a prebuilt object is not position-independent, and the compiler makes such programs by default",
-	}},
+	Fix:      "get a position-independent build of the library, or link with -no-pie (for nvcc, -Xcompiler -no-pie)",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

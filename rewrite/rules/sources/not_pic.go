@@ -9,19 +9,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// NotPIC is the rule not-pic.
 var NotPIC = rule.Rule{
 	Name: "not-pic",
 	Summary: "Compiles an nvcc object or device link again with -fPIC, into a private place, when the output needs position-independent code. " +
 		"That takes a compile that nvcc-shim has seen, and that still gives the very same object; otherwise it explains.",
-	Symptoms:   []string{"relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
-	CMake:      "set POSITION_INDEPENDENT_CODE ON for the target that holds the object",
-	Make:       "add -Xcompiler -fPIC to nvcc's flags, for the device link too",
-	Setuptools: "add \"-Xcompiler\", \"-fPIC\" to nvcc's flags for the objects in extra_objects",
-	Clues: []rule.Clue{{
-		Patterns: []string{"can not be used when making a shared object", "cannot be used against*recompile with -fPIC"},
-		Cause:    "an object of a shared library was compiled without -fPIC",
-	}},
+	Symptoms: []string{"relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
+	Fix:      "compile the object with -Xcompiler -fPIC, and its device link too",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -11,7 +11,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// RemovedName is the rule removed-name.
 var RemovedName = rule.Rule{
 	Name: "removed-name",
 	Summary: "Defines a name that a release of CUDA has removed, where a macro gives its old meaning exactly: the cudaThread functions and some constants. " +
@@ -20,29 +19,7 @@ var RemovedName = rule.Rule{
 		`error: identifier "cudaThreadSynchronize" is undefined`, `error: class "cudaDeviceProp" has no member "clockRate"`,
 		"error: texture is not a template", "fatal error: helper_cuda.h: No such file or directory",
 	},
-	CMake: "write the replacement in the source, or define the old name as the new with add_compile_definitions",
-	Make:  "write the replacement in the source, or define the old name as the new with -D in the compiler's flags",
-	Clues: []rule.Clue{{
-		Patterns: []string{"error*cudaThread*is undefined", "error*cudaThread*not declared", "error*implicit declaration*cudaThread"},
-		Cause:    "CUDA 13 removed the cudaThread functions",
-		Fix:      "write cudaDeviceSynchronize for cudaThreadSynchronize, cudaDeviceReset for cudaThreadExit, and so on",
-	}, {
-		Patterns: []string{"error*cudaDeviceProp*has no member", "error*no member named*cudaDeviceProp"},
-		Cause:    "CUDA 13 removed that member of cudaDeviceProp",
-		Fix:      "ask cudaDeviceGetAttribute for the value, or build with CUDA 12",
-	}, {
-		Patterns: []string{"error*texture is not a template", "error*cudaBindTexture*undefined"},
-		Cause:    "CUDA 12 removed texture references",
-		Fix:      "use texture objects, or build with CUDA 11",
-	}, {
-		Patterns: []string{"error*__shfl*is undefined", "error*without '.sync' is not supported"},
-		Cause:    "warp functions without _sync do not exist for sm_70 and later",
-		Fix:      "call the _sync form, with the mask of the threads that take part",
-	}, {
-		Patterns: []string{"error*helper_cuda.h*No such file", "error*helper_functions.h*No such file"},
-		Cause:    "the samples' headers are no longer part of the toolkit",
-		Fix:      "add the folder Common of github.com/NVIDIA/cuda-samples with -I",
-	}},
+	Fix: "write the replacement in the source",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,

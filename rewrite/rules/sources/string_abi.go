@@ -13,20 +13,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// StringABI is the rule string-abi.
 var StringABI = rule.Rule{
 	Name:     "string-abi",
 	Summary:  "Explains a function that is defined with one std::string ABI and called with the other.",
 	Symptoms: []string{"undefined reference to `run(std::string const&)'", "undefined reference to `run(std::__cxx11::basic_string<char, ...> const&)'"},
-	CMake:    "add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=N), with the prebuilt library's N",
-	Make:     "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
-	Clues: []rule.Clue{{
-		Patterns: []string{
-			"undefined symbol: _Z*__cxx11", "undefined symbol: _Z*RKSs", "undefined symbol: _Z*ESs",
-			"undefined reference*__cxx11::basic_string", "undefined reference*std::string",
-		},
-		Cause: "the caller and the library may use different std::string ABIs, or be of different releases",
-	}},
+	Fix:      "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,

@@ -10,13 +10,11 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// TemplateKernel is the rule template-kernel.
 var TemplateKernel = rule.Rule{
 	Name:     "template-kernel",
 	Summary:  "Explains a template kernel that is launched from another file than its definition, which CUDA 13 no longer links by default.",
 	Symptoms: []string{"undefined reference to `void fill<int>(int*)'", "hidden symbol `_Z4fillIiEvPT_' isn't defined"},
-	CMake:    "string(APPEND CMAKE_CUDA_FLAGS \" -static-global-template-stub=false\") right after project(), so that it reaches the target that defines the kernel too",
-	Make:     "add -static-global-template-stub=false to nvcc's flags",
+	Fix:      "add -static-global-template-stub=false to nvcc's flags",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
