@@ -1,4 +1,4 @@
-// Command linkshim turns the shims on, and shows what they did.
+// Command linkshim runs a build with its repairs, explains failures, and shows what was done.
 package main
 
 import (
@@ -24,17 +24,21 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() {
 	root := &cobra.Command{
 		Use:     "linkshim",
-		Short:   "Repair broken CUDA links without editing the build",
+		Short:   "Repair and explain broken CUDA builds, without editing the project",
 		Version: version,
-		Long: "linkshim stands in front of nvcc, gcc, clang and ld. It repairs what is provably wrong with a\n" +
-			"CUDA link, shows the diff, and leaves every build that works alone.",
-		Example: `  linkshim run -- make                  one build with the shims
-  eval "$(linkshim env)"                all builds in this shell
-  linkshim log                          what was repaired, and how to fix it for good`,
+		Long: "linkshim stands in front of nvcc, gcc, clang and ld. It repairs the compiles and links of a CUDA\n" +
+			"build that are provably wrong, shows each change, and explains what it cannot repair. It also says\n" +
+			"why a program or a Python module does not load. A build that works is left alone.",
+		Example: `  linkshim run -- pip install .                build, with repairs
+  linkshim log --last                          how to make those repairs permanent
+  linkshim run --check -- make                 fail in CI if anything needs a repair
+  linkshim explain -- python -c 'import ext'   why something does not load
+  linkshim doctor                              check this machine before a build`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), envCommand(), pathCommand(), cmakeCommand(), explainCommand(), logCommand(), doctorCommand(), rulesCommand())
+	root.AddCommand(runCommand(), explainCommand(), logCommand(), doctorCommand(), rulesCommand())
+	root.AddCommand(envCommand(), pathCommand(), cmakeCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

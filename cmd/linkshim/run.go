@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -8,69 +10,85 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/runs"
 	"github.com/linkshim/linkshim/internal/settings"
 )
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run -- COMMAND...",
-		Short: "Run one command, with every compiler and linker that it starts behind linkshim",
-		Long: "run ends as the command does. If linkshim has repaired or found anything, it then prints a summary.\n" +
+		Use:   "run [--check [--accept RULES]] -- COMMAND...",
+		Short: "Run a build, and repair what can be repaired",
+		Long: "run puts linkshim in front of every compiler and linker that the command starts, and ends as the\n" +
+			"command does. If it has repaired or found anything, or if a build has failed, it then says so.\n" +
 			"It does not start the command if a LINKSHIM_ setting cannot be read.",
-		Example:               "  linkshim run -- make -j8\n  linkshim run -- pip install .",
+		Example:               "  linkshim run -- pip install .\n  linkshim run --check --accept retired-arch -- make -j8",
 		Args:                  needsCommand,
 		DisableFlagsInUseLine: true,
-		RunE:                  func(_ *cobra.Command, args []string) error { return runBuild(args) },
 	}
 	cmd.Flags().SetInterspersed(false)
+	check := checkFlags(cmd, "let the build finish, and then exit with 1 if there are findings")
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return runBuild(args, check) }
 	return cmd
 }
 
-func runBuild(words []string) error {
+func runBuild(words []string, check *check) error {
 	chosen, complaints := settings.Load(os.Getenv)
 	if len(complaints) > 0 {
 		return fmt.Errorf("%s; the command was not run", strings.Join(lists.Map(complaints, settings.Complaint.Fault), "; "))
 	}
-	env, err := activate.Activated(process.OwnEnvironment())
-	if err != nil {
-		fmt.Fprint(os.Stderr, report.Line("running without the shims: %v", err))
+	env, trouble := activate.Activated(process.OwnEnvironment())
+	if check.isOn && chosen.Mode == settings.Off {
+		trouble = errors.New("LINKSHIM_MODE is off")
 	}
 	spec, err := activate.Program(words, env)
 	if err != nil {
 		return cannotStart(err)
 	}
-	if hasOuterRun := runs.Joined(chosen.Run) != nil; hasOuterRun || chosen.Mode == settings.Off {
+	if !check.isOn && trouble == nil && (report.OpenRun(chosen.Run) != nil || chosen.Mode == settings.Off) {
 		return cannotStart(spec.Exec())
 	}
-	run, err := runs.Begin(words, !chosen.NoJournal)
-	if err != nil { // the build matters more than its summary
+	var run *report.Run
+	if trouble == nil {
+		run, trouble = report.BeginRun(words[0], chosen.Journal, !chosen.NoJournal)
+	}
+	if trouble != nil && check.isOn {
+		return fmt.Errorf("nothing can be checked, so the command was not run: %w", trouble)
+	} else if trouble != nil { // the build matters more than we do
+		fmt.Fprint(os.Stderr, report.Line("running without a summary, and perhaps without repairs: %v", trouble))
 		return cannotStart(spec.Exec())
 	}
 	spec.Env = spec.Env.With(settings.RunVariable, run.Folder)
-	ending, err := process.Attend(spec, 1, 2)
-	hasFailed := ending.Exited() && ending.ExitStatus() != 0
-	events := run.Events()
-	text := report.Closing(events, run.FailedProbes(), hasFailed, chosen.Quiet)
-	if chosen.NoJournal {
-		run.Remove()
-	}
+	ending, err := process.Attend(spec)
 	if err != nil {
+		run.End()
 		return cannotStart(err)
 	}
-	if isUnderGitHubActions() {
-		text += report.Annotations(events)
+	record := run.Record()
+	text := record.Summary(chosen.Quiet)
+	if ending.Exited() && ending != 0 && len(record.With(report.Unrepaired)) == 0 {
+		text += causeOfFailure(words, record)
 	}
-	process.Write(2, []byte(text))
-	process.EndAs(ending)
-	return nil
+	process.Write(2, []byte(text+annotations(record.Events)))
+	hasCompiled := run.HasCompiled()
+	run.End()
+	if !check.isOn || ending != 0 {
+		process.EndAs(ending)
+	}
+	if !hasCompiled { // a build that was up to date is as good as the run that made it
+		record, err = report.Last(run.Journal, projectOf(run.Dir))
+	}
+	return cmp.Or(err, check.judge(record, true))
 }
 
-func isUnderGitHubActions() bool {
-	return strings.EqualFold(strings.TrimSpace(os.Getenv("GITHUB_ACTIONS")), "true")
+// causeOfFailure is for a failed build in which no command was left unrepaired.
+func causeOfFailure(words []string, record report.Record) string {
+	if causes := record.Run.ProbeCauses(); causes != "" || len(record.With(report.Refused)) > 0 {
+		return causes
+	}
+	return diagnose.AfterRun(words, process.OwnEnvironment(), record.Run.Folder, record.Run.Time)
 }
 
 func cannotStart(err error) error {

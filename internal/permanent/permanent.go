@@ -1,8 +1,9 @@
-// Package permanent says how to make a command's repairs part of the project, in its build system's terms.
+// Package permanent says how to make a command's repairs part of the project: what to write in its
+// build system's terms, and where. Both follow from a repair's edit.
 package permanent
 
 import (
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,165 +20,169 @@ type Fix struct {
 	Text string             `json:"text"`
 }
 
-// Of returns the permanent fixes of a command's repairs: first the edit with the command's own flags,
-// where flags are enough, and then what each rule advises.
-func Of(e *report.Event) (fixes []Fix) {
-	systems := []report.BuildSystem{e.BuildSystem}
+// build is a command, with the build system that is taken to have issued it.
+type build struct {
+	*report.Event
+	system report.BuildSystem
+}
+
+func buildsOf(e *report.Event) []build {
 	if e.BuildSystem == "" {
-		systems = []report.BuildSystem{report.CMake, report.Make}
+		return []build{{e, report.CMake}, {e, report.Make}}
 	}
-	for _, system := range systems {
-		edit := editFor(system, e)
-		if edit != "" {
-			fixes = append(fixes, Fix{system, edit})
-		}
-		for _, f := range e.Findings() {
-			if f.RunPath != "" {
-				fixes = append(fixes, Fix{system, "so that it loads without LD_LIBRARY_PATH, also " + addRunPath(system, e, f.RunPath)})
-			}
-			if text := adviceOf(f, system, edit != ""); text != "" {
-				fixes = append(fixes, Fix{system, text})
-			}
-		}
-	}
-	return lists.Distinct(fixes)
+	return []build{{e, e.BuildSystem}}
 }
 
-func adviceOf(f rewrite.Finding, system report.BuildSystem, hasEdit bool) string {
-	rule, _ := rewrite.Lookup(f.Rule)
-	isCovered := hasEdit && isFlagsAlone(f)
-	if isCovered || (system != report.Make && f.Fix != "") {
-		return ""
+// Fixes returns the permanent fixes of a command's repairs.
+func Fixes(e *report.Event) (fixes []Fix) {
+	for _, b := range buildsOf(e) {
+		for _, text := range b.fixes() {
+			fixes = append(fixes, Fix{b.system, text})
+		}
 	}
-	return rule.Fix
+	return lists.Without(lists.Distinct(fixes), func(f Fix) bool { return f.Text == "" })
 }
 
-// isFlagsAlone is false for a repair that needs a file to be made, or another tool.
-func isFlagsAlone(f rewrite.Finding) bool {
+func (b build) fixes() (texts []string) {
+	var edits []rewrite.Finding
+	for _, f := range b.Findings() {
+		rule, _ := rewrite.Lookup(f.Rule)
+		switch setting := b.setting(f); {
+		case setting != "":
+			texts = append(texts, setting)
+		case f.Fix != "": // the finding has its own advice
+		case len(f.Steps) == 0 && !changesTool(f) && len(f.Removed)+len(f.Added) > 0:
+			edits = append(edits, f)
+		default:
+			texts = append(texts, rule.Fix)
+		}
+		if f.RunPath != "" {
+			texts = append(texts, "so that it loads without LD_LIBRARY_PATH, also "+b.addRunPath(f.RunPath))
+		}
+	}
+	change := report.ChangeOf(edits)
+	if len(edits) == len(b.Repairs) {
+		change = b.NetChange()
+	}
+	return append([]string{b.edit(slices.Concat(change.Removed...), slices.Concat(change.Added...))}, texts...)
+}
+
+func changesTool(f rewrite.Finding) bool {
 	words := slices.Concat(f.Added...)
-	namesTool := len(words) == 1 && command.GrammarOf(words[0]) != 0
-	return f.Fix == "" && len(f.Steps) == 0 && !namesTool && len(f.Removed)+len(words) > 0
+	return len(words) == 1 && command.GrammarOf(words[0]) != 0
 }
 
-// editFor returns the edit of the build file that gives the repaired command, or "".
-func editFor(system report.BuildSystem, e *report.Event) string {
-	change := e.NetChange()
-	if !lists.All(e.Repairs, isFlagsAlone) {
-		change = report.ChangeOf(lists.Filter(e.Repairs, isFlagsAlone))
-	}
-	removed, added := slices.Concat(change.Removed...), slices.Concat(change.Added...)
-	isLink := e.Step == command.Link.String()
-	// CMake writes most of a compile's flags itself, from variables that each rule names.
-	if len(removed)+len(added) == 0 || (system == report.CMake && !isLink) {
-		return ""
-	}
+func (b build) isNvcc() bool { return command.GrammarOf(b.Tool) == command.Nvcc }
+
+func (b build) mentions(text string) bool {
+	return slices.ContainsFunc(b.Before, func(word string) bool { return strings.Contains(word, text) })
+}
+
+// isFindCUDA goes by the names that CMake's older module gives to its objects.
+func (b build) isFindCUDA() bool { return b.system == report.CMake && b.mentions("_generated_") }
+
+func (b build) isPyTorch() bool {
+	return b.system == report.TorchLoad || (b.system == report.Setuptools && (b.mentions("-DTORCH_") || b.mentions("-ltorch")))
+}
+
+// edit says how to take words out of the build's flags, and put others in.
+func (b build) edit(removed, added []string) string {
 	var parts []string
 	if len(removed) > 0 {
 		parts = append(parts, "remove "+quote.Words(removed...)+" from the flags")
 	}
-	if len(added) > 0 && isLink {
-		parts = append(parts, addToLink(system, e, added))
+	// A probe that links has still taken the flags of a compile.
+	if len(added) > 0 && b.Step == command.Link.String() && !b.Probe {
+		parts = append(parts, b.addToLink(added))
 	} else if len(added) > 0 {
-		parts = append(parts, addToCompile(system, command.GrammarOf(e.Tool) == command.Nvcc, added))
+		parts = append(parts, b.addToCompile(added))
 	}
 	return strings.Join(parts, ", and ")
 }
 
-func addToCompile(system report.BuildSystem, isNvcc bool, words []string) string {
-	switch {
-	case system == report.Setuptools && isNvcc:
-		return "add " + pythonList(words) + ` to nvcc's flags in setup.py (for a CUDAExtension, extra_compile_args["nvcc"])`
-	case system == report.Setuptools:
-		return "add " + pythonList(words) + " to the extension's extra_compile_args in setup.py"
-	case system == report.Meson && isNvcc:
-		return "add to the target in meson.build: cuda_args: " + mesonList(words)
-	case system == report.Meson:
-		return "add " + mesonList(words) + " to the target's c_args or cpp_args in meson.build"
-	case system == report.Cargo:
-		return "add to the cc::Build in build.rs: " + join(words, "", func(word string) string { return ".flag(" + rustString(word) + ")" })
-	case system == report.Cgo:
-		return "add above import \"C\": // #cgo CPPFLAGS: " + quote.Words(words...)
-	case isNvcc:
-		return "add to nvcc's flags: " + makeWords(words)
+func (b build) addToCompile(words []string) string {
+	choose := func(forNvcc, forHost string) string {
+		if b.isNvcc() {
+			return forNvcc
+		}
+		return forHost
 	}
-	return "add to the compiler's flags: " + makeWords(words)
+	switch b.system {
+	case report.CMake:
+		if b.isFindCUDA() && b.isNvcc() {
+			return "add before the targets: list(APPEND CUDA_NVCC_FLAGS " + join(words, " ", cmakeString) + ")"
+		}
+		language := choose("CUDA", "CXX")
+		if filepath.Ext(b.Source) == ".c" {
+			language = choose("CUDA", "C")
+		}
+		return "add after project(): string(APPEND CMAKE_" + language + "_FLAGS " + cmakeString(" "+quote.Words(words...)) + ")"
+	case report.Setuptools:
+		return "add to the extension's extra_compile_args in setup.py" + choose(`, under "nvcc": `, ": ") + pythonList(words)
+	case report.TorchLoad:
+		return "add to the call of load: " + choose("extra_cuda_cflags=", "extra_cflags=") + pythonList(words)
+	case report.Meson:
+		return "add to the target in meson.build: " + choose("cuda_args: ", "c_args or cpp_args: ") + mesonList(words)
+	case report.Cargo:
+		return "add to the cc::Build in build.rs: " + join(words, "", func(word string) string { return ".flag(" + rustString(word) + ")" })
+	case report.Cgo:
+		return `add above import "C": // #cgo CPPFLAGS: ` + quote.Words(words...)
+	}
+	return "add to " + choose("nvcc's", "the compiler's") + " flags: " + makeWords(words)
 }
 
-func addToLink(system report.BuildSystem, e *report.Event, words []string) string {
-	if command.GrammarOf(e.Tool) == command.LD && system != report.Make { // the others give their flags to a driver
+func (b build) addToLink(words []string) string {
+	if command.GrammarOf(b.Tool) == command.LD && b.system != report.Make { // the others give their flags to a driver
 		words = lists.Map(words, throughDriver)
 	}
-	switch system {
+	switch b.system {
 	case report.CMake:
-		return fmt.Sprintf("add target_link_libraries(%s PRIVATE %s), without PRIVATE if the target's other calls have no keyword", cmakeTarget(e), join(words, " ", cmakeWord))
+		call := "target_link_libraries(" + b.cmakeTarget() + " PRIVATE " + join(words, " ", cmakeLinkItem) + ")"
+		if b.isFindCUDA() { // its own calls have no keyword, and CMake allows no mix
+			return "add " + strings.Replace(call, " PRIVATE", " ${CUDA_LINK_LIBRARIES_KEYWORD}", 1)
+		}
+		return "add " + call + ", without PRIVATE if the target's other calls have no keyword"
 	case report.Setuptools:
 		return "add to the extension in setup.py, after what those lists hold: " + extensionArguments(words)
+	case report.TorchLoad: // it hands each item to a shell as it is
+		return "add to the call of load: extra_ldflags=" + pythonList(lists.Map(words, func(word string) string { return quote.Words(word) }))
 	case report.Meson:
 		return "add to the target in meson.build: link_args: " + mesonList(words)
 	case report.Cargo:
 		return "add to build.rs: " + join(words, " ", cargoInstruction)
 	case report.Cgo:
-		return "add above import \"C\": // #cgo LDFLAGS: " + quote.Words(words...)
+		return cgoLinkFlags(words)
 	}
 	return "add after the objects on the link line, as in LDLIBS += " + makeWords(words)
 }
 
-func addRunPath(system report.BuildSystem, e *report.Event, dir string) string {
-	switch grammar := command.GrammarOf(e.Tool); {
-	case system == report.Setuptools:
+func (b build) addRunPath(dir string) string {
+	switch {
+	case b.system == report.Setuptools:
 		return "add runtime_library_dirs=" + pythonList([]string{dir})
-	case grammar == command.Nvcc:
-		return addToLink(system, e, []string{"-Xlinker", "-rpath=" + dir})
-	case grammar == command.LD:
-		return addToLink(system, e, []string{"-rpath=" + dir})
+	case b.isNvcc():
+		return b.addToLink([]string{"-Xlinker", "-rpath=" + dir})
+	case command.GrammarOf(b.Tool) == command.LD:
+		return b.addToLink([]string{"-rpath=" + dir})
 	}
-	return addToLink(system, e, []string{"-Wl,-rpath," + dir})
+	return b.addToLink([]string{"-Wl,-rpath," + dir})
 }
 
-func throughDriver(word string) string {
-	if strings.HasPrefix(word, "-l") || strings.HasPrefix(word, "-L") {
-		return word
-	}
-	return "-Wl," + word
-}
-
-// cmakeTarget reads the target's name from the folder of its objects.
-func cmakeTarget(e *report.Event) string {
-	for _, word := range e.Before {
-		_, rest, _ := strings.Cut(word, "CMakeFiles/")
-		if name, _, found := strings.Cut(rest, ".dir/"); found {
-			return cmakeWord(name)
+// cmakeObjects reads the target's name, and its folder in the build tree, from the path of an object.
+func (b build) cmakeObjects() (dir, target string) {
+	for _, word := range b.Before {
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(b.Dir, word)
+		}
+		dir, rest, _ := strings.Cut(word, "/CMakeFiles/")
+		if target, _, found := strings.Cut(rest, ".dir/"); found && strings.HasSuffix(word, ".o") {
+			return dir, target
 		}
 	}
-	return "TARGET"
+	return b.Dir, "TARGET"
 }
 
-// extensionArguments keeps the words in their order, unless all are folders and libraries.
-func extensionArguments(words []string) string {
-	valuesOf := func(option string) []string {
-		options := lists.Filter(words, func(word string) bool { return strings.HasPrefix(word, option) })
-		return lists.Map(options, func(word string) string { return strings.TrimPrefix(word, option) })
-	}
-	dirs, libraries := valuesOf("-L"), valuesOf("-l")
-	if len(dirs)+len(libraries) < len(words) {
-		return "extra_link_args=" + pythonList(words)
-	}
-	var arguments []string
-	if len(dirs) > 0 {
-		arguments = append(arguments, "library_dirs="+pythonList(dirs))
-	}
-	if len(libraries) > 0 {
-		arguments = append(arguments, "libraries="+pythonList(libraries))
-	}
-	return strings.Join(arguments, ", ")
-}
-
-func cargoInstruction(word string) string {
-	instruction := "rustc-link-arg=" + word
-	if dir, isDir := strings.CutPrefix(word, "-L"); isDir {
-		instruction = "rustc-link-search=native=" + dir
-	} else if name, isLibrary := strings.CutPrefix(word, "-l"); isLibrary && !strings.HasPrefix(name, ":") {
-		instruction = "rustc-link-lib=" + name
-	}
-	return "println!(" + rustString(strings.NewReplacer("{", "{{", "}", "}}").Replace("cargo:"+instruction)) + ");"
+func (b build) cmakeTarget() string {
+	_, target := b.cmakeObjects()
+	return cmakeString(target)
 }

@@ -1,6 +1,8 @@
 package permanent
 
 import (
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,7 +12,7 @@ import (
 
 // Words as each build file's language takes them, so that a user's text stays text.
 
-func join(words []string, separator string, write func(string) string) string {
+func join[T any](words []T, separator string, write func(T) string) string {
 	return strings.Join(lists.Map(words, write), separator)
 }
 
@@ -18,11 +20,15 @@ func makeWords(words []string) string {
 	return strings.NewReplacer("$", "$$", "#", `\#`).Replace(quote.Words(words...))
 }
 
-// cmakeWord writes an item of target_link_libraries. CMake hands one that starts with a dash to the shell as it is.
-func cmakeWord(word string) string {
+// cmakeLinkItem writes an item of target_link_libraries. CMake hands one that starts with a dash to the shell as it is.
+func cmakeLinkItem(word string) string {
 	if strings.HasPrefix(word, "-") {
 		word = quote.Words(word)
 	}
+	return cmakeString(word)
+}
+
+func cmakeString(word string) string {
 	if !strings.ContainsAny(word, " \t\"\\$;#()'") {
 		return word
 	}
@@ -38,4 +44,66 @@ func mesonList(words []string) string {
 
 func rustString(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}
+
+func throughDriver(word string) string {
+	if strings.HasPrefix(word, "-l") || strings.HasPrefix(word, "-L") || filepath.IsAbs(word) {
+		return word
+	}
+	return "-Wl," + word
+}
+
+// extensionArguments keeps the words in their order, unless all are folders and libraries.
+func extensionArguments(words []string) string {
+	valuesOf := func(option string) []string {
+		options := lists.Filter(words, func(word string) bool { return strings.HasPrefix(word, option) })
+		return lists.Map(options, func(word string) string { return strings.TrimPrefix(word, option) })
+	}
+	dirs, libraries := valuesOf("-L"), valuesOf("-l")
+	if len(dirs)+len(libraries) < len(words) {
+		return "extra_link_args=" + pythonList(words)
+	}
+	var arguments []string
+	if len(dirs) > 0 {
+		arguments = append(arguments, "library_dirs="+pythonList(dirs))
+	}
+	if len(libraries) > 0 {
+		arguments = append(arguments, "libraries="+pythonList(libraries))
+	}
+	return strings.Join(arguments, ", ")
+}
+
+func cargoInstruction(word string) string {
+	instruction := "rustc-link-arg=" + word
+	if dir, isDir := strings.CutPrefix(word, "-L"); isDir {
+		instruction = "rustc-link-search=native=" + dir
+	} else if name, isLibrary := strings.CutPrefix(word, "-l"); isLibrary && !strings.HasPrefix(name, ":") {
+		instruction = "rustc-link-lib=" + name
+	}
+	return "println!(" + rustString(strings.NewReplacer("{", "{{", "}", "}}").Replace("cargo:"+instruction)) + ");"
+}
+
+// cgoLinkFlags writes the words in the forms that Go allows in a source: one option for the linker to
+// a word, no library behind -Wl, and no file whose name ends in a version.
+func cgoLinkFlags(words []string) string {
+	var flags []string
+	for _, word := range words {
+		parts := []string{word}
+		if list, isList := strings.CutPrefix(word, "-Wl,"); isList {
+			parts = lists.Map(strings.Split(strings.NewReplacer("-rpath,", "-rpath=", "-rpath-link,", "-rpath-link=").Replace(list), ","), throughDriver)
+		}
+		for _, part := range parts {
+			if dir, name := filepath.Split(part); !strings.HasPrefix(part, "-") && strings.Contains(name, ".so.") {
+				flags = append(flags, "-L"+dir+".", "-l:"+name)
+			} else {
+				flags = append(flags, part)
+			}
+		}
+	}
+	text := `add above import "C": // #cgo LDFLAGS: ` + quote.Words(flags...)
+	allowed := regexp.MustCompile(`^([^-]|-[lL]|-static|-fopenmp|-pthread|-Wl,(-rpath|-B|--(push|pop)-state|--(no-)?as-needed|--\w+-group))`)
+	if refused := lists.Without(flags, allowed.MatchString); len(refused) > 0 {
+		return "let Go take these flags with CGO_LDFLAGS_ALLOW=" + quote.Words(join(refused, "|", regexp.QuoteMeta)) + ", and " + text
+	}
+	return text
 }

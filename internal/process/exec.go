@@ -45,7 +45,7 @@ func StatusOf(err error) int {
 }
 
 // Write writes all of the text to a descriptor. Unlike os.Stderr, it survives a broken pipe.
-func Write(fd int, text []byte) {
+func Write(fd int, text []byte) (isWritten bool) {
 	for len(text) > 0 {
 		n, err := syscall.Write(fd, text)
 		switch {
@@ -54,27 +54,46 @@ func Write(fd int, text []byte) {
 		case errors.Is(err, syscall.EAGAIN):
 			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}, -1)
 		case !errors.Is(err, syscall.EINTR):
-			return
+			return false
 		}
 	}
+	return true
 }
 
-// takeDefaultAction sets Go's handler of a signal aside, and returns a function that puts it back.
-func takeDefaultAction(signal syscall.Signal) (restore func()) {
-	var action, old [4]uint64 // a zeroed action is SIG_DFL
-	swap := func() {
-		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
-		action = old
+// raise lets a signal take its default action on this process. Go's own handler would print
+// goroutines for SEGV, ABRT and QUIT.
+func raise(signal syscall.Signal) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	setAction := func(action, old *[4]uint64) {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(signal),
+			uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), 8, 0, 0)
 	}
-	swap()
-	return swap
+	var byDefault, handler [4]uint64 // a zeroed action is SIG_DFL
+	setAction(&byDefault, &handler)
+	_ = syscall.Tgkill(os.Getpid(), syscall.Gettid(), signal)
+	setAction(&handler, nil)
 }
 
 // Die ends this process by a signal, as the tool was ended.
 func Die(signal syscall.Signal) {
-	takeDefaultAction(signal)                            // Go's own handler would print goroutines for SEGV, ABRT and QUIT
 	_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // our core would overwrite the tool's
-	runtime.LockOSThread()
-	_ = syscall.Tgkill(os.Getpid(), syscall.Gettid(), signal)
+	raise(signal)
 	os.Exit(128 + int(signal))
+}
+
+// EndAs ends this process as another ended.
+func EndAs(status syscall.WaitStatus) {
+	if status.Signaled() {
+		Die(status.Signal())
+	}
+	os.Exit(status.ExitStatus())
+}
+
+// ShellStatus is the exit status that a shell gives for an ending.
+func ShellStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }

@@ -1,12 +1,23 @@
 package process
 
 import (
-	"bytes"
-	"errors"
+	"os"
+	"slices"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+)
+
+// MaxHeldBytes bounds the output of one run that is held back.
+const MaxHeldBytes = 16 << 20
+
+const (
+	// holdTime is how long a tool runs before its output is passed on. It may be a prompt.
+	holdTime = 3 * time.Second
+	// streamDelay is how long later output waits. The last words of a run that fails come just
+	// before its end, and so can still be dropped if the command is repaired.
+	streamDelay = 500 * time.Millisecond
 )
 
 // Audience is who a run's output is for.
@@ -17,6 +28,7 @@ const (
 	Original Audience = iota // the user: past the limit, it is passed on as it comes
 	Attempt                  // the user, if the run is kept: past the limit, it is dropped
 	Private                  // linkshim alone
+	live                     // the user, at once: past the limit, only its end is kept
 )
 
 // Result is a finished run. Its output is still held back, unless it ran long.
@@ -31,6 +43,7 @@ type Result struct {
 	CutShort bool
 
 	channels []*channel
+	audience Audience
 	isDoomed func(output string) bool
 }
 
@@ -65,94 +78,75 @@ func (r *Result) Release() {
 // Exit ends this process as the tool ended.
 func (r *Result) Exit() { EndAs(r.Status) }
 
-// collect reads until the child has ended. It does not wait for the end of the output, which a
-// daemon or an orphaned linker can keep open.
-func (r *Result) collect(child int, audience Audience) {
-	polled := make([]unix.PollFd, len(r.channels))
-	for i, c := range r.channels {
-		polled[i] = unix.PollFd{Fd: int32(c.reader), Events: unix.POLLIN}
+// files returns the child's descriptors 0 to 2.
+func (r *Result) files(stdin uintptr) []uintptr {
+	return []uintptr{stdin, r.channels[0].writer.Fd(), r.channels[len(r.channels)-1].writer.Fd()}
+}
+
+func (r *Result) close() {
+	for _, c := range r.channels {
+		_, _ = c.reader.Close(), c.writer.Close()
+	}
+}
+
+// collect reads until ended is closed, and then what is left. It does not wait for the end of the
+// output, which a daemon or an orphaned linker can keep open.
+func (r *Result) collect(child int, ended *os.File) {
+	polled := []unix.PollFd{{Fd: int32(ended.Fd()), Events: unix.POLLIN}}
+	for _, c := range r.channels {
+		polled = append(polled, unix.PollFd{Fd: int32(c.reader.Fd()), Events: unix.POLLIN})
 	}
 	started := time.Now()
-	for {
-		// Waking up takes processor time from the build, so a longer run is checked on less often.
-		_, anyOpen := r.readReady(polled, min(max(time.Since(started), 50*time.Millisecond), streamDelay), audience)
-		options := syscall.WNOHANG
-		if !anyOpen {
-			options = 0
+	// A daemon that goes on writing must not keep us here either.
+	for readsAfterEnd := 0; readsAfterEnd < 1<<12; {
+		timeout := -1
+		if slices.ContainsFunc(r.channels, (*channel).isHolding) {
+			timeout = int(streamDelay.Milliseconds() / 2)
 		}
-		if ended := r.reap(child, options); ended {
-			break
+		ready, err := unix.Poll(polled, timeout)
+		if err != nil {
+			continue
 		}
-		r.stopIfDoomed(child, started)
-		if audience != Private && !r.CutShort {
-			r.streamDue(started)
-		}
-	}
-	// A daemon that goes on writing must not keep us here.
-	const maxLastReads = 1 << 12
-	for range maxLastReads {
-		if anyReady, anyOpen := r.readReady(polled, 0, audience); !anyReady || !anyOpen {
-			return
-		}
-	}
-}
-
-// readReady waits for output, and reads each channel that has some.
-func (r *Result) readReady(polled []unix.PollFd, timeout time.Duration, audience Audience) (anyReady, anyOpen bool) {
-	ready, err := unix.Poll(polled, int(timeout.Milliseconds()))
-	for i, c := range r.channels {
-		if ready > 0 && polled[i].Revents != 0 {
-			if isOpen := c.read(); !isOpen {
-				polled[i].Fd = -1
+		for i, c := range r.channels {
+			if polled[i+1].Revents != 0 && !c.read() {
+				polled[i+1].Fd = -1
 			}
-			r.bound(c, audience)
+			r.bound(c)
 		}
-		anyOpen = anyOpen || polled[i].Fd >= 0
-	}
-	return ready > 0 || err != nil, anyOpen
-}
-
-func (r *Result) stopIfDoomed(child int, started time.Time) {
-	// A short run ends by itself, and a long one has its #error among its first messages.
-	const patience, searched = 500 * time.Millisecond, 256 << 10
-	if r.isDoomed == nil || r.Streamed || time.Since(started) < patience {
-		return
-	}
-	text := r.channels[len(r.channels)-1].text
-	if !bytes.Contains(text[:min(len(text), searched)], []byte("#error")) {
-		return
-	}
-	r.CutShort, r.isDoomed = r.isDoomed(string(text[:min(len(text), searched)])), nil
-	if r.CutShort {
-		stopWork(child)
-	}
-}
-
-func (r *Result) streamDue(started time.Time) {
-	for _, c := range r.channels {
-		if c.isDue(started) {
-			r.Release()
-			r.Streamed = true
+		switch hasEnded := polled[0].Revents != 0; {
+		case hasEnded && ready == 1:
+			return
+		case hasEnded:
+			readsAfterEnd++
+		case r.audience != Private:
+			r.tend(child, time.Since(started))
 		}
 	}
 }
 
-func (r *Result) bound(c *channel, audience Audience) {
-	r.Overflowed = r.Overflowed || len(c.text) > MaxHeldBytes
-	if !r.Overflowed {
-		return
+// tend stops a long run that is bound to fail, and passes on the output of any other.
+func (r *Result) tend(child int, age time.Duration) {
+	if r.isDoomed != nil && !r.Streamed && age >= streamDelay {
+		r.stopIfDoomed(child)
 	}
-	if audience == Original {
+	if !r.CutShort && age >= holdTime && slices.ContainsFunc(r.channels, isDue) {
+		r.Release()
+		r.Streamed = true
+	}
+}
+
+func isDue(c *channel) bool { return c.isHolding() && time.Since(c.waitingSince) >= streamDelay }
+
+// bound passes on or drops the output that must not be held.
+func (r *Result) bound(c *channel) {
+	isFull := len(c.text) > MaxHeldBytes
+	r.Overflowed = r.Overflowed || isFull
+	if r.audience == live || (r.audience == Original && r.Overflowed) {
 		r.Release()
 	}
-	c.forget()
-}
-
-func (r *Result) reap(child, options int) (ended bool) {
-	pid, err := syscall.Wait4(child, &r.Status, options, nil)
-	if err != nil && !errors.Is(err, syscall.EINTR) {
-		r.Fail() // the status is lost, and must not pass for success
-		return true
+	if r.audience == live && isFull {
+		c.keepLast(MaxHeldBytes / 16)
+	} else if r.audience != live && r.Overflowed {
+		c.keepLast(0)
 	}
-	return pid == child
 }

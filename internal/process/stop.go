@@ -1,14 +1,25 @@
 package process
 
 import (
+	"strings"
 	"syscall"
 
 	"github.com/linkshim/linkshim/internal/proc"
 )
 
-// stopWork ends what a compiler's driver is waiting for. The driver then fails in its usual way,
-// and removes its temporary files. One that does the work itself, as clang does, is asked to end.
-func stopWork(driver int) {
+// stopIfDoomed asks once about a run that goes on after an #error. That is among its first messages.
+func (r *Result) stopIfDoomed(driver int) {
+	const searched = 256 << 10
+	text := r.channels[len(r.channels)-1].text
+	messages := string(text[:min(len(text), searched)])
+	if !strings.Contains(messages, "#error") {
+		return
+	}
+	r.CutShort, r.isDoomed = r.isDoomed(messages), nil
+	if !r.CutShort {
+		return
+	}
+	// A driver whose compiler is killed removes its temporary files. clang does the work itself.
 	workers := proc.ID(driver).Workers()
 	for _, worker := range workers {
 		_ = syscall.Kill(int(worker), syscall.SIGKILL)

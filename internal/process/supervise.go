@@ -1,26 +1,28 @@
 package process
 
 import (
+	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 )
 
-// Supervisor runs one child at a time, and hands signals on to it.
+// Supervisor runs one child at a time: it forwards signals to the child, and waits for its end.
 type Supervisor struct {
 	// Cleanup runs before a signal ends this process between two children.
 	Cleanup func()
 	// LeaveSignals is for a library, whose caller handles signals itself.
 	LeaveSignals bool
-
-	// IsDoomed is asked about the output of a run that has printed an #error and still goes on. If
-	// it says yes, the run is stopped: a large source can go on for a minute, and print millions of lines.
+	// IsDoomed is asked about the output of a run that has printed an #error and still goes on. If it
+	// says yes, the run is stopped: a large source can go on for a minute, and print more than can be held.
 	IsDoomed func(output string) bool
 
+	job      *job // set if the child is the user's own command, and not a tool
 	watching sync.Once
 	mutex    sync.Mutex
-	child    int
+	target   int // the child, or its process group, as kill takes it
 	signal   syscall.Signal
 }
 
@@ -30,9 +32,13 @@ func (s *Supervisor) Watch() {
 		return
 	}
 	s.watching.Do(func() {
-		signals := make(chan os.Signal, 4)
-		for _, caught := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-			if !signal.Ignored(caught) { // catching one would stop later children from ignoring it
+		forwarded := []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+		if s.job != nil {
+			forwarded = slices.Concat(forwarded, otherFatalSignals[:], terminalSignals[:])
+		}
+		signals := make(chan os.Signal, len(forwarded))
+		for _, caught := range forwarded {
+			if !signal.Ignored(caught) { // catching one would stop the children from ignoring it
 				signal.Notify(signals, caught)
 			}
 		}
@@ -48,10 +54,11 @@ func (s *Supervisor) forward(received syscall.Signal) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.signal = received
-	if s.child == 0 {
+	if s.target != 0 {
+		_ = syscall.Kill(s.target, received)
+	} else if !slices.Contains(terminalSignals[:], received) {
 		s.die(received)
 	}
-	_ = syscall.Kill(s.child, received)
 }
 
 func (s *Supervisor) die(by syscall.Signal) {
@@ -61,44 +68,82 @@ func (s *Supervisor) die(by syscall.Signal) {
 	Die(by)
 }
 
-// Run runs a program to its end, with stdin as its standard input.
+// Run runs a program to its end, with stdin as its standard input, and collects its output.
 func (s *Supervisor) Run(spec Spec, stdin uintptr, audience Audience) (*Result, error) {
 	channels, err := openChannels(audience == Private)
 	if err != nil {
 		return nil, err
 	}
-	attributes := &syscall.ProcAttr{
-		Dir: spec.Dir, Env: spec.Env, Sys: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
-		// Descriptors above these, such as make's jobserver, are inherited as they are.
-		Files: []uintptr{stdin, uintptr(channels[0].writer), uintptr(channels[len(channels)-1].writer)},
+	result := &Result{channels: channels, audience: audience, isDoomed: s.IsDoomed}
+	if err := s.run(spec, result.files(stdin), result); err != nil {
+		return nil, err
 	}
-	var child int
+	return result, nil
+}
+
+// run gives the child the files as its descriptors 0 to 2. Higher ones, such as make's jobserver, are inherited.
+func (s *Supervisor) run(spec Spec, files []uintptr, result *Result) error {
+	defer result.close()
+	ended, announceEnd, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = ended.Close(), announceEnd.Close() }()
+	child, err := s.start(spec, files)
+	if err != nil {
+		return err
+	}
+	s.Watch()
+	status := make(chan syscall.WaitStatus, 1)
+	go func() {
+		status <- s.wait(child)
+		_ = announceEnd.Close()
+	}()
+	result.collect(child, ended)
+	result.Status = <-status
+
 	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.target, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.CutShort)
+	if result.audience == Private && s.signal != 0 {
+		s.die(s.signal)
+	}
+	return nil
+}
+
+func (s *Supervisor) start(spec Spec, files []uintptr) (child int, err error) {
+	attributes := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.Env, Files: files, Sys: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}}
+	if s.job != nil {
+		s.job.prepare(attributes.Sys)
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	err = spec.start(func(path string, argv []string) (err error) {
 		child, err = syscall.ForkExec(path, argv, attributes)
 		return err
 	})
-	s.child = child
-	s.mutex.Unlock()
-	for _, c := range channels {
-		c.closeWriter()
-		defer c.closeReader()
+	s.target = child
+	if s.job != nil && err == nil {
+		s.target = s.job.begin(child)
 	}
-	if err != nil {
-		return nil, err
-	}
-	s.Watch()
-	result := &Result{channels: channels}
-	if audience != Private {
-		result.isDoomed = s.IsDoomed
-	}
-	result.collect(child, audience)
+	return child, err
+}
 
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.child, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.CutShort)
-	if audience == Private && s.signal != 0 {
-		s.die(s.signal)
+func (s *Supervisor) wait(child int) (status syscall.WaitStatus) {
+	awaited, options := child, 0
+	if s.job != nil { // process 1 of a container must also reap the orphans that come to it
+		awaited, options = -1, syscall.WUNTRACED
 	}
-	return result, nil
+	for {
+		pid, err := syscall.Wait4(awaited, &status, options, nil)
+		switch {
+		case err != nil && !errors.Is(err, syscall.EINTR):
+			return failure // the status is lost, and must not pass for success
+		case pid != child:
+		case status.Stopped():
+			s.job.followStop(status.StopSignal())
+		default:
+			return status
+		}
+	}
 }

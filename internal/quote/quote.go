@@ -26,8 +26,13 @@ func Words(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// Printable replaces control characters, and bytes that are not UTF-8, by \x escapes.
+// Printable replaces control characters, and bytes that are not UTF-8, by \x escapes. It does the same to
+// what GitHub Actions would take for a command: "::" at the start of a line, and "##[" anywhere.
 func Printable(text string) string {
+	text = strings.ReplaceAll(text, "##[", `##\x5b`)
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, ":", `\x3a`, 1)
+	}
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)

@@ -1,8 +1,8 @@
-// Package report tells what linkshim did: on standard error, and in the journal.
+// Package report tells what linkshim did, and keeps it. Findings are stored once, in the journal; the
+// summary of a run and linkshim log read them from there.
 package report
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -35,6 +35,7 @@ const (
 	Setuptools BuildSystem = "setuptools"
 	Cargo      BuildSystem = "cargo"
 	Cgo        BuildSystem = "cgo"
+	TorchLoad  BuildSystem = "torch.utils.cpp_extension.load"
 )
 
 // Event is one command that had findings. It is also a line of the journal.
@@ -54,9 +55,13 @@ type Event struct {
 	// NewTool is the tool's path, if a repair has changed that.
 	NewTool     string      `json:"new_tool,omitempty"`
 	BuildSystem BuildSystem `json:"build_system,omitempty"`
-	// RunDir is the folder in which linkshim run was started, if the command is part of one.
+	// Source is the file that a compile reads, if there is just one. IsScan is set if it only lists that file's headers.
+	Source string `json:"source,omitempty"`
+	IsScan bool   `json:"scan,omitempty"`
+	// Run names the linkshim run that the command is part of, and RunDir is where that was started.
+	Run    string `json:"run,omitempty"`
 	RunDir string `json:"run_dir,omitempty"`
-	// WasSeen is set, in a run's own record, if the command's message got past the build tool.
+	// WasSeen is set, in a run, if the command's message got past the build tool.
 	WasSeen bool `json:"was_seen,omitempty"`
 	// Probe is set if the command was a build system's test.
 	Probe bool `json:"probe,omitempty"`
@@ -65,12 +70,15 @@ type Event struct {
 	AfterShownRun bool `json:"-"`
 	// Remaining is what the tool said to the last repaired command, if that failed too.
 	Remaining string `json:"-"`
-
-	realDir string
 }
 
 // Findings returns the repairs, and then the problems.
 func (e *Event) Findings() []rewrite.Finding { return slices.Concat(e.Repairs, e.Problems) }
+
+// Faults is Findings without the edits that the user has asked for.
+func (e *Event) Faults() []rewrite.Finding {
+	return lists.Without(e.Findings(), rewrite.Finding.IsRequested)
+}
 
 // OnlyFor returns the event with one rule's findings.
 func (e *Event) OnlyFor(rule string) *Event {
@@ -82,7 +90,7 @@ func (e *Event) OnlyFor(rule string) *Event {
 
 // IsIn reports whether the command ran in a project's folder, or in a run that was started there.
 func (e *Event) IsIn(project string) bool {
-	return fspath.IsWithin(cmp.Or(e.realDir, e.Dir), project) || (e.RunDir != "" && fspath.IsWithin(e.RunDir, project))
+	return fspath.IsWithin(e.Dir, project) || (e.RunDir != "" && fspath.IsWithin(e.RunDir, project))
 }
 
 // TargetPath is the command's output, from the root.
@@ -90,5 +98,27 @@ func (e *Event) TargetPath() string {
 	if filepath.IsAbs(e.Target) {
 		return filepath.Clean(e.Target)
 	}
-	return filepath.Join(cmp.Or(e.realDir, e.Dir), e.Target)
+	return filepath.Join(e.Dir, e.Target)
 }
+
+// Latest keeps the last event of each target, in the order of those.
+func Latest(events []*Event) []*Event {
+	events = WithoutRepeatedScans(events)
+	last := map[string]*Event{}
+	for _, e := range events {
+		last[e.TargetPath()] = e
+	}
+	return lists.Filter(events, func(e *Event) bool { return e.Target == "" || last[e.TargetPath()] == e })
+}
+
+// WithoutRepeatedScans leaves out the scan of a source's headers if its compile has findings too.
+func WithoutRepeatedScans(events []*Event) []*Event {
+	isCompiled := map[string]bool{}
+	for _, e := range events {
+		isCompiled[e.Source] = isCompiled[e.Source] || !e.IsScan
+	}
+	return lists.Without(events, func(e *Event) bool { return e.IsScan && isCompiled[e.Source] })
+}
+
+// KeptItsAnswer reports whether the command was a probe that was not repaired. The journal has none of those.
+func (e *Event) KeptItsAnswer() bool { return e.Probe && e.Outcome != Repaired }

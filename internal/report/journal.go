@@ -1,14 +1,10 @@
 package report
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -31,25 +27,25 @@ const (
 // JournalName is the journal's file in the state folder.
 const JournalName = "journal.jsonl"
 
-// Append adds the event to the journal as one whole line. An empty path means the default.
-func Append(path string, e *Event) error {
-	if path == "" {
-		dir, err := userdir.State.Ensure()
-		if err != nil {
-			return err
-		}
-		path = filepath.Join(dir, JournalName)
-	}
-	return appendWithin(path, e, MaxJournalBytes)
+// JournalPath is the journal that LINKSHIM_JOURNAL names. An empty setting means the default.
+func JournalPath(setting string) string {
+	return cmp.Or(setting, filepath.Join(userdir.State.Find(), JournalName))
 }
 
-// AppendUnbounded is Append for the record of one run, which must stay whole.
-func AppendUnbounded(path string, e *Event) error { return appendWithin(path, e, math.MaxInt64) }
+// Append adds the event to the journal that the setting names, as one whole line.
+func Append(setting string, e *Event) error {
+	if setting == "" {
+		if _, err := userdir.State.Ensure(); err != nil {
+			return err
+		}
+	}
+	return appendTo(JournalPath(setting), e, func() bool { return true })
+}
 
-func appendWithin(path string, e *Event, maxBytes int64) error {
+func appendTo(path string, e *Event, mayRotate func() bool) error {
 	line := encode(*e)
 	file, size, err := openLocked(path)
-	if err == nil && size+int64(len(line)) > maxBytes {
+	if err == nil && size+int64(len(line)) > MaxJournalBytes && mayRotate() {
 		err = os.Rename(path, path+".1")
 		_ = file.Close()
 		if err == nil {
@@ -121,36 +117,53 @@ func encodeWhole(e *Event) []byte {
 		Interface("repairs", append([]rewrite.Finding{}, e.Repairs...)).
 		Interface("problems", append([]rewrite.Finding{}, e.Problems...)).
 		Strs("before", e.Before).Strs("after", e.After)
-	for _, field := range [][2]string{{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"run_dir", e.RunDir}} {
+	for _, field := range [][2]string{
+		{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"source", e.Source}, {"run", e.Run}, {"run_dir", e.RunDir},
+	} {
 		if field[1] != "" {
 			entry.Str(field[0], field[1])
 		}
 	}
-	if e.Probe {
-		entry.Bool("probe", true)
-	}
-	if e.WasSeen {
-		entry.Bool("was_seen", true)
+	for name, isSet := range map[string]bool{"probe": e.Probe, "scan": e.IsScan, "was_seen": e.WasSeen} {
+		if isSet {
+			entry.Bool(name, true)
+		}
 	}
 	entry.Send()
 	return line.Bytes()
 }
 
-// Read passes each event of a journal to visit, oldest first. It counts the lines that are torn,
-// too long or of another format.
+// Read passes each event of a journal to visit, oldest first. It counts the lines that are torn
+// or of another format.
 func Read(path string, visit func(*Event)) (skipped int, err error) {
+	return readMentions(path, "", visit)
+}
+
+// readMentions is Read for the lines that hold a text. It saves decoding the others.
+func readMentions(path, mention string, visit func(*Event)) (skipped int, err error) {
+	folders := map[string]string{}
 	for _, name := range []string{path + ".1", path} {
-		file, err := os.Open(name)
-		if errors.Is(err, fs.ErrNotExist) {
+		if fspath.Size(name) <= 0 { // a device such as /dev/full would never end
 			continue
 		}
+		text, err := os.ReadFile(name)
 		if err != nil {
 			return skipped, err
 		}
-		n, err := decode(file, visit)
-		skipped, err = skipped+n, errors.Join(err, file.Close())
-		if err != nil {
-			return skipped, fmt.Errorf("reading %s: %w", name, err)
+		for line := range bytes.Lines(text) {
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+			e := &Event{}
+			switch {
+			case len(line) == 0 || !bytes.Contains(line, []byte(mention)):
+			case json.Unmarshal(line, e) != nil || e.Format != Format || e.Outcome == "":
+				skipped++
+			default:
+				if folders[e.Dir] == "" {
+					folders[e.Dir] = realFolder(e.Dir)
+				}
+				e.Dir = folders[e.Dir]
+				visit(e)
+			}
 		}
 	}
 	return skipped, nil
@@ -163,34 +176,4 @@ func realFolder(dir string) string {
 		return dir
 	}
 	return fspath.Resolved(dir)
-}
-
-func decode(r io.Reader, visit func(*Event)) (skipped int, err error) {
-	lines := bufio.NewReaderSize(r, MaxLineBytes+2)
-	folders := map[string]string{}
-	for err == nil {
-		var line []byte
-		line, err = lines.ReadSlice('\n')
-		for errors.Is(err, bufio.ErrBufferFull) {
-			_, err = lines.ReadSlice('\n')
-			line = []byte("too long")
-		}
-		var e Event
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		switch {
-		case len(line) == 0:
-		case json.Unmarshal(line, &e) != nil || e.Format != Format || e.Outcome == "":
-			skipped++
-		default:
-			if folders[e.Dir] == "" {
-				folders[e.Dir] = realFolder(e.Dir)
-			}
-			e.realDir = folders[e.Dir]
-			visit(&e)
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return skipped, err
 }

@@ -32,6 +32,13 @@ func readAll(t *testing.T, path string) (events []*Event, skipped int) {
 	return events, skipped
 }
 
+func journalWith(t *testing.T, text []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "journal")
+	harness.Check(t, os.WriteFile(path, text, 0o600))
+	return path
+}
+
 // Every later release must open this file whole.
 func TestFormat1(t *testing.T) {
 	stored := harness.Must(os.ReadFile("testdata/format1.jsonl"))(t)
@@ -39,19 +46,14 @@ func TestFormat1(t *testing.T) {
 		t.Errorf("format 1 has changed:\n%s", line)
 	}
 	for _, text := range []string{string(stored), "\ufeff" + strings.TrimSpace(string(stored)) + "\r\n\r\n"} {
-		var events []*Event
-		skipped, err := decode(strings.NewReader(text), func(e *Event) { events = append(events, e) })
-		want := sample()
-		want.realDir = want.Dir
-		if err != nil || skipped > 0 || !reflect.DeepEqual(events, []*Event{want}) {
-			t.Errorf("read %+v, skipped %d: %v", events, skipped, err)
+		if events, skipped := readAll(t, journalWith(t, []byte(text))); skipped > 0 || !reflect.DeepEqual(events, []*Event{sample()}) {
+			t.Errorf("read %+v, skipped %d", events, skipped)
 		}
 	}
 }
 
 func TestBadLinesAreCountedAndSwallowNothing(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "journal")
-	harness.Check(t, os.WriteFile(path, []byte(`{"format":2,"outcome":"repaired"}`+"\n"+strings.Repeat("x", 3*MaxLineBytes)+"\n"+`{"format":1,"ti`), 0o600))
+	path := journalWith(t, []byte(`{"format":2,"outcome":"repaired"}`+"\n"+strings.Repeat("x", 3*MaxLineBytes)+"\n"+`{"format":1,"ti`))
 	harness.Check(t, Append(path, sample()))
 	if events, skipped := readAll(t, path); len(events) != 1 || skipped != 3 {
 		t.Errorf("read %d, skipped %d", len(events), skipped)
@@ -85,7 +87,7 @@ func FuzzJournal(f *testing.F) {
 	f.Add(encode(*sample()))
 	f.Add([]byte(`{"format":1,"outcome":"\u001b[2J","repairs":[{"why":"\n","added":[[]]}]}` + "\n{"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = decode(bytes.NewReader(data), func(e *Event) {
+		_, _ = Read(journalWith(t, data), func(e *Event) {
 			if message := e.Message(false); strings.ContainsAny(message, "\x1b\r\x00") {
 				t.Fatalf("the message has control characters: %q", message)
 			}

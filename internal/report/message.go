@@ -61,29 +61,20 @@ func (e *Event) Message(colour bool) string {
 // Details is the message without its first line.
 func (e *Event) Details(colour bool) string {
 	w := writer{colour: colour}
+	if e.Outcome == Unrepaired {
+		w.findings(e.Problems)
+	}
+	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
+		w.line("  this was tried, and undone because it was not enough:")
+	}
+	w.edits(e)
 	if e.Outcome != Unrepaired {
-		w.repairsOf(e)
+		w.findings(e.Problems)
+	} else if e.Remaining != "" {
+		w.line("  with it, the tool said:")
+		plain := ansi.Plain(strings.ReplaceAll(e.Remaining, "\t", " "))
+		w.part("    ", "", strings.FieldsFunc(plain, func(r rune) bool { return r == '\n' }), maxRemainingLines)
 	}
-	w.findings(e.Problems)
-	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
-		w.WriteString("  this was tried, and undone because it was not enough:\n")
-		w.repairsOf(e)
-		if lines := strings.FieldsFunc(ansi.Plain(strings.ReplaceAll(e.Remaining, "\t", " ")), func(r rune) bool { return r == '\n' }); len(lines) > 0 {
-			w.WriteString("  with it, the tool said:\n")
-			w.part("    ", "", lines, maxRemainingLines)
-		}
-	}
-	return w.String()
-}
-
-// NetDetails is Details with one diff for all repairs, and without their work.
-func (e *Event) NetDetails(colour bool) string {
-	w := writer{colour: colour}
-	w.findings(e.Problems)
-	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
-		w.WriteString("  this was tried, and undone because it was not enough:\n")
-	}
-	w.netRepairs(e)
 	return w.String()
 }
 
@@ -99,50 +90,47 @@ type writer struct {
 	colour bool
 }
 
-// repairsOf shows each repair with its own edits, unless one undoes another's.
-func (w *writer) repairsOf(e *Event) {
-	if !e.undoesItself() {
-		w.findings(e.Repairs)
-		return
-	}
+// edits shows the work that the repairs needed, one diff for all of them, and their reasons.
+func (w *writer) edits(e *Event) {
 	for _, f := range e.Repairs {
 		w.part("  $ ", "", f.MainSteps, maxLinesPerPart)
 	}
-	w.netRepairs(e)
-}
-
-func (w *writer) netRepairs(e *Event) {
 	w.change("  ", e.NetChange())
 	for _, f := range e.Repairs {
-		w.reason(f)
+		w.line("    %s: %s", f.Rule, f.Why)
+		if f.Caveat != "" {
+			w.line("    note: %s", f.Caveat)
+		}
 	}
 }
 
+// findings shows advice. A diff only illustrates it.
 func (w *writer) findings(findings []rewrite.Finding) {
 	for _, f := range findings {
-		if f.Fix != "" { // advice leads; the diff only illustrates it
-			w.part("  ", "", []string{f.Rule + ": " + f.Why}, 1)
-			w.part("    fix: ", "", []string{f.Fix}, 1)
-			w.change("    ", Change{f.Removed, f.Added})
-			continue
+		w.line("  %s: %s", f.Rule, f.Why)
+		if f.Fix != "" {
+			w.line("    fix: %s", f.Fix)
 		}
-		w.part("  $ ", "", f.MainSteps, maxLinesPerPart)
-		w.change("  ", Change{f.Removed, f.Added})
-		w.reason(f)
+		w.change("    ", Change{f.Removed, f.Added})
 	}
+}
+
+// Diff is the change as people read it.
+func (c Change) Diff(indent string, colour bool) string {
+	w := writer{colour: colour}
+	w.change(indent, c)
+	return w.String()
 }
 
 func (w *writer) change(indent string, c Change) {
 	const red, green = "\x1b[31m", "\x1b[32m"
-	w.part(indent+"- ", red, quoteEach(c.Removed), maxLinesPerPart)
-	w.part(indent+"+ ", green, quoteEach(c.Added), maxLinesPerPart)
+	quoted := func(words []string) string { return quote.Words(words...) }
+	w.part(indent+"- ", red, lists.Map(c.Removed, quoted), maxLinesPerPart)
+	w.part(indent+"+ ", green, lists.Map(c.Added, quoted), maxLinesPerPart)
 }
 
-func (w *writer) reason(f rewrite.Finding) {
-	w.part("    ", "", []string{f.Rule + ": " + f.Why}, 1)
-	if f.Caveat != "" {
-		w.part("    note: ", "", []string{f.Caveat}, 1)
-	}
+func (w *writer) line(format string, args ...any) {
+	w.WriteString(quote.Printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
 func (w *writer) part(prefix, colour string, lines []string, limit int) {
@@ -156,13 +144,6 @@ func (w *writer) part(prefix, colour string, lines []string, limit int) {
 	if len(lines) > limit {
 		fmt.Fprintf(w, "%s(and %d more)\n", prefix, len(lines)-limit)
 	}
-}
-
-func quoteEach(lines [][]string) (quoted []string) {
-	for _, words := range lines {
-		quoted = append(quoted, quote.Words(words...))
-	}
-	return quoted
 }
 
 // Count is a number with its noun.

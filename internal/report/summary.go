@@ -1,85 +1,129 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// Summary is the journal, grouped by rule and target.
-type Summary struct {
-	Project  string         `json:"project,omitempty"`
-	Commands int            `json:"commands"`
-	Skipped  int            `json:"skipped"`
-	Rules    []*RuleSummary `json:"rules"`
-	Events   []*Event       `json:"-"`
-}
+// maxGroups bounds each part of a run's summary.
+const maxGroups = 6
 
-// RuleSummary is what one rule found, and the permanent fix.
-type RuleSummary struct {
-	Name    string           `json:"name"`
-	Fix     string           `json:"fix"`
-	Targets []*TargetSummary `json:"targets"`
-	Latest  *Event           `json:"-"`
-}
-
-// TargetSummary counts the commands for one output that ended the same way, and keeps the last finding.
-type TargetSummary struct {
-	Path    string          `json:"path"`
-	Outcome Outcome         `json:"outcome"`
-	Times   int             `json:"times"`
-	Last    time.Time       `json:"last"`
-	Finding rewrite.Finding `json:"finding"`
-}
-
-// Summarise reads the events that ran in or below the project's folder; all of them if it is empty.
-func Summarise(journal, project string) (*Summary, error) {
-	s := &Summary{Project: project, Rules: []*RuleSummary{}}
-	type key struct {
-		rule, path string
-		outcome    Outcome
+// Summary is the text that ends a run. It is empty if there is nothing to tell.
+func (r Record) Summary(quiet bool) string {
+	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, rewrite.Finding.IsRequested) }
+	hasNote := func(e *Event) bool { return len(e.Problems) > 0 }
+	w := writer{colour: UseColour(2)}
+	var counts []string
+	part := func(events []*Event, count, label string, write func(string, []*Event)) {
+		if len(events) > 0 {
+			counts = append(counts, Count(len(events), "command")+" "+count)
+			write(label, events)
+		}
 	}
-	targets := map[key]*TargetSummary{}
-	var err error
-	s.Skipped, err = Read(journal, func(e *Event) {
-		if !e.IsIn(project) {
-			return
+	part(lists.Filter(r.With(Repaired), isShown), "repaired", "repaired", w.repairs)
+	part(r.With(Warned, Refused), "in need of a repair", "not repaired, by LINKSHIM_MODE", w.repairs)
+	part(lists.Filter(r.With(Repaired, Noted), hasNote), "with a note", "note", w.problems)
+	part(r.With(Unrepaired), "not repaired", "still fails", w.problems)
+	if r.Lost > 0 && !quiet {
+		counts = append(counts, Count(r.Lost, "command")+" with findings that the journal does not have")
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	w.line("  To see each command, and how to fix it for good: linkshim log --last")
+	return Line("summary: %s", strings.Join(counts, ", ")) + w.String()
+}
+
+// Group is the commands that had one rule's finding, and the first such finding.
+type Group struct {
+	rewrite.Finding
+	Events []*Event
+}
+
+// GroupByRule groups events by the rules of some of their findings.
+func GroupByRule(events []*Event, findings func(*Event) []rewrite.Finding) (groups []*Group) {
+	for _, e := range events {
+		for _, f := range findings(e) {
+			g, found := lists.Find(groups, func(g *Group) bool { return g.Rule == f.Rule })
+			if !found {
+				groups = append(groups, &Group{f, []*Event{e}})
+			} else if g.Events[len(g.Events)-1] != e {
+				g.Events = append(g.Events, e)
+			}
 		}
-		s.Commands, s.Events = s.Commands+1, append(s.Events, e)
-		path := e.TargetPath()
-		inEvent := map[key]bool{}
-		for i, f := range e.Findings() {
-			s.rule(f.Rule).Latest = e
-			k := key{f.Rule, path, e.Outcome}
-			if i >= len(e.Repairs) && e.Outcome == Repaired {
-				k.outcome = Noted
-			}
-			if targets[k] == nil {
-				targets[k] = &TargetSummary{Path: path, Outcome: k.outcome}
-				rule := s.rule(f.Rule)
-				rule.Targets = append(rule.Targets, targets[k])
-			}
-			if t := targets[k]; inEvent[k] {
-				t.Finding.Why += "; " + f.Why
-				t.Finding.Removed, t.Finding.Added = append(t.Finding.Removed, f.Removed...), append(t.Finding.Added, f.Added...)
-			} else {
-				inEvent[k], t.Times, t.Last, t.Finding = true, t.Times+1, e.Time, f
-			}
+	}
+	return groups
+}
+
+// Targets names the first of the events' outputs, and counts the others.
+func Targets(events []*Event) string {
+	first := quote.Words(filepath.Base(cmp.Or(events[0].Target, events[0].Step)))
+	if len(events) == 1 {
+		return first
+	}
+	return fmt.Sprintf("%s and %d more", first, len(events)-1)
+}
+
+func repairsOf(e *Event) []rewrite.Finding {
+	return lists.Without(e.Repairs, rewrite.Finding.IsRequested)
+}
+func problemsOf(e *Event) []rewrite.Finding { return e.Problems }
+
+func (w *writer) repairs(label string, events []*Event) {
+	for _, g := range GroupByRule(events, repairsOf) {
+		w.line("  %s, %s (%s): %s: %s", label, Count(len(g.Events), "time"), Targets(g.Events), g.Rule, g.Why)
+		caveats := lists.Map(g.Events, func(e *Event) string { return e.OnlyFor(g.Rule).Repairs[0].Caveat })
+		w.part("    note: ", "", lists.Without(lists.Distinct(caveats), func(caveat string) bool { return caveat == "" }), 2)
+	}
+	// A diff that the build tool has swallowed must still reach the user.
+	shown := map[string]bool{}
+	for _, e := range events {
+		shown[e.Signature()] = shown[e.Signature()] || e.WasSeen || e.Probe
+	}
+	hidden := 0
+	for _, e := range events {
+		if hidden < maxGroups && !shown[e.Signature()] {
+			shown[e.Signature()], hidden = true, hidden+1
+			w.line("  the change to %s:", e.Subject())
+			w.change("    ", e.NetChange())
 		}
+	}
+}
+
+func (w *writer) problems(label string, events []*Event) {
+	groups := GroupByRule(events, problemsOf)
+	for _, g := range groups[:min(len(groups), maxGroups)] {
+		w.line("  %s (%s): %s: %s", label, Targets(g.Events), g.Rule, g.Why)
+		if !slices.ContainsFunc(g.Events, func(e *Event) bool { return e.WasSeen }) && g.Fix != "" {
+			w.line("    fix: %s", g.Fix)
+		}
+	}
+	if unexplained := lists.Filter(events, func(e *Event) bool { return len(e.Problems) == 0 }); len(unexplained) > 0 {
+		w.line("  %s (%s): the repairs were not enough, and no rule knows the rest", label, Targets(unexplained))
+	}
+}
+
+// ProbeCauses gives the latest findings of configure tests, since the last is the likeliest to have ended the run.
+func (r *Run) ProbeCauses() string {
+	const most = 3
+	probes := r.failedProbes()
+	slices.Reverse(probes)
+	groups := GroupByRule(probes, problemsOf)
+	if len(groups) == 0 {
+		return ""
+	}
+	findings := lists.Map(groups[:min(len(groups), most)], func(g *Group) rewrite.Finding {
+		rule, _ := rewrite.Lookup(g.Rule)
+		g.Fix = cmp.Or(g.Fix, rule.Fix)
+		return g.Finding
 	})
-	slices.SortStableFunc(s.Rules, func(a, b *RuleSummary) int { return len(b.Targets) - len(a.Targets) })
-	return s, err
-}
-
-func (s *Summary) rule(name string) *RuleSummary {
-	if i := slices.IndexFunc(s.Rules, func(r *RuleSummary) bool { return r.Name == name }); i >= 0 {
-		return s.Rules[i]
-	}
-	summary := &RuleSummary{Name: name}
-	if rule, found := rewrite.Lookup(name); found {
-		summary.Fix = rule.Fix
-	}
-	s.Rules = append(s.Rules, summary)
-	return summary
+	return Line("the command failed, and the build's own tests of the toolchain had met this:") + Advice(findings) +
+		"  A test keeps its answer, so it was not repaired. To check the whole set-up: linkshim doctor\n"
 }

@@ -67,13 +67,10 @@ func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
 		complain("LINKSHIM_MODE", fmt.Sprintf("=%q is not fix, warn, strict or off", value("LINKSHIM_MODE")), ", so nothing is changed")
 		s.Mode = Off
 	}
-	rules := func(variable string) (names []string) {
-		for typed := range strings.FieldsFuncSeq(value(variable), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
-			if rule, err := Rule(typed); err != nil {
-				complain(variable, ": "+err.Error(), "")
-			} else {
-				names = append(names, rule.Name)
-			}
+	rules := func(variable string) []string {
+		names, err := Rules(value(variable))
+		if err != nil {
+			complain(variable, ": "+err.Error(), "")
 		}
 		return names
 	}
@@ -103,6 +100,18 @@ func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
 		complain("LINKSHIM_QUIET", fmt.Sprintf("=%q is not 1 or 0", value("LINKSHIM_QUIET")), ", so repairs are shown")
 	}
 	return s, complaints
+}
+
+// Rules reads a list of rules' names. The error is about the first that is unknown; the others are still returned.
+func Rules(list string) (names []string, err error) {
+	for typed := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
+		rule, unknown := Rule(typed)
+		if unknown == nil {
+			names = append(names, rule.Name)
+		}
+		err = cmp.Or(err, unknown)
+	}
+	return names, err
 }
 
 // Rule finds a rule by its name as someone typed it, or suggests the nearest.

@@ -21,10 +21,8 @@ func buildSystemOf(dir string) report.BuildSystem {
 	} else if activate.BuildFolderOf(dir) != "" || strings.Contains(dir, "/CMakeFiles/") {
 		generator = report.CMake
 	}
-	for p := proc.Self().Parent(); p > 0; p = p.Parent() {
-		switch name := p.Name(); {
-		case name == "linkshim":
-			return generator
+	for _, caller := range proc.Callers() {
+		switch name := caller.Name; {
 		case name == "make" || name == "gmake":
 			if hasOwnMakefile {
 				return report.Make
@@ -32,11 +30,13 @@ func buildSystemOf(dir string) report.BuildSystem {
 			return cmp.Or(generator, report.Make)
 		case name == "ninja" && generator != "":
 			return generator
+		case name == "ninja" && fspath.Exists(filepath.Join(dir, "lock")): // PyTorch holds this file while it builds
+			return report.TorchLoad
 		case name == "cargo" || name == "rustc":
 			return report.Cargo
 		case name == "go":
 			return report.Cgo
-		case strings.HasPrefix(name, "python") && runsSetuptools(p.Words()):
+		case strings.HasPrefix(name, "python") && runsSetuptools(caller.Words):
 			return report.Setuptools
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/runs"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -37,11 +36,11 @@ func (j *job) answerQuestion() (*process.Result, *report.Event) {
 // repeatCompilerTestsRepair gives a later test the very edit that got configuring this far. Without
 // it every test would say no, for a fault that the build will not have. It returns nil otherwise.
 func (j *job) repeatCompilerTestsRepair(first *process.Result) *process.Result {
-	folder, run := probe.ConfigureFolder(j.dir), runs.Joined(j.settings.Run)
+	folder, run := probe.ConfigureFolder(j.dir), report.OpenRun(j.settings.Run)
 	if first.OK() || folder == "" || run == nil || !probe.IsByName(j.original, j.dir) {
 		return nil
 	}
-	tests := lists.Filter(run.Events(), func(e *report.Event) bool { return e.Probe && probe.ConfigureFolder(e.Dir) == folder })
+	tests := lists.Filter(run.Record().Events, func(e *report.Event) bool { return e.Probe && probe.ConfigureFolder(e.Dir) == folder })
 	if len(tests) == 0 {
 		return nil
 	}

@@ -1,25 +1,29 @@
 package shim
 
 import (
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/internal/runs"
 )
 
-// publish tells the user, the run and the journal.
+// publish tells the user and the journal. The event is nil for a command with no findings.
 func (j *job) publish(event *report.Event) {
 	if j.probe == probe.None {
-		runs.ForgetProbes(j.settings.Run)
+		report.NoteStep(j.settings.Run, j.dir)
 	}
 	if event == nil {
 		return
 	}
-	run := runs.Joined(j.settings.Run)
-	if run != nil {
-		run.Add(event)
+	if sources := j.original.Sources(); len(sources) == 1 {
+		event.Source = fspath.Resolved(sources[0].Value())
+		event.IsScan = j.original.Option(command.Nvcc, "-M", "-MM") != nil || j.original.Option(command.GCC, "-M", "-MM") != nil
 	}
 	var err error
-	if isKept := !event.Probe || event.Outcome == report.Repaired; isKept && !j.settings.NoJournal {
+	run := report.OpenRun(j.settings.Run)
+	if run != nil {
+		err = run.Add(event, j.settings.Journal, !j.settings.NoJournal)
+	} else if !event.KeptItsAnswer() && !j.settings.NoJournal {
 		err = report.Append(j.settings.Journal, event)
 	}
 	if event.Probe {
@@ -32,11 +36,11 @@ func (j *job) publish(event *report.Event) {
 	say(message)
 }
 
-func (j *job) message(event report.Event, run *runs.Run) string {
+func (j *job) message(event report.Event, run *report.Run) string {
 	isRepaired := event.Outcome == report.Repaired
 	if isRepaired && j.settings.Quiet {
 		event.Outcome, event.Repairs = report.Noted, nil
-	} else if isRepaired && run != nil && !event.AfterShownRun && !run.IsFirstWith(&event) {
+	} else if isRepaired && run != nil && !event.AfterShownRun && !run.IsFirst(event.Signature()) {
 		return event.Repetition()
 	}
 	if len(event.Findings()) == 0 {

@@ -100,8 +100,8 @@ func Lock(file *os.File) error {
 func MarkUsed(path string) { _ = os.Chtimes(path, time.Now(), time.Time{}) }
 
 // Prune removes the entries of a folder that were used least recently, so that at most keep are
-// left. witness names the file whose access time tells when an entry was last used.
-func Prune(dir string, keep int, witness func(entry string) string) {
+// left. stampOf names the file whose access time tells when an entry was last used.
+func Prune(dir string, keep int, stampOf func(entry string) string) {
 	names := fspath.Names(dir)
 	if len(names) <= keep {
 		return
@@ -109,7 +109,7 @@ func Prune(dir string, keep int, witness func(entry string) string) {
 	lastUse := map[string]int64{}
 	for _, name := range names {
 		var stat unix.Stat_t
-		_ = unix.Stat(witness(filepath.Join(dir, name)), &stat) // an entry without one goes first
+		_ = unix.Stat(stampOf(filepath.Join(dir, name)), &stat) // an entry without one goes first
 		lastUse[name] = stat.Atim.Nano()
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(lastUse[b], lastUse[a]) })

@@ -47,9 +47,11 @@ func TestLastRun(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
 	log := func(options string) harness.Result { return box.Run(t, harness.Installed, `linkshim log `+options) }
-	log(`--last --check`).Want(t, 0, `No run is recorded`)
-	box.MustRun(t, harness.Activated, `mkdir "$TMPDIR/pip"; cp ./*.o "$TMPDIR/pip"; cd "$TMPDIR/pip"; PWD=/proc/self/cwd `+harness.BrokenLink+` -lnvToolsExt`)
-	log(`--last`).Want(t, 0, `1 command with findings\n\n\S+/pip/app: link, repaired\n  - -lnvToolsExt\n  \+ -lcudart.*\n    retired-library: .*\n    missing-library: `, `for good, in Make: `)
+	log(`--last`).Want(t, 0, `No run of this project`)
+	box.MustRun(t, harness.Activated, `mkdir "$TMPDIR/pip"; cp ./*.o "$TMPDIR/pip"; cd "$TMPDIR/pip"
+		PWD=/proc/self/cwd `+harness.BrokenLink+` -lnvToolsExt`)
+	log(`--last`).Want(t, 0, `1 command with findings\n\n\S+/pip/app: link, repaired\n  - -lnvToolsExt\n  \+ -lcudart.*\n`,
+		`    retired-library: .*\n    missing-library: `, `for good, in Make: `)
 	log(`--last --check`).Want(t, 1)
 	log(`--check`).Want(t, 1, `1 command with findings`)
 	log(`--last --json`).Want(t, 0, `"path": "\S+/pip/app"`, `"fixes": \[`)
@@ -57,7 +59,15 @@ func TestLastRun(t *testing.T) {
 	box.MustRun(t, harness.Activated, harness.HealthyLink)
 	log(`--last --check`).Want(t, 0, `0 commands with findings`)
 	box.MustRun(t, harness.Installed, `ld-shim `+harness.BrokenLink)
-	log(`--last --check`).Want(t, 1, `not under linkshim run`, `\napp: link, repaired`)
+	log(`--last --check`).Want(t, 1, `\napp: link, repaired`)
+}
+
+func TestNoArgumentOfTheRunIsKept(t *testing.T) {
+	t.Parallel()
+	harness.NewWithRuntimeUser(t).MustRun(t, harness.Installed, `linkshim run -- env TOKEN=hunter2 `+harness.BrokenLink+`
+		{ linkshim log --last; linkshim log --last --json; linkshim log; } >shown
+		has shown 'last run was .*: env$'
+		if grep -r hunter2 shown "$XDG_STATE_HOME" "$XDG_CACHE_HOME" "$TMPDIR"; then exit 1; fi`)
 }
 
 func TestStepsOfTheLogCanBePasted(t *testing.T) {
@@ -72,12 +82,17 @@ func TestAnnotationsKeepUsersTextAsText(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
 	box.Env["GITHUB_ACTIONS"] = "true"
-	for _, result := range []harness.Result{
-		box.Run(t, harness.Activated, harness.BrokenLink+` -o "$1"`, "100%\n::error::x"), box.Run(t, harness.Installed, `linkshim log --last`),
-	} {
-		result.Want(t, 0, `(?m)^::warning title=linkshim missing-library::.*100%25`)
-		if regexp.MustCompile(`(?m)^\s*::error`).MatchString(result.Output) {
-			t.Errorf("a file's name has become a command: %s", result)
+	for _, name := range []string{"100%\n::error::x", "::error::100%", "100%##[error]x"} {
+		for _, result := range []harness.Result{
+			box.Run(t, harness.Activated, harness.BrokenLink+` -o "$1"`, name),
+			box.Run(t, harness.Installed, `linkshim log --last`),
+			box.Run(t, harness.Installed, `linkshim log`),
+			box.Run(t, harness.Installed, `LINKSHIM_QUIET=1 linkshim run -- sh -c '`+harness.BrokenLink+` -o "$0"; printf unfinished' "$1"`, name),
+		} {
+			result.Want(t, 0, `(?m)^::warning title=linkshim missing-library::.*100%25`)
+			if regexp.MustCompile(`(?m)^\s*::error|##\[`).MatchString(result.Output) {
+				t.Errorf("a file's name has become a command: %s", result)
+			}
 		}
 	}
 }

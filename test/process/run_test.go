@@ -1,6 +1,7 @@
 package process
 
 import (
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,9 +38,16 @@ func TestRunPassesEachSignalOnOnce(t *testing.T) {
 
 func TestRunStopsAndContinuesAsAJob(t *testing.T) {
 	t.Parallel()
+	for _, before := range []string{"", "yes | "} { // as the group's leader, and as a member
+		stopAndContinue(t, before)
+	}
+}
+
+func stopAndContinue(t *testing.T, before string) {
+	t.Helper()
 	box := harness.New(t)
 	term := startOnTerminal(t, box, harness.Installed, `set -m
-		linkshim run -- sh -c 'echo >ready; read -r line; echo "$line" >typed; exit 7' || echo $? >stopped
+		`+before+`linkshim run -- sh -c 'echo >ready; read -r line </dev/tty; echo "$line" >typed; exit 7' || echo $? >stopped
 		fg || echo $? >ended`)
 	waitForFile(t, box, "ready")
 	term.press(t, "\x1a")
@@ -87,4 +95,67 @@ func TestRunLendsTheTerminalToACommandsOwnGroup(t *testing.T) {
 	if result := term.finish(t); strings.Contains(result.Output, "status 124") {
 		t.Errorf("Ctrl-C did not end the command: %s", result)
 	}
+}
+
+// A script's process group has the command in it, and not linkshim.
+func TestRunInAScriptPassesEachSignalOnOnce(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	cmd := box.Command(t, harness.Installed, `trap : TERM; linkshim run -- bash -c 'echo $PPID >run; '"$1"`, counter)
+	harness.Check(t, cmd.Start())
+	waitForFile(t, box, "ready")
+	run := harness.Must(strconv.Atoi(strings.TrimSpace(box.Read(t, "run"))))(t)
+	for i, to := range []int{run, -cmd.Process.Pid} {
+		harness.Check(t, syscall.Kill(to, syscall.SIGTERM))
+		eventually(t, "the signal arrives", func() bool { return strings.Count(box.Read(t, "got"), "TERM") > i })
+		time.Sleep(200 * time.Millisecond)
+	}
+	box.Write(t, "end", "")
+	harness.Check(t, cmd.Wait())
+	if got := box.Read(t, "got"); got != "TERM\nTERM\n" {
+		t.Errorf("the command got %q", got)
+	}
+}
+
+func TestKillingTheGroupOfRunEndsTheWholeBuild(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	cmd := box.Command(t, harness.Activated, `sleep 100 & echo >ready; wait`)
+	harness.Check(t, cmd.Start())
+	waitForFile(t, box, "ready")
+	harness.Check(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL))
+	_ = cmd.Wait()
+	eventually(t, "no process is left", func() bool { return len(session(t, cmd.Process.Pid)) == 0 })
+}
+
+func TestRunSharesTheTerminalInAPipeline(t *testing.T) {
+	const reader = `sh -c 'echo >ready; read -r line </dev/tty; echo "$line" >typed'`
+	for name, pipeline := range map[string]string{
+		"command reads": `linkshim run -- ` + reader + ` | cat`,
+		"pager reads":   `linkshim run -- sh -c 'until [ -e typed ]; do sleep 0.02; done' | ` + reader,
+		"second place":  `true | linkshim run -- ` + reader,
+		"in a script":   `bash -c '"$@"; :' script linkshim run -- ` + reader,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := harness.New(t)
+			term := startOnTerminal(t, box, harness.Installed, `set -m; `+pipeline)
+			waitForFile(t, box, "ready")
+			term.press(t, "text\n")
+			if result := term.finish(t); !result.OK() || box.Read(t, "typed") != "text\n" {
+				t.Errorf("the pipeline gave %s", result)
+			}
+		})
+	}
+}
+
+// Nothing can continue a session's leader, as in a container with a terminal, so Ctrl-Z must not stop it.
+func TestCtrlZDoesNotHangASessionsLeader(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	term := startOnTerminal(t, box, harness.Activated, `echo >ready; read -r; exit 7`)
+	waitForFile(t, box, "ready")
+	term.press(t, "\x1a")
+	term.press(t, "\n")
+	term.finish(t).Want(t, 7)
 }

@@ -89,7 +89,7 @@ func TestCtrlC(t *testing.T) {
 		term.press(t, "\x03")
 		waitForFile(t, box, "status")
 		eventually(t, "only the shell is left", func() bool {
-			shell := map[harness.Mode]int{harness.Plain: 1, harness.Activated: 3}[mode] // with linkshim run and its witness
+			shell := map[harness.Mode]int{harness.Plain: 1, harness.Activated: 2}[mode] // with linkshim run
 			return len(session(t, term.cmd.Process.Pid)) == shell && !running(strings.TrimSpace(box.Read(t, "hanging")))
 		})
 		term.press(t, "\n")

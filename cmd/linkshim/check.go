@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/permanent"
+	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/settings"
+)
+
+// check is the option --check, which fails a CI job that has findings.
+type check struct {
+	isOn     bool
+	accepted []string // names of rules
+}
+
+func checkFlags(cmd *cobra.Command, usage string) *check {
+	c := &check{}
+	cmd.Flags().BoolVar(&c.isOn, "check", false, usage)
+	typed := cmd.Flags().StringArray("accept", nil, "the `RULES` whose findings do not fail --check, separated by commas")
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if len(*typed) > 0 && !c.isOn {
+			return errors.New("--accept is only for --check")
+		}
+		c.accepted, err = settings.Rules(strings.Join(*typed, ","))
+		return err
+	}
+	return c
+}
+
+// judge fails unless the record shows that all is well.
+func (c *check) judge(record report.Record, needsRun bool) error {
+	rules := lists.Map(report.GroupByRule(record.Events, (*report.Event).Faults), func(g *report.Group) string { return g.Rule })
+	rules = lists.Without(rules, func(rule string) bool { return slices.Contains(c.accepted, rule) })
+	var reason string
+	switch {
+	case len(rules) > 0:
+		reason = "there are findings of " + strings.Join(rules, ", ") + "; fix them, or name them with --accept"
+	case record.Lost > 0:
+		reason = "the journal lacks " + report.Count(record.Lost, "command") + " of the run that had findings"
+	case needsRun && record.Run == nil:
+		reason = "no linkshim run of this project has reached a link or a CUDA compile"
+	default:
+		return nil
+	}
+	fmt.Fprint(os.Stderr, report.Line("the check has failed: %s", reason))
+	return exitStatus(1)
+}
+
+// annotations returns the findings as commands for GitHub Actions, if that is where we run.
+func annotations(events []*report.Event) (text string) {
+	if !strings.EqualFold(strings.TrimSpace(os.Getenv("GITHUB_ACTIONS")), "true") {
+		return ""
+	}
+	message := strings.NewReplacer("%", "%25").Replace
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
+	workspace := fspath.Resolved(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), projectOf(fspath.Resolved("."))))
+	for _, level := range []string{"error", "warning"} {
+		ofLevel := lists.Filter(events, func(e *report.Event) bool { return (e.Status != 0) == (level == "error") })
+		for _, g := range report.GroupByRule(ofLevel, (*report.Event).Faults) {
+			first := g.Events[0].OnlyFor(g.Rule)
+			properties := "title=linkshim " + property(g.Rule)
+			if places := permanent.Places(first); len(places) > 0 {
+				properties += fmt.Sprintf(",file=%s,line=%d", property(relative(places[0].File, workspace)), places[0].Line)
+			}
+			body := fmt.Sprintf("%s (%s): %s", report.Targets(g.Events), first.Outcome, g.Why)
+			if fixes := permanent.Fixes(first); g.Fix == "" && len(fixes) > 0 {
+				g.Fix = fixes[len(fixes)-1].Text
+			}
+			// The build's last line may have no end, and a command must start a line.
+			text += fmt.Sprintf("\n::%s %s::%s\n", level, quote.Printable(properties), quote.Printable(message(body+"; fix: "+g.Fix)))
+		}
+	}
+	return text
+}

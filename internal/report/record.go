@@ -1,0 +1,81 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// Record is the part of the journal that someone has asked for.
+type Record struct {
+	Run    *Run // nil if there is none, or if the record is a project's whole history
+	Events []*Event
+	// Lost counts the run's events that the journal does not have, and Skipped the lines that cannot be read.
+	Lost, Skipped int
+}
+
+// History returns every event in or below a project's folder; all of them if that is empty.
+func History(journal, project string) (record Record, err error) {
+	record.Skipped, err = Read(journal, func(e *Event) {
+		if e.IsIn(project) {
+			record.Events = append(record.Events, e)
+		}
+	})
+	return record, err
+}
+
+// Record returns the run's findings, with the last event of each target.
+func (r *Run) Record() Record {
+	record := Record{Run: r}
+	if tally := int(fspath.Size(r.path(tallyFile))); tally > 0 {
+		_, _ = readMentions(r.Journal, `"run":"`+r.name()+`"`, func(e *Event) { record.Events = append(record.Events, e) })
+		record.Lost, record.Events = max(0, tally-len(record.Events)), Latest(record.Events)
+	}
+	return record
+}
+
+// Last returns the project's last run, with whatever else has been found in the project since that began.
+func Last(journal, project string) (record Record, err error) {
+	run := LastRun(project)
+	if run != nil {
+		record = run.Record()
+	}
+	history, err := History(journal, project)
+	isLater := func(e *Event) bool { return run == nil || (e.Run != run.name() && e.Time.After(run.Time)) }
+	record.Events = Latest(slices.Concat(record.Events, lists.Filter(history.Events, isLater)))
+	return record, err
+}
+
+// failedProbes returns the run's configure tests with findings, unless configuring got through after them.
+func (r *Run) failedProbes() (probes []*Event) {
+	_, _ = Read(r.path(probesFile), func(e *Event) {
+		// CMake seldom runs the programs that it tries to link.
+		isHarmless := e.Status == 0 && strings.Contains(e.Dir, "/CMakeFiles/")
+		if !isHarmless && !hasConfiguredSince(e) {
+			probes = append(probes, e)
+		}
+	})
+	return probes
+}
+
+func hasConfiguredSince(probe *Event) bool {
+	for _, dir := range fspath.Upwards(probe.Dir) {
+		for _, result := range []string{"cmake_install.cmake", "build.ninja", "config.status"} {
+			// A probe's own project is gone by now, or lies in CMakeFiles.
+			info, err := os.Stat(filepath.Join(dir, result))
+			if err == nil && !strings.Contains(dir, "/CMakeFiles/") && !info.ModTime().Before(probe.Time) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// With returns the events that have ended in one of these ways.
+func (r Record) With(outcomes ...Outcome) []*Event {
+	return lists.Filter(r.Events, func(e *Event) bool { return slices.Contains(outcomes, e.Outcome) })
+}

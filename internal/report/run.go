@@ -1,0 +1,172 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/userdir"
+)
+
+// Run is one linkshim run. Its findings are in the journal, under the name of its folder.
+type Run struct {
+	Time time.Time `json:"time"`
+	Dir  string    `json:"dir"`
+	// Program is all that is kept of the command, whose arguments may hold secrets.
+	Program string  `json:"program"`
+	Process proc.ID `json:"process"`
+	// Setting is LINKSHIM_JOURNAL as the run got it, and Journal is the file that this meant.
+	Setting string `json:"setting,omitempty"`
+	Journal string `json:"journal"`
+
+	Folder string `json:"-"`
+}
+
+// The files in a run's folder. Only the first three outlast the run.
+const (
+	headerFile   = "run.json"
+	compiledLink = "compiled" // leads to the folder of the first real step of the build
+	tallyFile    = "tally"    // has a byte for each event, which shows if the journal has lost any
+	probesFile   = "probes.jsonl"
+
+	runsKept = 100
+)
+
+// BeginRun makes the folder of a new run. Without isKept, that and the journal are temporary.
+func BeginRun(program, setting string, isKept bool) (*Run, error) {
+	r := &Run{Time: time.Now(), Dir: fspath.Resolved("."), Program: filepath.Base(program), Process: proc.Self(), Setting: setting}
+	name := fmt.Sprintf("linkshim-%019d-%d", r.Time.UnixNano(), r.Process) // the names sort by time
+	r.Folder = fspath.Absolute(filepath.Join(os.TempDir(), name))
+	r.Journal = r.path(JournalName)
+	if isKept {
+		if _, err := userdir.State.Ensure(); err != nil {
+			return nil, err
+		}
+		r.Folder, r.Journal = filepath.Join(runsFolder(), name), fspath.Absolute(JournalPath(setting))
+		_ = os.Mkdir(runsFolder(), 0o700)
+	}
+	if err := os.Mkdir(r.Folder, 0o700); err != nil {
+		return nil, err
+	}
+	header, _ := json.Marshal(r)
+	return r, os.WriteFile(r.path(headerFile), header, 0o600)
+}
+
+func runsFolder() string { return filepath.Join(userdir.State.Find(), "runs") }
+
+func (r *Run) path(name string) string { return filepath.Join(r.Folder, name) }
+
+func (r *Run) name() string { return filepath.Base(r.Folder) }
+
+// OpenRun returns the run that has this folder, or nil. After a change of user there is none.
+func OpenRun(folder string) *Run {
+	r := &Run{Folder: folder}
+	if folder == "" || !userdir.IsOwn(r.path(headerFile)) {
+		return nil
+	}
+	if header, _ := os.ReadFile(r.path(headerFile)); json.Unmarshal(header, r) != nil {
+		return nil
+	}
+	return r
+}
+
+// LastRun returns the newest run that reached a compiler, and that was started in the project or
+// began to compile there. It returns nil if there is none.
+func LastRun(project string) *Run {
+	runs := runsFolder()
+	for _, name := range slices.Backward(fspath.SortedNames(runs)) {
+		r := OpenRun(filepath.Join(runs, name))
+		if r != nil && r.HasCompiled() && (fspath.IsWithin(r.Dir, project) || fspath.IsWithin(r.compileDir(), project)) {
+			return r
+		}
+	}
+	return nil
+}
+
+// End removes what is no longer needed: all of the run if it reached no compiler, and the oldest other runs.
+func (r *Run) End() {
+	isKept := r.HasCompiled() && r.Journal != r.path(JournalName)
+	if !isKept {
+		_ = os.RemoveAll(r.Folder)
+		return
+	}
+	for _, name := range fspath.Names(r.Folder) {
+		if name != headerFile && name != compiledLink && name != tallyFile {
+			_ = os.RemoveAll(r.path(name))
+		}
+	}
+	runs := fspath.SortedNames(runsFolder())
+	for _, name := range runs[:max(0, len(runs)-runsKept)] {
+		folder := filepath.Join(runsFolder(), name)
+		if old := OpenRun(folder); old == nil || !slices.Contains(old.Process.Words(), "run") {
+			_ = os.RemoveAll(folder)
+		}
+	}
+}
+
+// NoteStep is for a real step of the build, which also shows that configuring got through.
+// Outside a run, the folder is "".
+func NoteStep(folder, dir string) {
+	if folder != "" {
+		_ = os.Symlink(dir, filepath.Join(folder, compiledLink))
+		_ = os.Remove(filepath.Join(folder, probesFile))
+	}
+}
+
+// HasCompiled reports whether the run has reached a link or a CUDA compile, other than a probe that kept its answer.
+func (r *Run) HasCompiled() bool { return r.compileDir() != "" }
+
+func (r *Run) compileDir() string { return fspath.LinkTarget(r.path(compiledLink)) }
+
+// Add records an event of the run. setting is LINKSHIM_JOURNAL, which the build may have changed for itself.
+func (r *Run) Add(e *Event, setting string, isKept bool) error {
+	e.Run, e.RunDir, e.WasSeen = r.name(), r.Dir, !e.Probe && reachesUser(r.Process)
+	if e.KeptItsAnswer() {
+		return Append(r.path(probesFile), e)
+	}
+	_ = os.Symlink(e.Dir, r.path(compiledLink))
+	if tally, err := os.OpenFile(r.path(tallyFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = tally.WriteString(".")
+		_ = tally.Close()
+	}
+	if setting == "" || setting == r.Setting {
+		// A second rotation would drop the start of the run.
+		return appendTo(r.Journal, e, func() bool { return r.IsFirst("rotation") })
+	}
+	if !isKept {
+		return nil
+	}
+	return Append(setting, e)
+}
+
+// IsFirst is true for only one of the run's commands that ask with the same key.
+func (r *Run) IsFirst(key string) bool {
+	return !errors.Is(os.Mkdir(r.path(fmt.Sprintf("%016x", xxhash.Sum64String(key))), 0o700), fs.ErrExist)
+}
+
+// reachesUser reports whether this process's messages get to where the run's go. Of the build tools
+// that catch a command's output, only ninja passes it on when the command succeeds.
+func reachesUser(run proc.ID) bool {
+	isOutputOf := func(p proc.ID, path string) bool {
+		return fspath.SameFile(path, p.Descriptor(2)) || fspath.SameFile(path, p.Descriptor(1))
+	}
+	output := proc.Self().Descriptor(2)
+	for _, caller := range proc.Callers() {
+		if isOutputOf(run, output) || (caller.Name != "ninja" && !isOutputOf(caller.ID, output)) {
+			break
+		}
+		if caller.Name == "ninja" {
+			output = caller.Descriptor(1)
+		}
+	}
+	return isOutputOf(run, output)
+}
