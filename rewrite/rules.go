@@ -15,6 +15,8 @@ import (
 // ordered lists the rules in the order that they are tried. After each repair the list starts
 // again, so a rule only ever sees a command in which the rules above it find nothing to repair.
 var ordered = [...]*rule.Rule{
+	&sources.KilledCompiler, // what else it printed is not why it stopped
+
 	// nvcc must accept its line before anything else on it can be judged.
 	&flags.GCCFlags,
 	&flags.SplitFlag,
@@ -31,6 +33,7 @@ var ordered = [...]*rule.Rule{
 
 	// The toolkit must find its own parts before an error in a source can be taken for the source's.
 	&sources.LinkedNvcc,
+	&sources.IncompleteToolkit,
 	&sources.HostCompiler,
 	&sources.HeaderFolder,
 	&sources.CXXStandard, // a header that refuses the standard gives many more errors
