@@ -21,6 +21,7 @@ type Call struct {
 	IsNvcc  bool
 	IsQuery bool
 	Failed  bool
+	Killed  bool
 	// These are set for a query by a process that has loaded PyTorch. pip may delete that PyTorch before the run ends.
 	TorchDir, TorchVersionFile string
 	Env                        process.Environment
@@ -42,7 +43,9 @@ func Record(folder string, cmd *command.Command) {
 }
 
 // RecordFailure notes that a compile or a link has failed. It is not for a configure test.
-func RecordFailure(folder string) { add(folder, Call{Failed: true}) }
+func RecordFailure(folder string, ending syscall.WaitStatus) {
+	add(folder, Call{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
+}
 
 func (c *Call) describeTorch() {
 	maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", os.Getppid()))

@@ -1,19 +1,134 @@
 // Package diagnose finds why a build fails outside any compiler: in Python, CMake or make.
 // Only cmd/linkshim may import it, since the shims must not pay for regexp.
+//
+// Each cause is explained by one function. It is reached from the build's output (symptoms.go), from
+// how far the build got (AfterRun), or from the set-up alone (Setup).
 package diagnose
 
 import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/calls"
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// MaxText is how much of the end of a build's output FromText reads. These errors end a build.
-const MaxText = 256 << 10
+// Build is what is known of a build. Before it starts, or for a saved log, that is only the environment.
+type Build struct {
+	Machine *evidence.Machine
+
+	env     process.Environment
+	dir     string // the project's folder
+	words   []string
+	calls   []calls.Call
+	started time.Time
+}
+
+// New returns the build that a command makes. words is nil if the command is not known.
+func New(words []string, env process.Environment) *Build {
+	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
+	shop := work.NewShop("", b.env, &process.Supervisor{LeaveSignals: true})
+	b.Machine = evidence.NewMachine(shop, b.env.Get, evidence.Settings{})
+	return b
+}
+
+func cause(name, fix, format string, args ...any) *rewrite.Finding {
+	return &rewrite.Finding{Rule: name, Why: fmt.Sprintf(format, args...), Fix: fix}
+}
 
 // AfterRun is what linkshim run says of a command that has failed, if no finding explains it.
-func AfterRun(_ []string, _ process.Environment, _ string, _ time.Time) string { return "" }
+func AfterRun(words []string, env process.Environment, runFolder string, started time.Time) string {
+	b := New(words, env)
+	const fileClockLag = 10 * time.Millisecond
+	b.calls, b.started = calls.Read(runFolder), started.Add(-fileClockLag)
+	if !b.isBuild() {
+		return ""
+	}
+	if found := b.failure(); found != nil {
+		return report.Line("the build failed") + report.Advice([]rewrite.Finding{*found})
+	}
+	return report.Line("the build failed, and linkshim knows no cause; linkshim explain -- COMMAND also reads its output")
+}
 
-// FromText returns the causes that a build's output shows. words is the command, or nil for a saved log.
-func FromText(_ string, _ []string, _ process.Environment) []rewrite.Finding { return nil }
+func (b *Build) failure() *rewrite.Finding {
+	switch {
+	case slices.ContainsFunc(b.calls, func(c calls.Call) bool { return c.Killed }): // it printed nothing for the rule to see
+		killed, _ := rewrite.Lookup("killed-compiler")
+		return cause(killed.Name, killed.Fix, "the system killed a compiler or a linker, most likely for lack of memory")
+	case slices.ContainsFunc(b.calls, func(c calls.Call) bool { return c.Failed }): // the set-up was good enough to get there
+		return nil
+	}
+	return cmp.Or(b.torchFailure(), b.cmakeFailure(), b.makeFailure())
+}
+
+func (b *Build) isBuild() bool {
+	const tools = `^(g?make|ninja|cmake|meson|configure|bazel|scons|xmake|nvcc|(cargo|go) (build|install))( |$)`
+	const python = `^(uv|pip|python)\S* (.* )?(install|wheel|build|sync|\S*setup\.py)( |$)`
+	line := strings.Join(append([]string{filepath.Base(b.words[0])}, b.words[1:]...), " ")
+	isBuildStep := func(c calls.Call) bool { return !c.IsQuery || c.TorchDir != "" }
+	return matches(tools+"|"+python, line) || slices.ContainsFunc(b.calls, isBuildStep)
+}
+
+// Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
+func (b *Build) Setup(dir string, torch *Torch) (found []*rewrite.Finding) {
+	if torch != nil && torch.CUDA.IsKnown() {
+		found = append(found, b.torchToolkit(torch), b.torchArchList(torch))
+	}
+	if dir != "" {
+		b.dir = dir
+		found = append(found, b.makeDryRun(dir, nil, 0), b.cmakeProject(dir))
+	}
+	return lists.Without(found, func(f *rewrite.Finding) bool { return f == nil })
+}
+
+// toolkitFor returns an installed toolkit that can compile, of that release or at least its major, or nil.
+// An unknown release fits any.
+func (b *Build) toolkitFor(release dotted.Version) *toolchain.Toolkit {
+	fitting := lists.Filter(b.Machine.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+		return t.Nvcc != "" && t.IncludeDir() != "" && (!release.IsKnown() || t.Version.Major() == release.Major())
+	})
+	exact, _ := lists.Find(fitting, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, release) })
+	return cmp.Or(append([]*toolchain.Toolkit{exact}, fitting...)...)
+}
+
+const installToolkit = "conda install -c conda-forge cuda-toolkit  # or install NVIDIA's toolkit, and put its bin folder on PATH"
+
+// NvccOffPath explains that a program finds no nvcc.
+func (b *Build) NvccOffPath(program string) *rewrite.Finding {
+	t := b.toolkitFor(nil)
+	if t == nil {
+		return cause("no-nvcc", installToolkit, "%s finds no nvcc, and no whole toolkit is installed", program)
+	}
+	fix := "export PATH=" + quote.Words(filepath.Dir(t.Nvcc)) + `:"$PATH"`
+	return cause("no-nvcc", fix, "%s finds no nvcc, although there is %s", program, t)
+}
+
+func read(path ...string) string {
+	text, _ := os.ReadFile(filepath.Join(path...))
+	return string(text)
+}
+
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+
+// capture returns the first group of the first match, or "".
+func capture(pattern, text string) string {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
