@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/doctor"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
@@ -15,10 +15,10 @@ import (
 
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "doctor [BUILD_DIR]",
-		Short:   "Check the toolkits, compilers and shims, and which steps of a CMake folder are covered",
+		Use:     "doctor [DIR]",
+		Short:   "Check that this machine, its PyTorch and a project are fit for a CUDA build",
 		Long:    "doctor gives each problem with the command that cures it, and exits with 1 if there is any.",
-		Example: "  linkshim doctor\n  linkshim doctor build --json",
+		Example: "  linkshim doctor\n  linkshim doctor .\n  linkshim doctor build --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	asJSON := jsonFlag(cmd)
@@ -27,7 +27,7 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		problems := len(slices.DeleteFunc(slices.Clone(checks), func(c doctor.Check) bool { return c.Cure == "" }))
+		problems := len(lists.Filter(checks, func(c doctor.Check) bool { return c.Cure != "" }))
 		if *asJSON {
 			err = printJSON(map[string]any{"checks": checks, "problems": problems})
 		} else {
@@ -46,7 +46,7 @@ func printChecks(checks []doctor.Check, problems int) {
 		if check.Cure == "" {
 			fmt.Printf("ok       %-9s %s\n", check.Topic, quote.Printable(check.Detail))
 		} else {
-			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, quote.Printable(check.Detail), "", check.Cure)
+			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, quote.Printable(check.Detail), "", quote.Printable(check.Cure))
 		}
 	}
 	fmt.Println(report.Count(problems, "problem"))

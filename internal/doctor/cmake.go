@@ -1,35 +1,19 @@
 package doctor
 
 import (
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
 // cmakeCache is the entries of a CMakeCache.txt.
 type cmakeCache map[string]string
-
-func readCMakeCache(dir string) (cmakeCache, error) {
-	text, err := os.ReadFile(filepath.Join(dir, "CMakeCache.txt"))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a CMake build folder: %w", quote.Words(dir), err)
-	}
-	cache := cmakeCache{}
-	for line := range strings.Lines(string(text)) {
-		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
-			name, _, _ := strings.Cut(entry, ":")
-			cache[name] = value
-		}
-	}
-	return cache, nil
-}
 
 // program is the first element of an entry's list.
 func (c cmakeCache) program(name string) string {
@@ -55,11 +39,8 @@ func (c cmakeCache) hasHook() bool {
 }
 
 // buildFolder tells which steps of a CMake folder meet a shim when they are run from this shell.
-func (d *doctor) buildFolder(dir string, activated bool) error {
-	cache, err := readCMakeCache(dir)
-	if err != nil {
-		return err
-	}
+func (d *doctor) buildFolder(dir string) {
+	cache := cmakeCache(diagnose.CMakeCache(dir))
 	hasHook := cache.hasHook() && fspath.Exists(filepath.Join(dir, activate.CMakeMarker))
 	for _, step := range []struct{ name, language, launcher string }{
 		{"CUDA compiles", "CUDA", "CMAKE_CUDA_COMPILER_LAUNCHER"},
@@ -73,17 +54,16 @@ func (d *doctor) buildFolder(dir string, activated bool) error {
 		case compiler == "" && !byFindCUDA:
 		case hasHook || cache.hasShimAsLauncher(step.launcher) || cache.hasShimAsCompiler(step.language):
 			d.tell("CMake", "%s are covered", step.name)
-		case activated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
+		case d.isActivated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
 			cure := quote.Words("cmake", dir) + ` -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"`
 			d.problem("CMake", cure, "%s are not covered: %s cannot be reached, because %s", step.name, compiler, whyUnreached(compiler))
-		case activated:
+		case d.isActivated:
 			d.tell("CMake", "%s are covered", step.name)
 		default:
 			d.problem("CMake", activation, "%s are not covered in this shell, except under linkshim run", step.name)
 		}
 	}
 	d.cacheEntries(dir, cache)
-	return nil
 }
 
 // cacheEntries finds entries that name linkshim and do harm. No cure configures the folder, since
@@ -105,9 +85,11 @@ func (d *doctor) cacheEntries(dir string, cache cmakeCache) {
 		case isShimAsCompiler && !fspath.Exists(program):
 			d.problem("CMake", startAgain, "%s names %s, which is gone", name, program)
 		case filepath.Base(program) == activate.LdShim:
-			d.problem("CMake", startAgain+", with nvcc-shim", "%s is ld-shim, which CMake takes for the linker, so it detects no system library folders", name)
+			d.problem("CMake", startAgain+", with nvcc-shim",
+				"%s is ld-shim, which CMake takes for the linker, so it detects no system library folders", name)
 		case isShimAsCompiler && strings.Contains(cache[name+"_LAUNCHER"], "ccache"):
-			d.problem("ccache", startAgain+", without the folder of shims on PATH", "%s is a shim, so ccache does not notice when the compiler behind it is upgraded", name)
+			d.problem("ccache", startAgain+", without the folder of shims on PATH",
+				"%s is a shim, so ccache does not notice when the compiler behind it is upgraded", name)
 		}
 	}
 }

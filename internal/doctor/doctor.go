@@ -1,31 +1,33 @@
-// Package doctor checks a machine's set-up, and a CMake folder's.
+// Package doctor checks a machine's set-up, and a project's.
 package doctor
 
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/settings"
-	"github.com/linkshim/linkshim/internal/work"
 )
 
 // Check is one thing that was looked at. It is a problem if it has a cure.
 type Check struct {
 	Topic  string `json:"topic"`
 	Detail string `json:"detail"`
-	Cure   string `json:"cure,omitempty"` // a shell command
+	Cure   string `json:"cure,omitempty"` // a shell command, where one will do
 }
 
 type doctor struct {
-	env     process.Environment // without the shims
-	machine *evidence.Machine
-	checks  []Check
+	env         process.Environment // without the shims
+	isActivated bool
+	build       *diagnose.Build
+	checks      []Check
 }
 
 func (d *doctor) tell(topic, format string, args ...any) { d.problem(topic, "", format, args...) }
@@ -34,26 +36,29 @@ func (d *doctor) problem(topic, cure, format string, args ...any) {
 	d.checks = append(d.checks, Check{topic, fmt.Sprintf(format, args...), cure})
 }
 
-// Examine checks this environment, and the CMake folder if one is given.
-func Examine(env process.Environment, buildDir string) ([]Check, error) {
-	d := &doctor{env: activate.ForTool(env)}
+// Examine checks this environment, and a project's folder or a CMake build folder if one is given.
+func Examine(env process.Environment, dir string) ([]Check, error) {
+	if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("%s is not a folder", quote.Words(dir))
+	}
+	d := &doctor{env: activate.ForTool(env), build: diagnose.New(nil, env), isActivated: activate.ActiveHook(env) != ""}
 	chosen, complaints := settings.Load(env.Get)
 	for _, complaint := range complaints {
 		d.problem("settings", "unset "+complaint.Variable, "%s", complaint.Text())
 	}
-	shop := work.NewShop("", d.env, &process.Supervisor{LeaveSignals: true})
-	d.machine = evidence.NewMachine(shop, d.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
-	toolkits := d.toolkits(chosen.Toolkit)
-	d.driver(toolkits)
-	d.hostCompilers(toolkits)
-	d.linker()
+	d.build.Machine.Settings.Toolkit = chosen.Toolkit
+	torch := d.torch()
+	d.toolkits(torch)
+	d.driver()
+	for _, f := range d.build.Setup(dir, torch) {
+		d.problem("build", f.Fix, "%s", f.Why)
+	}
+	d.kernel(torch, chosen)
 	d.hook(env)
 	d.searchOrder(env.Get("PATH"))
 	d.ccache()
-	if buildDir != "" {
-		if err := d.buildFolder(buildDir, activate.ActiveHook(env) != ""); err != nil {
-			return nil, err
-		}
+	if dir != "" {
+		d.buildFolder(dir)
 	}
 	return d.checks, nil
 }

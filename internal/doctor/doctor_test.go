@@ -19,7 +19,7 @@ func TestBuildFolder(t *testing.T) {
 		dir := t.TempDir()
 		harness.Check(t, os.WriteFile(filepath.Join(dir, "CMakeCache.txt"), []byte(cache), 0o600))
 		var d doctor
-		harness.Check(t, d.buildFolder(dir, false))
+		d.buildFolder(dir)
 		if len(d.checks) != 1 || !strings.Contains(d.checks[0].Detail, want) {
 			t.Errorf("%q gives %+v", cache, d.checks)
 		}

@@ -1,0 +1,83 @@
+package doctor
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/diagnose"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/shim"
+	"github.com/linkshim/linkshim/rewrite"
+)
+
+const kernelSource = `#include <cuda.h>
+#include <cuda_fp16.h>
+#ifdef TORCH_EXTENSION_NAME
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#include <cusparse.h>
+#endif
+__global__ void one(int* p) { *p = 1; }
+int main() { one<<<1, 1>>>(0); return cuInit(0); }
+`
+
+// kernel proves the toolchain by building a program. If that fails, the rules say why.
+func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
+	nvcc, flags := fspath.FirstOnPath("nvcc", d.env.Get("PATH")), []string{"-lcuda"}
+	if torch != nil {
+		nvcc, flags = d.build.TorchNvcc(), []string{"-DTORCH_EXTENSION_NAME=doctor", "-std=c++17", "-shared", "-Xcompiler", "-fPIC"}
+	}
+	if !fspath.Exists(nvcc) {
+		if f := d.build.NvccOffPath("the shell"); torch == nil { // PyTorch's own check has said so
+			d.problem("kernel", f.Fix, "%s", f.Why)
+		}
+		return
+	}
+	tried, err := tryKernel(nvcc, flags, chosen)
+	if err != nil {
+		d.problem("kernel", "export TMPDIR=/var/tmp", "it could not be tried: %v", err)
+		return
+	}
+	var faults []rewrite.Finding
+	if tried.Event != nil {
+		faults = lists.Without(tried.Event.Problems, func(f rewrite.Finding) bool { return f.Suspect })
+	}
+	switch {
+	case tried.Succeeds:
+		d.tell("kernel", "%s compiles and links one", nvcc)
+	case tried.Corrected != nil && d.isActivated:
+		d.tell("kernel", "%s compiles and links one, after a repair: %s", nvcc, tried.Event.Repairs[0].Why)
+	case tried.Corrected != nil:
+		d.problem("kernel", activation+"  # or build under linkshim run", "%s needs a repair: %s", nvcc, tried.Event.Repairs[0].Why)
+	case len(faults) > 0:
+		d.problem("kernel", faults[0].Fix, "none builds: %s", faults[0].Why)
+	case strings.Contains(tried.Messages, "exception specification is incompatible"):
+		const cure = "conda install -c conda-forge gxx_linux-64 sysroot_linux-64=2.28  # or use a newer toolkit"
+		d.problem("kernel", cure, "none builds, since glibc's math.h clashes with the toolkit's: %s", firstError(tried.Messages))
+	default:
+		d.problem("kernel", "mend that error; no rule knows its cause", "%s builds none: %s", nvcc, firstError(tried.Messages))
+	}
+}
+
+func tryKernel(nvcc string, flags []string, chosen settings.Settings) (*shim.Explanation, error) {
+	dir, err := os.MkdirTemp("", "linkshim-doctor-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	source := filepath.Join(dir, "kernel.cu")
+	if err := os.WriteFile(source, []byte(kernelSource), 0o600); err != nil {
+		return nil, err
+	}
+	return shim.Explain(append([]string{nvcc, source, "-o", filepath.Join(dir, "kernel")}, flags...), chosen)
+}
+
+func firstError(messages string) string {
+	lines := strings.Split(strings.TrimSpace(messages), "\n")
+	first, _ := lists.Find(lines, func(line string) bool { return strings.Contains(line, "error") || strings.Contains(line, "fatal") })
+	return cmp.Or(first, lines[len(lines)-1])
+}
