@@ -2,15 +2,19 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
 )
 
 var shells = []string{"bash", "zsh", "fish", "sh"}
@@ -61,24 +65,41 @@ func assignment(fish bool, variable, value string, set bool) string {
 }
 
 func pathCommand() *cobra.Command {
-	return printing("path", "Print a folder of shims to put on PATH", `  export PATH="$(linkshim path):$PATH"`,
-		func() (string, error) { return activate.ShimFolder(process.OwnEnvironment()) })
+	return &cobra.Command{
+		Use:   "path [DIR]",
+		Short: "Print a folder of shims to put on PATH",
+		Long:  "path makes a shim for each tool on PATH. With DIR, the folder is DIR/bin, and every user can read it.",
+		Example: `  export PATH="$(linkshim path):$PATH"
+  linkshim path /opt/linkshim           for an image, with ENV PATH=/opt/linkshim/bin:$PATH`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			var dir string
+			if len(args) == 1 {
+				dir = fspath.Absolute(args[0])
+				syscall.Umask(0o022) // also for the folders above it
+			}
+			bin, err := activate.ShimFolder(process.OwnEnvironment(), dir)
+			if err == nil && dir != "" && !fspath.EveryoneCanRead(bin) {
+				fmt.Fprint(os.Stderr, report.Line("a folder above %s is closed to other users, so they will get the plain tools", dir))
+			}
+			return printPath(bin, err)
+		},
+	}
 }
 
 func cmakeCommand() *cobra.Command {
-	return printing("cmake", "Print the CMake file that puts the shim in front of every link",
-		`  cmake -B build -DCMAKE_PROJECT_TOP_LEVEL_INCLUDES="$(linkshim cmake)"`, activate.CMakeHook)
+	return &cobra.Command{
+		Use:     "cmake",
+		Short:   "Print the CMake file that puts the shim in front of every link",
+		Example: `  cmake -B build -DCMAKE_PROJECT_TOP_LEVEL_INCLUDES="$(linkshim cmake)"`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return printPath(activate.CMakeHook()) },
+	}
 }
 
-func printing(name, short, example string, makePath func() (string, error)) *cobra.Command {
-	return &cobra.Command{
-		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			path, err := makePath()
-			if err == nil {
-				fmt.Println(path)
-			}
-			return err
-		},
+func printPath(path string, err error) error {
+	if err == nil {
+		fmt.Println(path)
 	}
+	return err
 }

@@ -28,7 +28,7 @@ func newFolder(t *testing.T) (root, folder string) {
 		t.Fatal(err)
 	}
 	onPath, _ := survey(root + "/cuda/bin:" + root + "/usr/bin")
-	bin, err := onPath.build(data, root+"/shim")
+	bin, err := onPath.build(data, onPath.folderIn(data), root+"/shim")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/userdir"
 )
 
 // CMakeMarker is the file, in a build folder, that shows that CMake's hook has run there.
@@ -21,7 +22,11 @@ var cmakeHookText string
 // CMakeHook returns the CMake file that puts the shim in front of every link. It makes or updates
 // that file, and the copy of the shim that it names.
 func CMakeHook() (string, error) {
-	data, shim, err := dataFolderAndShim()
+	shim, err := installedShim()
+	if err != nil {
+		return "", err
+	}
+	data, err := userdir.Data.Ensure()
 	if err != nil {
 		return "", err
 	}

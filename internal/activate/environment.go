@@ -11,9 +11,6 @@ import (
 func ForTool(env process.Environment) process.Environment {
 	env = slices.Clone(env)
 	for i, entry := range env {
-		if !MayMention(entry) {
-			continue
-		}
 		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {
 			env[i] = "PATH=" + strings.Join(slices.DeleteFunc(strings.Split(dirs, ":"), IsShimFolder), ":")
 		} else if !strings.HasPrefix(entry, "_=") {

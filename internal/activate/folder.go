@@ -1,6 +1,7 @@
 package activate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
@@ -17,32 +19,57 @@ import (
 const maxFolders = 100
 
 // ShimFolder returns the folder of shims for the tools on the environment's PATH, and makes or
-// updates it if need be.
-func ShimFolder(env process.Environment) (string, error) {
-	data, shim, err := dataFolderAndShim()
+// updates it if need be. It lies in dir, for every user; or in the data folder if dir is "".
+func ShimFolder(env process.Environment, dir string) (string, error) {
+	shim, err := installedShim()
 	if err != nil {
 		return "", err
 	}
-	if strings.Contains(data, ":") {
-		return "", fmt.Errorf("%s has a colon in it, so it cannot go on PATH; set XDG_DATA_HOME to another folder", data)
+	data, err := dataFolderFor(dir)
+	if err != nil {
+		return "", err
 	}
 	onPath, resolved := survey(SearchPath(ForTool(env)))
 	if resolved != nil {
-		bin, err := resolved.build(data, shim)
+		bin, err := resolved.build(data, resolved.folderIn(data), shim)
 		if err != nil {
 			return "", err
 		}
 		onPath.mirror["bin/nvcc"] = filepath.Join(bin, programPrefix+"nvcc")
 	}
-	return onPath.build(data, shim)
+	return onPath.build(data, cmp.Or(dir, onPath.folderIn(data)), shim)
+}
+
+// dataFolderFor gives a folder that the user has named a data folder of its own.
+func dataFolderFor(dir string) (data string, err error) {
+	switch {
+	case dir == "":
+		data, err = userdir.Data.Ensure()
+	case len(fspath.Names(dir)) > 0 && !IsShimFolder(dir+"/bin"):
+		err = fmt.Errorf("%s has other files in it; name a new folder", dir)
+	default:
+		data = filepath.Join(dir, realDir, "linkshim")
+		err = os.MkdirAll(data, 0o755)
+	}
+	if err == nil && strings.Contains(data, ":") {
+		err = fmt.Errorf("%s has a colon in it, so it cannot go on PATH; name another folder, or set XDG_DATA_HOME", cmp.Or(dir, data))
+	}
+	return data, err
+}
+
+// folderIn leaves the program out of the name, so that the paths stay the same over an upgrade.
+func (p *plan) folderIn(data string) string {
+	return filepath.Join(data, shimsDir, digest(p.tools, p.siblings))
 }
 
 // build brings the plan's folder up to date, and returns the part of it that goes on PATH.
-func (p *plan) build(data, shim string) (string, error) {
-	// The key leaves out the program, so that the paths stay the same over an upgrade.
-	folder := filepath.Join(data, shimsDir, digest(p.tools, p.siblings))
-	stamp := fileVersion(shim) + "-" + digest(p.mirror, p.compilerVersions())
-	if err := refresh(data, folder, stamp, []string{programOf(folder)}, func() error { return p.populate(folder, shim) }); err != nil {
+func (p *plan) build(data, folder, shim string) (string, error) {
+	stamp := fileVersion(shim) + "-" + digest(p.tools, p.siblings, p.mirror, p.compilerVersions())
+	err := refresh(data, folder, stamp, []string{programOf(folder)}, func() error {
+		userdir.Prune(filepath.Join(data, shimsDir), maxFolders-1, programOf)
+		return p.populate(folder, shim)
+	})
+	if err != nil {
 		return "", err
 	}
 	userdir.MarkUsed(programOf(folder))
@@ -52,11 +79,8 @@ func (p *plan) build(data, shim string) (string, error) {
 func programOf(folder string) string { return filepath.Join(folder, programName) }
 
 func (p *plan) populate(folder, shim string) error {
-	userdir.Prune(filepath.Dir(folder), maxFolders-1, programOf)
-	for _, dir := range []string{"bin", realDir} {
-		if err := os.MkdirAll(filepath.Join(folder, dir), 0o700); err != nil {
-			return err
-		}
+	if err := makePublicFolders(folder, folder+"/bin", folder+"/"+realDir); err != nil {
+		return err
 	}
 	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
 	// file's time, and must not take two compilers, or two releases of one, for the same.
@@ -76,6 +100,13 @@ func (p *plan) populate(folder, shim string) error {
 		links["bin/"+name] = program
 	}
 	maps.Copy(links, p.mirror)
+	for _, dir := range []string{"", "bin/"} { // an earlier plan may have had other tools
+		for _, name := range fspath.Names(folder + "/" + dir) {
+			if path := folder + "/" + dir + name; links[dir+name] == "" && fspath.LinkTarget(path) != "" {
+				_ = os.Remove(path)
+			}
+		}
+	}
 	for path, target := range links {
 		if err := renameio.Symlink(target, filepath.Join(folder, path)); err != nil {
 			return err

@@ -9,13 +9,14 @@
 //	shims/KEY/.real/TOOL        links to the real tools
 //	hooks/KEY                   a copy of the loader hook, if the loader cannot take the installed one
 //
-// Only this package knows that layout.
+// A folder that the user names is laid out like shims/KEY. Only this package knows that layout.
 package activate
 
 import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/linkshim/linkshim/command"
 )
@@ -77,6 +78,6 @@ func splitFolder(path string) (folder, rest string, inside bool) {
 
 // IsShimFolder reports whether an entry of PATH is a folder of shims.
 func IsShimFolder(dir string) bool {
-	_, rest, inside := splitFolder(dir)
-	return inside && strings.TrimSuffix(rest, "/") == "/bin"
+	folder, isBin := strings.CutSuffix(strings.TrimRight(dir, "/"), "/bin")
+	return isBin && syscall.Access(folder+"/"+realDir, syscall.F_OK) == nil
 }

@@ -22,21 +22,13 @@ func programFolder() (string, error) {
 	return filepath.Dir(self), err
 }
 
-// dataFolderAndShim returns the folder for copies, and the installed shim to copy.
-func dataFolderAndShim() (data, shim string, err error) {
+func installedShim() (string, error) {
 	programs, err := programFolder()
-	if err != nil {
-		return "", "", err
+	shim := filepath.Join(programs, NvccShim)
+	if err == nil && !fspath.Exists(shim) {
+		err = fmt.Errorf("%s is missing; install linkshim again", shim)
 	}
-	shim = filepath.Join(programs, NvccShim)
-	if !fspath.Exists(shim) {
-		return "", "", fmt.Errorf("%s is missing; install linkshim again", shim)
-	}
-	data, err = userdir.Data.Ensure()
-	if err != nil {
-		return "", "", fmt.Errorf("there is no place for the shims: %w", err)
-	}
-	return data, shim, nil
+	return shim, err
 }
 
 func checkRunnable(program string) error {
