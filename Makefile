@@ -6,13 +6,13 @@ PACKAGES    ?= ./...
 TESTTIMEOUT ?= 80m
 FUZZTIME    ?= 10m
 
-.PHONY: build help demo test test-gpu fuzz lint bench dist docs clean
+.PHONY: build help demo test test-short test-gpu fuzz lint bench dist docs clean
 
 build: ## build the three programs into bin/, and the loader hook into lib/
 	packaging/build .
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: build ## show a link fail, then repaired and running
 	@demo/run bin
@@ -21,6 +21,9 @@ demo: build ## show a link fail, then repaired and running
 test: ## run every test and list the skipped ones; LINKSHIM_TEST_NO_SKIP=1 fails on a skip
 	$(GOTESTSUM) --format-hide-empty-pkg --post-run-command .ci/check-skips -- \
 		-count=1 -timeout $(TESTTIMEOUT) $(TESTFLAGS) $(PACKAGES)
+
+test-short: ## run the tests that need no toolkit and no network
+	go test -short $(PACKAGES)
 
 test-gpu: ## run the repaired programs' kernels on this machine's GPU
 	test/gpu
@@ -35,10 +38,10 @@ lint: ## check formatting, Go code and scripts
 	$(GOLANGCI_LINT) run $(PACKAGES)
 	.ci/shellcheck
 
-bench: build ## measure against the speed targets; BENCHFLAGS=-help lists the options
+bench: build ## measure what linkshim costs; BENCHFLAGS=-help lists the options
 	@go run ./bench $(BENCHFLAGS)
 
-dist: ## build tar.gz, deb and rpm for amd64 and arm64 into dist/
+dist: ## build tar.gz, deb and rpm into dist/, for amd64 and arm64 if this machine has their gcc
 	packaging/dist dist
 
 # Through a temporary file, so that a compile error does not empty the page.

@@ -43,6 +43,7 @@ func Root(t testing.TB) string {
 // unless LINKSHIM_TEST_BIN names a folder of prebuilt ones.
 func Bin(t testing.TB) string {
 	t.Helper()
+	skipIfShort(t, "the built programs")
 	return Must(buildPrograms())(t)
 }
 

@@ -26,6 +26,14 @@ func Skip(t testing.TB, format string, args ...any) {
 	t.Skip(reason)
 }
 
+// skipIfShort keeps go test -short to the tests that are quick, and that download nothing.
+func skipIfShort(t testing.TB, need string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short leaves out the tests that need %s", need)
+	}
+}
+
 // Need skips the test unless every tool is on PATH, or exists if it is a full path.
 func Need(t testing.TB, tools ...string) {
 	t.Helper()
@@ -56,6 +64,7 @@ var installs sync.Map
 // It skips the test if that fails.
 func Toolchain(t testing.TB, name string) string {
 	t.Helper()
+	skipIfShort(t, "a toolchain")
 	installer := filepath.Join(Root(t), "test", "toolchains")
 	install, _ := installs.LoadOrStore(name, sync.OnceValues(func() (string, error) {
 		output, err := exec.Command(installer, name).Output()
@@ -75,6 +84,7 @@ func Toolchain(t testing.TB, name string) string {
 // CASE_CUDA names the one to use whenever it fits.
 func Toolkit(t testing.TB, release string) string {
 	t.Helper()
+	skipIfShort(t, "a toolkit")
 	if own := os.Getenv("CASE_CUDA"); own != "" && (release == "" || release == releaseOf(t, own)) {
 		return own
 	}
