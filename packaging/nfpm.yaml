@@ -7,9 +7,11 @@ section: devel
 priority: optional
 maintainer: ${MAINTAINER}
 description: |-
-  Repairs broken CUDA links with no edit to the build
-  linkshim stands in front of nvcc, gcc, clang and ld. It repairs CUDA links
-  that would fail or crash, and shows exactly what it changed.
+  Repairs and explains broken CUDA builds, with no edit to the project
+  linkshim stands in front of nvcc, gcc, clang and ld. It repairs the compiles
+  and links of a CUDA build that are provably wrong, shows each change, and
+  says how to make it permanent. It also explains why a build fails, and why a
+  program or a Python module does not load.
 
 contents:
   - src: bin/*
@@ -21,6 +23,8 @@ contents:
   - dst: /usr/lib/linkshim
     type: dir
   - src: "*.md"
+    dst: /usr/share/doc/linkshim/
+  - src: THIRD-PARTY-NOTICES
     dst: /usr/share/doc/linkshim/
   - src: docs
     dst: /usr/share/doc/linkshim/docs

@@ -38,6 +38,9 @@ func TestMain(m *testing.M) {
 // release returns the path of a file that packaging/dist builds.
 func release(t *testing.T, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the packages")
+	}
 	script := filepath.Join(harness.Root(t), "packaging", "dist")
 	dist.once.Do(func() {
 		dist.dir, dist.err = os.MkdirTemp("", "e2e-dist-")

@@ -48,6 +48,7 @@ func TestInstallFromTarballWithoutGo(t *testing.T) {
 func TestInstallFromGitURL(t *testing.T) {
 	harness.Need(t, "git", "go")
 	s := harness.New(t)
+	harness.Toolkit(t, "")
 	for _, name := range []string{"GOMODCACHE", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {
 		s.Env[name] = strings.TrimSpace(string(harness.Must(exec.Command("go", "env", name).Output())(t)))
 	}
@@ -56,13 +57,12 @@ func TestInstallFromGitURL(t *testing.T) {
 		git init -q origin
 		git -C origin --work-tree="$1" add --all
 		git -C origin -c user.name=test -c user.email=test@example.com commit -qm snapshot
-		git -C origin tag v4.5.6
 		git clone -q "file://$PWD/origin" clone
 		clone/install.sh --prefix "$2"
 		test -z "$(git -C clone status --porcelain --ignored)"
 		rm -rf origin clone`, harness.Root(t), prefix)
 	wantRepairs(t, s, s.Path(prefix+"/bin"))
-	wantText(t, s.MustRun(t, harness.Plain, `linkshim --version`), "4.5.6")
+	s.MustRun(t, harness.Plain, `has "$1/CHANGELOG.md" "^## $(linkshim --version | cut -d" " -f3)"`, harness.Root(t))
 }
 
 func TestReleaseFiles(t *testing.T) {
@@ -75,6 +75,7 @@ func TestReleaseFiles(t *testing.T) {
 		{"arm64", "aarch64", elf.EM_AARCH64},
 	} {
 		t.Run(arch.name, func(t *testing.T) {
+			harness.Need(t, arch.rpm+"-linux-gnu-gcc")
 			s := harness.New(t)
 			unpackTarball(t, s, arch.name)
 			deb := release(t, debName(arch.name))
@@ -82,6 +83,11 @@ func TestReleaseFiles(t *testing.T) {
 			s.MustRun(t, harness.Plain, `dpkg-deb --extract "$1" root; cd "$(dirname "$1")"; sha256sum -c SHA256SUMS`, deb)
 
 			contents := []string{"/usr/share/doc/linkshim/README.md", "/completions/linkshim", "/_linkshim", "/linkshim.fish"}
+			for _, root := range []string{"unpacked", "root/usr/share/doc/linkshim"} {
+				s.MustRun(t, harness.Plain, `for module in spf13/cobra rs/zerolog golang.org/x/sys 'standard library'; do has "$1" "$module"; done
+					has "$1" 'Apache License'; lacks "$1" linkshim/linkshim`, root+"/THIRD-PARTY-NOTICES")
+			}
+			s.MustRun(t, harness.Plain, `dpkg-deb --field "$1" >control; has control "^Version: $2$"; lacks control '^License'`, deb, version)
 			for _, program := range programs {
 				wantStatic(t, s.Path("unpacked/bin/"+program), arch.machine)
 				wantStatic(t, s.Path("root/usr/bin/"+program), arch.machine)
@@ -128,4 +134,11 @@ func wantStatic(t *testing.T, path string, machine elf.Machine) {
 		t.Errorf("%s: dynamic %t, %v, %v; want a static program for %v that all may run",
 			filepath.Base(path), dynamic, file.Machine, mode, machine)
 	}
+}
+
+func TestVersionIsTheChangelogs(t *testing.T) {
+	s := harness.New(t)
+	s.Run(t, harness.Plain, `mkdir packaging; cp "$1/packaging/version" packaging
+		printf '# Changelog\r\n\r\n## 2.3.4 (soon)\r\n## 2.3.3\r\n' >CHANGELOG.md; packaging/version`, harness.Root(t)).Want(t, 0, `^2\.3\.4\n$`)
+	s.Run(t, harness.Plain, `"$1/packaging/version"`, harness.Root(t)).Want(t, 0, `^(0\.[1-9]|[1-9]\d*\.)\d*\.\d+\n$`)
 }
