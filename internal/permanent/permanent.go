@@ -74,8 +74,16 @@ func changesTool(f rewrite.Finding) bool {
 
 func (b build) isNvcc() bool { return command.GrammarOf(b.Tool) == command.Nvcc }
 
+func (b build) choose(forNvcc, forHost string) string {
+	if b.isNvcc() {
+		return forNvcc
+	}
+	return forHost
+}
+
 func (b build) mentions(text string) bool {
-	return slices.ContainsFunc(b.Before, func(word string) bool { return strings.Contains(word, text) })
+	subjects := lists.Map(b.Findings(), func(f rewrite.Finding) string { return f.Subject })
+	return slices.ContainsFunc(slices.Concat(b.Before, subjects), func(word string) bool { return strings.Contains(word, text) })
 }
 
 // isFindCUDA goes by the names that CMake's older module gives to its objects.
@@ -89,46 +97,43 @@ func (b build) isPyTorch() bool {
 func (b build) edit(removed, added []string) string {
 	var parts []string
 	if len(removed) > 0 {
-		parts = append(parts, "remove "+quote.Words(removed...)+" from the flags")
+		parts = append(parts, "remove "+quote.Words(removed...)+" from "+b.choose("nvcc's", "the")+" flags")
 	}
-	// A probe that links has still taken the flags of a compile.
-	if len(added) > 0 && b.Step == command.Link.String() && !b.Probe {
+	switch isAppended := slices.Equal(added, b.After[max(0, len(b.After)-len(added)):]); {
+	case len(added) == 0:
+	case b.system == report.Make && len(removed) > 0 && !isAppended:
+		parts = append(parts, "write in place of the last of those: "+makeWords(added))
+	case b.Step == command.Link.String() && !b.Probe: // a probe that links has still taken the flags of a compile
 		parts = append(parts, b.addToLink(added))
-	} else if len(added) > 0 {
+	default:
 		parts = append(parts, b.addToCompile(added))
 	}
 	return strings.Join(parts, ", and ")
 }
 
 func (b build) addToCompile(words []string) string {
-	choose := func(forNvcc, forHost string) string {
-		if b.isNvcc() {
-			return forNvcc
-		}
-		return forHost
-	}
 	switch b.system {
 	case report.CMake:
 		if b.isFindCUDA() && b.isNvcc() {
 			return "add before the targets: list(APPEND CUDA_NVCC_FLAGS " + join(words, " ", cmakeString) + ")"
 		}
-		language := choose("CUDA", "CXX")
+		language := b.choose("CUDA", "CXX")
 		if filepath.Ext(b.Source) == ".c" {
-			language = choose("CUDA", "C")
+			language = b.choose("CUDA", "C")
 		}
 		return "add after project(): string(APPEND CMAKE_" + language + "_FLAGS " + cmakeString(" "+quote.Words(words...)) + ")"
 	case report.Setuptools:
-		return "add to the extension's extra_compile_args in setup.py" + choose(`, under "nvcc": `, ": ") + pythonList(words)
+		return "add to the extension's extra_compile_args in setup.py" + b.choose(`, under "nvcc": `, ": ") + pythonList(words)
 	case report.TorchLoad:
-		return "add to the call of load: " + choose("extra_cuda_cflags=", "extra_cflags=") + pythonList(words)
+		return "add to the call of load: " + b.choose("extra_cuda_cflags=", "extra_cflags=") + pythonList(words)
 	case report.Meson:
-		return "add to the target in meson.build: " + choose("cuda_args: ", "c_args or cpp_args: ") + mesonList(words)
+		return "add to the target in meson.build: " + b.choose("cuda_args: ", "c_args or cpp_args: ") + mesonList(words)
 	case report.Cargo:
 		return "add to the cc::Build in build.rs: " + join(words, "", func(word string) string { return ".flag(" + rustString(word) + ")" })
 	case report.Cgo:
 		return `add above import "C": // #cgo CPPFLAGS: ` + quote.Words(words...)
 	}
-	return "add to " + choose("nvcc's", "the compiler's") + " flags: " + makeWords(words)
+	return "add to " + b.choose("nvcc's", "the compiler's") + " flags: " + makeWords(words)
 }
 
 func (b build) addToLink(words []string) string {

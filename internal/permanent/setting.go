@@ -11,12 +11,14 @@ import (
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/rules/device"
+	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // setting is for the edits that a build system makes through a setting of its own, and not through
 // plain flags. It returns "" for any other.
 func (b build) setting(f rewrite.Finding) string {
-	removed, added, work := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...), strings.Join(f.Steps, " ")
+	removed, added := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...)
 	isCMake := b.system == report.CMake
 	switch {
 	case f.Fix != "":
@@ -32,11 +34,11 @@ func (b build) setting(f rewrite.Finding) string {
 		return b.standard(added[0])
 	case isCMake && changesTool(f):
 		return "in a fresh build folder, set CMAKE_CUDA_COMPILER, or CUDA_NVCC_EXECUTABLE for FindCUDA, to " + quote.Words(added...)
-	case strings.Contains(work, " -dlink "):
-		return b.deviceLink(work)
-	case b.isFindCUDA() && strings.Contains(work, "-fPIC"):
+	case f.Rule == device.DeviceLink.Name || f.Rule == device.SharedDeviceLink.Name:
+		return b.deviceLink(strings.Join(f.Steps, " "))
+	case b.isFindCUDA() && f.Rule == sources.NotPIC.Name:
 		return "add before the targets: list(APPEND CUDA_NVCC_FLAGS -Xcompiler -fPIC)"
-	case isCMake && strings.Contains(work, "-fPIC"):
+	case isCMake && f.Rule == sources.NotPIC.Name:
 		return "add before the targets: set(CMAKE_POSITION_INDEPENDENT_CODE ON)"
 	}
 	return ""
@@ -47,7 +49,7 @@ func (b build) hostCompiler(name string) string {
 	case b.isFindCUDA():
 		return "add after find_package(CUDA): set(CUDA_HOST_COMPILER " + cmakeString(name) + ")"
 	case b.system == report.CMake:
-		return "use a fresh build folder, and add before project(): set(CMAKE_CUDA_HOST_COMPILER " + cmakeString(name) + ")"
+		return "add before project(), for a fresh build folder: set(CMAKE_CUDA_HOST_COMPILER " + cmakeString(name) + ")"
 	case b.isPyTorch():
 		return "leave no -ccbin in nvcc's flags, since PyTorch writes that from CC, and set CC=" + quote.Words(name)
 	}

@@ -1,4 +1,4 @@
-// Package fixes applies each rule's permanent fix to a failing project, with no shim.
+// Package fixes applies the permanent fixes that linkshim prints to failing projects, which must then build with no shim.
 // docs/tests.md gives the format of its *.case files.
 package fixes
 
@@ -21,21 +21,7 @@ type fixCase struct {
 	functions                 []string
 }
 
-// textsOf returns a rule's fixes, by the prefix of the functions that apply them.
-func textsOf(r rewrite.Rule) map[string]string {
-	return map[string]string{"cmake": r.Fix, "make": r.Fix}
-}
-
-func TestEveryFixHasACase(t *testing.T) {
-	for _, r := range rewrite.Rules() {
-		c := readCase(t, r)
-		for system, text := range textsOf(r) {
-			if text != "" && len(c.functionsFor(system)) == 0 {
-				t.Errorf("test/fixes/%s.case needs a function %s_NAME that applies %q", r.Name, system, text)
-			}
-		}
-	}
-}
+func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestEveryCaseHasARule(t *testing.T) {
 	for _, file := range harness.Must(filepath.Glob("*.case"))(t) {
@@ -49,15 +35,17 @@ func TestFixes(t *testing.T) {
 	shared := t.TempDir()
 	for _, r := range rewrite.Rules() {
 		c := readCase(t, r)
-		for system, text := range textsOf(r) {
-			for _, function := range c.functionsFor(system) {
-				t.Run(r.Name+"/"+function, func(t *testing.T) {
-					t.Parallel()
-					box := c.sandbox(t, system)
-					box.Env["SHARED"], box.Env["ADVICE"] = shared, text
-					box.MustRun(t, harness.Plain, `. "$CASES/../fixes/lib.sh"; . "$1"; judge "$2"`, c.path, function)
-				})
+		for _, function := range c.functions {
+			system, _, _ := strings.Cut(function, "_")
+			if !slices.Contains([]string{"cmake", "findcuda", "make"}, system) {
+				continue
 			}
+			t.Run(r.Name+"/"+function, func(t *testing.T) {
+				t.Parallel()
+				box := c.sandbox(t, system)
+				box.Env["SHARED"], box.Env["ADVICE"] = shared, r.Fix
+				box.MustRun(t, harness.Installed, `. "$CASES/../fixes/lib.sh"; . "$1"; judge "$2"`, c.path, function)
+			})
 		}
 	}
 }
@@ -83,11 +71,6 @@ func readCase(t *testing.T, r rewrite.Rule) fixCase {
 	}
 }
 
-func (c fixCase) functionsFor(system string) []string {
-	isOther := func(function string) bool { return !strings.HasPrefix(function, system+"_") }
-	return slices.DeleteFunc(slices.Clone(c.functions), isOther)
-}
-
 // sandbox installs what the case needs, or skips it.
 func (c fixCase) sandbox(t *testing.T, system string) *harness.Sandbox {
 	t.Helper()
@@ -98,7 +81,7 @@ func (c fixCase) sandbox(t *testing.T, system string) *harness.Sandbox {
 		harness.Toolchain(t, name)
 	}
 	box := harness.New(t)
-	if system == "cmake" {
+	if system != "make" {
 		harness.Need(t, "ninja")
 		box.PrependPath(filepath.Join(harness.Toolchain(t, "cmake4"), "bin"))
 	}

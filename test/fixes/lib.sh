@@ -68,11 +68,8 @@ program() {
     "target_link_libraries(app PRIVATE $3)" "${@:4}"
 }
 
-# nvcc_program SOURCES LIBRARIES [LINE...]: the same, linked by nvcc. CMake does that only when a project asks.
-nvcc_program() {
-  program 'CUDA CXX' "$1" "$2" 'set(CMAKE_SKIP_RPATH ON)' "${@:3}" \
-    'set(CMAKE_CUDA_LINK_EXECUTABLE "<CMAKE_CUDA_COMPILER> -arch=sm_90 <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")'
-}
+# findcuda_project LINE...: a project that uses CMake's older module for CUDA.
+findcuda_project() { project 'C CXX' "set(CUDA_TOOLKIT_ROOT_DIR $CUDA)" 'find_package(CUDA REQUIRED)' "$@"; }
 
 # configure: starts from a shared detection of the compilers, which takes longer than any of these builds.
 configure() {
@@ -99,30 +96,67 @@ detect_compilers() {
 
 build_file() { if [[ -e CMakeLists.txt ]]; then echo CMakeLists.txt; else echo Makefile; fi; }
 
-# advised WORDS: the rule prints these words. What follows in the case does as they say.
+# follow_log: builds under linkshim, and does what the log prints. The project must then pass the check.
+follow_log() {
+  local fix
+  # shellcheck disable=SC2046
+  export -f $(compgen -A function)
+  rm -rf out
+  linkshim run -- bash -ec build
+  linkshim log --last | tee last.log
+  while read -r fix; do follow "$fix"; done < <(sed -n 's/^  for good, in [A-Za-z]*: //p' last.log |
+    sed -E '/in place of the last/! s/, and add /\nadd /; s/\(TARGET /(app /' | awk '!seen[$0]++')
+  rm -rf out
+  linkshim run --check -- bash -ec build
+  has_followed=1
+}
+
+follow() {
+  local calls words
+  calls=$(grep -Eo '\b[a-z_]+\([^)]+\)' <<<"$1" | grep -v ^find_package) || :
+  case $1 in
+    'so that it loads'*) ;;
+    *' in place of the last of those: '*)
+      words=${1%% from *}
+      edit "${words##* }" "@ADDED@"
+      remove_words "${words% *} from "
+      edit @ADDED@ "${1#*of those: }" ;;
+    'remove '*) remove_words "$1" ;;
+    'name these architectures'*) sed -i "/CMAKE_CUDA_ARCHITECTURES/c $calls" CMakeLists.txt ;;
+    *' in place of any other -std'*)
+      sed -Ei "s/-std=c\+\+[0-9]+/$(grep -Eo -- '-std=c\S+' <<<"$1")/" "$(build_file)"
+      insert_before add_ "$calls" ;;
+    *'before project(),'*) insert_before project "$calls" ;;
+    'add before the targets'* | 'add after project()'* | 'add after find_package'*) insert_before '(cuda_)?add_(lib|exe)' "$calls" ;;
+    'add '[a-z]*_*\(*) append "$calls" ;;
+    *' LDLIBS += '*) append "LDLIBS += ${1#* += }"; sed -i '/-o app/ { /LDLIBS/! s/$/ $(LDLIBS)/ }' Makefile ;;
+    'add to '*' flags: '*) append "ADDED += ${1#* flags: }"; sed -i '2 { /ADDED/! s/$/ $(ADDED)/ }' Makefile ;;
+    *) echo "cannot follow: $1"; return 1 ;;
+  esac
+}
+
+# remove_words FIX: takes them out of the lines that the log names, and of no other.
+remove_words() {
+  local words word line
+  words=${1#remove} words=${words% from *}
+  has last.log '^  where: '
+  while read -r line; do
+    sed -i "${line}s/-Xcompiler=/-Xcompiler /" "$(build_file)"
+    for word in $words; do
+      sed -Ei "${line}s#(^|[ \t(\"])($word|${word#-l})([ )\"]|\$)#\1\3#" "$(build_file)"
+    done
+  done < <(sed -n 's/^  where: [A-Za-z.]*:\([0-9]*\):.*/\1/p' last.log)
+}
+
+# insert_before REGEX LINES: puts the lines before the first command that starts so.
+insert_before() {
+  LINES=$2 awk -v start="^$1" '$0 ~ start && !done++ { print ENVIRON["LINES"] } 1' "$(build_file)" >edited
+  mv edited "$(build_file)"
+}
+
+# advised WORDS: the rule's own text has these words.
 advised() {
   [[ $ADVICE == *"$1"* ]] || { echo "the rule does not say '$1', but: $ADVICE"; return 1; }
-  has_followed=1
-}
-
-# printed_command NAME [PLACEHOLDER=VALUE...]: the CMake command of that name in the advice.
-printed_command() {
-  local text pair
-  text=$(grep -Eo "\\b$1\\([^)]+\\)" <<<"$ADVICE") || { echo "the rule prints no $1(), but: $ADVICE" >&2; return 1; }
-  for pair in "${@:2}"; do text=$(sed -E "s|\\b${pair%%=*}\\b|${pair#*=}|g" <<<"$text"); done
-  echo "$text"
-}
-
-# apply NAME [PLACEHOLDER=VALUE...]: appends that command to the project.
-apply() {
-  printed_command "$@" >>CMakeLists.txt
-  has_followed=1
-}
-
-# apply_first NAME [PLACEHOLDER=VALUE...]: puts that command right after project().
-apply_first() {
-  printed_command "$@" >first.cmake
-  sed -i '/^project(/r first.cmake' CMakeLists.txt
   has_followed=1
 }
 
@@ -132,7 +166,7 @@ add() { advised "$2"; append "$1 += $2"; }
 # replace OLD WORDS: puts words of the advice in the place of some text of the build file.
 replace() { advised "$2"; edit "$1" "$2"; }
 
-# append LINE..., edit OLD NEW: the edits for advice that is only prose.
+# append LINE..., edit OLD NEW: edits of the build file.
 append() { printf '%s\n' "$@" >>"$(build_file)"; }
 edit() {
   local file text
