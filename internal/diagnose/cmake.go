@@ -54,7 +54,8 @@ func (b *Build) cmakeFailure() *rewrite.Finding {
 		return b.cmakeLacksNvcc(source, cache)
 	}
 	if !fspath.Exists(filepath.Join(dir, "cmake_install.cmake")) { // it did not get to generating
-		if len(grep(dir, `^CMakeCUDACompiler\.cmake$`, `CMAKE_CUDA_COMPILER_WORKS TRUE`)) > 0 {
+		usesCUDA := len(grep(source, cmakeFiles, `(?i:enable_language|project|LANGUAGES)\b.*\bCUDA\b`)) > 0
+		if !usesCUDA || len(grep(dir, `^CMakeCUDACompiler\.cmake$`, `CMAKE_CUDA_COMPILER_WORKS TRUE`)) > 0 {
 			return nil
 		}
 		return b.absentInCMake(source, cache, "CMAKE_CUDA_COMPILER")

@@ -23,10 +23,10 @@ type symptom struct {
 }
 
 var symptoms = []symptom{
-	{[]string{"No module named 'torch'"}, `Getting requirements to build|pip-build-env-|no-build-isolation`,
+	{[]string{"No module named 'torch'"}, `Getting requirements to build|pip-build-env-`,
 		func(b *Build, _ []string) *rewrite.Finding { return b.buildIsolation(lacksTorch) }},
 	// PyTorch 2.10 prints its format, and then the values.
-	{[]string{"mismatches the version that was used"}, `CUDA version \(([\d.]+)\) mismatches[^(]*\(([\d.]+)\)|'([\d.]+)', '([\d.]+)'\)`,
+	{[]string{"mismatches the version that was used"}, `\(([\d.]+)\) mismatches[^(]*\(([\d.]+)\)|versions\.', '([\d.]+)', '([\d.]+)'`,
 		func(b *Build, g []string) *rewrite.Finding {
 			return b.otherMajor(&Torch{Dir: b.anyTorch().Dir, CUDA: dotted.Parse(g[2] + g[4])}, dotted.Parse(g[1]+g[3]))
 		}},
@@ -51,10 +51,10 @@ var symptoms = []symptom{
 		func(b *Build, _ []string) *rewrite.Finding {
 			return b.cmakeLacksNvcc(folderAfter("-S", ".", b.words), nil)
 		}},
-	{[]string{"CUDA::"}, `CMake Error at (\S+:\d+) .*\s+.*(?:links to|contains)(?::| target)\s+"?CUDA::(\w+)`,
+	{[]string{"CUDA::"}, `(?s)CMake Error at (\S+:\d+) .{0,200}?(?:links to|contains:).{0,120}?CUDA::(\w+)`,
 		func(b *Build, g []string) *rewrite.Finding { return b.absentTarget(g[1], g[2]) }},
 	{[]string{"nvcc: No such file", "nvcc: not found", "nvcc: command not found", "nvcc: Command not found"},
-		`(\S*nvcc): (?:No such file or directory|.*not found)\s+.*(?:Error 127|build stopped)`,
+		`(\S*nvcc): (?:No such file|.*not found).*\n(?:.*\n){0,3}.*(?:Error 127|build stopped)`,
 		func(b *Build, g []string) *rewrite.Finding {
 			return cmp.Or(b.absentNvcc(folderAfter("-C", ".", b.words), g[1]), b.NvccOffPath("the build, which runs "+g[1]+","))
 		}},

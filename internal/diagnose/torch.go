@@ -51,35 +51,52 @@ func (t *Torch) Archs() []gpu.Arch {
 	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
 }
 
-// torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for
-// its own, then chooses the architectures, and only then runs nvcc on a source.
+// torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
+// and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
 func (b *Build) torchFailure() *rewrite.Finding {
-	var asked *calls.Call
+	var asked []calls.Call
 	for _, c := range b.calls {
 		switch {
-		case c.TorchDir != "" && (!c.IsNvcc || asked != nil): // setup.py may ask nvcc too, before the builder starts
-			asked = &c
+		case c.TorchDir != "" && (!c.IsNvcc || len(asked) > 0): // setup.py may ask nvcc too, before the builder starts
+			asked = append(asked, c)
 		case c.IsNvcc && !c.IsQuery:
 			asked = nil
 		}
 	}
-	if asked == nil {
+	if len(asked) == 0 {
 		return b.setupScriptFailure()
 	}
-	builder, torch := New(b.words, slices.Concat(asked.Env, b.env)), torchAt(asked.TorchDir, asked.TorchVersionFile)
-	script := read(asked.Dir, "setup.py")
-	if !asked.IsNvcc {
-		if fspath.Exists(builder.TorchNvcc()) || !strings.Contains(script, "CUDAExtension") {
-			return nil
-		}
+	last := asked[len(asked)-1]
+	builder, torch := New(b.words, slices.Concat(last.Env, b.env)), torchAt(last.TorchDir, last.TorchVersionFile)
+	script := read(last.Dir, "setup.py")
+	hasNinja := fspath.FirstOnPath("ninja", last.Env.Get("PATH")) != "" && !strings.Contains(script, "use_ninja")
+	switch {
+	case last.IsNvcc && (hasNinja || !matches(`-arch|arch=`, script)): // with one in the project's flags, it needs no list
+		return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch), builder.hostLacksHeaders(last.Dir))
+	case slices.ContainsFunc(asked, func(c calls.Call) bool { return c.IsNvcc }):
+		return cmp.Or(builder.torchToolkit(torch), builder.hostLacksHeaders(last.Dir))
+	case !fspath.Exists(builder.TorchNvcc()) && strings.Contains(script, "CUDAExtension"):
 		return builder.torchToolkit(torch)
 	}
-	// With an architecture among the project's own flags, the builder goes on to write this file.
-	ninjaFiles, _ := filepath.Glob(filepath.Join(asked.Dir, "build", "temp*", "build.ninja"))
-	if len(ninjaFiles) > 0 && matches(`-arch|arch=`, script) {
-		return builder.torchToolkit(torch)
+	return nil
+}
+
+// hostLacksHeaders is for a host compile that has stopped the build unseen, since in conda none of its words says CUDA.
+func (b *Build) hostLacksHeaders(project string) *rewrite.Finding {
+	t := b.Machine.ToolkitOfNvcc(b.TorchNvcc(), toolchain.HostTarget())
+	if t == nil {
+		return nil
 	}
-	return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch))
+	missing, includes := t.Lacks(toolchain.TorchParts()), `include.*CUDAContext`
+	if t.IncludeDir() == "" {
+		includes = `(?i)include\s*<.*cuda`
+	}
+	users := grep(project, hostSources, includes)
+	if len(missing) == 0 || len(users) == 0 {
+		return nil
+	}
+	fix := toolchain.InstallParts(missing, t.Version, t.Root)
+	return cause("incomplete-toolkit", fix, "%s needs CUDA's headers, and %s lacks %s", users[0], t, missing[0].Header)
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.
@@ -160,7 +177,7 @@ func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *rewrite.Finding {
 			fix = "export CUDA_HOME=" + quote.Words(root)
 		}
 	}
-	return cause("cuda-home", fix, "PyTorch takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
+	return cause("cuda-home", fix, "the build takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
 }
 
 func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *rewrite.Finding {

@@ -25,7 +25,7 @@ func (d *doctor) torch() *diagnose.Torch {
 		d.tell("PyTorch", "%s without CUDA, in %s; it builds no CUDA extension", torch.Version, torch.Dir)
 		return nil
 	}
-	archs := strings.Join(lists.Map(torch.Archs(), gpu.Arch.String), " ")
+	archs := strings.Join(lists.Map(torch.Archs(), func(a gpu.Arch) string { return "sm_" + a.String() }), " ")
 	d.tell("PyTorch", "%s for CUDA %s (%s), in %s", torch.Version, torch.CUDA, cmp.Or(archs, "architectures unknown"), torch.Dir)
 	return torch
 }

@@ -39,6 +39,11 @@ func TorchParts() []Part {
 		Part{"cusolverDn.h", "libcusolver-dev", "cusolver"})
 }
 
+// Lacks returns those of the parts that the toolkit does not have.
+func (t *Toolkit) Lacks(parts []Part) []Part {
+	return lists.Filter(parts, func(p Part) bool { return t.FolderWith(p.Header) == "" })
+}
+
 // InstallParts returns one command that installs parts of a release, by the package manager that owns root.
 func InstallParts(parts []Part, release dotted.Version, root string) string {
 	packages := lists.Distinct(lists.Map(parts, func(p Part) string { return p.Package }))
