@@ -5,6 +5,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/loader"
 )
 
 // ExamineFile tells why a finished file does not load, or why its kernels do not run.
@@ -29,19 +30,25 @@ func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Find
 	return findings
 }
 
-// examineOutput tries the result of a link in the loader's model, if linkshim answers for it, or it
-// is a Python module or a probe's program. Other links must not pay for that.
+// examineOutput gives the result of a link to the loader, if linkshim answers for it, or it is a Python
+// module or a probe's program. Other links must not pay for that. Only a finding that is no note speaks against a repair.
 func (s *Session) examineOutput(e *evidence.Command) []Finding {
 	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.Output.IsCUDAModule()) {
 		return nil
 	}
-	file := e.Output.AsFile()
-	if file == nil {
+	findingsWith := func(l *loader.Loader) []Finding {
+		if file := e.Output.AsFile(l); file != nil {
+			return s.examineFile(file, evidence.OnOutput)
+		}
 		return nil
 	}
-	findings := s.examineFile(file, evidence.OnOutput)
+	findings := findingsWith(e.Loader())
+	// What fails only by this shell's LD_LIBRARY_PATH or LD_PRELOAD is no fault of the output.
+	isFault := func(f Finding) bool { return !f.Suspect }
+	rejects := e.WasRepaired() && slices.ContainsFunc(findings, isFault) &&
+		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files}), isFault)
 	for i := range findings {
-		findings[i].Suspect = findings[i].Suspect || !e.WasRepaired()
+		findings[i].Suspect = findings[i].Suspect || !rejects
 	}
 	return findings
 }

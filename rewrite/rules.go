@@ -92,6 +92,8 @@ var ordered = [...]*rule.Rule{
 	&flags.SiteFlags,
 
 	// These take what a file lacks for a reason that no rule above knows.
+	&loading.UnusableLibrary,
+	&loading.DriverMismatch,
 	&loading.MissingDriver,
 	&sources.FrameworkMismatch,
 	&loading.LoaderPath,

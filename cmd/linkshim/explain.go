@@ -33,7 +33,7 @@ A compiler's or a linker's COMMAND is tried with its repairs, and every output g
 folder. explain exits with 0 if the command works or can be repaired, and otherwise with 1.
 
 Any other COMMAND is run once, with no repairs. explain passes on its output and its status, and
-explains a library that it failed to load.`,
+explains a load that failed, or a known error that it printed.`,
 		Example: `  linkshim explain build/app
   linkshim explain -- python -c 'import flash_attn'
   linkshim explain build.log
@@ -140,7 +140,9 @@ func printOutcome(outcome *loadcheck.Outcome) {
 	for _, v := range outcome.Verdicts {
 		fmt.Fprint(os.Stderr, v.Message())
 	}
-	if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
-		fmt.Fprint(os.Stderr, report.Line("the command failed, and no library failed to load; for a build, use linkshim run"))
+	if len(outcome.Errors) > 0 {
+		fmt.Fprint(os.Stderr, describeErrors("the command's output", outcome.Errors))
+	} else if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
+		fmt.Fprint(os.Stderr, report.Line("the command failed, and no rule knows the cause"))
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func (r *fileReport) status() error {
 	switch {
 	case len(r.Errors) > 0:
 		return exitStatus(2)
-	case slices.ContainsFunc(r.Files, func(v *loadcheck.Verdict) bool { return !v.Loads }),
+	case slices.ContainsFunc(r.Files, (*loadcheck.Verdict).Fails),
 		slices.ContainsFunc(r.Logs, func(log logReport) bool { return len(log.Matches) > 0 }):
 		return exitStatus(1)
 	}
@@ -87,7 +86,7 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 	start, _ := content.Peek(8) // an error comes again when the log is read
 	isZip := bytes.HasPrefix(start, []byte("PK\x03\x04")) || strings.HasSuffix(path, ".whl")
 	isBinary := bytes.HasPrefix(start, []byte("\x7fELF")) || bytes.HasPrefix(start, []byte("!<")) || objfile.ForeignFormat(path) != "" ||
-		strings.HasSuffix(path, ".so") || strings.Contains(filepath.Base(path), ".so.")
+		strings.HasSuffix(strings.TrimRight(path, ".0123456789"), ".so")
 	switch {
 	case (isZip || isBinary) && objfile.Identify(path).Kind == objfile.Absent:
 		return r, errors.New("only a log can come through a pipe; give the file's name")
@@ -99,8 +98,8 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 		return r, fmt.Errorf("%s is a directory; name the files in it, or check a CMake folder with linkshim doctor", quote.Words(path))
 	case path != "-" && bytes.HasPrefix(start, []byte("#!/")):
 		return r, fmt.Errorf("%s is a script; to run it and explain what it fails to load, put -- before it", quote.Words(path))
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		return r, fmt.Errorf("%s is compressed; pass it through zcat to linkshim explain -", quote.Words(path))
+	case decompressorFor(start) != "":
+		return r, fmt.Errorf("%s is compressed; unpack it, or pass it through %s to linkshim explain -", quote.Words(path), decompressorFor(start))
 	default:
 		r.Logs = []logReport{{Path: path}}
 		r.Logs[0].Matches, err = buildlog.Scan(content, skip)
@@ -108,31 +107,44 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 	return r, err
 }
 
+func decompressorFor(start []byte) string {
+	byMagic := map[string]string{
+		"\x1f\x8b": "zcat", "\xfd7zXZ": "xzcat", "BZh": "bzcat", "\x28\xb5\x2f\xfd": "zstdcat", "\x04\x22\x4d\x18": "lz4cat",
+	}
+	for magic, tool := range byMagic {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return tool
+		}
+	}
+	return ""
+}
+
 func (r *fileReport) print(path string) {
+	name := quote.Words(path)
+	if path == "-" {
+		name = "standard input"
+	}
+	switch {
+	case len(r.Logs) > 0 && len(r.Logs[0].Matches) > 0:
+		fmt.Print(describeErrors(name, r.Logs[0].Matches))
+	case len(r.Logs) > 0:
+		fmt.Print(report.Line("%s was read as the text of a log, and has no error that a rule knows", name))
+	case len(r.Files) == 0:
+		fmt.Print(report.Line("%s will load: it has no compiled module or library", name))
+	}
 	for _, v := range r.Files {
 		fmt.Print(v.Message())
 	}
-	for _, log := range r.Logs {
-		log.print()
-	}
-	if len(r.Files)+len(r.Logs) == 0 {
-		fmt.Print(report.Line("%s will load: it has no compiled module or library", quote.Words(path)))
-	}
 }
 
-func (log logReport) print() {
-	name := quote.Words(log.Path)
-	if log.Path == "-" {
-		name = "standard input"
+func describeErrors(source string, matches []*buildlog.Match) string {
+	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source, report.Count(len(matches), "known error"))
+	for _, m := range matches {
+		text += fmt.Sprintf("\n  line %d (%s): %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text))
+		text += fmt.Sprintf("  %s: %s\n    fix: %s\n", m.Rule, quote.Printable(m.Cause), quote.Printable(m.Fix))
 	}
-	if len(log.Matches) == 0 {
-		fmt.Print(report.Line("%s was read as the text of a log, and has no error that a rule knows", name))
-		return
+	if slices.ContainsFunc(matches, func(m *buildlog.Match) bool { return m.MayBeRepaired }) {
+		text += "\nlinkshim can often repair such an error: run the build again under linkshim run.\n"
 	}
-	fmt.Print(report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", name, report.Count(len(log.Matches), "known error")))
-	for _, m := range log.Matches {
-		fmt.Printf("\n  line %d (%s): %s\n  %s: %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text), m.Rule, m.Cause)
-		fmt.Printf("    fix: %s\n", m.Fix)
-	}
-	fmt.Print("\nTo be sure, and to have it repaired, run the build again under linkshim run.\n")
+	return text
 }

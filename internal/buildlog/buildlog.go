@@ -6,15 +6,19 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/linkshim/linkshim/internal/ansi"
+	"github.com/linkshim/linkshim/internal/diagnose"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -26,6 +30,8 @@ type Match struct {
 	Count int    `json:"count"` // of the lines like it
 	Cause string `json:"cause"`
 	Fix   string `json:"fix"`
+	// MayBeRepaired is set if a build under linkshim can get past such an error.
+	MayBeRepaired bool `json:"may_be_repaired,omitempty"`
 }
 
 const (
@@ -35,16 +41,17 @@ const (
 )
 
 // Scan reads a log of any size, and returns its errors in the order of their first lines.
-func Scan(log io.Reader, skip []string) ([]*Match, error) {
-	s := newScanner(skip)
+// command is the one that wrote it, if that has just run here.
+func Scan(log io.Reader, skip []string, command ...string) ([]*Match, error) {
+	s := &scanner{skip: skip, matches: []*Match{}, byClue: map[*clue]*Match{}, compiled: map[*clue]*regexp.Regexp{}}
 	reader := transform.NewReader(log, unicode.BOMOverride(transform.Nop))
 	buffer := make([]byte, chunkBytes)
 	for filled := 0; ; {
 		n, err := io.ReadFull(reader, buffer[filled:])
 		filled += n
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			s.scan(buffer[:filled])
-			return s.matches, nil
+			s.scan(string(buffer[:filled]))
+			return s.withFaultsOfSetUp(command), nil
 		}
 		if err != nil {
 			return nil, err
@@ -53,88 +60,85 @@ func Scan(log io.Reader, skip []string) ([]*Match, error) {
 		if end == 0 {
 			end = filled - maxQuoted // so that a message at the cut stays whole in the next piece
 		}
-		s.scan(buffer[:end])
+		s.scan(string(buffer[:end]))
 		filled = copy(buffer, buffer[end:filled])
 	}
 }
 
-type pattern struct {
-	parts []string
-	clue  *clue
-}
-
 type scanner struct {
-	patterns []pattern
-	index    index
+	skip     []string
 	matches  []*Match
 	byClue   map[*clue]*Match
-	lines    int // before the chunk in hand
+	compiled map[*clue]*regexp.Regexp
+	lines    int // that have ended
+	tail     string
 }
 
-func newScanner(skip []string) *scanner {
-	s := &scanner{matches: []*Match{}, byClue: map[*clue]*Match{}}
-	for _, clue := range clues {
-		if slices.Contains(skip, clue.Rule) {
+// withFaultsOfSetUp adds the errors that Python, CMake or make print as they end a build.
+func (s *scanner) withFaultsOfSetUp(command []string) []*Match {
+	tail := ansi.Plain(s.tail)
+	for _, f := range diagnose.FromText(tail, command, process.OwnEnvironment()) {
+		_, after, _ := strings.Cut(tail, f.Subject)
+		line := s.lines + 1 - strings.Count(after, "\n")
+		s.matches = append(s.matches, &Match{Rule: f.Rule, Line: line, Text: excerpt(f.Subject, 0), Count: 1, Cause: f.Why, Fix: f.Fix})
+	}
+	return s.matches
+}
+
+func (s *scanner) scan(chunk string) {
+	s.tail += chunk[max(0, len(chunk)-diagnose.MaxText):]
+	s.tail = s.tail[max(0, len(s.tail)-diagnose.MaxText):]
+	groups := lists.Filter(clues, func(g group) bool { return strings.Contains(chunk, g.word) || strings.Contains(chunk, "\x1b") })
+	for line := range strings.Lines(chunk) {
+		for part := range strings.SplitSeq(line, "\r") {
+			if strings.Contains(part, "\x1b") {
+				part = ansi.Plain(part)
+			}
+			s.judge(part, groups)
+		}
+		if strings.HasSuffix(line, "\n") {
+			s.lines++
+		}
+	}
+}
+
+// judge counts a line for the first clue that matches it.
+func (s *scanner) judge(line string, groups []group) {
+	for _, g := range groups {
+		if !strings.Contains(line, g.word) {
 			continue
 		}
-		for _, text := range clue.Patterns {
-			parts := strings.Split(text, "*")
-			s.patterns = append(s.patterns, pattern{parts, &clue})
-			s.index.add(slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) }))
+		for i := range g.clues {
+			c := &g.clues[i]
+			if s.compiled[c] == nil {
+				s.compiled[c] = regexp.MustCompile(c.pattern)
+			}
+			if s.compiled[c].MatchString(line) {
+				s.count(c, line)
+				return
+			}
 		}
 	}
-	return s
 }
 
-func (s *scanner) scan(chunk []byte) {
-	text := unsafe.String(unsafe.SliceData(chunk), len(chunk)) // nothing keeps it past this call
-	if strings.IndexByte(text, '\x1b') >= 0 {
-		text = ansi.Plain(text)
-	}
-	for {
-		at := s.index.find(text)
-		if at < 0 {
-			break
-		}
-		start := strings.LastIndexAny(text[:at], "\r\n") + 1
-		end := at + strings.IndexAny(text[at:], "\r\n")
-		if end < at {
-			end = len(text)
-		}
-		s.lines += strings.Count(text[:start], "\n")
-		s.judge(text[start:end], at-start)
-		text = text[end:]
-	}
-	s.lines += strings.Count(text, "\n")
-}
-
-// judge counts a line for the first clue that matches. at is where the line caught the index's eye.
-func (s *scanner) judge(line string, at int) {
-	found, isKnown := lists.Find(s.patterns, func(p pattern) bool { return p.matches(line) })
-	if !isKnown {
+func (s *scanner) count(c *clue, line string) {
+	if slices.Contains(s.skip, c.rule) {
 		return
 	}
-	match := s.byClue[found.clue]
-	if match == nil {
-		r, _ := rewrite.Lookup(found.clue.Rule)
-		match = &Match{
-			Rule: r.Name, Line: s.lines + 1, Text: excerpt(line, at), Cause: found.clue.Cause,
-			Fix: cmp.Or(found.clue.Fix, r.Fix),
+	if s.byClue[c] == nil {
+		at := s.compiled[c].FindStringSubmatchIndex(line)
+		expand := func(text string) string { return string(s.compiled[c].ExpandString(nil, text, line, at)) }
+		r, _ := rewrite.Lookup(c.rule)
+		m := &Match{Rule: c.rule, Line: s.lines + 1, Text: excerpt(line, at[0]), Cause: expand(c.cause), Fix: cmp.Or(expand(c.fix), r.Fix)}
+		m.MayBeRepaired = c.fix == ""
+		if soname := expand("$soname"); evidence.IsCUDAFile(soname) {
+			release, packages := toolchain.ReleaseOfSoname(soname, nil)
+			m.Cause += "; it is part of " + cmp.Or(release, "NVIDIA's libraries")
+			m.Fix += "; to install it: " + packages.String()
 		}
-		s.byClue[found.clue], s.matches = match, append(s.matches, match)
+		s.byClue[c], s.matches = m, append(s.matches, m)
 	}
-	match.Count++
-}
-
-func (p pattern) matches(line string) bool {
-	for _, part := range p.parts {
-		_, rest, found := strings.Cut(line, part)
-		if !found {
-			return false
-		}
-		line = rest
-	}
-	return true
+	s.byClue[c].Count++
 }
 
 func excerpt(line string, at int) string {

@@ -3,6 +3,7 @@ package buildlog
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,32 +19,105 @@ func rulesIn(t *testing.T, log io.Reader) string {
 	return strings.Join(lists.Map(harness.Must(Scan(log, nil))(t), func(m *Match) string { return fmt.Sprint(m.Rule, ":", m.Line, "x", m.Count) }), " ")
 }
 
-func TestEveryPatternIsFoundAtAnyOffset(t *testing.T) {
-	for _, clue := range clues {
-		for _, text := range clue.Patterns {
-			for offset := range stride {
-				matches := harness.Must(Scan(strings.NewReader(strings.Repeat(" ", offset)+strings.ReplaceAll(text, "*", " ")), nil))(t)
-				if len(matches) != 1 || matches[0].Rule != clue.Rule {
-					t.Fatalf("%s's %q is not found, or an earlier rule takes it: %v", clue.Rule, text, matches)
-				}
-			}
+// errorLines has an error for each clue, in the clues' order.
+var errorLines = []struct{ rule, line string }{
+	{"gcc-flags", "nvcc fatal   : Unknown option '--threads'"},
+	{"gcc-flags", "nvcc fatal   : Unknown option '-fPIC'"},
+	{"versioned-library", "nvcc fatal   : Don't know what to do with 'libx.so.1.2'"},
+	{"retired-arch", "nvcc fatal   : Value 'sm_35' is not defined for option 'gpu-architecture'"},
+	{"arch-too-new", "nvcc fatal   : Unsupported gpu architecture 'compute_120'"},
+	{"arch-too-new", "nvcc fatal   : Unsupported gpu architecture 'compute_'"},
+	{"host-compiler", "nvcc fatal   : Failed to preprocess host compiler properties."},
+	{"empty-archive", "nvlink fatal   : Could not open input file '/usr/lib/libdl.a'"},
+	{"foreign-device-runtime", "nvlink fatal   : Input file 'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit (130 vs 129)"},
+	{"newer-objects", "nvlink fatal   : Input file 'a.o' newer than toolkit (130 vs 129)"},
+	{"device-function", "nvlink error   : Undefined reference to '_Z1fv' in 'a.o'"},
+	{"host-compiler", "host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 12 are not supported!"},
+	{"incomplete-toolkit", "<command-line>: fatal error: cuda_runtime.h: No such file or directory"},
+	{"header-folder", "a.c:1:10: fatal error: 'cublas_v2.h' file not found"},
+	{"header-folder", "a.c:1:10: fatal error: Python.h: No such file or directory"},
+	{"cxx-standard", "a.h:3:2: error: #error Thrust requires at least C++17."},
+	{"removed-name", `a.cu(3): error: identifier "cudaThreadSynchronize" is undefined`},
+	{"removed-name", `a.cu(3): error: class "cudaDeviceProp" has no member "memoryClockRate"`},
+	{"removed-name", "a.cu(3): error: texture is not a template"},
+	{"removed-name", "a.cu:1:10: fatal error: helper_cuda.h: No such file or directory"},
+	{"library-path", "ld.lld: error: unable to find library -lcudart"},
+	{"killed-compiler", "g++: fatal error: Killed signal terminated program cc1plus"},
+	{"killed-compiler", "FAILED: [code=137] a.o"},
+	{"host-lto", "a.s:9: Error: symbol `fatbinData' is already defined"},
+	{"retired-library", "ld: cannot find -lnvToolsExt"},
+	{"library-path", "ld: cannot find -lcudnn"},
+	{"unusable-library", "OSError: ./libx.so: cannot allocate memory in static TLS block"},
+	{"unusable-library", "ImportError: libx.so: cannot enable executable stack as shared object requires: Invalid argument"},
+	{"missing-driver", "OSError: libcuda.so.1: cannot open shared object file: No such file or directory"},
+	{"framework-mismatch", "ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory"},
+	{"framework-mismatch", "ImportError: libtorch_cuda_cu.so: cannot open shared object file: No such file or directory"},
+	{"loader-path", "ImportError: libc10.so: cannot open shared object file: No such file or directory"},
+	{"loader-path", "OSError: /site/libx_cuda114.so: cannot open shared object file: No such file or directory"},
+	{"loader-path", "ImportError: libcudnn.so.8: cannot open shared object file: No such file or directory"},
+	{"device-link", "ImportError: ext.so: undefined symbol: __cudaRegisterLinkedBinary_1"},
+	{"device-runtime", "undefined reference to `__fatbinwrap_1_cuda_device_runtime_cu_2'"},
+	{"removed-function", "undefined reference to `cudaThreadSynchronize'"},
+	{"old-sysroot", "libcurand.so: undefined reference to `log2f@GLIBC_2.27'"},
+	{"older-dependency", "libcublas.so: undefined reference to `cublasLtX@libcublasLt.so.12'"},
+	{"missing-library", "ld.lld: error: undefined symbol: cudaMalloc"},
+	{"missing-runtime", "undefined reference to `__gxx_personality_v0'"},
+	{"missing-library", "ImportError: ext.so: undefined symbol: __cudaPopCallConfiguration"},
+	{"older-dependency", "ImportError: libgpu.so: undefined symbol: ncclCommSplit"},
+	{"framework-mismatch", "ImportError: libtorch_cpu.so: undefined symbol: iJIT_NotifyEvent"},
+	{"framework-mismatch", "ImportError: ext.so: undefined symbol: THPVariableClass"},
+	{"framework-mismatch", "ImportError: ext.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"},
+	{"undefined-symbol", "ImportError: ext.so: undefined symbol: _ZN4mine3runENSt7__cxx1112basic_stringIcEE"},
+	{"linked-nvcc", "sh: 1: cicc: not found"},
+	{"rpath-link", "ld: warning: libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)"},
+	{"old-sysroot", "./app: /lib/libc.so.6: version `GLIBC_2.38' not found (required by ./app)"},
+	{"old-sysroot", "ImportError: /lib/libstdc++.so.6: version `GLIBCXX_3.4.32' not found (required by ext.so)"},
+	{"not-pic", "ld: a.o: relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
+	{"no-pie", "ld: a.o: relocation R_X86_64_32 against `.rodata' can not be used when making a PIE object"},
+	{"unusable-library", "OSError: libx.so.1: file too short"},
+	{"unusable-library", "OSError: libx.so.1: invalid ELF header"},
+	{"old-driver", "CUDA driver version is insufficient for CUDA runtime version"},
+	{"driver-mismatch", "Error 803: system has unsupported display driver / cuda driver combination"},
+	{"stub-run-path", "CUDA driver is a stub library"},
+	{"missing-driver", "RuntimeError: Found no NVIDIA driver on your system."},
+	{"driver-mismatch", "Error 804: forward compatibility was attempted on non supported HW"},
+	{"old-driver", "the provided PTX was compiled with an unsupported toolchain."},
+	{"no-kernel-image", "no kernel image is available for execution on the device"},
+}
+
+func TestEveryClueFindsItsError(t *testing.T) {
+	all := slices.Concat(lists.Map(clues, func(g group) []clue { return g.clues })...)
+	causes := map[string]bool{}
+	for _, test := range errorLines {
+		matches := harness.Must(Scan(strings.NewReader(test.line), nil))(t)
+		if _, isRule := rewrite.Lookup(test.rule); len(matches) != 1 || matches[0].Rule != test.rule || matches[0].Fix == "" || !isRule {
+			t.Fatalf("%q must give %s, and gives %v", test.line, test.rule, matches)
 		}
+		causes[matches[0].Cause+matches[0].Rule] = true
+	}
+	if len(causes) != len(all) {
+		t.Errorf("the lines reach %d of the %d clues", len(causes), len(all))
 	}
 }
 
-func TestARulesClueFindsOneOfItsSymptoms(t *testing.T) {
-	for _, clue := range clues {
-		r, _ := rewrite.Lookup(clue.Rule)
-		// The tools' own prefixes are not part of a symptom.
-		log := "ld: error: " + strings.Join(r.Symptoms, "\nld: error: ")
-		if found := rulesIn(t, strings.NewReader(log)); !strings.Contains(found, r.Name+":") {
-			t.Errorf("the symptoms of %s give %q", r.Name, found)
+func TestOtherErrorsGetNoCause(t *testing.T) {
+	for _, line := range []string{
+		"undefined reference to `Parser::read(std::__cxx11::basic_string<char> const&)'",
+		"undefined reference to `cuda_setup'",
+		"a.cu:1:10: fatal error: cuda_utils.h: No such file or directory",
+		`a.cu(3): error: class "cudaDeviceProp" has no member "nmae"`,
+		"ld: main.o: relocation truncated to fit: R_X86_64_PC32 against `.bss'",
+	} {
+		if found := rulesIn(t, strings.NewReader(line)); found != "" {
+			t.Errorf("%q gives %s", line, found)
 		}
 	}
 }
 
 func TestDecorationChangesNothing(t *testing.T) {
-	lines := []string{"g++ -Werror -o app", "ld: cannot find -lcudart", "ImportError: libnvrtc.so.12: cannot open shared object file", "ld: cannot find -lcublas"}
+	lines := []string{
+		"g++ -Werror -o app", "ld: cannot find -lcudart", "libnvrtc.so.12: cannot open shared object file: No such file", "ld: cannot find -lcublas",
+	}
 	const want = "library-path:2x2 loader-path:3x1"
 	for name, decorate := range map[string]func(string) string{
 		"plain":  func(line string) string { return line + "\n" },

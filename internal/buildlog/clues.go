@@ -1,292 +1,146 @@
 package buildlog
 
-// clue is the lines of a log that point to one rule's cause.
+// clue is an error that NVIDIA's libraries, the loader, a compiler, CMake or PyTorch prints.
 type clue struct {
-	Rule string
-	// Patterns are texts that a line holds, in which * stands for any text. They leave out quotes, which differ by locale.
-	Patterns []string
-	Cause    string
-	Fix      string // if the rule's own is not the answer
+	rule    string
+	pattern string // a regular expression, with a dot for each quote, since those differ by locale
+	cause   string // $1 is the pattern's first group, here and in fix
+	fix     string // empty if linkshim run can repair the error; the rule's own fix is then shown
 }
 
+// group is the clues for the lines that hold a word. Searching for the word first keeps a large log quick.
+type group struct {
+	word  string
+	clues []clue
+}
+
+const (
+	atLink    = `(?:undefined reference to .|error: undefined symbol: )`
+	atLoad    = `undefined symbol: `
+	nvidias   = `(?:cublas|cufft|curand|cusolver|cusparse|cudnn|nccl|nvrtc|nvml)`
+	askFile   = "; linkshim explain FILE names the file that is found"
+	fromClean = "build the module from clean against the installed framework, or install the release that it was built for"
+)
+
 // A line belongs to the first clue that matches it.
-var clues = []clue{{
-	Rule:     "gcc-flags",
-	Patterns: []string{"nvcc fatal*Unknown option", "nvcc fatal*is not defined for option 'std'", "nvcc fatal*expected a number"},
-	Cause:    "nvcc was given an option that only gcc takes, or that only a later nvcc has",
-}, {
-	Rule:     "comma-split",
-	Patterns: []string{"unrecognized command*option*-Wl'", "unrecognized command*option*-Wl’", "unrecognized command*option*-Wp'"},
-	Cause:    "nvcc split a -Wl list of -Xcompiler at its commas",
-}, {
-	Rule:     "versioned-library",
-	Patterns: []string{"nvcc fatal*know what to do with*.so."},
-	Cause:    "nvcc was given a library whose name ends in a version",
-}, {
-	Rule:     "nvcc-group",
-	Patterns: []string{"may not nest groups", "error*nested --start-group"},
-	Cause:    "the line has a --start-group inside nvcc's own",
-}, {
-	Rule:     "nvcc-input",
-	Patterns: []string{"nvcc fatal*No input files"},
-	Cause:    "all of nvcc's inputs stand behind -Xlinker, or a variable for them is empty",
-}, {
-	Rule:     "compiler-input",
-	Patterns: []string{"cannot specify*-o*with*-c*multiple files"},
-	Cause:    "a library or an object was given as an option of the host compiler",
-}, {
-	Rule: "retired-arch",
-	Patterns: []string{
-		"nvcc fatal*gpu architecture*_13'", "nvcc fatal*gpu architecture*_2", "nvcc fatal*gpu architecture*_3",
-		"nvcc fatal*gpu architecture*_5", "nvcc fatal*gpu architecture*_6", "nvcc fatal*gpu architecture*_70",
-		"nvcc fatal*gpu architecture*_72", "nvcc fatal*Value 'sm_2*gpu-", "nvcc fatal*Value 'sm_3*gpu-",
-		"nvcc fatal*Value 'sm_5*gpu-", "nvcc fatal*Value 'sm_6*gpu-", "nvcc fatal*Value 'sm_70*gpu-",
-		"nvcc fatal*Value 'sm_72*gpu-", "nvcc fatal*Value 'compute_2*gpu-", "nvcc fatal*Value 'compute_3*gpu-",
-		"nvcc fatal*Value 'compute_5*gpu-", "nvcc fatal*Value 'compute_6*gpu-",
-	},
-	Cause: "the build names a GPU architecture that this toolkit has retired",
-}, {
-	Rule:     "arch-too-new",
-	Patterns: []string{"nvcc fatal*Unsupported gpu architecture", "nvcc fatal*is not defined for option 'gpu-"},
-	Cause:    "the build names a GPU architecture that is newer than the toolkit",
-}, {
-	Rule:     "linked-nvcc",
-	Patterns: []string{"cicc: not found", "cicc: command not found"},
-	Cause:    "nvcc was started through a symbolic link, or its toolkit is incomplete",
-}, {
-	Rule:     "host-compiler",
-	Patterns: []string{"error*unsupported GNU version", "error*unsupported clang version"},
-	Cause:    "the host compiler is too new for the toolkit",
-}, {
-	Rule:     "host-compiler",
-	Patterns: []string{"nvcc fatal*Failed to preprocess host compiler"},
-	Cause:    "nvcc's host compiler is not installed",
-}, {
-	Rule:     "host-compiler",
-	Patterns: []string{"flag is not supported with the configured host compiler"},
-	Cause:    "the host compiler is too old for the C++ standard",
-}, {
-	Rule: "header-folder",
-	Patterns: []string{
-		"error*cuda_runtime*.h*No such file", "error* cuda.h: No such file", "error*cublas*.h*No such file",
-		"error*cusparse*.h*No such file", "error*curand*.h*No such file", "error*cudnn*.h*No such file",
-		"error*nccl.h*No such file", "error*thrust/*No such file", "error*cub/*No such file", "error*nv/target*No such file",
-		"error*cuda_runtime*.h*not found", "error*thrust/*not found",
-	},
-	Cause: "no -I leads to that CUDA header, or the package that has it is not installed",
-}, {
-	Rule:     "cxx-standard",
-	Patterns: []string{"#error*requires at least C++", "#error*C++* or later", "#error* need C++"},
-	Cause:    "a header refuses the C++ standard that the build asks for",
-}, {
-	Rule:     "removed-name",
-	Patterns: []string{"error*cudaThread*is undefined", "error*cudaThread*not declared", "error*implicit declaration*cudaThread"},
-	Cause:    "CUDA 13 removed the cudaThread functions",
-	Fix:      "write cudaDeviceSynchronize for cudaThreadSynchronize, cudaDeviceReset for cudaThreadExit, and so on",
-}, {
-	Rule:     "removed-name",
-	Patterns: []string{"error*cudaDeviceProp*has no member", "error*no member named*cudaDeviceProp"},
-	Cause:    "CUDA 13 removed that member of cudaDeviceProp",
-	Fix:      "ask cudaDeviceGetAttribute for the value, or build with CUDA 12",
-}, {
-	Rule:     "removed-name",
-	Patterns: []string{"error*texture is not a template", "error*cudaBindTexture*undefined"},
-	Cause:    "CUDA 12 removed texture references",
-	Fix:      "use texture objects, or build with CUDA 11",
-}, {
-	Rule:     "removed-name",
-	Patterns: []string{"error*__shfl*is undefined", "error*without '.sync' is not supported"},
-	Cause:    "warp functions without _sync do not exist for sm_70 and later",
-	Fix:      "call the _sync form, with the mask of the threads that take part",
-}, {
-	Rule:     "removed-name",
-	Patterns: []string{"error*helper_cuda.h*No such file", "error*helper_functions.h*No such file"},
-	Cause:    "the samples' headers are no longer part of the toolkit",
-	Fix:      "add the folder Common of github.com/NVIDIA/cuda-samples with -I",
-}, {
-	Rule:     "nvcc-libraries",
-	Patterns: []string{"cannot find -lcudadevrt"},
-	Cause:    "the folder of nvcc's own libraries is not searched, or the toolkit lacks them",
-}, {
-	Rule:     "foreign-file",
-	Patterns: []string{"file format not recognized"},
-	Cause:    "that file is a Git LFS pointer, or was built for another system",
-}, {
-	Rule: "empty-archive",
-	Patterns: []string{
-		"nvlink fatal*Could not open input file*libdl.a", "nvlink fatal*Could not open input file*librt.a",
-		"nvlink fatal*Could not open input file*libpthread.a",
-	},
-	Cause: "that archive is empty, and this nvlink cannot read it",
-}, {
-	Rule:     "unreadable-archive",
-	Patterns: []string{"nvlink fatal*Could not open input file", "nvlink fatal*elfLink internal error"},
-	Cause:    "nvlink was given a thin archive, an empty one, or a linker script",
-}, {
-	Rule:     "foreign-device-runtime",
-	Patterns: []string{"nvlink fatal*libcudadevrt*newer than toolkit"},
-	Cause:    "a -L folder leads nvlink to another toolkit's device runtime",
-}, {
-	Rule:     "newer-objects",
-	Patterns: []string{"nvlink fatal*newer than toolkit", "nvlink fatal*size does not match target"},
-	Cause:    "an object was compiled by a newer nvcc than the one that links",
-}, {
-	Rule:     "device-function",
-	Patterns: []string{"nvlink error*Undefined reference", "nvlink error*Multiple definition", "ptxas fatal*Unresolved extern function"},
-	Cause:    "device code that several files share is not all compiled with -dc and given to one device link",
-}, {
-	Rule:     "static-cuda",
-	Patterns: []string{"error*attempted static link of dynamic object", "ld: attempted static link of dynamic object"},
-	Cause:    "the link has -static, and CUDA needs shared libraries",
-}, {
-	Rule: "retired-library",
-	Patterns: []string{
-		"cannot find -lnvToolsExt", "cannot find -lcublas_device", "cannot find -lnppicom", "cannot find -lnvgraph",
-		"cannot find -lCUDA_*NOTFOUND", "cannot find -lopencv_dep_",
-	},
-	Cause: "the line names a library that CUDA no longer ships, or a name that CMake left unresolved",
-}, {
-	Rule: "library-path",
-	Patterns: []string{
-		"cannot find -lcuda", "cannot find -lcublas", "cannot find -lcufft", "cannot find -lcurand", "cannot find -lcusolver",
-		"cannot find -lcusparse", "cannot find -lcudnn", "cannot find -lnccl", "cannot find -lnvrtc", "cannot find -lnvidia-ml",
-		"cannot find -lnpp", "error: unable to find library -lcuda", "error: unable to find library -lcublas",
-		"error: unable to find library -lcufft", "error: unable to find library -lcurand",
-		"error: unable to find library -lcusolver", "error: unable to find library -lcusparse",
-		"error: unable to find library -lcudnn", "error: unable to find library -lnccl", "error: unable to find library -lnvrtc",
-		"error: unable to find library -lnvidia-ml", "error: unable to find library -lnpp",
-	},
-	Cause: "the folder of that CUDA library is not on the linker's path, or the library is not installed",
-}, {
-	Rule:     "wrong-processor",
-	Patterns: []string{"error*file in wrong format", "error*is incompatible with elf"},
-	Cause:    "an input was built for another processor",
-}, {
-	Rule:     "host-lto",
-	Patterns: []string{"rror: symbol*fatbinData*already defined"},
-	Cause:    "-flto reached the host compiler for a CUDA source",
-}, {
-	Rule:     "not-pic",
-	Patterns: []string{"can not be used when making a shared object", "cannot be used against*recompile with -fPIC"},
-	Cause:    "an object of a shared library was compiled without -fPIC",
-}, {
-	Rule:     "no-pie",
-	Patterns: []string{"can not be used when making a PIE object"},
-	Cause:    "a prebuilt object is not position-independent, and the compiler makes such programs by default",
-}, {
-	Rule:     "device-link-overlap",
-	Patterns: []string{"multiple definition of*__cudaRegisterLinkedBinary", "error: duplicate symbol: __cudaRegisterLinkedBinary"},
-	Cause:    "two device links cover the same object",
-}, {
-	Rule:     "device-link",
-	Patterns: []string{"undefined*__cudaRegisterLinkedBinary"},
-	Cause:    "code that was compiled with -dc or -rdc=true got no device link",
-}, {
-	Rule:     "device-runtime",
-	Patterns: []string{"undefined*__fatbinwrap_*cuda_device_runtime"},
-	Cause:    "the link lacks libcudadevrt, or has another toolkit's",
-}, {
-	Rule:     "older-dependency",
-	Patterns: []string{"undefined*nvJitLink", "undefined*libcublasLt.so", "undefined symbol*version libcu"},
-	Cause:    "an older copy of that CUDA library is found first",
-	Fix:      "take the folder of the older copy off LD_LIBRARY_PATH and the run path, or upgrade it; linkshim explain FILE names the copy",
-}, {
-	Rule:     "removed-function",
-	Patterns: []string{"undefined*cudaThreadSynchronize", "undefined*cudaThreadExit", "undefined*cudaThreadSet", "undefined*cudaThreadGet"},
-	Cause:    "CUDA 13 removed the cudaThread functions",
-}, {
-	Rule:     "hidden-runtime",
-	Patterns: []string{"hidden symbol*libcudart_static*referenced by DSO"},
-	Cause:    "a shared library expects the program's CUDA runtime, and the static one hides its symbols",
-}, {
-	Rule: "missing-library",
-	Patterns: []string{
-		"undefined reference to `__cuda", "undefined reference to `cuda", "undefined reference to `cublas",
-		"undefined reference to `cufft", "undefined reference to `curand", "undefined reference to `cusolver",
-		"undefined reference to `cusparse", "undefined reference to `cudnn", "undefined reference to `nccl",
-		"undefined reference to `nvrtc", "undefined reference to `nvml", "undefined reference to `cuInit",
-		"undefined reference to `cuMem", "undefined reference to `cuCtx", "undefined reference to `cuModule",
-		"undefined reference to `cuDe", "undefined reference to `cuGet", "undefined reference to `cuLaunch",
-		"undefined reference to `cuDriver", "undefined symbol: __cuda", "undefined symbol: cuda", "undefined symbol: cublas",
-		"undefined symbol: cufft", "undefined symbol: curand", "undefined symbol: cusolver", "undefined symbol: cusparse",
-		"undefined symbol: cudnn", "undefined symbol: nccl", "undefined symbol: nvrtc", "undefined symbol: nvml",
-		"undefined symbol: cuInit", "undefined symbol: cuMem", "undefined symbol: cuCtx", "undefined symbol: cuModule",
-		"undefined symbol: cuDe", "undefined symbol: cuGet", "undefined symbol: cuLaunch", "undefined symbol: cuDriver",
-	},
-	Cause: "the CUDA library with that symbol is not linked, stands before the objects, or is of another release",
-}, {
-	Rule:     "missing-runtime",
-	Patterns: []string{"undefined*__gxx_personality", "undefined*__cxa_guard", "undefined*GOMP_"},
-	Cause:    "the link lacks the C++ or the OpenMP runtime",
-}, {
-	Rule:     "rpath-link",
-	Patterns: []string{"needed by*not found (try using -rpath"},
-	Cause:    "the linker does not find a shared library's own dependency",
-}, {
-	Rule:     "large-device-code",
-	Patterns: []string{"relocation truncated to fit: R_X86_64_PC32", "error*relocation R_X86_64_PC32 out of range"},
-	Cause:    "the output has more than 2 GiB of code, most likely device code for many architectures",
-}, {
-	Rule: "old-driver",
-	Patterns: []string{
-		"CUDA driver version is insufficient", "NVIDIA driver on your system is too old",
-		"PTX was compiled with an unsupported toolchain",
-	},
-	Cause: "the NVIDIA driver is absent, or older than the CUDA release that built the program",
-	Fix:   "upgrade the driver, or use a build for an older CUDA",
-}, {
-	Rule:     "old-sysroot",
-	Patterns: []string{"version*GLIBCXX_*not found", "version*CXXABI_*not found", "undefined reference*@GLIBCXX_", "undefined reference*@CXXABI_"},
-	Cause:    "the libstdc++ that is found is older than the one that the file was built with",
-	Fix:      "use a newer libstdc++ (in conda: conda install -c conda-forge libstdcxx); linkshim explain FILE names the one that is found",
-}, {
-	Rule:     "old-sysroot",
-	Patterns: []string{"version*GLIBC_*not found", "undefined reference*@GLIBC_"},
-	Cause:    "a file was built for a newer glibc than this one",
-	Fix:      "build it on this system, or use a release for this glibc; in conda, install a newer sysroot_linux-64",
-}, {
-	Rule:     "old-linker",
-	Patterns: []string{"unknown type [0x13] section", "unable to initialize decompress status", "unrecognized relocation (0x2a)"},
-	Cause:    "the linker is too old for the system's files",
-}, {
-	Rule:     "no-kernel-image",
-	Patterns: []string{"no kernel image is available"},
-	Cause:    "the program has no code for this GPU",
-	Fix:      "build it again for this GPU, with -arch=native or TORCH_CUDA_ARCH_LIST; linkshim explain FILE lists the GPUs that a file has code for",
-}, {
-	Rule: "string-abi",
-	Patterns: []string{
-		"undefined symbol: _Z*__cxx11", "undefined symbol: _Z*RKSs", "undefined symbol: _Z*ESs",
-		"undefined reference*__cxx11::basic_string", "undefined reference*std::string",
-	},
-	Cause: "the caller and the library may use different std::string ABIs, or be of different releases",
-}, {
-	Rule:     "stub-run-path",
-	Patterns: []string{"CUDA driver is a stub library"},
-	Cause:    "the loader found the toolkit's stub in the driver's place",
-	Fix:      "take the stubs folder off LD_LIBRARY_PATH and the run path",
-}, {
-	Rule:     "missing-driver",
-	Patterns: []string{"libcuda.so.1: cannot open shared object", "libnvidia-ml.so.1: cannot open shared object"},
-	Cause:    "the NVIDIA driver is not installed, or the container has no GPU",
-	Fix:      "install the driver; a container needs docker run --gpus all",
-}, {
-	Rule:     "framework-mismatch",
-	Patterns: []string{"undefined symbol: _ZN"},
-	Cause:    "the module was built for another release of its framework than the installed one",
-	Fix:      "build it from clean against the installed framework; linkshim explain FILE shows both signatures",
-}, {
-	Rule:     "framework-mismatch",
-	Patterns: []string{"_cuda*.so: cannot open shared object"},
-	Cause:    "the installed framework was built without CUDA, or is not imported first",
-	Fix:      "install the framework's CUDA build, and import it before the module",
-}, {
-	Rule:     "loader-path",
-	Patterns: []string{"cannot open shared object file"},
-	Cause:    "that library is off the loader's path, or only another version of it is installed",
-	Fix:      "put its folder on LD_LIBRARY_PATH; linkshim explain FILE searches for it",
-}, {
-	Rule:     "undefined-symbol",
-	Patterns: []string{"undefined symbol: "},
-	Cause:    "the file was linked without the object or the library that defines that symbol",
-}}
+var clues = []group{{"nvcc fatal", []clue{
+	{"gcc-flags", `Unknown option .-*(?:generate-dependencies-with-compile|forward-unknown|threads|compress-mode)`,
+		"this nvcc is older than the build needs", "put a newer toolkit first on PATH, and in CUDA_HOME"},
+	{"gcc-flags", `Unknown option|for option .std|expected a number`, "nvcc was given an option of gcc's, or of a later nvcc's", ""},
+	{"versioned-library", `know what to do with.*\.so\.`, "nvcc was given a library whose name ends in a version", ""},
+	{"retired-arch", `(?:architecture|Value) .(?:sm|compute)_(?:[1-6]\d|7[02])['’]`, "this toolkit has retired that GPU architecture", ""},
+	{"arch-too-new", `(?:architecture|Value) .(?:sm|compute)_\d+[af]?['’]`,
+		"that GPU architecture is newer than the toolkit", "use a newer toolkit, or take the architecture out of the build"},
+	{"arch-too-new", `Unsupported gpu architecture`,
+		"that is no name of an architecture that this nvcc knows", "name one as nvcc --list-gpu-arch does, such as compute_80"},
+	{"host-compiler", `Failed to preprocess host compiler`, "nvcc's host compiler is not installed", ""},
+}}, {"nvlink ", []clue{
+	{"empty-archive", `Could not open input file.*lib(?:dl|rt|pthread)\.a`, "that archive is empty, and this nvlink cannot read it", ""},
+	{"foreign-device-runtime", `libcudadevrt.*newer than toolkit`, "a -L folder leads nvlink to another toolkit's device runtime", ""},
+	{"newer-objects", `newer than toolkit`,
+		"an object was compiled by a newer nvcc than the one that links", "build from clean, with one toolkit"},
+	{"device-function", `Undefined reference|Multiple definition`,
+		"device code that several files share is not all in one device link", "compile each file with -dc, and link each once"},
+}}, {"error:", []clue{
+	{"host-compiler", `unsupported (?:GNU|clang) version`, "the host compiler is too new for the toolkit", ""},
+	{"incomplete-toolkit", `(?:crt/host_config\.h|nv/target|<command-line>.*cuda_runtime\.h): No such|toolkit headers are incompatible`,
+		"the toolkit lacks parts, or has parts of two releases", "install the whole toolkit, of one release; linkshim doctor names the parts"},
+	{"header-folder", `error: .?(?:cuda(?:_runtime\w*|_fp16)?\.h|` + nvidias + `\w*\.h|(?:thrust|cub)/\S+)(?:: No such|. file not found)`,
+		"no -I leads to that CUDA header, or the package that has it is not installed", ""},
+	{"header-folder", `error: Python\.h: No such`,
+		"Python's headers are not installed, or no -I leads to them", "install them, on Debian as python3-dev"},
+	{"cxx-standard", `#error.*(?:requires at least|need) C\+\+|#error.*C\+\+\d+ or later`, "a header refuses the build's C++ standard", ""},
+	{"removed-name", `cudaThread\w+. (?:is undefined|was not declared)`, "CUDA 13 removed the cudaThread functions", ""},
+	{"removed-name", `cudaDeviceProp.*no member.*(?:[cC]lockRate|computeMode|deviceOverlap|kernelExecTimeout)`,
+		"CUDA 13 removed that member of cudaDeviceProp", "ask cudaDeviceGetAttribute for the value, or build with CUDA 12"},
+	{"removed-name", `texture is not a template|cudaBindTexture.*undefined`,
+		"CUDA 12 removed texture references", "use texture objects, or build with CUDA 11"},
+	{"removed-name", `helper_(?:cuda|functions)\.h: No such`,
+		"the samples' headers are no longer part of the toolkit", "add the folder Common of github.com/NVIDIA/cuda-samples with -I"},
+	{"library-path", `unable to find library -l(?:cuda|` + nvidias + `)`, "the linker does not search that CUDA library's folder", ""},
+}}, {"Kill", []clue{
+	{"killed-compiler", `Killed signal terminated|due to signal 9|(?:compiler error|execute command): Killed|\] Killed|^Killed\s*$`,
+		"the system killed a process, most likely for lack of memory", "run fewer jobs: -j1 for make and ninja, or MAX_JOBS=1 for pip"},
+}}, {"137", []clue{
+	{"killed-compiler", `\[code=137\]|\] Error 137`,
+		"a step was killed, most likely for lack of memory", "run fewer jobs: -j1 for make and ninja, or MAX_JOBS=1 for pip"},
+}}, {"Error", []clue{
+	{"host-lto", `symbol .fatbinData. is already defined`, "-flto reached the host compiler for a CUDA source", ""},
+}}, {"cannot ", []clue{
+	{"retired-library", `cannot find -l(?:nvToolsExt|cublas_device|nppicom|nvgraph|CUDA_\w+-NOTFOUND)`,
+		"CUDA no longer ships that library, or CMake left its name unresolved", ""},
+	{"library-path", `cannot find -l(?:cuda|npp|nvidia-ml|` + nvidias + `)`,
+		"the folder of that CUDA library is not on the linker's path, or the library is not installed", ""},
+	{"unusable-library", `([^\s:]+): cannot allocate memory in static TLS block`,
+		"$1 needs static thread-local storage, and the process has too little left by the time that it is loaded",
+		"load it at the start, with LD_PRELOAD=$1; or compile it without -ftls-model=initial-exec"},
+	{"unusable-library", `([^\s:]+): cannot enable executable stack`,
+		"$1 asks for an executable stack, which glibc 2.41 and later refuse once the process has started",
+		"upgrade it, link it with -Wl,-z,noexecstack, or run: patchelf --clear-execstack $1"},
+	{"missing-driver", `lib(?:cuda|nvidia-ml)\.so\.1: cannot open shared`,
+		"the NVIDIA driver is not installed, or the container has no GPU", "install the driver; a container needs docker run --gpus all"},
+	{"framework-mismatch", `lib(?:torch|c10)_cuda\.so: cannot open shared`,
+		"the installed PyTorch is a CPU build, or is not imported first", "install its CUDA build, and import torch before the module"},
+	{"framework-mismatch", `lib(?:torch_cuda_\w+|caffe2\w*)\.so: cannot open shared`,
+		"the module was built for an earlier release of PyTorch", fromClean},
+	{"loader-path", `lib(?:torch\w*|c10)\.so: cannot open shared`, "PyTorch is not loaded yet", "import torch before the module"},
+	{"loader-path", `(/[^\s:]+): cannot open shared object file: No such`,
+		"there is no file $1", "build or install that file; its package may have no build for this CUDA or processor"},
+	{"loader-path", `(?P<soname>[\w.+-]+): cannot open shared object file: No such`,
+		"$1 is off the loader's path, or is not installed in that version", "put its folder on LD_LIBRARY_PATH"},
+}}, {"undefined ", []clue{
+	{"device-link", `undefined.*__cudaRegisterLinkedBinary`, "code that was compiled with -dc or -rdc=true got no device link", ""},
+	{"device-runtime", `undefined.*__fatbinwrap_.*cuda_device_runtime`, "the link lacks libcudadevrt, or has another toolkit's", ""},
+	{"removed-function", `undefined.*\bcudaThread(?:Synchronize|Exit|[GS]et)`, "CUDA 13 removed the cudaThread functions", ""},
+	{"old-sysroot", `undefined reference.*@(GLIBC|GLIBCXX|CXXABI)_`,
+		"a library needs a newer $1 than the compiler links against", "use a newer compiler; in conda, also a newer sysroot_linux-64"},
+	{"older-dependency", `undefined reference.*@lib(?:nvJitLink|cublasLt)`, "the linker finds an older copy of that library first", ""},
+	{"missing-library", atLink + `(?:(?:__)?cuda[A-Z]|cu(?:Init|Mem|Ctx|Module|Device|Get|Launch|Driver)|` + nvidias + `[A-Z])`,
+		"the CUDA library with that symbol is not linked, stands before the objects, or is of another release", ""},
+	{"missing-runtime", `undefined.*(?:__gxx_personality|__cxa_guard|GOMP_parallel)`, "the link lacks the C++ or the OpenMP runtime", ""},
+	{"missing-library", atLoad + `__cuda(?:Register|P\w+CallConfiguration)\w*\s*$`, "the file was linked without the CUDA runtime", ""},
+	{"older-dependency", atLoad + `_*(?:cuda[A-Z]|cu[A-Z]|nvJitLink|` + nvidias + `[A-Z])`,
+		"NVIDIA's library with that symbol is older than the one that the file was built with, or was not linked",
+		"upgrade it, or take an older copy off LD_LIBRARY_PATH; if the file does not name it, link it" + askFile},
+	{"framework-mismatch", atLoad + `iJIT_`, "this PyTorch was built for an MKL before 2024.1", "install mkl=2024.0, or a newer PyTorch"},
+	{"framework-mismatch", atLoad + `THP`, "PyTorch is not loaded yet, or is another release", "import torch first; or else " + fromClean},
+	{"framework-mismatch", atLoad + `_Z[A-Z]*(?:2at|3c10|5torch|6caffe2|10tensorflow)`,
+		"the module was built for another release of its framework, or with another _GLIBCXX_USE_CXX11_ABI", fromClean},
+	{"undefined-symbol", `\.so[.\d]*: ` + atLoad + `([^\s,]+)`,
+		"nothing that is loaded defines $1: a library is of another release than the file was built for, or was not linked",
+		"put linkshim explain -- in front of the command, which finds the cause in the files"},
+}}, {"not found", []clue{
+	{"linked-nvcc", `cicc: (?:command )?not found`, "nvcc was started through a symbolic link, or its toolkit is incomplete", ""},
+	{"rpath-link", `needed by .* not found \(try using -rpath`, "the linker does not find a shared library's own dependency", ""},
+	{"old-sysroot", `version .GLIBC_\S+ not found`,
+		"the file was built for a newer glibc than this one", "build it on this system, or use a release for this glibc"},
+	{"old-sysroot", `([^\s:]+): version .(?:GLIBCXX|CXXABI|GCC|G?OMP|OACC)_\S+ not found`,
+		"$1 is older than the compiler that built the file", "use a newer one; in conda: conda install -c conda-forge libstdcxx libgcc"},
+}}, {"relocation", []clue{
+	{"not-pic", `can ?not be used when making a shared object|cannot be used against.*-fPIC`, "an object was compiled without -fPIC", ""},
+	{"no-pie", `can not be used when making a PIE object`,
+		"an object is not position-independent, and the program is", "compile the object with -fPIE, or link with -no-pie"},
+}}, {"file too short", []clue{
+	{"unusable-library", `([^\s:]+): file too short`, "$1 is empty, or cut short", "install that library again"},
+}}, {"invalid ELF", []clue{
+	{"unusable-library", `([^\s:]+): invalid ELF header`, "$1 is text, or is for another system", "install that library again"},
+}}, {"driver", []clue{
+	{"old-driver", `CUDA driver version is insufficient|NVIDIA driver on your system is too old`,
+		"the NVIDIA driver is absent, or older than the CUDA that built the program", "upgrade the driver, or use a build for an older CUDA"},
+	{"driver-mismatch", `unsupported display driver / cuda driver combination`,
+		"libcuda does not fit the kernel's module (error 803), as when a container's compat library is older than the host's driver",
+		"take the compat folder off LD_LIBRARY_PATH and ld.so.conf; if the driver has just been upgraded, reboot"},
+	{"stub-run-path", `CUDA driver is a stub library`,
+		"the loader found the toolkit's stub in the driver's place", "take the stubs folder off LD_LIBRARY_PATH and the run path"},
+	{"missing-driver", `Found no NVIDIA driver|CUDA driver initialization failed`,
+		"the process reaches no working driver and GPU", "see that nvidia-smi works there; a container needs docker run --gpus all"},
+}}, {"forward compatibility", []clue{
+	{"driver-mismatch", `was attempted on non supported HW`,
+		"libcuda is newer than the kernel's module (error 804), and only data-centre GPUs take such a compatibility library",
+		"if the driver has just been upgraded, reboot; or else remove the package cuda-compat, or upgrade the host's driver"},
+}}, {"unsupported toolchain", []clue{
+	{"old-driver", `PTX was compiled with`, "the driver is older than the program's PTX", "upgrade the driver, or build with -arch=native"},
+}}, {"no kernel image", []clue{
+	{"no-kernel-image", `no kernel image is available`,
+		"the program has no code for this GPU", "build it again for this GPU, with -arch=native or TORCH_CUDA_ARCH_LIST"},
+}}}

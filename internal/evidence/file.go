@@ -1,7 +1,7 @@
 package evidence
 
 import (
-	"maps"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -17,10 +18,8 @@ import (
 type File struct {
 	*Machine
 	*objfile.Object
-	// Dependencies is all that the loader would bring in with it.
-	Dependencies []link.Dependency
-	// Present is what the process holds already: the program, and the libraries of a framework.
-	Present []*objfile.Object
+	loader.Result
+	Loader *loader.Loader
 	// Frameworks names the Python packages that supply something, and so must be imported first.
 	Frameworks []string
 	// Borrows is set if a framework supplies symbols from a library that the file does not name.
@@ -29,36 +28,21 @@ type File struct {
 	IsOutput bool
 	// IsModule is set for a Python module.
 	IsModule bool
-	// Refused is a symbol that the real loader did not find, though a library in the process may keep it to itself.
-	Refused string
-	Loader  *link.Loader
 
 	explained  map[string]bool
 	libraries  lazy[[]*objfile.Object]
-	versions   lazy[[]MissingVersion]
-	unresolved lazy[[]Unresolved]
+	unresolved lazy[[]loader.Unresolved]
 	folders    lazy[[]string]
 }
 
-// Unresolved is a symbol that the loader finds in no file.
-type Unresolved struct {
-	Name    string
-	Version objfile.Version
-	Of      *objfile.Object
+// Loader returns this machine's loader, in this environment.
+func (m *Machine) Loader() *loader.Loader {
+	return &loader.Loader{Files: m.Files, LibraryPath: m.Getenv("LD_LIBRARY_PATH"), Preload: m.Getenv("LD_PRELOAD")}
 }
 
-// MissingVersion is a symbol version that a library lacks. The loader checks these before any symbol.
-type MissingVersion struct {
-	Name        string
-	Of, Library *objfile.Object
-}
-
-// NewFile loads a file in thought.
-func NewFile(m *Machine, o *objfile.Object, loader *link.Loader) *File {
-	return &File{
-		Machine: m, Object: o, Loader: loader, Dependencies: loader.Load(o), Present: loader.Loaded,
-		IsModule: HasPythonEntry(o), explained: map[string]bool{},
-	}
+// NewFile asks the loader about a file.
+func NewFile(m *Machine, o *objfile.Object, l *loader.Loader) *File {
+	return &File{Machine: m, Object: o, Result: l.Load(o), Loader: l, IsModule: HasPythonEntry(o), explained: map[string]bool{}}
 }
 
 // MarkExplained takes sonames, versions and symbols out of what later rules are shown.
@@ -72,98 +56,60 @@ func (f *File) MarkExplained(names ...string) {
 func (f *File) Libraries() []*objfile.Object {
 	return f.libraries.get(func() []*objfile.Object {
 		found := lists.Map(f.Dependencies, func(d link.Dependency) *objfile.Object { return d.Library })
-		return slices.Clip(lists.Without(lists.Distinct(append(found, f.Present...)), func(o *objfile.Object) bool { return o == nil || o == f.Object }))
+		isNoLibrary := func(o *objfile.Object) bool { return o == nil || o == f.Object }
+		return slices.Clip(lists.Without(lists.Distinct(append(found, f.Present...)), isNoLibrary))
 	})
-}
-
-// withLibraries returns the file itself, and then its Libraries.
-func (f *File) withLibraries() []*objfile.Object {
-	return append([]*objfile.Object{f.Object}, f.Libraries()...)
-}
-
-// LibraryNamed returns the file that the loader takes for a needed name, or nil.
-func (f *File) LibraryNamed(soname string) *objfile.Object {
-	d, _ := lists.Find(f.Dependencies, func(d link.Dependency) bool { return d.Soname == soname })
-	return d.Library
-}
-
-func (f *File) notFound() []link.Dependency {
-	return lists.Filter(f.Dependencies, func(d link.Dependency) bool { return d.Library == nil })
 }
 
 // Missing returns the libraries that the loader does not find, and that no rule has explained.
 func (f *File) Missing() []link.Dependency {
-	return lists.Without(f.notFound(), func(d link.Dependency) bool { return f.explained[d.Soname] })
+	return lists.Without(f.NotFound(), func(d link.Dependency) bool { return f.explained[d.Soname] })
 }
 
 // newcomers returns the file, and the libraries that are loaded for it.
 func (f *File) newcomers() []*objfile.Object {
-	return append([]*objfile.Object{f.Object}, lists.Without(f.Libraries(), func(o *objfile.Object) bool { return slices.Contains(f.Present, o) })...)
+	isPresent := func(o *objfile.Object) bool { return slices.Contains(f.Present, o) }
+	return append([]*objfile.Object{f.Object}, lists.Without(f.Libraries(), isPresent)...)
 }
 
 // MissingVersions returns those that no rule has explained.
-func (f *File) MissingVersions() []MissingVersion {
-	return lists.Without(f.versions.get(f.checkVersions), func(v MissingVersion) bool { return f.explained[v.Name] })
+func (f *File) MissingVersions() []loader.MissingVersion {
+	missing := slices.Concat(lists.Map(f.newcomers(), f.VersionsMissingFor)...)
+	return lists.Without(missing, func(v loader.MissingVersion) bool { return f.explained[v.Name] })
 }
 
-func (f *File) checkVersions() (missing []MissingVersion) {
-	defined := map[*objfile.Object][]string{}
+// Unresolved returns the symbols that nothing defines, and that no rule has explained.
+func (f *File) Unresolved() []loader.Unresolved {
+	isExplained := func(u loader.Unresolved) bool { return f.explained[u.Name] || f.explained[u.Version.Name] }
+	return lists.Without(f.unresolved.get(f.resolve), isExplained)
+}
+
+func (f *File) resolve() (unresolved []loader.Unresolved) {
+	scope := append(f.Libraries(), f.Object)
+	if seen := f.Loader.Seen; seen != nil {
+		return f.unresolvedAsSeen(seen, scope)
+	}
 	for _, o := range f.newcomers() {
-		for _, number := range slices.Sorted(maps.Keys(o.Versions())) {
-			need := o.Versions()[number]
-			library := f.LibraryNamed(need.Library)
-			if library == nil || need.Optional {
-				continue
-			}
-			if _, isRead := defined[library]; !isRead {
-				defined[library] = library.Versions().Defined()
-			}
-			if len(defined[library]) > 0 && !slices.Contains(defined[library], need.Name) {
-				missing = append(missing, MissingVersion{need.Name, o, library})
-			}
-		}
+		unresolved = append(unresolved, f.UnresolvedIn(o, scope)...)
 	}
-	return missing
+	return lists.Without(unresolved, func(u loader.Unresolved) bool { return f.IsModule && isPythons(u.Name) })
 }
 
-// Unresolved returns the symbols that nothing defines, and that no rule has explained. It leaves
-// out those that a missing library or version may account for.
-func (f *File) Unresolved() []Unresolved {
-	return lists.Without(f.unresolved.get(f.resolve), func(u Unresolved) bool { return f.explained[u.Name] || f.explained[u.Version.Name] })
-}
-
-func (f *File) resolve() (unresolved []Unresolved) {
-	scope := f.withLibraries()
-	for _, o := range f.newcomers() {
-		// Which file binds a symbol does not matter here, so those that are likeliest come first.
-		likely := lists.Without(lists.Map(o.Needed, f.LibraryNamed), func(library *objfile.Object) bool { return library == nil })
-		for _, s := range o.Undefined {
-			isInterpreters := f.IsModule && (strings.HasPrefix(s.Name, "Py") || strings.HasPrefix(s.Name, "_Py"))
-			isRefused := f.Refused != "" && s.Name == f.Refused
-			if s.Weak || s.Name == "" || (isInterpreters && !isRefused) {
-				continue
-			}
-			u, sought := Unresolved{s.Name, o.VersionOf(s), o}, objfile.Seek(s.Name)
-			supplies := func(library *objfile.Object) bool { return library.Supplies(sought, u.Version.Name) }
-			isBound := slices.ContainsFunc(likely, supplies) || slices.ContainsFunc(scope, supplies)
-			if isRefused || (!isBound && !f.mayBeInMissingLibrary(u)) {
-				unresolved = append(unresolved, u)
-			}
-		}
+// unresolvedAsSeen returns the symbol that the real loader has refused, and then what else the same file lacks.
+func (f *File) unresolvedAsSeen(seen *loader.Attempt, scope []*objfile.Object) []loader.Unresolved {
+	if seen.Symbol == "" {
+		return nil
 	}
-	return unresolved
-}
-
-func (f *File) mayBeInMissingLibrary(u Unresolved) bool {
-	if u.Version.Library != "" {
-		return f.LibraryNamed(u.Version.Library) == nil
-	}
-	return link.MayProvide(f.notFound(), u.Name)
+	user, _ := lists.Find(scope, func(o *objfile.Object) bool { return o.Path == seen.SymbolOf })
+	user = cmp.Or(user, f.Object)
+	symbol, _ := lists.Find(user.Undefined, func(s objfile.Symbol) bool { return s.Name == seen.Symbol })
+	others := lists.Without(f.UnresolvedIn(user, scope), func(u loader.Unresolved) bool { return u.Name == seen.Symbol || isPythons(u.Name) })
+	return append([]loader.Unresolved{{Name: seen.Symbol, Version: user.VersionOf(symbol), Of: user}}, others...)
 }
 
 // ExpectedIn returns the loaded library that a symbol should have come from, by its version or by
 // NVIDIA's names. It is nil if that is not known.
-func (f *File) ExpectedIn(u Unresolved) *objfile.Object {
+func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 	if u.Version.Library != "" {
 		return f.LibraryNamed(u.Version.Library)
 	}
@@ -186,16 +132,9 @@ func (f *File) MayBeBorrowed(symbol string, beside *objfile.Object) bool {
 		slices.ContainsFunc(siblings, func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) })
 }
 
-// UnresolvedCXX returns the first of the C++ symbols that nothing defines. Comparing each is slow.
-func (f *File) UnresolvedCXX() []Unresolved {
-	const most = 20
-	mangled := lists.Filter(f.Unresolved(), func(u Unresolved) bool { return IsMangled(u.Name) })
-	return mangled[:min(len(mangled), most)]
-}
-
-// UnresolvedCXXOf returns all of one file's C++ symbols that nothing defines.
-func (f *File) UnresolvedCXXOf(user *objfile.Object) []Unresolved {
-	return lists.Filter(f.Unresolved(), func(u Unresolved) bool { return u.Of == user && IsMangled(u.Name) })
+// UnresolvedWhere returns those of Unresolved whose names pass the test.
+func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresolved {
+	return lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return wanted(u.Name) })
 }
 
 // CUDARelease tells which release built the file, by its device code or else by the runtime that it needs.
@@ -208,6 +147,6 @@ func (f *File) CUDARelease() objfile.Release {
 }
 
 // SymbolNames returns the symbols' names.
-func SymbolNames(symbols []Unresolved) []string {
-	return lists.Map(symbols, func(u Unresolved) string { return u.Name })
+func SymbolNames(symbols []loader.Unresolved) []string {
+	return lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })
 }

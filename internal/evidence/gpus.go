@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
@@ -12,29 +14,50 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// GPU is one kind of GPU in this machine.
+// GPU is one of this machine's.
 type GPU struct {
 	gpu.Arch
-	Driver dotted.Version
+	Driver      dotted.Version // of the kernel's module
+	UUID, Model string
 }
 
-// GPUs returns the machine's kinds of GPU, oldest first, as nvidia-smi lists them.
+// GPUs returns those that programs may use, oldest first. A driver before 510 cannot tell its GPUs, so there are none.
 func (m *Machine) GPUs() []GPU {
 	return m.gpus.get(func() (gpus []GPU) {
 		smi := fspath.FirstOnPath("nvidia-smi", m.Getenv("PATH"))
 		if smi == "" {
 			return nil
 		}
-		answer := m.host.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version", "--format=csv,noheader")
-		for _, line := range lists.Distinct(strings.Split(answer, "\n")) {
-			capability, driver, _ := strings.Cut(line, ", ")
-			if number := dotted.Parse(capability); len(number) == 2 {
-				gpus = append(gpus, GPU{gpu.Arch{Number: 10*number[0] + number[1]}, dotted.Parse(driver)})
+		for line := range strings.Lines(m.host.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version,uuid,name", "--format=csv,noheader")) {
+			fields := append(strings.Split(strings.TrimSpace(line), ", "), "", "", "")
+			if number := dotted.Parse(fields[0]); len(number) == 2 {
+				gpus = append(gpus, GPU{gpu.Arch{Number: 10*number[0] + number[1]}, dotted.Parse(fields[1]), fields[2], fields[3]})
 			}
 		}
-		slices.SortFunc(gpus, func(a, b GPU) int { return a.Compare(b.Arch) })
-		return gpus
+		return slices.SortedFunc(slices.Values(m.visible(gpus)), func(a, b GPU) int { return a.Compare(b.Arch) })
 	})
+}
+
+// visible applies CUDA_VISIBLE_DEVICES, whose list ends at the first entry that names no GPU.
+func (m *Machine) visible(all []GPU) (gpus []GPU) {
+	list := m.Getenv("CUDA_VISIBLE_DEVICES")
+	if _, isSet := os.LookupEnv("CUDA_VISIBLE_DEVICES"); (list == "" && !isSet) || strings.HasPrefix(list, "MIG-") {
+		return all
+	}
+	for entry := range strings.SplitSeq(strings.ReplaceAll(list, " ", ""), ",") {
+		index, err := strconv.Atoi(entry)
+		if err != nil {
+			index = slices.IndexFunc(all, func(g GPU) bool { return entry != "" && strings.HasPrefix(g.UUID, entry) })
+		}
+		if index < 0 || index >= len(all) {
+			break
+		}
+		if err == nil && m.Getenv("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" { // CUDA's own order is not nvidia-smi's, so it may be any
+			return all
+		}
+		gpus = append(gpus, all[index])
+	}
+	return gpus
 }
 
 // LocalArchs returns the architectures of the machine's GPUs.
@@ -42,17 +65,28 @@ func (m *Machine) LocalArchs() []gpu.Arch {
 	return lists.Distinct(lists.Map(m.GPUs(), func(g GPU) gpu.Arch { return g.Arch }))
 }
 
-// DriverVersion returns that of the driver library that programs load, which a compatibility
-// package can make newer than the kernel's. It is unknown on a machine with no GPU.
-func (m *Machine) DriverVersion() dotted.Version {
-	if len(m.GPUs()) == 0 {
-		return nil
-	}
-	version := m.GPUs()[0].Driver
-	if named := dotted.Parse(toolchain.LibraryAt(fspath.Resolved(m.InstalledDriver())).Version); version.Before(named) {
+// DriverLibrary returns the libcuda that the file gets, or nil. The runtime opens it later, by the same search.
+func (f *File) DriverLibrary() *objfile.Object {
+	if named := f.LibraryNamed(toolchain.DriverSoname); named != nil || !UsesCUDA(f.Object) {
 		return named
 	}
-	return version
+	return f.Loader.Find(toolchain.DriverSoname, f.Object)
+}
+
+// DriverVersion returns that of DriverLibrary, which a compatibility package sets apart from the kernel's.
+// It is unknown with no GPU, and on a Jetson, whose drivers have numbers of their own.
+func (f *File) DriverVersion() dotted.Version {
+	isJetson := func(g GPU) bool { return slices.Contains([]int{53, 62, 72, 87, 101, 110}, g.Number) }
+	if len(f.GPUs()) == 0 || slices.ContainsFunc(f.GPUs(), isJetson) {
+		return nil
+	}
+	if library := f.DriverLibrary(); library != nil {
+		// Stubs and WSL's library have only the soname's number.
+		if version := dotted.Parse(toolchain.LibraryAt(fspath.Resolved(library.Path)).Version); version.Major() > 1 {
+			return version
+		}
+	}
+	return f.GPUs()[0].Driver
 }
 
 // CodesIn returns the kinds of device code in a file, in order.
@@ -61,12 +95,12 @@ func CodesIn(file *objfile.Object) []gpu.Code {
 	return lists.SortedDistinct(lists.Map(images, objfile.Image.Code), gpu.Code.Compare)
 }
 
-// KernelCodesIn is CodesIn without the code that has no kernel. nvcc links an empty image for its
-// default architecture into every program.
+// KernelCodesIn is CodesIn without the code that no launch can use. nvcc links an empty image for its
+// default architecture into every program, and the driver does not compile LTO code.
 func KernelCodesIn(file *objfile.Object) (codes []gpu.Code) {
 	images, _ := file.Images()
 	for _, image := range images {
-		if !slices.Contains(codes, image.Code()) && image.MayHaveKernel() {
+		if image.Kind != objfile.LTO && !slices.Contains(codes, image.Code()) && image.MayHaveKernel() {
 			codes = append(codes, image.Code())
 		}
 	}

@@ -51,7 +51,6 @@ type Machine struct {
 	anyGiven       lazy[bool]
 	gpus           lazy[[]GPU]
 	packageFolders map[string][]PackageFolder
-	loaderCache    lazy[map[string][]string]
 }
 
 // NewMachine returns a machine of which nothing has been read yet.

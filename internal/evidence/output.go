@@ -90,6 +90,7 @@ func (o *Output) importsOfUsersLibraries() (libraries []*objfile.Object) {
 	return lists.Distinct(libraries)
 }
 
+// mayBeUsersLibrary reports whether -lname is neither NVIDIA's, the compiler's nor glibc's.
 func mayBeUsersLibrary(name string) bool {
 	isCompilers := name == "stdc++" || strings.HasPrefix(name, "gcc")
 	return !isCompilers && !toolchain.IsCUDA(name) && !toolchain.IsGlibc(name)

@@ -3,31 +3,25 @@ package evidence
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// AsFile returns the link's output as the loader will see it. A library that the loader would not
-// find is taken from where the linker found it. It is nil if there is nothing to judge.
-func (o *Output) AsFile() *File {
-	if o.File() == nil || toolchain.Target(o.File().Machine) != toolchain.HostTarget() {
+// AsFile returns the link's output as the loader sees it. A library that the loader does not find
+// is taken from where the linker found it. It is nil if the loader cannot be asked.
+func (o *Output) AsFile(l *loader.Loader) *File {
+	if o.File() == nil || loader.WhyNotAsked(o.File()) != "" {
 		return nil
 	}
-	if !o.e.IsShared() && !o.e.InProbe && lists.All(o.File().Needed, o.loadsAsLinked) {
-		return nil
-	}
-	loader := o.e.Loader()
-	loader.Origins = map[*objfile.Object]string{o.File(): o.e.Line.Output()}
 	shared := lists.Filter(o.e.Link().Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared })
-	if !o.e.InProbe { // a probe's program runs in this very environment
-		loader.LastResort = lists.Distinct(lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) }))
+	l.Fallback = o.e.Link().RunPath() // a trial's output is not in its place, so its $ORIGIN misleads
+	if !o.e.InProbe {                 // a probe's program runs in this very environment
+		l.Fallback = append(l.Fallback, lists.Map(shared, func(in *link.Input) string { return filepath.Dir(in.Path) })...)
 	}
-	file := NewFile(o.e.Machine, o.File(), loader)
+	file := NewFile(o.e.Machine, o.File(), l)
 	file.IsOutput, file.IsModule = true, o.IsPythonModule()
 	// --as-needed drops a library whose symbols all differ from those that are wanted.
 	for _, in := range lists.Filter(shared, (*link.Input).IsUsers) {
@@ -36,15 +30,4 @@ func (o *Output) AsFile() *File {
 		}
 	}
 	return file
-}
-
-// loadsAsLinked is true of the libraries that most repaired programs need, and that need no trial:
-// the system's, and a runtime of which the loader finds no other copy.
-func (o *Output) loadsAsLinked(soname string) bool {
-	name := toolchain.LibraryAt(soname).Name
-	if linked := o.e.Libraries.Namesake(name); name == toolchain.Runtime && linked != nil {
-		loaded := o.e.Link().FindIn(o.e.Link().LoaderDirs(), soname)
-		return loaded == "" || fspath.SameFile(loaded, linked.Path)
-	}
-	return strings.HasPrefix(soname, "ld-linux") || (!toolchain.IsCUDA(name) && !mayBeUsersLibrary(name))
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -62,8 +62,10 @@ func IsForPython(o *objfile.Object) bool {
 }
 
 func callsPython(o *objfile.Object) bool {
-	return slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return strings.HasPrefix(s.Name, "Py") })
+	return slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return isPythons(s.Name) })
 }
+
+func isPythons(symbol string) bool { return strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py") }
 
 // importRoot returns the folder that a module is imported from, and its top package if it is in one.
 func importRoot(module string) (root, top string) {
@@ -98,17 +100,23 @@ func packageFoldersIn(root string) (folders []PackageFolder) {
 }
 
 // NewModule is NewFile for a library that Python loads, after the packages that supply what it lacks.
-func NewModule(m *Machine, o *objfile.Object, loader *link.Loader) *File {
-	loader.Program = m.interpreterOf(o.Path) // conda's has a run path that serves its modules too
-	// The interpreter has these, and a module may use them without naming them.
-	for _, soname := range []string{"libc.so.6", "libm.so.6"} {
-		loader.Loaded = append(loader.Loaded, loader.Find(soname, o))
+func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
+	if python := m.interpreterOf(o.Path); python != nil && python.IsRPath && (o.IsRPath || o.RunPath == nil) {
+		// conda's Python has the old kind of run path, which serves its modules too.
+		dirs := toolchain.ExpandOrigin(python.RunPath, fspath.Resolved(python.Path))
+		l.LibraryPath = strings.Join(append(dirs, filepath.SplitList(l.LibraryPath)...), ":")
 	}
-	loader.Loaded = lists.Without(loader.Loaded, func(o *objfile.Object) bool { return o == nil })
+	if file := NewFile(m, o, l); len(file.Missing())+len(file.Unresolved()) == 0 {
+		return file
+	}
+	// The interpreter has these, and a module may use them without naming them.
+	if libm := l.Find("libm.so.6", nil); libm != nil {
+		l.Loaded = append(NewFile(m, libm, l).Libraries(), libm)
+	}
 	var frameworks []string
 	borrows := false
 	for {
-		file := NewFile(m, o, loader)
+		file := NewFile(m, o, l)
 		file.Frameworks, file.Borrows, file.IsModule = lists.Distinct(frameworks), borrows, true
 		supplier, library := file.nextSupplier(len(frameworks) > 0)
 		if library == nil {
@@ -118,7 +126,7 @@ func NewModule(m *Machine, o *objfile.Object, loader *link.Loader) *File {
 		if supplier != nvidiaWheels {
 			frameworks = append(frameworks, supplier)
 		}
-		loader.Loaded = lists.Distinct(append(NewFile(m, library, loader).Libraries(), library))
+		l.Loaded = lists.Distinct(append(NewFile(m, library, l).Libraries(), library))
 	}
 }
 
@@ -131,9 +139,11 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	if HasPythonEntry(f.Object) {
 		_, own = importRoot(f.Path)
 	}
-	folders := lists.Without(f.PackageFolders(f.Path), func(p PackageFolder) bool { return p.Package == own || (p.Package == nvidiaWheels && !hasFramework) })
+	folders := lists.Without(f.PackageFolders(f.Path), func(p PackageFolder) bool {
+		return p.Package == own || (p.Package == nvidiaWheels && !hasFramework)
+	})
 	isNew := func(o *objfile.Object) bool {
-		return o != nil && o.Machine == f.Object.Machine && !slices.Contains(f.Libraries(), o)
+		return o != nil && loader.IsNative(o.Header) && !slices.Contains(f.Libraries(), o)
 	}
 	for _, d := range f.Missing() {
 		for _, p := range folders {
@@ -142,13 +152,13 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 			}
 		}
 	}
-	borrowed := lists.Filter(f.Unresolved(), func(u Unresolved) bool { return u.Version.Name == "" && !IsRegistration(u.Name) })
+	borrowed := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return u.Version.Name == "" && !IsRegistration(u.Name) })
 	if len(borrowed) == 0 || len(f.Missing()) > 0 {
 		return "", nil
 	}
 	folders = lists.Without(folders, func(p PackageFolder) bool { return p.Package == nvidiaWheels })
 	hasSymbol := func(o *objfile.Object) bool {
-		return isNew(o) && slices.ContainsFunc(borrowed, func(u Unresolved) bool { return o.Exports(u.Name) })
+		return isNew(o) && slices.ContainsFunc(borrowed, func(u loader.Unresolved) bool { return o.Exports(u.Name) })
 	}
 	name, library = f.findLibrary(folders, hasSymbol)
 	if library != nil || !IsMangled(borrowed[0].Name) {

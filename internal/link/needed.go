@@ -45,7 +45,7 @@ func WalkNeeded(roots []*objfile.Object, find func(*Dependency)) (found []Depend
 
 // Dependencies returns what the given libraries need. read opens a library, and may decline to.
 // wanted picks the sonames to look for.
-func (l *Link) Dependencies(libraries []*objfile.Object, read func(path string) *objfile.Object, wanted func(name string) bool) []Dependency {
+func (l *Link) Dependencies(libraries []*objfile.Object, read func(string) *objfile.Object, wanted func(name string) bool) []Dependency {
 	onLine := map[string]*objfile.Object{}
 	for _, in := range l.Inputs {
 		if in.Kind != objfile.Shared {
@@ -93,11 +93,6 @@ func (l *Link) neededDirs(library *objfile.Object) []string {
 		l.RPathLink(), l.RunPath(), l.variable("LD_LIBRARY_PATH"),
 		toolchain.ExpandOrigin(library.RunPath, library.Path), l.systemDirs,
 	)
-}
-
-// LoaderDirs is where the loader will look for what the output needs, in this environment.
-func (l *Link) LoaderDirs() []string {
-	return slices.Concat(l.RunPath(), l.variable("LD_LIBRARY_PATH"), toolchain.LoaderDirs("", l.Target))
 }
 
 // RunPath is the folders that the output will tell the loader to search.

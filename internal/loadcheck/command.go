@@ -2,114 +2,146 @@ package loadcheck
 
 import (
 	"cmp"
-	"debug/elf"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/buildlog"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// Outcome is how a command ended, and the loads that failed in it.
+// Outcome is how a command ended, and why.
 type Outcome struct {
 	Status   int        `json:"status"`
 	Verdicts []*Verdict `json:"files"`
+	// Errors is the known errors in its output that no verdict explains.
+	Errors []*buildlog.Match `json:"errors"`
 
 	Ending syscall.WaitStatus `json:"-"`
 }
 
-// Command runs a command once, with its standard output sent to stdout, and explains the loads that
-// failed from what the real loader had found.
+// Command runs a command once, with its standard output sent to stdout, and explains its failure
+// from the loader's trace and from what it printed.
 func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	traces := c.shop.ScratchDir()
 	if traces == "" {
 		return nil, work.ErrNoScratch
 	}
-	spec.Env = activate.Deactivated(spec.Env).With("LINKSHIM_MODE", "off").With("LD_DEBUG", "files,libs").With("LD_DEBUG_OUTPUT", filepath.Join(traces, "loader"))
+	spec.Env = activate.Deactivated(spec.Env).With("LINKSHIM_MODE", "off")
+	spec.Env = spec.Env.With("LD_DEBUG", loader.TraceSetting).With("LD_DEBUG_OUTPUT", filepath.Join(traces, "loader"))
 	ending, messages, err := process.AttendAndListen(spec, stdout)
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}}
-	var failures []failedLoad
-	paths, _ := filepath.Glob(filepath.Join(traces, "loader.*"))
-	for _, path := range paths {
-		if file, err := os.Open(path); err == nil {
-			failures = append(failures, readTrace(file)...)
+	o := &Outcome{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}, Errors: []*buildlog.Match{}}
+	failures, unexplained := failuresIn(traces), messages
+	for _, failure := range failures {
+		// Programs try many a dlopen that they can do without, and no start.
+		isFatal := (!failure.IsDlopen && failure.Symbol == "") || failure.HasCrashed()
+		mention := mentionOf(failure, messages)
+		if (mention != nil || (isFatal && o.Status != 0)) && o.add(c.explain(failure)) && mention != nil {
+			unexplained = mention.ReplaceAllString(unexplained, "")
+		}
+	}
+	if o.Status == 0 {
+		return o, nil
+	}
+	o.Errors, err = buildlog.Scan(strings.NewReader(unexplained), nil, spec.Argv...)
+	if len(o.Errors) > 0 {
+		c.explainErrorsFromFiles(o, spec.Path, failures)
+	}
+	found := lists.Filter(failures, func(failure loader.Attempt) bool { return failure.File != "" })
+	if len(o.Verdicts)+len(o.Errors) == 0 && len(found) > 0 && o.add(c.explain(found[len(found)-1])) {
+		o.Verdicts[0].Unmentioned = true
+	}
+	return o, err
+}
+
+func failuresIn(traces string) (failures []loader.Attempt) {
+	for _, name := range fspath.SortedNames(traces) {
+		if file, err := os.Open(filepath.Join(traces, name)); err == nil {
+			failures = append(failures, loader.ReadTrace(file)...)
 			_ = file.Close()
 		}
 	}
-	for _, failure := range worthExplaining(failures, messages, outcome.Status != 0) {
-		v := c.explain(failure)
-		if v != nil {
-			v.Unmentioned = !failure.isMentionedIn(messages)
-		}
-		if v != nil && !slices.ContainsFunc(outcome.Verdicts, func(earlier *Verdict) bool { return earlier.Path == v.Path }) {
-			outcome.Verdicts = append(outcome.Verdicts, v)
-		}
-	}
-	return outcome, nil
+	return failures
 }
 
-// worthExplaining leaves out the loads that programs try and can do without. It takes those that the
-// command complained of; or else, if it failed, the last file that was found and did not load.
-func worthExplaining(failures []failedLoad, messages string, hasFailed bool) []failedLoad {
-	mentioned := lists.Filter(failures, func(f failedLoad) bool { return f.isMentionedIn(messages) })
-	found := lists.Filter(failures, func(f failedLoad) bool { return f.file != "" })
-	if len(mentioned) > 0 || !hasFailed {
-		return mentioned
+// add takes a verdict that has a cause, once for each file, and reports whether it has one.
+func (o *Outcome) add(v *Verdict) bool {
+	hasCause := len(v.Findings) > 0
+	if hasCause && !slices.ContainsFunc(o.Verdicts, func(earlier *Verdict) bool { return earlier.Path == v.Path }) {
+		o.Verdicts = append(o.Verdicts, v)
 	}
-	return found[max(0, len(found)-1):]
+	return hasCause
 }
 
-func (f failedLoad) isMentionedIn(messages string) bool {
-	names := append([]string{f.symbol, f.file}, f.notFound...)
-	return slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(messages, name) })
-}
-
-// explain returns nil if the files, as they are now, show no fault.
-func (c *Checker) explain(failure failedLoad) *Verdict {
-	read := func(paths []string) []*objfile.Object {
-		return lists.Without(lists.Map(paths, c.machine.Files.Linked), func(o *objfile.Object) bool { return o == nil })
+// mentionOf matches the lines that name the file, or what the loader stopped at, as a whole word. It is nil if none does.
+func mentionOf(failure loader.Attempt, messages string) *regexp.Regexp {
+	names := []string{failure.File, failure.Symbol}
+	if last := len(failure.Searches) - 1; last >= 0 && failure.Symbol == "" {
+		names = append(names, failure.Searches[last].Name)
 	}
-	loader := c.machine.Loader()
-	loader.Loaded, loader.Found, loader.NotFound = read(failure.before), read(failure.mapped), failure.notFound
-	o := c.fileOf(failure)
-	file := evidence.NewFile(c.machine, o, loader)
-	// What the process held counts only where the real loader did not refuse the symbol.
-	file.Refused = failure.symbol
-	file.IsModule = file.IsModule || failure.by != ""
-	v := c.judge(file)
-	if v.Loads {
+	names = lists.Without(names, func(name string) bool { return name == "" || !strings.Contains(messages, name) })
+	quoted := lists.Map(names, func(name string) string { return regexp.QuoteMeta(strings.ToValidUTF8(name, "")) })
+	lines := regexp.MustCompile(`(?m)^(.*[^\w\n])?(` + strings.Join(quoted, "|") + `)([^\w.\n].*|\.( .*)?)?$`)
+	if len(names) == 0 || !lines.MatchString(messages) {
 		return nil
 	}
-	v.Path = cmp.Or(failure.file, failure.name)
+	return lines
+}
+
+// explainErrorsFromFiles puts what the files show in the place of an error's likely cause.
+func (c *Checker) explainErrorsFromFiles(o *Outcome, program string, failures []loader.Attempt) {
+	replace := func(rule string, v *Verdict) {
+		isSame := func(m *buildlog.Match) bool { return m.Rule == rule }
+		if slices.ContainsFunc(o.Errors, isSame) && o.add(v) {
+			o.Errors = lists.Without(o.Errors, isSame)
+		}
+	}
+	for _, failure := range failures {
+		if failure.File == "" && failure.Searches[0].Name == toolchain.DriverSoname { // the runtime calls an absent driver too old
+			replace("old-driver", c.explain(failure))
+		}
+	}
+	v := c.File(program)
+	for _, finding := range v.Findings {
+		replace(finding.Rule, v)
+	}
+}
+
+// explain judges a failed load by the files that the real loader took.
+func (c *Checker) explain(failure loader.Attempt) *Verdict {
+	l := c.machine.Loader()
+	l.Seen, l.Loaded = &failure, l.Read(lists.Distinct(failure.Before)...)
+	v := c.judge(evidence.NewFile(c.machine, c.fileOf(failure), l))
+	if v.Path = failure.File; v.Path == "" {
+		v.Path = failure.Searches[0].Name
+	}
 	return v
 }
 
-// fileOf returns the file that failed to load. If dlopen did not find it, or its path was from another
-// working folder, a stand-in that lacks the same takes its place.
-func (c *Checker) fileOf(failure failedLoad) *objfile.Object {
-	path := failure.file
+// fileOf returns the file that failed to load. If dlopen did not find it, or it cannot be read, a
+// stand-in that needs the same takes its place.
+func (c *Checker) fileOf(failure loader.Attempt) *objfile.Object {
+	path := failure.File
 	if path != "" && !strings.Contains(path, "/") { // a program that was found on PATH
-		path = fspath.FirstOnPath(path, os.Getenv("PATH"))
+		path = cmp.Or(fspath.FirstOnPath(path, os.Getenv("PATH")), path)
 	}
 	if o := c.machine.Files.Linked(path); o != nil {
 		return o
 	}
-	header := objfile.Header{Kind: objfile.Shared, Machine: elf.Machine(toolchain.HostTarget())}
-	standIn := &objfile.Object{Header: header, Name: cmp.Or(failure.file, "the program"), Needed: failure.notFound}
-	if failure.symbol != "" {
-		standIn.Undefined = []objfile.Symbol{{Name: failure.symbol}}
-	}
-	return standIn
+	needed := lists.Map(failure.Searches, func(search loader.Search) string { return search.Name })
+	return &objfile.Object{Name: cmp.Or(failure.File, "the program"), Needed: needed}
 }

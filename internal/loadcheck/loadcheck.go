@@ -2,6 +2,7 @@
 package loadcheck
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -20,8 +22,10 @@ import (
 type Verdict struct {
 	Path string `json:"path"`
 	// Kind is program, library, module or object; or file, if it is none of these.
-	Kind  string `json:"kind"`
-	Loads bool   `json:"loads"`
+	Kind string `json:"kind"`
+	// Loads is nil if linkshim cannot tell, and Unknown then says why.
+	Loads   *bool  `json:"loads"`
+	Unknown string `json:"unknown,omitempty"`
 	// Unfit says why the loader would not even start on the file.
 	Unfit string `json:"unfit,omitempty"`
 	// After names the Python packages that must be imported first.
@@ -37,6 +41,9 @@ type Verdict struct {
 	GPUs   []GPU    `json:"gpus,omitempty"`
 	Driver *Driver  `json:"driver,omitempty"`
 }
+
+// Fails reports whether the file surely does not load.
+func (v *Verdict) Fails() bool { return v.Loads != nil && !*v.Loads }
 
 // GPU is one of this machine's, and whether the file has code for it.
 type GPU struct {
@@ -76,8 +83,17 @@ func (c *Checker) File(path string) *Verdict {
 		return c.object(path)
 	}
 	o := c.machine.Files.Linked(path)
-	if unfit := whyUnfit(path, o); unfit != "" {
-		return &Verdict{Path: path, Kind: "file", Unfit: unfit, Findings: []rewrite.Finding{}}
+	v := &Verdict{Path: path, Kind: "file", Unfit: whyUnfit(path, o), Findings: []rewrite.Finding{}}
+	switch {
+	case v.Unfit != "":
+		v.Loads = new(false)
+		return v
+	case o == nil || o.LacksSections:
+		v.Unknown = "its section table, which linkshim reads, is stripped or damaged"
+		return v
+	case loader.WhyNotAsked(o) != "":
+		v.Unknown = loader.WhyNotAsked(o)
+		return v
 	}
 	if evidence.IsForPython(o) {
 		return c.judge(evidence.NewModule(c.machine, o, c.machine.Loader()))
@@ -86,19 +102,17 @@ func (c *Checker) File(path string) *Verdict {
 }
 
 func whyUnfit(path string, o *objfile.Object) string {
-	if o == nil {
-		if format := objfile.ForeignFormat(path); format != "" {
-			return "it is " + format
-		}
-		return "it is damaged, cut short, or no ELF file"
+	switch defect := objfile.Defect(path); {
+	case defect != "":
+		return "it is " + defect
+	case o == nil:
+		return ""
+	case toolchain.Target(o.Machine) != toolchain.HostTarget() && !o.Is32Bit:
+		return fmt.Sprintf("it is for %s, and this machine is %s", toolchain.Target(o.Machine), toolchain.HostTarget())
+	case o.Interpreter != "" && !fspath.Exists(o.Interpreter) && loader.IsNative(o.Header):
+		return fmt.Sprintf("it is started by the loader %s, which this system lacks", o.Interpreter)
 	}
-	if target := toolchain.Target(o.Machine); target != toolchain.HostTarget() {
-		return fmt.Sprintf("it is for %s, and this machine is %s", target, toolchain.HostTarget())
-	}
-	if loader := o.Interpreter; loader != "" && !fspath.Exists(loader) {
-		return fmt.Sprintf("it is started by the loader %s, which this system lacks", loader)
-	}
-	return o.Defect()
+	return ""
 }
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
@@ -108,7 +122,22 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	} else if evidence.HasPythonEntry(file.Object) {
 		v.Kind = "module"
 	}
-	v.Loads = len(file.Missing())+len(file.MissingVersions())+len(file.Unresolved()) == 0
+	// A library may be a plugin, which takes symbols from the program that loads it.
+	mayBeHosts := func(u loader.Unresolved) bool {
+		return v.Kind == "library" && u.Version.Name == "" && toolchain.LibraryFor(u.Name) == "" && !evidence.IsRegistration(u.Name)
+	}
+	lacksLibrary := file.Unusable != nil || len(file.Missing())+len(file.MissingVersions()) > 0
+	switch unresolved := file.Unresolved(); {
+	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayBeHosts),
+		len(unresolved) > 0 && file.BetterCopy(unresolved[0]) != "":
+		v.Loads = new(false)
+	case len(unresolved) > 0:
+		v.Unknown = "it loads only into a program that supplies what it lacks"
+	case file.IsPartial:
+		v.Unknown = "one of its libraries cannot be read"
+	default:
+		v.Loads = new(true)
+	}
 	v.Findings = append([]rewrite.Finding{}, c.session.ExamineFile(file)...)
 	if evidence.UsesCUDA(file.Object) {
 		c.describeCode(v, evidence.KernelCodesIn(file.Object), file.CUDARelease())
@@ -121,15 +150,15 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 
 // object lists the device code of what is not linked yet.
 func (c *Checker) object(path string) *Verdict {
-	v := &Verdict{Path: path, Kind: "object", Loads: true, Findings: []rewrite.Finding{}}
+	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []rewrite.Finding{}}
 	objects := c.machine.ObjectsIn(path)
 	if len(objects) == 0 {
-		v.Loads, v.Unfit = false, whyUnfit(path, nil)
+		v.Loads, v.Unfit = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")
 	}
 	var codes []gpu.Code
 	var release objfile.Release
 	for _, o := range lists.Filter(objects, evidence.UsesCUDA) {
-		codes = append(codes, evidence.CodesIn(o)...)
+		codes = append(codes, evidence.KernelCodesIn(o)...)
 		release, _ = release.And(c.machine.ReleaseOf(o))
 	}
 	c.describeCode(v, lists.SortedDistinct(codes, gpu.Code.Compare), release)

@@ -14,7 +14,7 @@ func (v *Verdict) Message() string {
 	if v.Unmentioned {
 		text += "  The command did not mention this file, so it may have failed for another reason.\n"
 	}
-	if v.Borrows && v.Loads {
+	if v.Borrows && !v.Fails() {
 		text += "  It uses libraries that it does not name, so those must have been loaded with RTLD_GLOBAL.\n"
 	}
 	if v.CUDA != "" {
@@ -49,7 +49,9 @@ func (v *Verdict) headline() string {
 		return name + " will not load: " + v.Unfit
 	case v.Kind == "object":
 		return name + " is not linked yet, so there is nothing to load"
-	case !v.Loads:
+	case v.Loads == nil:
+		return "cannot tell whether " + name + " loads: " + v.Unknown
+	case v.Fails():
 		return name + " will not load"
 	case len(v.After) > 0:
 		return fmt.Sprintf("%s will load, if %s is imported first", name, strings.Join(v.After, " and "))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"archive/zip"
@@ -31,6 +32,10 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 		return nil, fmt.Errorf("%s is damaged, or no wheel: %w", path, err)
 	}
 	defer func() { _ = archive.Close() }()
+	isMetadata := func(member *zip.File) bool { return strings.Contains(member.Name, ".dist-info/") }
+	if !strings.HasSuffix(path, ".whl") && !slices.ContainsFunc(archive.File, isMetadata) {
+		return nil, fmt.Errorf("%s is a zip file, and no wheel; unzip it, and name the files in it", path)
+	}
 	var size uint64
 	for _, member := range archive.File {
 		size += min(member.UncompressedSize64, MaxWheelBytes+1)
@@ -133,7 +138,8 @@ func linkInto(own, installed string) {
 func (v *Verdict) renamed(old, name string) *Verdict {
 	replace := strings.NewReplacer(old, name, strings.TrimSuffix(old, "/"), strings.TrimSuffix(name, ":")).Replace
 	for i, f := range v.Findings {
-		v.Findings[i].Subject, v.Findings[i].Why, v.Findings[i].Fix = replace(f.Subject), replace(f.Why), strings.ReplaceAll(f.Fix, old, "SITE_PACKAGES/")
+		v.Findings[i].Subject, v.Findings[i].Why = replace(f.Subject), replace(f.Why)
+		v.Findings[i].Fix = strings.ReplaceAll(f.Fix, old, "SITE_PACKAGES/")
 	}
 	return v
 }

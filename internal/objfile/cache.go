@@ -30,14 +30,18 @@ func NewCache() *Cache {
 	}
 }
 
+func once[K comparable, V any](known map[K]V, key K, read func() (V, error)) V {
+	value, isKnown := known[key]
+	if !isKnown {
+		value, _ = read()
+		known[key] = value
+	}
+	return value
+}
+
 // Imports reads what a shared library needs, without what it defines.
 func (c *Cache) Imports(path string) *Object {
-	o, known := c.imports[path]
-	if !known {
-		o, _ = ReadImports(path)
-		c.imports[path] = o
-	}
-	return o
+	return once(c.imports, path, func() (*Object, error) { return ReadImports(path) })
 }
 
 // Header identifies a file.
@@ -55,30 +59,23 @@ func (c *Cache) Header(path string) Header {
 // Object reads an ELF file.
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
-// Linked reads a program or a shared library for the loader's model. Its symbols are behind Definitions.
+// Linked reads a program or a shared library. Its symbols are behind Definitions.
 func (c *Cache) Linked(path string) *Object {
 	if !c.MapsFiles {
 		return c.Object(path)
 	}
-	o, known := c.mapped[path]
-	if !known {
-		o, _ = ReadMapped(path)
-		c.mapped[path] = o
-	}
-	return o
+	return once(c.mapped, path, func() (*Object, error) { return ReadMapped(path) })
 }
 
 // Member reads the member of an archive whose header is at an offset.
 func (c *Cache) Member(archive *ArchiveFile, offset int64) *Object {
-	key := Location{Path: archive.Path, Offset: offset}
-	o, known := c.members[key]
-	if !known {
-		if member, err := archive.MemberAt(offset); err == nil {
-			o = c.memberOf(archive, member)
+	return once(c.members, Location{Path: archive.Path, Offset: offset}, func() (*Object, error) {
+		member, err := archive.MemberAt(offset)
+		if err != nil {
+			return nil, err
 		}
-		c.members[key] = o
-	}
-	return o
+		return c.memberOf(archive, member), nil
+	})
 }
 
 func (c *Cache) memberOf(archive *ArchiveFile, member Member) *Object {
@@ -86,12 +83,7 @@ func (c *Cache) memberOf(archive *ArchiveFile, member Member) *Object {
 }
 
 func (c *Cache) object(at Location, name string) *Object {
-	o, known := c.objects[at]
-	if !known {
-		o, _ = ReadObject(at, name)
-		c.objects[at] = o
-	}
-	return o
+	return once(c.objects, at, func() (*Object, error) { return ReadObject(at, name) })
 }
 
 // Members reads those members of an archive that are ELF objects, and reports whether all are.
@@ -109,10 +101,7 @@ func (c *Cache) Members(path string) (objects []*Object, complete bool) {
 }
 
 func (c *Cache) list(archive *ArchiveFile) []Member {
-	if _, known := c.listed[archive.Path]; !known {
-		c.listed[archive.Path], _ = archive.Members()
-	}
-	return c.listed[archive.Path]
+	return once(c.listed, archive.Path, archive.Members)
 }
 
 // Archive reads an archive. If it has no index, one is made from its members, as lld and mold do.

@@ -37,7 +37,7 @@ const (
 	withZstd = 0x8000
 )
 
-// Code is what the image offers a GPU. Code for link-time optimisation is compiled later, as PTX is.
+// Code is what the image offers a GPU. A device link compiles LTO code as it does PTX; no driver does.
 func (i Image) Code() gpu.Code { return gpu.Code{Arch: i.Arch, IsPTX: i.Kind != Cubin} }
 
 const (

@@ -35,6 +35,7 @@ func (k Kind) IsArchive() bool { return k == Archive || k == ThinArchive }
 type Header struct {
 	Kind    Kind
 	Machine elf.Machine // of an ELF file
+	Is32Bit bool
 }
 
 const (
@@ -100,7 +101,7 @@ func identify(head []byte) Header {
 		if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
 			order = binary.BigEndian
 		}
-		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:]))}
+		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:])), Is32Bit: elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS32}
 		if elf.Type(order.Uint16(head[16:])) == elf.ET_REL {
 			header.Kind = Relocatable
 		}

@@ -2,6 +2,7 @@ package objfile
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"io"
@@ -9,31 +10,42 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
 // answers no.
 
-// Defect says what keeps a linked file from being loaded or judged, or is "".
-func (l Location) Defect() (defect string) {
-	size := fspath.Size(l.Path)
-	_ = l.withELF(func(file *elf.File) error {
-		for _, segment := range file.Progs {
-			if segment.Type == elf.PT_LOAD && segment.Off+segment.Filesz > uint64(size) {
-				defect = "it is damaged, or cut short"
-			}
-			if segment.Type == elf.PT_DYNAMIC && file.SectionByType(elf.SHT_DYNAMIC) == nil {
-				defect = "it is damaged, or has been stripped of the section table that linkshim reads"
-			}
+// Defect says what keeps the loader from using a file, or is "". The loader reads only its segments.
+func Defect(path string) string {
+	defect := "damaged: empty, cut short, or no ELF file"
+	_ = Location{Path: path}.With(func(r *io.SectionReader) error {
+		start := make([]byte, 4096)
+		if n, _ := r.ReadAt(start, 0); n < 128 {
+			return nil
 		}
-		if file.Type != elf.ET_EXEC && file.Type != elf.ET_DYN {
-			defect = "it is no program or library"
+		if elf.Class(start[elf.EI_CLASS]) == elf.ELFCLASS64 { // take out the section table's place, and its size
+			clear(start[40:48])
+			clear(start[60:64])
+		} else {
+			clear(start[32:36])
+			clear(start[48:52])
 		}
-		return nil
+		return parseELF(path, bytes.NewReader(start), func(file *elf.File) error {
+			isCut := func(p *elf.Prog) bool {
+				return p.Type == elf.PT_LOAD && p.Filesz > 0 && p.Off+p.Filesz > uint64(r.Size())
+			}
+			if file.Type != elf.ET_EXEC && file.Type != elf.ET_DYN {
+				defect = "no program or shared library"
+			} else if !slices.ContainsFunc(file.Progs, isCut) {
+				defect = ""
+			}
+			return nil
+		})
 	})
-	return defect
+	if defect == "" {
+		return ""
+	}
+	return cmp.Or(ForeignFormat(path), defect)
 }
 
 // HasConstants reports whether the file's read-only data holds all of the strings. That

@@ -36,14 +36,14 @@ func ReadMapped(path string) (*Object, error) {
 		}
 		content := func(s *elf.Section) []byte { return data[s.Offset:][:s.FileSize] }
 		names := content(file.Sections[symbols.Link])
-		table := symbolTable{order: file.ByteOrder, wide: true, entries: content(symbols), names: unsafe.String(unsafe.SliceData(names), len(names))}
+		table := symbolTable{order: file.ByteOrder, wide: true, entries: content(symbols)}
+		table.names = unsafe.String(unsafe.SliceData(names), len(names))
 		if versions := file.SectionByType(elf.SHT_GNU_VERSYM); versions != nil {
 			table.versions = content(versions)
 		}
 		o.Header, o.hashed = Header{Kind: Shared, Machine: file.Machine}, newHashTable(table, content(hash))
 		o.readLinkage(file)
 		o.readSections(file)
-		o.readVersions(file)
 		imports := table.count()
 		if file.Type == elf.ET_DYN && o.Interpreter == "" { // only a program has imports among its hashed symbols
 			imports = int(min(importCount(file), int64(imports)))
@@ -108,8 +108,8 @@ func (h *hashTable) has(s Sought, wanted func(Symbol) bool) bool {
 		return false
 	}
 	index := int(little.Uint32(h.buckets[4*(s.hash%uint32(len(h.buckets)/4)):]))
-	for at := 4 * (index - int(h.first)); index > 0 && at >= 0 && at+4 <= len(h.chains) && index < h.symbols.count(); index, at = index+1, at+4 {
-		hash := little.Uint32(h.chains[at:])
+	for end := min(int(h.first)+len(h.chains)/4, h.symbols.count()); index >= max(1, int(h.first)) && index < end; index++ {
+		hash := little.Uint32(h.chains[4*(index-int(h.first)):])
 		if hash|1 == s.hash|1 {
 			if e := h.symbols.at(index); !e.undefined && e.Name == s.name && wanted(e.Symbol) {
 				return true

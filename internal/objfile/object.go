@@ -1,13 +1,11 @@
 package objfile
 
 import (
-	"bytes"
 	"debug/elf"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Symbol is a global symbol.
@@ -36,6 +34,10 @@ type Object struct {
 	BindNow bool
 	// Interpreter is the loader that starts a program.
 	Interpreter string
+	// NamesAuditor is set if the loader would run a library for it, even just to list the others.
+	NamesAuditor bool
+	// LacksSections is set if it was stripped of the table that leads to its names and symbols.
+	LacksSections bool
 
 	DeviceBytes       uint64 // the size of its embedded device code
 	NeedsDeviceLink   bool   // it holds relocatable device code
@@ -46,7 +48,7 @@ type Object struct {
 
 	index    map[string][]Symbol
 	hashed   *hashTable
-	versions Versions
+	versions *Versions
 }
 
 // Section names that nvcc gives to device code.
@@ -55,26 +57,9 @@ const (
 	relocatableSection = "__nv_relfatbin"
 )
 
-const smallFileBytes = 16 << 10
-
-var smallFiles = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
-
 // withELF parses the location for the duration of use.
 func (l Location) withELF(use func(*elf.File) error) error {
-	return l.With(func(section *io.SectionReader) error {
-		var reader io.ReaderAt = section
-		// One read of a small file costs less than the several that parsing would make.
-		if section.Size() <= smallFileBytes {
-			buffer := smallFiles.Get().(*[smallFileBytes]byte)
-			defer smallFiles.Put(buffer)
-			data := buffer[:section.Size()]
-			if _, err := io.ReadFull(section, data); err != nil {
-				return err
-			}
-			reader = bytes.NewReader(data)
-		}
-		return parseELF(l.Path, reader, use)
-	})
+	return l.With(func(r *io.SectionReader) error { return parseELF(l.Path, r, use) })
 }
 
 func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err error) {
@@ -100,7 +85,7 @@ func ReadImports(path string) (*Object, error) { return readObject(Location{Path
 func readObject(at Location, name string, importsOnly bool) (*Object, error) {
 	o := &Object{Location: at, Name: name}
 	err := at.withELF(func(file *elf.File) error {
-		o.Header = Header{Kind: Relocatable, Machine: file.Machine}
+		o.Header = Header{Kind: Relocatable, Machine: file.Machine, Is32Bit: file.Class == elf.ELFCLASS32}
 		kind, limit := elf.SHT_SYMTAB, allEntries
 		if file.Type != elf.ET_REL {
 			o.Kind, kind = Shared, elf.SHT_DYNSYM
@@ -128,8 +113,9 @@ func (o *Object) readSections(file *elf.File) {
 			o.DeviceBytes += section.Size
 			o.NeedsDeviceLink = o.NeedsDeviceLink || section.Name == relocatableSection
 		}
+		isKernelTable := strings.HasSuffix(section.Name, "_offload_entries") || section.Name == "cuda_offloading_entries"
 		o.AwaitsClangLink = o.AwaitsClangLink || section.Name == ".llvm.offloading"
-		o.ListsClangKernels = o.ListsClangKernels || strings.HasSuffix(section.Name, "_offload_entries") || section.Name == "cuda_offloading_entries"
+		o.ListsClangKernels = o.ListsClangKernels || isKernelTable
 		o.HostLTO = o.HostLTO || strings.HasPrefix(section.Name, ".gnu.lto_")
 	}
 }

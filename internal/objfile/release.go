@@ -96,7 +96,7 @@ func releaseByFormat(images []Image) (release Release) {
 // MayHaveKernel is false for an image that is known to hold no function.
 func (i Image) MayHaveKernel() bool {
 	const largestEmpty = 8 << 10
-	if i.Kind == LTO || max(uint64(i.payload.Size), i.fullSize) > largestEmpty {
+	if max(uint64(i.payload.Size), i.fullSize) > largestEmpty {
 		return true
 	}
 	content := i.read()

@@ -122,17 +122,20 @@ func stringAt(names *elf.Section, offset uint64) string {
 
 // readLinkage reads the dynamic section. debug/elf would read all names again for each question.
 func (o *Object) readLinkage(file *elf.File) {
+	var data []byte
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_INTERP {
 			path, _ := io.ReadAll(io.LimitReader(segment.Open(), syscall.PathMax))
 			o.Interpreter = strings.TrimRight(string(path), "\x00")
 		}
+		if segment.Type == elf.PT_DYNAMIC {
+			data = dynamicEntries(file, segment)
+		}
 	}
 	section := file.SectionByType(elf.SHT_DYNAMIC)
-	if section == nil || int(section.Link) >= len(file.Sections) {
+	if o.LacksSections = data != nil && section == nil; section == nil {
 		return
 	}
-	data, _ := readStart(section, 1<<20)
 	text := func(offset uint64) string { return stringAt(file.Sections[section.Link], offset) }
 	width, number := 8, file.ByteOrder.Uint64
 	if file.Class != elf.ELFCLASS64 {
@@ -140,6 +143,10 @@ func (o *Object) readLinkage(file *elf.File) {
 	}
 	for ; len(data) >= 2*width; data = data[2*width:] {
 		switch tag, value := elf.DynTag(number(data)), number(data[width:]); tag {
+		case elf.DT_NULL:
+			return
+		case elf.DT_AUDIT, elf.DT_DEPAUDIT:
+			o.NamesAuditor = true
 		case elf.DT_NEEDED:
 			o.Needed = append(o.Needed, text(value))
 		case elf.DT_SONAME:
@@ -152,4 +159,17 @@ func (o *Object) readLinkage(file *elf.File) {
 			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
 		}
 	}
+	o.NamesAuditor = true // the entries go on past those that were read, so they may
+}
+
+// dynamicEntries goes by their address, as the loader does, since the section table need not agree with that.
+func dynamicEntries(file *elf.File, dynamic *elf.Prog) (data []byte) {
+	for _, segment := range file.Progs {
+		if offset := dynamic.Vaddr - segment.Vaddr; segment.Type == elf.PT_LOAD && offset < segment.Filesz {
+			data = make([]byte, min(dynamic.Filesz, 1<<20))
+			n, _ := segment.ReadAt(data, int64(offset))
+			data = data[:n]
+		}
+	}
+	return data
 }

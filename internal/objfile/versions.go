@@ -2,10 +2,6 @@ package objfile
 
 import (
 	"debug/elf"
-	"maps"
-	"slices"
-
-	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Version is a symbol version that a linked file defines, or needs of a library.
@@ -15,37 +11,12 @@ type Version struct {
 	Optional bool
 }
 
-// Versions is a linked file's symbol versions, by the numbers that its symbols hold.
-type Versions map[uint16]Version
+// Versions is a linked file's symbol versions. The file's own name, which stands first, is not one.
+type Versions struct {
+	Defined []string
+	Needed  []Version
 
-// Versions reads the file's versions once. The file's own name, which stands first, is not one.
-func (o *Object) Versions() Versions {
-	if o.versions == nil {
-		o.versions = Versions{}
-		_ = o.withELF(func(file *elf.File) error {
-			o.readVersions(file)
-			return nil
-		})
-	}
-	return o.versions
-}
-
-// readVersions does not use debug/elf, which would first read all of the symbols.
-func (o *Object) readVersions(file *elf.File) {
-	o.versions = Versions{}
-	eachEntry(file, elf.SHT_GNU_VERDEF, 16, func(entry []byte, text func([]byte) string) {
-		if number := file.ByteOrder.Uint16(entry[4:]); number > baseVersion {
-			o.versions[number] = Version{Name: text(entry[file.ByteOrder.Uint32(entry[12:]):])}
-		}
-	})
-	eachEntry(file, elf.SHT_GNU_VERNEED, 12, func(entry []byte, text func([]byte) string) {
-		need := entry[file.ByteOrder.Uint32(entry[8:]):]
-		for range file.ByteOrder.Uint16(entry[2:]) {
-			isWeak := file.ByteOrder.Uint16(need[4:])&uint16(elf.VER_FLG_WEAK) != 0
-			o.versions[file.ByteOrder.Uint16(need[6:])&^hiddenVersion] = Version{text(need[8:]), text(entry[4:]), isWeak}
-			need = need[file.ByteOrder.Uint32(need[12:]):]
-		}
-	})
+	byIndex map[uint16]Version
 }
 
 const (
@@ -53,38 +24,45 @@ const (
 	hiddenVersion = 0x8000
 )
 
-// eachEntry walks a section whose entries hold, at nextAt, the distance to the next. text reads the
-// string whose offset starts the given bytes. A damaged section panics, which withELF turns into an error.
-func eachEntry(file *elf.File, kind elf.SectionType, nextAt int, use func(entry []byte, text func([]byte) string)) {
-	section := file.SectionByType(kind)
-	if section == nil {
-		return
+// Versions reads the file's versions once.
+func (o *Object) Versions() *Versions {
+	if o.versions == nil {
+		o.versions = &Versions{byIndex: map[uint16]Version{}}
+		_ = o.withELF(o.versions.read)
 	}
+	return o.versions
+}
+
+// read does not use debug/elf, which first copies all the symbols' names: a fifth of the time of a verdict on PyTorch.
+func (v *Versions) read(file *elf.File) error {
+	half, word := file.ByteOrder.Uint16, file.ByteOrder.Uint32
 	text := func(at []byte) string {
-		return stringAt(file.Sections[section.Link], uint64(file.ByteOrder.Uint32(at)))
+		return stringAt(file.Sections[file.SectionByType(elf.SHT_DYNSYM).Link], uint64(word(at)))
 	}
-	for data, _ := readStart(section, 1<<20); len(data) > 0; {
-		use(data, text)
-		next := file.ByteOrder.Uint32(data[nextAt:])
-		if next == 0 {
-			return
+	// Each entry holds the distance to the next. A damaged one panics, which withELF turns into an error.
+	entries := func(kind elf.SectionType, nextAt int) (all [][]byte) {
+		if section := file.SectionByType(kind); section != nil {
+			data, _ := readStart(section, 1<<20)
+			for all = append(all, data); word(data[nextAt:]) != 0; all = append(all, data) {
+				data = data[word(data[nextAt:]):]
+			}
 		}
-		data = data[next:]
+		return all
 	}
-}
-
-// Defined returns the names of the versions that the file defines.
-func (v Versions) Defined() []string {
-	return v.names(func(version Version) bool { return version.Library == "" })
-}
-
-// Needed returns the names of the versions that the file needs.
-func (v Versions) Needed() []string {
-	return v.names(func(version Version) bool { return version.Library != "" })
-}
-
-func (v Versions) names(keep func(Version) bool) []string {
-	return slices.Sorted(slices.Values(lists.Map(lists.Filter(slices.Collect(maps.Values(v)), keep), func(version Version) string { return version.Name })))
+	for _, entry := range entries(elf.SHT_GNU_VERDEF, 16) {
+		if index, name := half(entry[4:]), text(entry[word(entry[12:]):]); index > baseVersion {
+			v.Defined, v.byIndex[index] = append(v.Defined, name), Version{Name: name}
+		}
+	}
+	for _, entry := range entries(elf.SHT_GNU_VERNEED, 12) {
+		need, library := entry[word(entry[8:]):], text(entry[4:])
+		for range half(entry[2:]) {
+			version := Version{text(need[8:]), library, half(need[4:])&uint16(elf.VER_FLG_WEAK) != 0}
+			v.Needed, v.byIndex[half(need[6:])&^hiddenVersion] = append(v.Needed, version), version
+			need = need[word(need[12:]):]
+		}
+	}
+	return nil
 }
 
 // VersionOf returns the version that one of the file's symbols has or needs. Its name is "" if there is none.
@@ -92,13 +70,13 @@ func (o *Object) VersionOf(s Symbol) Version {
 	if s.version&^hiddenVersion <= baseVersion {
 		return Version{}
 	}
-	return o.Versions()[s.version&^hiddenVersion]
+	return o.Versions().byIndex[s.version&^hiddenVersion]
 }
 
 func (o *Object) binds(definition Symbol, version string) bool {
-	own := o.VersionOf(definition).Name
 	if version == "" { // it takes the default version, or the oldest
 		return definition.version&hiddenVersion == 0 || definition.version&^hiddenVersion <= baseVersion+1
 	}
+	own := o.VersionOf(definition).Name
 	return own == version || own == ""
 }

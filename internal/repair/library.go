@@ -130,7 +130,7 @@ func WarnOfLoader(e *evidence.Command, f *rule.Finding, path string) {
 // IsOffLoadersPath reports whether a file is a shared library that the output's loader will not find.
 func IsOffLoadersPath(e *evidence.Command, path string) bool {
 	o := e.Files.Object(path)
-	return o != nil && o.Soname != "" && e.Link().FindIn(e.Link().LoaderDirs(), o.Soname) == ""
+	return o != nil && o.Soname != "" && e.Link().FindIn(e.Link().RunPath(), o.Soname) == "" && e.Loader().Find(o.Soname, nil) == nil
 }
 
 // ToLinker returns the edit that takes an input past nvcc, straight to the host linker.

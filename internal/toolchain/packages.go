@@ -1,50 +1,127 @@
 package toolchain
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
 )
 
+// packageNames gives, by the start of a library's name, the packages that are not called libNAME-dev.
+var packageNames = [...]struct{ prefix, apt, conda string }{
+	{"cublas", "libcublas-dev", ""}, {"cusolver", "libcusolver-dev", ""}, {"npp", "libnpp-dev", ""},
+	{"cuda", "cuda-driver-dev", ""}, {"cudart", "cuda-cudart-dev", ""}, {"cudadevrt", "cuda-cudart-dev", ""},
+	{"culibos", "cuda-cudart-dev", ""}, {"cufilt", "cuda-cuxxfilt", ""}, {"cupti", "cuda-cupti-dev", ""},
+	{"nvidia-ml", "cuda-nvml-dev", ""}, {"nvrtc", "cuda-nvrtc-dev", ""}, {"nvToolsExt", "cuda-nvtx", ""},
+	{"nvvm", "cuda-nvcc", "cuda-nvvm-impl"}, {"nvptxcompiler", "cuda-nvcc", "libnvptxcompiler-dev"},
+	{"cudnn", "libcudnn9-dev-cuda", "cudnn"}, {"nccl", "libnccl-dev", "nccl"},
+	{"cutensor", "libcutensor-dev", "cutensor"}, {"cusparseLt", "libcusparselt-dev", "cusparselt"},
+}
+
+// Packages is what installs a library from NVIDIA's repository and from conda-forge. Conda may be empty.
+type Packages struct{ Apt, Conda string }
+
+func (p Packages) String() string {
+	if p.Conda == "" {
+		return fmt.Sprintf("apt-get install %s (from NVIDIA's repository)", p.Apt)
+	}
+	return fmt.Sprintf("apt-get install %s (from NVIDIA's repository), or conda install -c conda-forge %s", p.Apt, p.Conda)
+}
+
 // HowToInstall returns the commands that install one of NVIDIA's libraries, with its headers, for a
 // release of CUDA if that is known.
 func HowToInstall(library string, release dotted.Version) string {
-	name := strings.ToLower(Family(library))
-	for _, whole := range []string{"cublas", "cudnn", "cusolver", "npp", "nvrtc"} { // each package holds several
-		if strings.HasPrefix(name, whole) {
-			name = whole
+	return packagesOf(library, release, "cudatoolkit-dev").String()
+}
+
+// packagesOf takes conda's package for a release before 12, which has the whole toolkit.
+func packagesOf(library string, release dotted.Version, wholeToolkit string) Packages {
+	p := Packages{Apt: "lib" + strings.ToLower(Family(library)) + "-dev"}
+	for _, names := range &packageNames {
+		if strings.HasPrefix(library, names.prefix) {
+			p = Packages{names.apt, names.conda}
 		}
 	}
-	parts := map[string]string{"cudart": "cudart", "cudadevrt": "cudart", "cuda": "driver", "nvidia-ml": "nvml", "nvrtc": "nvrtc", "cupti": "cupti"}
-	pack := "lib" + name + "-dev"
-	if part := parts[name]; part != "" {
-		pack = "cuda-" + part + "-dev"
+	if Family(library) != library {
+		p.Conda = cmp.Or(p.Conda, strings.TrimSuffix(p.Apt, "-dev")+"-static")
 	}
-	conda := pack
-	switch {
-	case name == "nccl" || name == "cutensor":
-		conda = name
-	case Family(library) != library:
-		conda = strings.TrimSuffix(pack, "-dev") + "-static"
+	p.Conda = cmp.Or(p.Conda, p.Apt)
+	if strings.HasPrefix(library, "cudnn") {
+		p.Apt += fmt.Sprint("-", cmp.Or(release.Major(), 12))
 	}
-	switch {
-	case name == "cudnn" && release.IsKnown():
-		pack = fmt.Sprintf("libcudnn9-dev-cuda-%d", release.Major())
-	case len(release) == 2 && !IsSeparate(library):
-		pack += fmt.Sprintf("-%d-%d", release[0], release[1])
+	if !release.IsKnown() {
+		return p
 	}
-	if len(release) == 1 && !IsSeparate(library) { // apt needs a minor, and every major has this one
-		pack += fmt.Sprintf("-%d-0", release.Major())
+	p.Conda += " cuda-version=" + release.String()
+	if IsSeparate(library) {
+		return p
 	}
+	if release.Major() < 11 {
+		p.Apt = "cuda-toolkit"
+	}
+	if release.Major() < 12 {
+		p.Conda = wholeToolkit + "=" + release.String()
+	}
+	if release.Before(dotted.Version{9, 2}) {
+		p.Conda = ""
+	}
+	minor := map[int]int{10: 2, 11: 8, 12: 9}[release.Major()] // apt needs one, and the last serves all of its major
+	if len(release) > 1 {
+		minor = release[1]
+	}
+	p.Apt += fmt.Sprintf("-%d-%d", release.Major(), minor)
+	return p
+}
+
+// ReleaseOfSoname names the release that has one of NVIDIA's libraries, or is "", and returns its
+// packages. built is the release that built the file which needs it, if that is known.
+func ReleaseOfSoname(soname string, built dotted.Version) (name string, packages Packages) {
+	library := LibraryAt(soname)
+	version := dotted.Parse(library.Version)
+	if strings.HasPrefix(library.Name, "cudnn") && version.IsKnown() {
+		packages = packagesOf(library.Name, built, "")
+		packages.Conda = strings.Replace(packages.Conda, "cudnn", fmt.Sprint("cudnn=", version.Major()), 1)
+		if version.Major() < 9 {
+			packages.Apt = fmt.Sprint("libcudnn", version.Major())
+		}
+		return fmt.Sprint("cuDNN ", version.Major()), packages
+	}
+	release := releaseInSoname(library.Name, version)
 	if release.IsKnown() {
-		conda += " cuda-version=" + release.String()
+		name = "CUDA " + release.String()
 	}
-	return fmt.Sprintf("apt-get install %s (from NVIDIA's repository), or conda install -c conda-forge %s", pack, conda)
+	if !release.IsKnown() || (len(release) == 1 && release.Major() == built.Major()) {
+		release = built
+	}
+	if library.Name == "nvToolsExt" { // the last that has it
+		release = dotted.Version{12, 8}
+	}
+	return name, packagesOf(library.Name, release, "cudatoolkit")
+}
+
+// releaseInSoname knows that each release had its own sonames until 10.0, and that only some have followed the major since.
+func releaseInSoname(library string, version dotted.Version) dotted.Version {
+	followsMajor := strings.HasPrefix(library, "npp") ||
+		slices.Contains([]string{Runtime, "cublas", "cublasLt", "nvrtc", "nvjpeg", "nvJitLink", "nvfatbin", "cupti"}, library)
+	switch {
+	case IsSeparate(library) || version.Major() < 5:
+		return nil
+	case len(version) > 1 && (version.Major() < 11 || library == "cupti" || library == "nvrtc-builtins"):
+		return version.Release()
+	case followsMajor:
+		return version[:1]
+	}
+	major := map[string]int{"cufft10": 11, "cufft11": 12, "cufft12": 13, "cusparse11": 11, "cusolver12": 13}[fmt.Sprint(library, version[0])]
+	if major == 0 {
+		return nil
+	}
+	return dotted.Version{major}
 }
 
 // HowToInstallTarget tells how to get the toolkit's headers and libraries for another processor.
 func HowToInstallTarget(target Target) string {
-	name := strings.Replace(target.String(), "aarch64", "sbsa", 1)
-	return fmt.Sprintf("install the toolkit's cross target, cuda-cross-%s in NVIDIA's repository, and use its folder targets/%[1]s-linux", name)
+	const advice = "install the toolkit's cross target, cuda-cross-%s in NVIDIA's repository, and use its folder targets/%[1]s-linux"
+	return fmt.Sprintf(advice, strings.Replace(target.String(), "aarch64", "sbsa", 1))
 }

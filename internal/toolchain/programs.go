@@ -1,8 +1,10 @@
 package toolchain
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -18,4 +20,20 @@ func CondaEnvironments(getenv func(string) string) (roots []string) {
 	return lists.Filter(roots, func(root string) bool {
 		return filepath.IsAbs(root) && !fspath.OthersCanWrite(root+"/.", fspath.SelfAndRoot)
 	})
+}
+
+// CondaPackageOf returns the package that has put a library into a conda environment, as NAME=VERSION, or "".
+func CondaPackageOf(library string) string {
+	records := filepath.Dir(library) + "/../conda-meta/"
+	for _, name := range fspath.Names(records) {
+		var record struct {
+			Name, Version string
+			Files         []string
+		}
+		text, _ := os.ReadFile(records + name)
+		if json.Unmarshal(text, &record) == nil && slices.Contains(record.Files, "lib/"+filepath.Base(library)) {
+			return record.Name + "=" + record.Version
+		}
+	}
+	return ""
 }

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/internal/userdir"
 )
@@ -21,19 +20,21 @@ func (s *Shop) AskAboutGPUs(argv ...string) string {
 	cgroup, _ := os.ReadFile("/proc/self/cgroup") // a batch system hides devices by it
 	var tool syscall.Stat_t
 	_ = syscall.Stat(argv[0], &tool)
-	key := fmt.Sprintf("%016x\n", xxhash.Sum64String(fmt.Sprint(string(boot), devices, string(driver), string(cgroup), argv, tool.Ino, tool.Ctim)))
+	key := fmt.Sprintf("%q %d %v\n", slices.Concat([]string{string(boot), string(driver), string(cgroup)}, devices, argv), tool.Ino, tool.Ctim)
 
-	root, err := userdir.Cache.Ensure()
-	if err != nil {
-		return s.Ask(argv...)
-	}
+	root, noCache := userdir.Cache.Ensure()
 	path := filepath.Join(root, "gpus")
 	kept, _ := os.ReadFile(path)
 	// The key comes last, so that a file that is half written does not count.
-	if answer, isCurrent := strings.CutSuffix(string(kept), key); isCurrent {
+	if answer, isCurrent := strings.CutSuffix(string(kept), key); isCurrent && noCache == nil {
 		return answer
 	}
-	answer := s.Ask(argv...)
-	_ = os.WriteFile(path, []byte(answer+key), 0o600)
-	return answer
+	result, err := s.run(argv, s.env, "")
+	if err != nil || !result.OK() { // the driver may be there the next time
+		return ""
+	}
+	if noCache == nil {
+		_ = os.WriteFile(path, []byte(result.Text()+key), 0o600)
+	}
+	return result.Text()
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +56,7 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 	switch c.kind {
 	case "repair":
 		result.WantRepaired(t)
+		c.wantCause(t, result)
 		c.wantWorking(t, result)
 	case "keep":
 		c.wantKept(t, result)
@@ -80,45 +80,56 @@ func (c *preparedCase) wantAdvice(t *testing.T, result harness.Result) {
 	}
 }
 
-var findingLine = regexp.MustCompile(`(?m)^  ([a-z-]+): `)
+var findingLine = regexp.MustCompile(`(?m)^  ([a-z-]+): (.*)`)
 
-// firedRules reads the journal, and the output if the journal names no rule: explain writes no journal,
-// and the findings of a failed configure test appear only in the run's closing summary.
-func (c *preparedCase) firedRules(t *testing.T, result harness.Result) map[string]bool {
+// findings counts, for each rule, its distinct findings that are no repairs, and 1 for a rule that only repairs. It reads
+// the output too: explain writes no journal, and a failed configure test's findings appear only in the run's summary.
+func (c *preparedCase) findings(t *testing.T, result harness.Result) map[string]int {
 	t.Helper()
-	fired := map[string]bool{}
+	counts, seen := map[string]int{}, map[[2]string]bool{}
+	count := func(rule, subject string) {
+		if !seen[[2]string{rule, subject}] {
+			seen[[2]string{rule, subject}] = true
+			counts[rule]++
+		}
+	}
+	var repairs []rewrite.Finding
 	harness.Must(report.Read(c.journal(), func(e *report.Event) {
-		for _, f := range slices.Concat(e.Repairs, e.Problems) {
-			fired[f.Rule] = true
+		repairs = append(repairs, e.Repairs...)
+		for _, f := range e.Problems {
+			count(f.Rule, f.Subject)
 		}
 	}))(t)
-	if len(fired) > 0 {
-		return fired
+	for _, f := range repairs {
+		counts[f.Rule] = max(counts[f.Rule], 1)
 	}
+	inJournal := maps.Clone(counts)
 	_, shim := result.Split()
 	for _, match := range findingLine.FindAllStringSubmatch(shim, -1) {
-		if _, isRule := rewrite.Lookup(match[1]); isRule {
-			fired[match[1]] = true
+		if _, isRule := rewrite.Lookup(match[1]); isRule && inJournal[match[1]] == 0 {
+			count(match[1], match[2])
 		}
 	}
-	return fired
+	return counts
 }
 
-// wantRules compares the rules that fired with those that the case names. One that ends in a
-// question mark fires only in some variants.
+// wantRules compares the findings with the rules that the case names, each once for a finding. One
+// that ends in a question mark fires only in some variants.
 func (c *preparedCase) wantRules(t *testing.T, result harness.Result) {
 	t.Helper()
-	fired := c.firedRules(t, result)
+	left := c.findings(t, result)
 	for _, listed := range c.rules {
 		name, isOptional := strings.CutSuffix(listed, "?")
-		if !fired[name] && !isOptional {
-			t.Errorf("the rule %s did not fire", name)
+		if left[name] == 0 && !isOptional {
+			t.Errorf("a finding of %s is missing: %s", name, result)
 		}
-		delete(fired, name)
+		if left[name]--; left[name] <= 0 {
+			delete(left, name)
+		}
 	}
 	// Another toolkit or a GPU can call for more.
-	if len(fired) > 0 && os.Getenv("CASE_CUDA") == "" {
-		t.Errorf("the case does not name the rules %s, which fired", slices.Sorted(maps.Keys(fired)))
+	if len(left) > 0 && os.Getenv("CASE_CUDA") == "" {
+		t.Errorf("rules= must name a rule once for each finding, and lacks %v: %s", left, result)
 	}
 }
 

@@ -40,7 +40,7 @@ func TestExplainVerdicts(t *testing.T) {
 	explain(`gcc -c main.c`).Want(t, 0, "left alone")
 	explain(`-- gcc main.o -o app`).Want(t, 1, "undefined reference", "no rule knows")
 	explain(`-- gcc -c absent.c`).Want(t, 1, "no rule knows")
-	explain(`-- sh -c 'echo out; exit 3'`).Want(t, 3, "^out\n.*no library failed to load")
+	explain(`-- sh -c 'echo out; exit 3'`).Want(t, 3, "^out\n.*no rule knows the cause")
 	explain(`make`).Want(t, 2, "there is no file make")
 	var answer struct {
 		Event     struct{ Repairs []struct{ Rule string } }

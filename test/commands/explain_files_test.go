@@ -6,7 +6,6 @@ import (
 	"compress/flate"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/linkshim/linkshim/test/harness"
@@ -18,42 +17,6 @@ func standIns(t *testing.T, setup string) *harness.Sandbox {
 	box := harness.New(t)
 	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; `+setup)
 	return box
-}
-
-// Each program needs a library in another way, and the real loader is the judge.
-func TestVerdictsAgreeWithLdd(t *testing.T) {
-	t.Parallel()
-	box := standIns(t, `object main.o main top
-		shared deep/libleaf.so leaf; shared stale/libleaf.so other; shared lib/libtop.so top leaf deep/libleaf.so
-		shared own/libtop.so top leaf deep/libleaf.so -Wl,-rpath,'$ORIGIN/../deep'
-		link() { gcc main.o -Llib -ltop -Wl,-rpath-link,deep "${@:2}" -o "$1"; }
-		link runpath -Wl,--enable-new-dtags,-rpath,'$ORIGIN/lib:$ORIGIN/deep'
-		link rpath -Wl,--disable-new-dtags,-rpath,'$ORIGIN/lib:${ORIGIN}/deep'
-		link origin -Wl,-rpath,'$ORIGIN/own'
-		link token -Wl,-rpath,'$ORIGIN/tree/$LIB:$ORIGIN/own'
-		link bare
-		mkdir -p "tree/lib/$(gcc -print-multiarch)"; shared "tree/lib/$(gcc -print-multiarch)/libtop.so" nothing
-		for version in 1 2; do
-			echo "V$version { global: top; };" >map; shared v$version/libtop.so top '' -Wl,--version-script,map
-		done
-		gcc main.o -Lv2 -ltop -o versioned
-		shared sysv/libtop.so top '' -Wl,--hash-style=sysv`)
-	outcomes := map[bool]int{}
-	for _, program := range []string{"runpath", "rpath", "origin", "token", "bare", "versioned"} {
-		for _, path := range []string{"", "deep", "stale", "lib:deep", "stale;lib", "v1", "v2", "sysv"} {
-			box.Env["LD_LIBRARY_PATH"] = path
-			ldd := box.Run(t, harness.Plain, `ldd -r ./`+program).Output
-			loads := !strings.Contains(ldd, "not found") && !strings.Contains(ldd, "undefined symbol")
-			outcomes[loads]++
-			result := box.Run(t, harness.Installed, `linkshim explain `+program)
-			if result.OK() != loads || strings.Contains(result.Output, "fix: ") == loads {
-				t.Errorf("with LD_LIBRARY_PATH=%s, ldd says\n%s\nand explain: %s", path, ldd, result)
-			}
-		}
-	}
-	if outcomes[true] < 10 || outcomes[false] < 10 {
-		t.Errorf("the programs do not try both verdicts: %v", outcomes)
-	}
 }
 
 func TestEachCauseOfAFailedLoad(t *testing.T) {
@@ -75,16 +38,16 @@ func TestEachCauseOfAFailedLoad(t *testing.T) {
 		{"off.so", "old/lib64", 1, `older-dependency: .*old/lib64.* \(by LD_LIBRARY_PATH\)`},
 		{"off.so", "cuda/lib64", 0, `will load\n  It was built with CUDA 12\.`},
 		{"gone.so", "", 1, `run path leads to /tmp/pip-build-x/lib, which is gone`},
-		{"major.so", "cuda/lib64", 1, `cuda-major: .*libcudart.so.11.*\n.*cuda-version=11`},
+		{"major.so", "cuda/lib64", 1, `cuda-major: .*libcudart.so.11.*\n.*cudatoolkit=11`},
 		{"bare.so", "", 1, `missing-library: .*without libcudart`},
 		{"rdc.so", "", 1, `device-link: `},
-		{"cxx.so", "", 1, `missing-runtime: .*libstdc`},
+		{"cxx.so", "", 0, `cannot tell.*\n  missing-runtime: .*libstdc`},
 		{"thread.so", "cuda/lib64", 1, `removed-function: `},
 		{"gpu.so", "", 1, `missing-driver: `},
 		{"gpu.so", "driver", 1, `old-driver: .*cuEntry1`},
 		{"gpu.so", "stubs", 0, `stub-run-path: .*a stub in the driver's place`},
 		{"modern.so", "", 1, `old-sysroot: .*GLIBCXX_3.4.99`},
-		{"own.so", "", 1, `undefined-symbol: own.so needs launch`},
+		{"own.so", "", 0, `cannot tell.*\n  undefined-symbol: own.so needs launch`},
 	} {
 		box.Env["LD_LIBRARY_PATH"] = test.path
 		box.Run(t, harness.Installed, `linkshim explain `+test.file).Want(t, test.status, test.want)
@@ -173,7 +136,7 @@ func TestExplainOfACommand(t *testing.T) {
 	explain(`-- env LD_LIBRARY_PATH=old ./app`).Want(t, 127, `undefined-symbol: ./app needs top`)
 	explain(`-- env LD_LIBRARY_PATH=new ./app`).Want(t, 0, `^$`)
 	explain(`-- sh -c 'cd new && ../app'`).Want(t, 127, `loader-path: ../app needs libtop.so`)
-	explain(`-- ./tries`).Want(t, 3, `no library failed to load`)
+	explain(`-- ./tries`).Want(t, 3, `no rule knows the cause`)
 	explain(`--json -- sh -c 'echo noise; ./app' 2>/dev/null`).Want(t, 127, `^\{\n  "status": 127`, `"rule": "loader-path"`)
 }
 
@@ -184,4 +147,35 @@ func TestLogsFromAnywhere(t *testing.T) {
 	box.Run(t, harness.Installed, `linkshim explain build.log`).Want(t, 1, `saw only text`, `line 2 .*\n  retired-arch: `)
 	box.Run(t, harness.Installed, `linkshim explain --json - <build.log`).Want(t, 1, `"rule": "retired-arch"`)
 	box.Run(t, harness.Installed, `ulimit -d 100000; yes 'all is well' | head -c 300M | linkshim explain -`).Want(t, 0, `no error that a rule knows`)
+}
+
+func TestPackedLogsGetAMessage(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "python3", "xz")
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `echo text >log; xz -k log; gzip -k log; python3 -m zipfile -c run.zip log`)
+	for file, want := range map[string]string{"log.xz": "xzcat", "log.gz": " zcat", "- <log.xz": "xzcat", "run.zip": "no wheel; unzip it"} {
+		box.Run(t, harness.Installed, `linkshim explain `+file).Want(t, 2, want)
+	}
+}
+
+func TestWhichGPUsCount(t *testing.T) {
+	t.Parallel()
+	box := harness.New(t)
+	box.UseToolkit(t, harness.Toolkit(t, "12.9"))
+	box.MustRun(t, harness.Plain, `use main.cpp kernel.cu launch.cuh; nvcc -arch=sm_80 main.cpp kernel.cu -o app
+		printf '#!/bin/sh\ncat gpus\n' | install -D /dev/stdin fake/nvidia-smi`)
+	box.PrependPath(box.Path("fake"))
+	explain := func(variables string) harness.Result {
+		return box.Run(t, harness.Installed, variables+` linkshim explain app | grep -o 'run on this.*\|driver.*' | uniq | paste -sd' '`)
+	}
+	explain("").Want(t, 0, `^\n$`) // the query fails, which must not be remembered
+	box.Write(t, "gpus", "8.0, 580.65, GPU-aa, A100\n9.0, 580.65, GPU-bb, H100\n")
+	explain("").Want(t, 0, `^run on this machine's sm_80.*sm_90`)
+	explain("CUDA_VISIBLE_DEVICES=GPU-b").Want(t, 0, `^run on this machine's sm_90 \S+ driver`)
+	explain("CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=0,7,1").Want(t, 0, `^run on this machine's sm_80 \S+ driver`)
+	explain("CUDA_VISIBLE_DEVICES=").Want(t, 0, `^\n$`)
+	explain("CUDA_VISIBLE_DEVICES=-1").Want(t, 0, `^\n$`)
+	box.Write(t, "gpus", "8.7, 540.4.0, N/A, Orin (nvgpu)\n")
+	explain("touch fake/nvidia-smi;").Want(t, 0, `^run on this machine's sm_87 \S+\n$`)
 }

@@ -2,7 +2,6 @@ package device
 
 import (
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -36,7 +35,7 @@ func checkDeviceLink(e *evidence.Command) []rule.Finding {
 }
 
 func checkDeviceLinkInFile(f *evidence.File) []rule.Finding {
-	unlinked := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return evidence.IsFromDeviceLink(u.Name) })
+	unlinked := f.UnresolvedWhere(evidence.IsFromDeviceLink)
 	if len(unlinked) == 0 {
 		return nil
 	}

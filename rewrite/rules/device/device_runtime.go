@@ -103,7 +103,7 @@ func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
 }
 
 func checkDeviceRuntimeInFile(f *evidence.File) []rule.Finding {
-	wanted := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return evidence.IsDeviceRuntime(u.Name) })
+	wanted := f.UnresolvedWhere(evidence.IsDeviceRuntime)
 	if len(wanted) == 0 {
 		return nil
 	}

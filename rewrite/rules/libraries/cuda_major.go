@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -71,11 +74,25 @@ func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
 		if !evidence.IsCUDAFile(d.Soname) || evidence.IsDriverFile(d.Soname) || len(f.Copies(d.Soname)) > 0 {
 			continue
 		}
-		if others := f.OtherVersions(d.Soname); len(others) > 0 {
-			findings = append(findings, rule.Advice(d.Soname,
-				fmt.Sprintf("%s needs %s, and this machine has %s, of another CUDA major, which cannot stand in for it", d.Of.Name, d.Soname, others[0]),
-				fmt.Sprintf("use a build of %s for this machine's CUDA; or get the other library, with %s", filepath.Base(d.Of.Name), f.HowToInstall(d.Soname))).For(d.Soname))
+		if other := otherVersion(f, d.Soname); other != "" {
+			why := fmt.Sprintf("%s needs %s, and this machine has %s, of another major, which cannot stand in for it", d.Of.Name, d.Soname, other)
+			fix := fmt.Sprintf("use a build of %s for what this machine has, or get that library; %s",
+				filepath.Base(d.Of.Name), repair.HowToInstall(f, d.Soname))
+			findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))
 		}
 	}
 	return findings
+}
+
+// otherVersion returns an installed library that differs from a soname only in its version, or "".
+func otherVersion(f *evidence.File, soname string) string {
+	stem, _, _ := strings.Cut(soname, ".so")
+	for _, dir := range f.InstallFolders() {
+		for _, name := range fspath.SortedNames(dir) {
+			if strings.HasPrefix(name, stem+".so.") && !strings.HasPrefix(name, soname) {
+				return filepath.Join(dir, name)
+			}
+		}
+	}
+	return ""
 }

@@ -91,7 +91,7 @@ func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 		if name == "" || isReported || isNamed || !isNVIDIAs(f, u.Name) {
 			continue
 		}
-		alike := lists.Filter(f.Unresolved(), func(other evidence.Unresolved) bool { return toolchain.MayDefine(name, other.Name) })
+		alike := f.UnresolvedWhere(func(symbol string) bool { return toolchain.MayDefine(name, symbol) })
 		findings = append(findings, rule.Advice(name,
 			fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name),
 			fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)).For(evidence.SymbolNames(alike)...))

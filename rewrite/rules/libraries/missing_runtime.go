@@ -99,7 +99,7 @@ func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
 		if runtime == nil || f.LibraryNamed(soname) != nil {
 			continue
 		}
-		if wanted := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool { return runtime.Exports(u.Name) }); len(wanted) > 0 {
+		if wanted := f.UnresolvedWhere(runtime.Exports); len(wanted) > 0 {
 			findings = append(findings, rule.Advice(soname,
 				fmt.Sprintf("%s needs %s, and was linked without %s", wanted[0].Of.Name, evidence.Demangled(wanted[0].Name), soname),
 				"link it again with -l"+toolchain.LibraryAt(soname).Name+" after its objects").For(evidence.SymbolNames(wanted)...))

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -17,10 +18,13 @@ import (
 
 var OlderDependency = rule.Rule{
 	Name: "older-dependency",
-	Summary: "Shows GNU ld the right copy of a shared library's own dependency, where an older copy comes first on ld's path and lacks a symbol. " +
-		"The repair stands only if the loader takes the right copy too.",
-	Symptoms: []string{"libcublas.so: undefined reference to `cublasLtLegacyGemmBII@libcublasLt.so.12'", "libcusparse.so: undefined reference to `__nvJitLinkCreate_12_9@libnvJitLink.so.12'"},
-	Fix:      "give the link -Wl,-rpath-link with the toolkit's library folder",
+	Summary: "Shows GNU ld the right copy of a shared library's own dependency, where an older copy comes first on ld's path " +
+		"and lacks a symbol. The repair gets a note if LD_LIBRARY_PATH leads the loader to the older copy too.",
+	Symptoms: []string{
+		"libcublas.so: undefined reference to `cublasLtLegacyGemmBII@libcublasLt.so.12'",
+		"libcusparse.so: undefined reference to `__nvJitLinkCreate_12_9@libnvJitLink.so.12'",
+	},
+	Fix: "give the link -Wl,-rpath-link with the toolkit's library folder",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,
@@ -60,21 +64,25 @@ func otherCopies(e *evidence.Command, d link.Dependency) []string {
 // checkOlderLibraryLoaded explains one of NVIDIA's libraries that the loader takes, and that lacks a symbol.
 func checkOlderLibraryLoaded(f *evidence.File) (findings []rule.Finding) {
 	for _, library := range f.Libraries() {
-		lacking := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool {
-			// Without a version, only a copy that has the symbol proves it to be NVIDIA's.
-			return f.ExpectedIn(u) == library && (u.Version.Name != "" || f.CopyWith(library.Soname, u.Name) != "")
+		if !evidence.IsCUDAFile(library.Soname) || evidence.IsDriverFile(library.Soname) {
+			continue
+		}
+		lacking := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool {
+			// Projects give their own functions names such as cudaCheck, but none such as ncclCommSplit.
+			isNVIDIAs := u.Version.Name != "" || (!f.IsOutput && !evidence.IsRuntimeSymbol(u.Name))
+			return f.ExpectedIn(u) == library && (isNVIDIAs || f.CopyWith(library.Soname, u.Name) != "")
 		})
-		if len(lacking) == 0 || !evidence.IsCUDAFile(library.Soname) || evidence.IsDriverFile(library.Soname) {
+		if len(lacking) == 0 {
 			continue
 		}
 		first := lacking[0]
 		fix := fmt.Sprintf("upgrade it to the CUDA release that %s was built with", filepath.Base(first.Of.Name))
 		if better := f.CopyWith(library.Soname, first.Name); better != "" {
-			fix = fmt.Sprintf("%s has it: %s", better, f.HowToPrefer(library, better))
+			fix = fmt.Sprintf("%s has it: %s", better, repair.HowToPrefer(f, library, better))
 		}
-		findings = append(findings, rule.Advice(library.Soname,
-			fmt.Sprintf("%s needs %s, and the loader takes %s%s, which is too old to have it", first.Of.Name, first.Name, fspath.Resolved(library.Path), f.WhyTaken(library)),
-			fix).For(append(evidence.SymbolNames(lacking), first.Version.Name)...))
+		why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is too old to have it",
+			first.Of.Name, first.Name, repair.Taken(f, library))
+		findings = append(findings, rule.Advice(library.Soname, why, fix).For(append(evidence.SymbolNames(lacking), first.Version.Name)...))
 	}
 	return findings
 }

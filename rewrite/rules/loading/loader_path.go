@@ -10,12 +10,15 @@ import (
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var LoaderPath = rule.Rule{
-	Name:     "loader-path",
-	Summary:  "Explains a library that the loader does not find: it is installed off the loader's path, the run path led to a build folder that is gone, or it is not installed.",
+	Name: "loader-path",
+	Summary: "Explains a library that the loader does not find: it is installed off the loader's path, " +
+		"the run path led to a build folder that is gone, or it is not installed.",
 	Symptoms: []string{"libnvrtc.so.12: cannot open shared object file: No such file or directory"},
 	Fix:      "link with -Wl,-rpath,DIR, where DIR is the library's folder, or $ORIGIN if it lies beside the file",
 
@@ -31,9 +34,10 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 		why := fmt.Sprintf("%s needs %s", d.Of.Name, d.Soname)
 		fix := "install the package that has it, or put its folder on LD_LIBRARY_PATH"
 		if copies := f.Copies(filepath.Base(d.Soname)); len(copies) > 0 {
-			why, fix = fmt.Sprintf("%s, which is in %s, and the loader does not look there", why, filepath.Dir(copies[0])), howToReach(f, d, copies[0])
+			why += fmt.Sprintf(", which is in %s, and the loader does not look there", filepath.Dir(copies[0]))
+			fix = howToReach(f, d, copies[0])
 		} else if evidence.IsCUDAFile(d.Soname) {
-			why, fix = why+", which is not installed", f.HowToInstall(d.Soname)
+			why, fix = why+", which is not installed", repair.HowToInstall(f, d.Soname)
 		} else {
 			why += ", which is neither on the loader's path nor in a usual place"
 		}
@@ -48,7 +52,15 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 // howToReach prefers a run path for a library that is installed together with its user.
 func howToReach(f *evidence.File, d link.Dependency, library string) string {
 	dir := filepath.Dir(fspath.Absolute(library))
-	export := evidence.ExportLibraryPath(dir)
+	export := repair.HowToReach(library)
+	conda := f.Getenv("CONDA_PREFIX")
+	isOutsideConda := conda != "" && !fspath.IsWithin(dir, conda)
+	if isOutsideConda && evidence.IsCUDAFile(d.Soname) && !evidence.IsDriverFile(d.Soname) {
+		return repair.HowToInstall(f, d.Soname) + "; or, for this shell: " + export
+	}
+	if name := toolchain.CondaPackageOf(library); isOutsideConda && name != "" {
+		return "conda install -c conda-forge " + quote.Words(name) + "; or, for this shell: " + export
+	}
 	if strings.Contains(d.Soname, "/") {
 		return "patchelf --replace-needed " + quote.Words(d.Soname, filepath.Base(d.Soname), d.Of.Path) + " && " + export
 	}
@@ -57,5 +69,6 @@ func howToReach(f *evidence.File, d link.Dependency, library string) string {
 		return export
 	}
 	origin := strings.TrimSuffix("$ORIGIN/"+relative, "/.")
-	return fmt.Sprintf("link it with the run path %s, or run: %s; or, for this shell: %s", origin, quote.Words("patchelf", "--add-rpath", origin, d.Of.Path), export)
+	patch := quote.Words("patchelf", "--add-rpath", origin, d.Of.Path)
+	return fmt.Sprintf("link it with the run path %s, or run: %s; or, for this shell: %s", origin, patch, export)
 }

@@ -24,8 +24,9 @@ func checkMissingDriver(f *evidence.File) (findings []rule.Finding) {
 	if f.IsOutput && !f.InProbe { // it may be meant for another machine
 		return nil
 	}
+	isStub := func(path string) bool { return toolchain.IsStub(f.Files, path) }
 	for _, d := range f.Missing() {
-		if evidence.IsDriverFile(d.Soname) && len(lists.Without(f.Copies(d.Soname), func(path string) bool { return toolchain.IsStub(f.Files, path) })) == 0 {
+		if evidence.IsDriverFile(d.Soname) && lists.All(f.Copies(d.Soname), isStub) {
 			findings = append(findings, rule.Advice(d.Soname,
 				fmt.Sprintf("%s needs %s, which comes with the NVIDIA driver, and no driver is installed", filepath.Base(d.Of.Name), d.Soname),
 				"install the NVIDIA driver, or use a machine that has it; a container needs docker run --gpus all").For(d.Soname))

@@ -6,6 +6,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -17,7 +18,7 @@ var OldDriver = rule.Rule{
 	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'", "CUDA driver version is insufficient for CUDA runtime version"},
 	Fix:      "upgrade the driver, or build with an older toolkit",
 
-	Stages:    evidence.AfterFailure | evidence.OnFile,
+	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,
 	Check:     checkOldDriver,
 	CheckFile: checkDriverOfFile,
@@ -38,23 +39,29 @@ func checkOldDriver(e *evidence.Command) []rule.Finding {
 }
 
 func checkDriverOfFile(f *evidence.File) []rule.Finding {
-	lacking := lists.Filter(f.Unresolved(), func(u evidence.Unresolved) bool {
+	lacking := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool {
 		return f.ExpectedIn(u) != nil && evidence.IsDriverFile(f.ExpectedIn(u).Soname) && !toolchain.IsStub(f.Files, f.ExpectedIn(u).Path)
 	})
 	if len(lacking) > 0 {
 		driver := fspath.Resolved(f.ExpectedIn(lacking[0]).Path)
-		return rule.One(rule.Advice(driver,
-			fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", lacking[0].Of.Name, lacking[0].Name, driver),
-			"upgrade the NVIDIA driver, or build with an older toolkit").For(evidence.SymbolNames(lacking)...))
+		why := fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", lacking[0].Of.Name, lacking[0].Name, driver)
+		finding := rule.Advice(driver, why, "upgrade the NVIDIA driver, or build with an older toolkit")
+		finding.Suspect = f.IsOutput
+		return rule.One(finding.For(evidence.SymbolNames(lacking)...))
 	}
-	needed, forPTX := f.DriverNeeded()
-	if needed <= f.DriverVersion().Major() {
+	if f.IsOutput { // it may be meant for another machine
 		return nil
 	}
-	why := fmt.Sprintf("it was built with %s, which needs driver %d or later, and this machine has %s", f.CUDARelease(), needed, f.DriverVersion())
+	needed, forPTX := f.DriverNeeded()
+	if needed == 0 || needed <= f.DriverVersion().Major() {
+		return nil
+	}
+	why := fmt.Sprintf("it was built with %s, which needs driver %d or later, and this machine has %s",
+		f.CUDARelease(), needed, f.DriverVersion())
 	fix := "upgrade the NVIDIA driver, or use a build for an older CUDA"
 	if forPTX {
-		why, fix = why+"; for this GPU it has only PTX, which the driver must compile", fix+"; or build machine code for this GPU, with -arch=native"
+		why += "; for this GPU it has only PTX, which the driver must compile"
+		fix += "; or build machine code for this GPU, with -arch=native"
 	}
 	return rule.One(rule.Note("driver", why, fix))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -61,14 +62,11 @@ func checkStubRunPath(e *evidence.Command) []rule.Finding {
 }
 
 func checkStubLoaded(f *evidence.File) []rule.Finding {
-	driver := f.LibraryNamed(toolchain.DriverSoname)
-	if driver == nil && evidence.UsesCUDA(f.Object) { // the runtime opens the driver later, by the same search
-		driver = f.Loader.Find(toolchain.DriverSoname, f.Object)
-	}
+	driver := f.DriverLibrary()
 	if driver == nil || !toolchain.IsStub(f.Files, driver.Path) {
 		return nil
 	}
 	return rule.One(rule.Note(driver.Path,
-		fmt.Sprintf("the loader takes %s%s, which is a stub in the driver's place, so every CUDA call fails", driver.Path, f.WhyTaken(driver)),
+		fmt.Sprintf("the loader takes %s, which is a stub in the driver's place, so every CUDA call fails", repair.Taken(f, driver)),
 		"take that folder off LD_LIBRARY_PATH and the run path, or remove the name: rm "+quote.Words(driver.Path)))
 }

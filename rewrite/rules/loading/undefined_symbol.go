@@ -2,11 +2,14 @@ package loading
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -16,28 +19,35 @@ var UndefinedSymbol = rule.Rule{
 	Symptoms: []string{"undefined symbol: launch_kernel"},
 	Fix:      "link the object or the library that defines it; -Wl,-z,defs shows such symbols at the link",
 
-	Stages:    evidence.OnFile,
+	Stages:    evidence.OnFile | evidence.OnOutput,
 	CheckFile: checkUndefinedSymbol,
 }
 
 func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 	for _, v := range f.MissingVersions() {
 		findings = append(findings, rule.Advice(v.Name,
-			fmt.Sprintf("%s needs the version %s, and the loader takes %s%s, which lacks it", v.Of.Name, v.Name, v.Library.Path, f.WhyTaken(v.Library)),
+			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, repair.Taken(f, v.Library)),
 			"use the release of that library that it was linked with").For(v.Name))
 		f.MarkExplained(v.Name)
 	}
-	unresolved := f.Unresolved()
-	for _, user := range lists.Distinct(lists.Map(unresolved, func(u evidence.Unresolved) *objfile.Object { return u.Of })) {
-		own := lists.Filter(unresolved, func(u evidence.Unresolved) bool { return u.Of == user })
-		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(evidence.Demangled(own[0].Name), len(own)))
+	// A link's output may get a symbol from whoever loads it, or never call it.
+	unresolved := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return !f.IsOutput || (f.Interpreter != "" && u.Of.BindNow) })
+	for _, user := range lists.Distinct(lists.Map(unresolved, func(u loader.Unresolved) *objfile.Object { return u.Of })) {
+		own := lists.Filter(unresolved, func(u loader.Unresolved) bool { return u.Of == user })
+		first, name := own[0], evidence.Demangled(own[0].Name)
+		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(name, len(own)))
 		fix := "link it again with the object or the library that defines that"
-		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool { return own[0].Version.Name == "" && o.Exports(own[0].Name) })
+		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool { return first.Version.Name == "" && o.Exports(first.Name) })
 		if isKeptPrivate {
-			why = fmt.Sprintf("%s needs %s, which %s has, and does not name that library; the process has loaded it without RTLD_GLOBAL", user.Name, evidence.Demangled(own[0].Name), keeper.Path)
+			why = fmt.Sprintf("%s needs %s, which %s has, and does not name that library; the process has loaded it without RTLD_GLOBAL",
+				user.Name, name, keeper.Path)
 			fix = "link it again with " + keeper.Path
+		} else if better := f.BetterCopy(first); better != "" && f.LibraryNamed(filepath.Base(better)) != nil {
+			taken := f.LibraryNamed(filepath.Base(better))
+			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.Taken(f, taken), better)
+			fix = repair.HowToPrefer(f, taken, better)
 		} else if expected := f.ExpectedIn(own[0]); expected != nil {
-			why += fmt.Sprintf("; it should be in %s%s", expected.Path, f.WhyTaken(expected))
+			why += "; it should be in " + repair.Taken(f, expected)
 			fix = "use the release of that library that it was linked with"
 		} else if defined, found := withOtherLinkage(f, own[0].Name); found {
 			why += fmt.Sprintf("; there is %s, so one side declares it extern \"C\" and the other does not", evidence.Demangled(defined))
@@ -51,7 +61,8 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 func withOtherLinkage(f *evidence.File, symbol string) (string, bool) {
 	name := evidence.FunctionName(symbol)
 	s, found := lists.Find(f.Definitions(), func(s objfile.Symbol) bool {
-		return evidence.IsMangled(s.Name) != evidence.IsMangled(symbol) && strings.Contains(s.Name, name) && evidence.FunctionName(s.Name) == name
+		hasOtherLinkage := evidence.IsMangled(s.Name) != evidence.IsMangled(symbol)
+		return hasOtherLinkage && strings.Contains(s.Name, name) && evidence.FunctionName(s.Name) == name
 	})
 	return s.Name, found
 }

@@ -3,13 +3,11 @@ package sources
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -71,21 +69,16 @@ func withoutStringABI(symbol string) string {
 }
 
 func checkStringABIInFile(f *evidence.File) []rule.Finding {
-	for _, u := range f.UnresolvedCXX() {
+	mangled := f.UnresolvedWhere(evidence.IsMangled)
+	for _, u := range mangled[:min(len(mangled), maxSymbolsCompared)] {
 		for _, library := range f.Libraries() {
-			if !hasOtherABI(namesIn(library), u.Name) || f.MayBeBorrowed(u.Name, library) {
+			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayBeBorrowed(u.Name, library) {
 				continue
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
 			finding.Suspect = f.IsOutput
-			return rule.One(finding.For(evidence.SymbolNames(f.UnresolvedCXXOf(u.Of))...))
+			return rule.One(finding.For(evidence.SymbolNames(mangled)...))
 		}
 	}
 	return nil
-}
-
-func namesIn(library *objfile.Object) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		_ = slices.ContainsFunc(library.Definitions(), func(s objfile.Symbol) bool { return !yield(s.Name) })
-	}
 }
