@@ -110,6 +110,19 @@ func (c *Command) IncludeDirs() (dirs []string) {
 	return dirs
 }
 
+// PreprocessorOptions returns those that can change what a source means, each as its name and its value.
+func (c *Command) PreprocessorOptions() (options []string) {
+	names := []string{"-std", "-ccbin", "-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"}
+	for _, a := range c.args {
+		if slices.Contains(names, a.Name()) && a.reader != LD {
+			options = append(options, a.Name()+" "+a.value)
+		} else if a.reader == GCC && strings.HasPrefix(strings.TrimLeft(a.text, "-"), "std=") {
+			options = append(options, a.text)
+		}
+	}
+	return options
+}
+
 // MentionsCUDA reports whether a word holds one of CUDAMarks, or is a CUDA source.
 func (c *Command) MentionsCUDA() bool {
 	marks := CUDAMarks()

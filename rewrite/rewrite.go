@@ -48,6 +48,9 @@ type Finding struct {
 
 	// Fatal marks a wrong output that linkshim answers for, which must not be kept.
 	Fatal bool `json:"-"`
+	// Cause is set for a fault of the whole build, and tells it from others. Choice is what its repair has chosen.
+	Cause  []string `json:"-"`
+	Choice string   `json:"-"`
 
 	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
 	Removed [][]string `json:"removed,omitempty"`

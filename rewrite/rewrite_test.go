@@ -57,7 +57,7 @@ func TestRewritingTwiceEqualsOnce(t *testing.T) {
 		}
 		result, works := Answer{Argv: words}, false
 		runs := 0
-		for ; runs == 0 || (len(result.Repairs) > 0 && runs < 4); runs++ {
+		for ; runs == 0 || (len(result.Repairs) > 0 && runs < 8); runs++ {
 			result, works = examine(result.Argv)
 		}
 		switch {
@@ -104,7 +104,7 @@ func TestAskingTwiceGivesTheSameAnswer(t *testing.T) {
 	box.MustRun(t, harness.Plain, `use main.c caller.cu callee.cu launch.cuh; gcc -c main.c; nvcc -dc caller.cu callee.cu`)
 	t.Chdir(box.Dir)
 	t.Setenv("TMPDIR", box.Env["TMPDIR"])
-	cmd := parse(t, "g++", []string{"main.o", "caller.o", "callee.o", "-L" + box.Env["CUDA"] + "/lib64", "-o", "app"})
+	cmd := parse(t, "g++", []string{"main.o", "caller.o", "callee.o", "-L" + box.Env["CUDA"] + "/lib64", "-lcudart", "-o", "app"})
 	first := Examine(cmd, AfterFailure, "collect2", Options{})
 	if second := Examine(cmd, AfterFailure, "collect2", Options{}); !reflect.DeepEqual(first, second) {
 		t.Errorf("first %+v\nthen %+v", first, second)

@@ -12,8 +12,8 @@ import (
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
-// ordered lists the rules in the order that they are tried. After each repair the list starts
-// again, so a rule only ever sees a command in which the rules above it find nothing to repair.
+// ordered lists the rules in the order that they are tried. After one has repaired the command, that
+// runs again, so a rule only ever sees a run in which the rules above it find nothing to repair.
 var ordered = [...]*rule.Rule{
 	&sources.KilledCompiler, // what else it printed is not why it stopped
 
@@ -23,10 +23,8 @@ var ordered = [...]*rule.Rule{
 	&flags.CommaSplit,
 	&flags.VersionedLibrary,
 	&flags.SourceLanguage,
-	&flags.NvccGroup,    // once gcc's linker options have been translated
-	&flags.NvccBrackets, // likewise
-	&flags.NvccOrder,    // once the rules above have moved libraries
-	&flags.NvccInput,    // once the rules above have moved inputs behind -Xlinker
+	&flags.NvccGroup,
+	&flags.NvccBrackets,
 	&flags.CompilerInput,
 	&flags.RetiredArch,
 	&flags.ArchTooNew,

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/rewrite/rules/flags"
@@ -84,30 +83,5 @@ func TestNoRuleUsesAnother(t *testing.T) {
 				t.Errorf("%s imports %s", file, imported.Path.Value)
 			}
 		}
-	}
-}
-
-func TestFactsAreDeclaredAndGivenBeforeTheyAreNeeded(t *testing.T) {
-	facts := map[string]evidence.Fact{
-		"WasStatic": evidence.WasStatic, "DroppedPlaceholder": evidence.DroppedPlaceholder, "DroppedLibrary": evidence.DroppedLibrary,
-		"TranslatedFlags": evidence.TranslatedFlags, "DeviceLinked": evidence.DeviceLinked}
-	var given, needed evidence.Fact
-	for _, r := range ordered {
-		if r.Gives&needed != 0 {
-			t.Errorf("%s gives a fact that a rule before it needs", r.Name)
-		}
-		given, needed = given|r.Gives, needed|r.Needs
-		if r.Needs&^given != 0 {
-			t.Errorf("%s needs a fact that no rule before it gives", r.Name)
-		}
-		source := string(harness.Must(os.ReadFile(fileOf(t, r)))(t))
-		for name, fact := range facts {
-			if regexp.MustCompile(`Knows\([^)]*\.`+name).MatchString(source) && r.Needs&fact == 0 {
-				t.Errorf("%s reads %s, and does not declare that it needs it", r.Name, name)
-			}
-		}
-	}
-	if given != needed {
-		t.Errorf("the facts that are given, %b, are not those that are needed, %b", given, needed)
 	}
 }

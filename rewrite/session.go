@@ -3,33 +3,41 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/probe"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/internal/work"
-	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
 
 // Session follows one command through its runs, and remembers what it has read and repaired. It
 // is for linkshim's own programs, which run the repaired command while the shop's files exist.
 type Session struct {
+	// MayRepair can turn a repair into advice, as for a probe. It is not asked if it is nil.
+	MayRepair func(Finding) bool
+
 	shop    *work.Shop
 	machine *evidence.Machine
 	options Options
-	purpose probe.Kind
 
-	original *command.Command
-	facts    evidence.Fact
-	repaired []identity
-	refused  map[identity]Finding // repairs whose work failed
+	facts   evidence.Fact
+	history []madeRepair
+	refused map[identity]Finding // repairs whose work failed
 }
 
 // identity is how a finding is known, whatever its text.
 type identity struct{ rule, subject string }
+
+// madeRepair is a repair, with what it takes to verify it, and to explain the fault if it is rejected.
+type madeRepair struct {
+	verify.Step
+	advice Finding
+}
 
 // NewSession starts on a command that runs in the environment that getenv reads.
 func NewSession(shop *work.Shop, getenv func(string) string, options Options) *Session {
@@ -37,105 +45,136 @@ func NewSession(shop *work.Shop, getenv func(string) string, options Options) *S
 	return &Session{shop: shop, machine: evidence.NewMachine(shop, getenv, settings), options: options, refused: map[identity]Finding{}}
 }
 
-// ForProbe keeps the session from the repairs that would change a probe's answer. It advises instead.
-func (s *Session) ForProbe(kind probe.Kind) *Session {
-	s.purpose, s.machine.InProbe = kind, kind != probe.None
-	return s
-}
-
-func (s *Session) mayRepair(r *rule.Rule) bool {
-	return s.purpose == probe.None || (s.purpose == probe.CompilerTest && r.InCompilerTest)
-}
-
-// Round is what the rules found at one stage.
+// Round is what the rules found in one run.
 type Round struct {
 	Command  *command.Command // with the repairs made
 	Repairs  []Finding
-	Problems []Finding // what is left, with advice
+	Problems []Finding // advice, if there is no repair
 }
 
-// maxRepairs bounds one round, far above what any real command needs.
-const maxRepairs = 64
+// IsSound reports whether the run needs no repair, and has at most notes.
+func (r Round) IsSound() bool {
+	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f Finding) bool { return f.Suspect })
+}
 
-// Examine applies the rules until none has anything left to repair.
+// Examine goes down the list of rules until one repairs the command. That must then run before
+// rules see it again. A repaired command that has succeeded is given to the verifier.
 func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Round {
-	s.original = cmp.Or(s.original, cmd)
-	round := Round{Command: cmd}
-	for len(round.Repairs) < maxRepairs {
-		e := evidence.NewCommand(s.machine, round.Command, evidence.Run{
-			Original: s.original, Stage: stage, Messages: messages, OutputPath: s.options.Output,
-			Repaired:       slices.ContainsFunc(s.repaired, func(id identity) bool { return id.rule != flags.SiteFlags.Name }),
-			EditedSinceRun: len(round.Repairs) > 0,
-		})
-		round.Problems = nil
-		if repaired := s.repairFirstFault(e, &round); repaired {
+	e := s.evidenceOf(cmd, stage, messages)
+	var problems []Finding
+	for _, r := range ordered {
+		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) || !e.InScope(r.Scope) {
 			continue
 		}
-		if stage == AfterSuccess && len(round.Repairs) == 0 {
-			round.Problems = append(round.Problems, s.examineOutput(e)...)
+		round := s.apply(r, e)
+		if len(round.Repairs) > 0 {
+			return round
 		}
-		break
+		problems = append(problems, round.Problems...)
+	}
+	if stage == AfterSuccess && e.WasRepaired() {
+		problems = append(problems, s.rejection(verify.Output(s.steps(), e))...)
+	}
+	if stage == AfterSuccess {
+		problems = append(problems, s.examineOutput(e)...)
+	}
+	return Round{Command: cmd, Problems: problems}
+}
+
+// VerifySources tells what is wrong with the repairs of a command's sources. It may run beside that command.
+func (s *Session) VerifySources(repaired *command.Command) []Finding {
+	return s.rejection(verify.Sources(s.shop, s.steps(), repaired))
+}
+
+func (s *Session) steps() []verify.Step {
+	return lists.Map(s.history, func(made madeRepair) verify.Step { return made.Step })
+}
+
+// rejection returns the advice for the repair that the verifier has found fault with.
+func (s *Session) rejection(p *verify.Problem) []Finding {
+	if p == nil {
+		return nil
+	}
+	f := s.history[p.Step].advice
+	r, _ := Lookup(f.Rule)
+	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, r.Fix)
+	if p.IsNote {
+		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
+	}
+	f.Caveat, f.Suspect = "", p.IsNote
+	return []Finding{f}
+}
+
+func (s *Session) evidenceOf(cmd *command.Command, stage Stage, messages string) *evidence.Command {
+	isRepaired := slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
+	e := evidence.NewCommand(s.machine, cmd, evidence.Run{Stage: stage, Messages: messages, OutputPath: s.options.Output, Repaired: isRepaired})
+	e.Facts = s.facts
+	return e
+}
+
+// apply makes all repairs that one rule proposes, or else returns its advice.
+func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
+	round := Round{Command: e.Line}
+	var edits []command.Edit
+	for _, f := range r.Check(e) {
+		isSame := func(other Finding) bool { return other.Rule == r.Name && other.Subject == s.show(r, f).Subject }
+		wasMade := slices.ContainsFunc(s.history, func(made madeRepair) bool { return isSame(made.advice) })
+		if (f.IsRepair() && wasMade) || slices.ContainsFunc(round.Problems, isSame) {
+			continue
+		}
+		shown, isReady := s.prepare(r, f, e.Line)
+		hasSameEdit := func(other Finding) bool {
+			return reflect.DeepEqual(other.Removed, shown.Removed) && reflect.DeepEqual(other.Added, shown.Added)
+		}
+		if !isReady {
+			round.Problems = append(round.Problems, shown)
+		} else if !slices.ContainsFunc(round.Repairs, hasSameEdit) {
+			edits, round.Repairs = append(edits, f.Edits...), append(round.Repairs, shown)
+			s.history = append(s.history, madeRepair{verify.Step{Before: e.Line, Messages: e.Messages.Text}, s.show(r, f)})
+			s.facts |= f.Gives
+		}
+	}
+	if len(edits) > 0 {
+		round.Command, _, _ = e.Line.Apply(edits, s.shop.ScratchDir()) // prepare has tried each
+		s.keepMeaning(r, &round)
 	}
 	return round
 }
 
-// repairFirstFault goes down the list of rules until one changes the command. It gathers the
-// advice that it meets on the way.
-func (s *Session) repairFirstFault(e *evidence.Command, round *Round) (repaired bool) {
-	advised := map[identity]bool{}
-	for _, r := range ordered {
-		if !s.shouldRun(r, e) {
-			continue
+// keepMeaning completes a repair of nvcc's line with the edits that nvcc's own order of words calls for.
+func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
+	for range round.Command.All() { // each edit moves a word, so there cannot be more of them than words
+		f := repair.KeepMeaning(s.evidenceOf(round.Command, BeforeRun, ""), s.history[0].Before)
+		if f == nil {
+			return
 		}
-		e.Facts = s.facts & r.Needs
-		for _, f := range r.Check(e) {
-			id := identity{r.Name, f.Subject}
-			if f.IsRepair() && slices.Contains(s.repaired, id) {
-				continue // its evidence, a message or an output, is from before that repair
-			}
-			edited, shown := s.apply(r, f, e.Line)
-			if edited != nil {
-				s.repaired, s.facts = append(s.repaired, id), s.facts|(f.Gives&r.Gives)
-				round.Command, round.Repairs = edited, append(round.Repairs, shown)
-				return true
-			}
-			if !advised[id] {
-				advised[id], round.Problems = true, append(round.Problems, shown)
-			}
+		f.Free, f.Cause = true, round.Repairs[0].Cause
+		if shown, isReady := s.prepare(r, *f, round.Command); isReady {
+			round.Command, _, _ = round.Command.Apply(f.Edits, s.shop.ScratchDir())
+			round.Repairs = append(round.Repairs, shown)
 		}
 	}
-	return false
 }
 
-func (s *Session) shouldRun(r *rule.Rule, e *evidence.Command) bool {
-	if r.Stages&e.Stage == 0 || slices.Contains(s.options.Skip, r.Name) {
-		return false
-	}
-	if r.Once && slices.ContainsFunc(s.repaired, func(id identity) bool { return id.rule == r.Name }) {
-		return false
-	}
-	return e.InScope(r.Scope)
-}
-
-// apply makes a finding's repair, and returns the finding as people are to see it. If there is no
-// repair, or it may not or cannot be made, the command is nil and the finding is advice.
-func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*command.Command, Finding) {
+// prepare does the work that a finding's repair needs, and returns the finding as people are to see
+// it. If there is no repair, or it may not or cannot be made, that is advice.
+func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (shown Finding, isReady bool) {
 	id := identity{r.Name, f.Subject}
-	shown := s.show(r, f)
-	if !f.IsRepair() || !s.mayRepair(r) {
-		return nil, shown
+	shown = s.show(r, f)
+	if !f.IsRepair() || (s.MayRepair != nil && !s.MayRepair(shown)) {
+		return shown, false
 	}
 	if refused, found := s.refused[id]; found {
-		return nil, refused
+		return refused, false
 	}
-	edited, diff, err := cmd.Apply(f.Edits, s.shop.ScratchDir())
+	_, diff, err := cmd.Apply(f.Edits, s.shop.ScratchDir())
 	removed, added := lists.Map(diff.Removed, s.shop.Public), lists.Map(diff.Added, s.shop.Public)
 	if r.Cost != "" && !f.Free && !slices.Contains(s.options.Allow, r.Name) {
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added
 		}
 		shown.Fix = fmt.Sprintf("%s; or set LINKSHIM_ALLOW=%s, at this price: %s", f.Fix, r.Name, r.Cost)
-		return nil, shown
+		return shown, false
 	}
 	if err == nil {
 		shown.Steps, shown.MainSteps, err = s.doWork(f.Work)
@@ -143,15 +182,18 @@ func (s *Session) apply(r *rule.Rule, f rule.Finding, cmd *command.Command) (*co
 	if err != nil {
 		shown.Why, shown.Caveat = shown.Why+", and "+err.Error(), ""
 		s.refused[id] = shown
-		return nil, shown
+		return shown, false
 	}
 	shown.Removed, shown.Added, shown.Fix, shown.Suspect = removed, added, "", false
-	return edited, shown
+	return shown, true
 }
 
 func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
 	text := s.shop.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
-	return Finding{Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3], Suspect: f.Suspect, Fatal: f.Fatal, RunPath: f.RunPath}
+	return Finding{
+		Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3],
+		Suspect: f.Suspect, Fatal: f.Fatal, RunPath: f.RunPath, Cause: f.Cause, Choice: f.Choice,
+	}
 }
 
 func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {

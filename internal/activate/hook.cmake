@@ -3,10 +3,27 @@
 # It shares the project's policy scope, so it must set no policy.
 get_property(_linkshim_bin GLOBAL PROPERTY LINKSHIM_BIN)
 get_property(_linkshim_probe GLOBAL PROPERTY IN_TRY_COMPILE)
-if(_linkshim_bin OR _linkshim_probe OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc-shim")
+if(_linkshim_bin OR NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc-shim")
+  return()
+endif()
+if(_linkshim_probe)
+  set(CMAKE_CUDA_COMPILER_LAUNCHER "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc-shim")
   return()
 endif()
 set_property(GLOBAL PROPERTY LINKSHIM_BIN "${CMAKE_CURRENT_LIST_DIR}/bin")
+
+# Configure tests must get what has been decided for the build. Each is a project of this name.
+set(CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE "${CMAKE_CURRENT_LIST_FILE}")
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE)
+
+# CMake identifies nvcc with no launcher. It sets the second variable for the try that must succeed.
+function(_linkshim_watch_identification variable access value)
+  if(access MATCHES "^MODIFIED" AND value AND __compiler_id_require_success)
+    message("linkshim: CMake's first test of nvcc has failed, and no hook reaches that test. "
+      "Configure once under linkshim run, which repairs or explains it; later builds keep the repair.")
+  endif()
+endfunction()
+variable_watch(CMAKE_CUDA_COMPILER_ID_RESULT _linkshim_watch_identification)
 
 # RULE_LAUNCH_LINK is pasted in front of each command of a link rule. That suits a program, and
 # would break shell syntax such as "cd dir &&", "NAME=value" or ":".

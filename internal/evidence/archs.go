@@ -18,8 +18,8 @@ type ArchRequest struct {
 }
 
 // ArchRequests reads the command's architectures. It leaves out names such as native and all.
-func (d *Device) ArchRequests() (requests []ArchRequest) {
-	for _, a := range d.e.Line.Options(command.Nvcc, "-gencode") {
+func ArchRequests(line *command.Command) (requests []ArchRequest) {
+	for _, a := range line.Options(command.Nvcc, "-gencode") {
 		words := gpu.Words(a.Value())
 		if at := slices.Index(words, "arch"); at >= 0 && at+1 < len(words) {
 			virtual := words[at+1]
@@ -27,15 +27,15 @@ func (d *Device) ArchRequests() (requests []ArchRequest) {
 		}
 	}
 	// Of several -arch the last counts, and several -code add up.
-	base := strings.Trim(d.e.Line.Value(command.Nvcc, "-arch"), `"'`)
+	base := strings.Trim(line.Value(command.Nvcc, "-arch"), `"'`)
 	var codes []string
-	for _, a := range d.e.Line.Options(command.Nvcc, "-code") {
+	for _, a := range line.Options(command.Nvcc, "-code") {
 		codes = append(codes, gpu.Words(a.Value())...)
 	}
 	if len(codes) == 0 {
 		codes = lists.Distinct([]string{base, "compute_" + gpu.ParseArch(base).String()})
 	}
-	requests = append(requests, newArchRequest(d.e.Line.Options(command.Nvcc, "-arch", "-code"), base, codes))
+	requests = append(requests, newArchRequest(line.Options(command.Nvcc, "-arch", "-code"), base, codes))
 	return lists.Filter(requests, func(r ArchRequest) bool { return r.Virtual.Number > 0 })
 }
 
@@ -50,4 +50,9 @@ func newArchRequest(words []*command.Arg, virtual string, codes []string) ArchRe
 		}
 	}
 	return r
+}
+
+// ArchOptions returns the words that choose GPU architectures.
+func ArchOptions(line *command.Command) []*command.Arg {
+	return line.Options(command.Nvcc, "-gencode", "-arch", "-code")
 }

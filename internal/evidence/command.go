@@ -12,15 +12,12 @@ import (
 
 // Run is what has happened to a command so far.
 type Run struct {
-	// Original is the command before any repair, if there has been one.
-	Original *command.Command
 	Stage    Stage
 	Messages string // what the tool printed
 	// OutputPath is where the output really is, if a trial keeps it from its place.
 	OutputPath string
-	// Repaired is set once any repair has been made. EditedSinceRun is set if one was made after
-	// the last run, so that the messages and the output are those of an earlier command line.
-	Repaired, EditedSinceRun bool
+	// Repaired is set if the command is the result of a repair.
+	Repaired bool
 }
 
 // Command is the evidence about one version of a command line.
@@ -29,7 +26,7 @@ type Command struct {
 	Line  *command.Command
 	Step  command.Step
 	Stage Stage
-	// Facts is what earlier repairs have told the rule that is running.
+	// Facts is what earlier repairs have taken out of sight.
 	Facts Fact
 
 	Messages  *Messages
@@ -48,7 +45,7 @@ type Command struct {
 // NewCommand returns the evidence about a command line at some point of its life.
 func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 	e := &Command{Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, run: run}
-	e.Messages = &Messages{Text: run.Messages, stale: run.EditedSinceRun}
+	e.Messages = &Messages{Text: run.Messages}
 	e.Output, e.Toolkits, e.Libraries, e.Device = &Output{e: e}, &Toolkits{e: e}, &Libraries{e: e}, &Device{e: e}
 	return e
 }
@@ -58,12 +55,6 @@ func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
 
 // WasRepaired reports whether linkshim has changed the command, and so answers for its result.
 func (e *Command) WasRepaired() bool { return e.run.Repaired }
-
-// WasMovedToLinker reports whether a word stands behind -Xlinker by a repair, and not by the user's hand.
-func (e *Command) WasMovedToLinker(a *command.Arg) bool {
-	isSame := func(typed *command.Arg) bool { return typed.Reader() == command.LD && typed.Value() == a.Value() }
-	return a.Reader() == command.LD && (e.run.Original == nil || !slices.ContainsFunc(e.run.Original.With(a.Role()), isSame))
-}
 
 // IsNvcc reports whether the tool is nvcc.
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }

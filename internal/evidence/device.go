@@ -137,7 +137,11 @@ func servesPlain(codes []gpu.Code, arch gpu.Arch) bool {
 	return slices.ContainsFunc(codes, func(c gpu.Code) bool { return c.Suffix == "" && c.RunsOn(arch) })
 }
 
-// ArchOptions returns the words that choose GPU architectures.
-func (d *Device) ArchOptions() []*command.Arg {
-	return d.e.Line.Options(command.Nvcc, "-gencode", "-arch", "-code")
+// CanBeLinkedFor reports whether nvlink finds code in a relocatable object for an architecture.
+func CanBeLinkedFor(o *objfile.Object, arch gpu.Arch) bool {
+	images, _ := o.Images()
+	return slices.ContainsFunc(images, func(image objfile.Image) bool {
+		// It compiles both PTX and code for link-time optimisation.
+		return gpu.Code{Arch: image.Arch, IsPTX: image.Kind != objfile.Cubin}.RunsOn(arch)
+	})
 }

@@ -24,7 +24,8 @@ func (m *Messages) Diagnostics() []Diagnostic {
 		for line := range strings.Lines(ansi.Plain(m.Text)) {
 			place, headline, _ := strings.Cut(line, ": ")
 			file := strings.TrimRight(place, "0123456789:()")
-			if file != place && headline != "" && !strings.HasPrefix(line, " ") {
+			hasPlace := file != place || place == "<command-line>" // where a -D holds the fault
+			if hasPlace && headline != "" && !strings.HasPrefix(line, " ") {
 				found, excerptLines = append(found, Diagnostic{File: file, Headline: headline}), 0
 			} else if excerptLines < maxExcerptLines {
 				found[len(found)-1].Excerpt += line
@@ -46,7 +47,7 @@ func (m *Messages) Errors() []Diagnostic { return lists.Without(m.Diagnostics(),
 
 // IsErrorDirective reports whether the message comes from an #error.
 func (d Diagnostic) IsErrorDirective() bool {
-	_, found := Directive(d.Excerpt+d.Headline, "error")
+	_, found := directive(d.Excerpt+d.Headline, "error")
 	return found
 }
 
@@ -63,4 +64,22 @@ func (m *Messages) MissingHeader() string {
 		return ""
 	}
 	return before[strings.LastIndexByte(before, ' ')+1:]
+}
+
+// includedBy returns the header that a line of source includes, or "".
+func includedBy(line string) string {
+	operand, isInclude := directive(line, "include")
+	names := strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(`<>"`, r) })
+	if !isInclude || len(names) == 0 {
+		return ""
+	}
+	return names[0]
+}
+
+// directive returns the rest of the first preprocessor directive in a text, if that is the named one.
+func directive(text, name string) (rest string, found bool) {
+	_, rest, _ = strings.Cut(text, "#")
+	rest, _, _ = strings.Cut(rest, "\n")
+	rest, found = strings.CutPrefix(strings.TrimSpace(rest), name)
+	return strings.TrimSpace(rest), found
 }

@@ -25,7 +25,7 @@ type Libraries struct {
 func (l *Libraries) NotFound() []*link.Input {
 	absent := lists.Filter(l.e.Link().Named(), func(in *link.Input) bool { return !in.Source && in.Kind == objfile.Absent })
 	linkerAgrees := slices.ContainsFunc(absent, func(in *link.Input) bool { return l.e.Messages.Has(in.Arg.Value()) })
-	if !linkerAgrees && !l.e.Messages.AreStale() {
+	if !linkerAgrees {
 		return nil
 	}
 	isDriver := func(in *link.Input) bool { return toolchain.IsDriver(in.Name()) }

@@ -42,6 +42,8 @@ type Machine struct {
 	Settings Settings
 	// InProbe is set if the command is a configure test, whose program the build may run at once.
 	InProbe bool
+	// Decided returns what a rule has chosen for the whole build, if that decision covers the cause.
+	Decided func(rule string, cause ...string) (choice string, isDecided bool)
 
 	host           Host
 	answers        map[string]string
@@ -57,6 +59,7 @@ type Machine struct {
 func NewMachine(host Host, getenv func(string) string, settings Settings) *Machine {
 	return &Machine{
 		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host,
+		Decided: func(string, ...string) (string, bool) { return "", false },
 		answers: map[string]string{}, packageFolders: map[string][]PackageFolder{},
 		headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
 	}

@@ -13,14 +13,9 @@ import (
 type Messages struct {
 	Text string
 
-	stale       bool
 	words       lazy[map[string]bool]
 	diagnostics lazy[[]Diagnostic]
 }
-
-// AreStale reports whether a repair since the run lets the tool get further than its messages
-// show. A rule then need not wait for the tool to name a fault that the files prove.
-func (m *Messages) AreStale() bool { return m.stale }
 
 // Has reports whether the messages hold one of the texts.
 func (m *Messages) Has(texts ...string) bool {

@@ -25,10 +25,6 @@ type Output struct {
 	shared   lazy[[]*objfile.Object]
 }
 
-// IsStale reports whether the output is from before the latest repair. What it lacks may be cured
-// already, so a rule should wait for the next run before it complains.
-func (o *Output) IsStale() bool { return o.e.run.EditedSinceRun }
-
 // Location is where the output is.
 func (o *Output) Location() objfile.Location {
 	return objfile.Location{Path: cmp.Or(o.e.run.OutputPath, o.e.Line.Output())}

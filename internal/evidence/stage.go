@@ -52,7 +52,7 @@ func (e *Command) InScope(scope Scope) bool {
 	case e.Stage == AfterFailure:
 		return e.LinkerFailed() && e.HoldsCUDA()
 	}
-	return e.Output.IsStale() || len(e.Output.UnmetNeeds()) > 0
+	return e.WasRepaired() || len(e.Output.UnmetNeeds()) > 0
 }
 
 // Fact is something about the original command that a repair has taken out of sight, and that a
@@ -68,8 +68,6 @@ const (
 	DroppedPlaceholder
 	// DroppedLibrary means that a retired library is gone, and the output must not lack its symbols.
 	DroppedLibrary
-	// TranslatedFlags means that the linker options were written for gcc, which keeps their order.
-	TranslatedFlags
 	// DeviceLinked means that linkshim has added a device link, so the output is to be complete in itself.
 	DeviceLinked
 )

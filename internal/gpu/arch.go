@@ -104,16 +104,20 @@ type Code struct {
 }
 
 // RunsOn reports whether a GPU can run the code. Machine code runs within its major, from its own
-// minor up. PTX runs on every later GPU, unless its suffix ties it down.
+// minor up, but Jetson's GPUs share none with any other. PTX runs on every later GPU, unless its suffix ties it down.
 func (c Code) RunsOn(gpu Arch) bool {
 	switch {
 	case c.Suffix == "a":
 		return c.Number == gpu.Number
 	case c.IsPTX && c.Suffix == "":
 		return c.Number <= gpu.Number
+	case !c.IsPTX && (c.isJetson() || gpu.isJetson()):
+		return c.Number == gpu.Number
 	}
 	return c.Number <= gpu.Number && c.Number/10 == gpu.Number/10
 }
+
+func (a Arch) isJetson() bool { return slices.Contains([]int{32, 53, 62, 72, 87, 101, 110}, a.Number) }
 
 func (c Code) String() string {
 	if c.IsPTX {

@@ -18,6 +18,7 @@ func TestRunsOn(t *testing.T) {
 	}{
 		{Code{Arch{80, ""}, false}, 86, 90}, {Code{Arch{86, ""}, false}, 89, 80}, {Code{Arch{80, ""}, true}, 120, 75},
 		{Code{Arch{120, "a"}, true}, 120, 121}, {Code{Arch{100, "f"}, true}, 103, 120},
+		{Code{Arch{80, ""}, false}, 89, 87}, {Code{Arch{87, ""}, false}, 87, 89}, {Code{Arch{72, ""}, false}, 72, 75},
 	} {
 		if !test.code.RunsOn(Arch{Number: test.runs}) || test.code.RunsOn(Arch{Number: test.stop}) {
 			t.Errorf("%s must run on %d, and not on %d", test.code, test.runs, test.stop)

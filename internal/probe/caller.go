@@ -24,15 +24,13 @@ const (
 // findOrigin looks past scripts and launchers such as timeout, and past the make that try_compile starts.
 func findOrigin() origin {
 	found := unknownOrigin
-	for child, caller := proc.Self(), proc.Self().Parent(); caller > 0; child, caller = caller, caller.Parent() {
-		words := caller.Words()
+	for _, caller := range proc.Callers() {
+		words := caller.Words
 		isMeson := len(words) > 1 && filepath.Base(words[1]) == "meson"
-		switch name := caller.Name(); {
-		case name == "linkshim":
-			return found
-		case (name == "make" || name == "gmake") && readsOutputOf(caller, child):
+		switch name := caller.Name; {
+		case caller.IsMake() && readsOutputOf(caller.ID, caller.Child):
 			return planning
-		case name == "make" || name == "gmake" || name == "ninja":
+		case caller.IsMake() || name == "ninja":
 			found = recipe
 		case name == "cmake" && slices.Contains(words, "-E"): // a launcher
 		case name == "cmake" || name == "ccmake" || name == "cmake-gui" || isMeson:

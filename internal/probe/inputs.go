@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -52,29 +53,25 @@ func hasThrowawayInput(cmd *command.Command, dir string) bool {
 	return err == nil && info.Mode().Perm()&0o077 == 0
 }
 
-// OnlyNamesCUDA reports whether a program of one source or object has turned out to use nothing of
-// CUDA's. Such a link only asks whether the libraries that it names exist.
-func OnlyNamesCUDA(cmd *command.Command, program objfile.Location) bool {
-	if _, isSole := soleInput(cmd); !isSole || cmd.Step() != command.Link {
+// onlyNamesCUDA reports whether a host compiler links CUDA's libraries with one input that uses
+// nothing of them. Such a link only asks whether they exist.
+func onlyNamesCUDA(cmd *command.Command, input string) bool {
+	isCompilersOrCUDAs := func(a *command.Arg) bool { // through any other library, the program may use CUDA
+		return toolchain.IsGlibc(a.Value()) || a.Value() == "stdc++" || evidence.IsCUDAName(a.Value())
+	}
+	if cmd.Step() != command.Link || cmd.Tool().Grammar == command.Nvcc || !lists.All(cmd.With(command.Library), isCompilersOrCUDAs) {
 		return false
 	}
-	for _, a := range cmd.With(command.Library) {
-		name := a.Value()
-		isCompilers := toolchain.IsGlibc(name) || name == "stdc++"
-		if !isCompilers && !evidence.IsCUDAName(name) {
-			return false // the program may use CUDA through that one
-		}
+	if o, err := objfile.ReadObject(objfile.Location{Path: input}, ""); err == nil {
+		return o.DeviceBytes == 0 && !slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return toolchain.LooksLikeCUDA(s.Name) })
 	}
-	linked, err := objfile.ReadObject(program, "")
-	if err != nil || linked.DeviceBytes > 0 || program.HasConstants(toolchain.DriverSoname) {
+	if objfile.Identify(input).Kind != objfile.Text {
 		return false
 	}
-	for name := range program.AllDefinitions() {
-		if toolchain.LibraryFor(name) != "" {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(linked.Undefined, func(s objfile.Symbol) bool { return toolchain.LibraryFor(s.Name) != "" })
+	text, _ := os.ReadFile(input)
+	mayUseCUDA := func(word string) bool { return toolchain.LibraryFor(word) != "" || word == "__global__" }
+	isSelfContained := cmd.IncludeDirs() == nil && !strings.Contains(strings.ReplaceAll(string(text), " ", ""), `#include"`)
+	return isSelfContained && !slices.ContainsFunc(evidence.Identifiers(string(text)), mayUseCUDA)
 }
 
 // doesNothing reports whether a source is empty, or holds only a main that returns.

@@ -3,9 +3,10 @@
 package probe
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Kind is what a command is to the build that runs it.
@@ -20,36 +21,33 @@ const (
 	Question
 )
 
-// KindOf classifies a command that this process runs in dir. Every command pays for this.
-func KindOf(cmd *command.Command, dir string) Kind {
-	switch {
-	case isRequiredCompilerTest(cmd, dir):
+// Classify tells what a command that this process runs in dir is. stdin is its standard input, if it reads that.
+func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
+	if isRequiredCompilerTest(cmd, dir) {
 		return CompilerTest
-	case IsByName(cmd, dir), hasThrowawayInput(cmd, dir), isSilenced():
+	}
+	if IsByName(cmd, dir) || hasThrowawayInput(cmd, dir) || isSilenced() {
+		return Question
+	}
+	from := findOrigin()
+	input, isSole := soleInput(cmd)
+	switch {
+	case from == planning, isSole && writesToConfigureLog():
+		return Question
+	case !isSole, from == recipe && cmd.Step() == command.Compile: // projects compile an empty source to have nvcc link
+		return None
+	case doesNothing(cmd, input, stdin), from != recipe && onlyNamesCUDA(cmd, input):
 		return Question
 	}
 	return None
 }
 
-// TurnsOutQuestion looks at the evidence that costs more, for a command that a rule would act on.
-// stdin is its standard input, if it reads that.
-func TurnsOutQuestion(cmd *command.Command, stdin []byte) bool {
-	from := findOrigin()
-	if from == planning {
-		return true
-	}
+// AsksOnlyAboutFlags reports whether a probe has nothing to compile, and no options but those given and
+// the architectures. It then asks about those flags, or whether there is a working nvcc at all.
+func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool {
 	input, isSole := soleInput(cmd)
-	// Projects compile an empty source to have their link done by nvcc.
-	mayBeDummy := from == recipe && cmd.Step() == command.Compile
-	return isSole && (writesToConfigureLog() || (!mayBeDummy && doesNothing(cmd, input, stdin)))
-}
-
-// ConfigureFolder returns the build folder that a test of CMake's or meson's belongs to, or "".
-func ConfigureFolder(dir string) string {
-	for _, mark := range []string{"/CMakeFiles/", "/meson-private/"} {
-		if folder, _, found := strings.Cut(dir+"/", mark); found {
-			return folder
-		}
-	}
-	return ""
+	usual := []string{"-D", "-gencode", "-arch", "-code", "-ccbin", "-forward-unknown-to-host-compiler"}
+	return isSole && doesNothing(cmd, input, stdin) && lists.All(cmd.With(command.Other, command.Unknown), func(a *command.Arg) bool {
+		return slices.Contains(usual, a.Name()) || slices.Contains(flags, a.Text())
+	})
 }

@@ -75,6 +75,12 @@ type Caller struct {
 	Child ID
 }
 
+// IsMake reports whether the caller is GNU make.
+func (c Caller) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
+
+// WorkingFolder is the folder that the process is in.
+func (p ID) WorkingFolder() string { return fspath.LinkTarget(fmt.Sprintf("/proc/%d/cwd", p)) }
+
 // Callers returns the processes above this one, nearest first. It ends before a linkshim, since
 // what has started that is no part of the build.
 var Callers = sync.OnceValue(func() (callers []Caller) {

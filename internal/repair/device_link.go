@@ -75,9 +75,8 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 // shareGPU reports whether some architecture has the code of every object that the link uses.
 func shareGPU(e *evidence.Command, archs []gpu.Arch) bool {
 	used := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.AwaitsDeviceLink() })
-	codes := lists.Map(used, func(u *link.Unit) []gpu.Code { return evidence.CodesIn(u.Object) })
 	return slices.ContainsFunc(archs, func(arch gpu.Arch) bool {
-		return lists.All(codes, func(of []gpu.Code) bool { return gpu.Serve(of, arch) })
+		return lists.All(used, func(u *link.Unit) bool { return evidence.CanBeLinkedFor(u.Object, arch) })
 	})
 }
 

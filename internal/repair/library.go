@@ -132,8 +132,3 @@ func IsOffLoadersPath(e *evidence.Command, path string) bool {
 	o := e.Files.Object(path)
 	return o != nil && o.Soname != "" && e.Link().FindIn(e.Link().RunPath(), o.Soname) == "" && e.Loader().Find(o.Soname, nil) == nil
 }
-
-// ToLinker returns the edit that takes an input past nvcc, straight to the host linker.
-func ToLinker(a *command.Arg) command.Edit {
-	return command.Replace(a, command.ForLinker(command.File(a.Value()).LinkerWords()...))
-}

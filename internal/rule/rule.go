@@ -20,15 +20,6 @@ type Rule struct {
 
 	Stages evidence.Stage
 	Scope  evidence.Scope
-	// Needs is what the rule must know from earlier repairs. It sees no other fact.
-	Needs evidence.Fact
-	// Gives is what its own repairs can tell later rules.
-	Gives evidence.Fact
-	// Once keeps the rule from running again after a repair, because its evidence would still
-	// show the fault: it is a message, or the edit cannot be seen in the command.
-	Once bool
-	// InCompilerTest lets the rule repair a build system's test of a CUDA compiler that the project requires.
-	InCompilerTest bool
 
 	// Check is for the stages of a command, and CheckFile for OnFile and OnOutput.
 	Check     func(*evidence.Command) []Finding
@@ -50,6 +41,12 @@ type Finding struct {
 	Fatal bool
 	// Explains is the sonames, versions and symbols of a file that the finding accounts for.
 	Explains []string
+
+	// Cause is set for a fault of the whole build. It is the project's flags, and the facts of the
+	// machine, that the fault follows from. The repair is then decided once, and probes get it too.
+	Cause []string
+	// Choice is kept with that decision, for a rule that must choose alike for every command.
+	Choice string
 
 	Edits []command.Edit
 	Work  []work.Item // what must be made before the edited command can run
@@ -93,6 +90,7 @@ func Merged(repairs []Finding) []Finding {
 	all := repairs[0]
 	for _, f := range repairs[1:] {
 		all.Edits = append(all.Edits, f.Edits...)
+		all.Cause = append(all.Cause, f.Cause...)
 		all.Work = append(all.Work, f.Work...)
 	}
 	all.Why += fmt.Sprintf(" (and %d more like it)", len(repairs)-1)

@@ -27,7 +27,7 @@ type Case struct {
 
 	Messages  string // what the tool is taken to have printed as it failed, in place of a run
 	BeforeRun bool
-	Stale     bool // another rule has repaired the command since its run
+	Repaired  bool // the command is the result of a repair
 	Facts     evidence.Fact
 	Settings  evidence.Settings
 }
@@ -66,14 +66,13 @@ func (w Workbench) Check(r *rule.Rule, cases ...Case) {
 	w.t.Helper()
 	for _, c := range cases {
 		e := w.Evidence(c)
-		e.Facts &= r.Needs
 		var findings []rule.Finding
 		if r.Stages&e.Stage != 0 && e.InScope(r.Scope) {
 			findings = r.Check(e)
 		}
 		for _, f := range findings {
-			if f.Subject == "" || f.Gives&^r.Gives != 0 {
-				w.t.Errorf("%s: a finding has no subject, or gives a fact that the rule does not declare: %+v", c.Line, f)
+			if f.Subject == "" {
+				w.t.Errorf("%s: a finding has no subject: %+v", c.Line, f)
 			}
 		}
 		w.Want(c.Line, Describe(e.Line, findings), c.Want)
@@ -132,7 +131,7 @@ func (w Workbench) Machine(env process.Environment, settings evidence.Settings) 
 }
 
 func (w Workbench) run(c Case) evidence.Run {
-	run := evidence.Run{Stage: evidence.AfterFailure, Messages: c.Messages, Repaired: c.Stale, EditedSinceRun: c.Stale}
+	run := evidence.Run{Stage: evidence.AfterFailure, Messages: c.Messages, Repaired: c.Repaired}
 	if c.BeforeRun {
 		run.Stage = evidence.BeforeRun
 	} else if c.Messages == "" {

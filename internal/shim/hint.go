@@ -34,10 +34,11 @@ func isCompiled(path string) bool {
 }
 
 // hintAtCMakeHook speaks once in each build folder whose links no shim will see.
-func (j *job) hintAtCMakeHook(shim string) {
+func (j *job) hintAtCMakeHook() {
+	shim := os.Args[0]
 	isCMakeCompile := j.original.Step() == command.Compile && strings.Contains(j.original.Output(), "CMakeFiles/")
 	isNamedByUser := filepath.Base(shim) == activate.NvccShim && !activate.IsCMakeLauncher(shim)
-	if !isCMakeCompile || !isNamedByUser || j.settings.Quiet || linksAreReached(j.env) {
+	if !isCMakeCompile || !isNamedByUser || j.trial || j.settings.Quiet || linksAreReached(j.env) {
 		return
 	}
 	build := activate.BuildFolderOf(j.dir)

@@ -6,9 +6,11 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/decision"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
@@ -19,7 +21,7 @@ import (
 )
 
 // maxRepairedRuns bounds the runs after the original one.
-const maxRepairedRuns = 6
+const maxRepairedRuns = 24
 
 // job takes one command through the rules.
 type job struct {
@@ -28,8 +30,11 @@ type job struct {
 	settings settings.Settings
 	dir      string
 	started  time.Time
-	probe    probe.Kind
 	trial    bool // for explain: every run writes to the scratch folder
+
+	probe        probe.Kind // see isProbe
+	isClassified bool
+	build        *decision.Build
 
 	supervisor process.Supervisor
 	stdin      process.Stdin
@@ -40,7 +45,7 @@ type job struct {
 }
 
 func newJob(c *call, cmd *command.Command, chosen settings.Settings, dir string) *job {
-	j := &job{call: c, original: cmd, settings: chosen, dir: dir, started: time.Now()}
+	j := &job{call: c, original: cmd, settings: chosen, dir: dir, started: time.Now(), build: decision.For(c.tool, dir)}
 	j.supervisor.Cleanup = j.cleanUp
 	j.shop = work.NewShop(cmd.Output(), c.env, &j.supervisor)
 	return j
@@ -64,31 +69,30 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 		say(report.Line("stepping aside: %v", err))
 		return j.asGiven(), nil
 	}
+	if len(j.original.Sources()) > 0 && !j.isProbe() { // beside a compile, it costs nothing to know at once
+		j.hintAtCMakeHook()
+	}
 	return j.run()
 }
 
 // run returns the result that the user gets, and what there is to tell, if anything.
 func (j *job) run() (*process.Result, *report.Event) {
-	if j.probe == probe.Question {
-		return j.answerQuestion()
-	}
 	session := j.newSession()
 	event := &report.Event{}
-	cmd := j.original
 	var last *process.Result
-	found := session.Examine(cmd, rewrite.BeforeRun, "")
-	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); {
-		if runs == 0 && j.turnsOutQuestion(found) {
-			return j.answerQuestion()
-		}
-		if len(found.Repairs) == 0 {
+	var sourceProblems []rewrite.Finding
+	found := session.Examine(j.original, rewrite.BeforeRun, "")
+	cmd := j.original
+	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); runs++ {
+		cmd, event.Repairs = found.Command, append(event.Repairs, found.Repairs...)
+		switch {
+		case len(found.Repairs) == 0:
 			last = j.tryAsGiven()
-		} else {
-			cmd, event.Repairs, runs = found.Command, append(event.Repairs, found.Repairs...), runs+1
-			if j.withholds(found.Repairs) {
-				return j.withhold(cmd, event, found.Problems)
-			}
-			last = j.attempt(cmd)
+		case j.withholds(found.Repairs):
+			return j.withhold(cmd, event)
+		default:
+			j.supersedeFailedProbes(found.Repairs)
+			last, sourceProblems = j.attemptAndVerify(session, cmd)
 		}
 		switch {
 		case last.Interrupted:
@@ -97,27 +101,50 @@ func (j *job) run() (*process.Result, *report.Event) {
 			return j.stepAside()
 		case last.OK():
 			found = session.Examine(cmd, rewrite.AfterSuccess, "")
+			found.Problems = append(found.Problems, sourceProblems...)
 		default:
 			found = session.Examine(cmd, rewrite.AfterFailure, last.Text())
 		}
 	}
 	event.Problems = found.Problems
-	sound := len(found.Repairs) == 0 && !slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return !f.Suspect })
-	if (last.OK() && j.hasAnsweredProbe(event)) || (cmd == j.original && j.turnsOutQuestion(found)) {
-		return j.answerQuestion()
+	return j.conclude(cmd, last, event, found.IsSound())
+}
+
+// attemptAndVerify has the preprocessor check the sources while the repaired command runs.
+func (j *job) attemptAndVerify(session *rewrite.Session, cmd *command.Command) (result *process.Result, problems []rewrite.Finding) {
+	var verifying sync.WaitGroup
+	if !j.isProbe() { // no other object shares a probe's code
+		verifying.Go(func() { problems = session.VerifySources(cmd) })
 	}
-	if slices.ContainsFunc(found.Problems, func(f rewrite.Finding) bool { return f.Fatal }) && j.settings.Mode != settings.Warn {
+	result = j.attempt(cmd)
+	verifying.Wait()
+	return result, problems
+}
+
+// conclude keeps the last run's result, or goes back to the original's.
+func (j *job) conclude(cmd *command.Command, last *process.Result, event *report.Event, isSound bool) (*process.Result, *report.Event) {
+	isFatal := slices.ContainsFunc(event.Problems, func(f rewrite.Finding) bool { return f.Fatal })
+	switch {
+	case isFatal && j.settings.Mode != settings.Warn && !j.isProbe():
 		result := j.failAsGiven()
 		return result, j.describe(event, report.Unrepaired, cmd, result)
-	}
-	if last.OK() && (sound || cmd == j.original) {
-		return j.accept(cmd, last, event)
+	case !last.OK() && j.isProbe():
+		j.recordFailedProbe(event.Problems)
+	case last.OK() && (isSound || cmd == j.original):
+		refusals := j.decide(event.Repairs)
+		if len(refusals) == 0 {
+			return j.accept(cmd, last, event)
+		}
+		event.Problems = refusals
 	}
 	return j.giveUp(cmd, last, event)
 }
 
 func (j *job) newSession() *rewrite.Session {
-	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options).ForProbe(j.probe)
+	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options)
+	session.MayRepair = j.mayRepair
+	session.Machine().Decided = j.decided
+	session.Machine().InProbe = j.probe != probe.None
 	// If a mapped library is cut short meanwhile, runSafely catches the fault.
 	debug.SetPanicOnFault(true)
 	session.Machine().Files.MapsFiles = true
@@ -173,8 +200,7 @@ func (j *job) withholds(repairs []rewrite.Finding) bool {
 	return j.settings.Mode == settings.Warn
 }
 
-func (j *job) withhold(cmd *command.Command, event *report.Event, problems []rewrite.Finding) (*process.Result, *report.Event) {
-	event.Problems = problems
+func (j *job) withhold(cmd *command.Command, event *report.Event) (*process.Result, *report.Event) {
 	if j.settings.Mode == settings.Warn {
 		return j.asGiven(), j.describe(event, report.Warned, cmd, j.asGiven())
 	}
@@ -202,7 +228,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
 	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
-	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.probe != probe.None
+	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.isProbe()
 	event.BuildSystem = buildSystemOf(j.dir)
 	if cmd.Tool().Path != j.tool.Path {
 		event.NewTool = cmd.Tool().Path

@@ -15,7 +15,6 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -36,9 +35,6 @@ func Main(words []string, defaultTool string) {
 	j := prepare(c)
 	if j == nil {
 		fail(c.spec(c.args).Exec())
-	}
-	if j.probe == probe.None {
-		j.hintAtCMakeHook(words[0])
 	}
 	result, event := j.runSafely()
 	j.cleanUp()
@@ -76,22 +72,19 @@ func prepare(c *call) (j *job) {
 	if cmd.Option(command.Nvcc, "-run") != nil {
 		return nil
 	}
-	kind := probe.KindOf(cmd, dir)
-	mayShowCause := os.Getenv(settings.RunVariable) != "" && (cmd.Tool().Grammar == command.Nvcc || cmd.MentionsCUDA())
-	if kind == probe.Question && !mayShowCause {
+	if !isRepeatable(cmd) {
 		return nil
 	}
 	chosen, complaints := settings.Load(os.Getenv)
-	for _, complaint := range complaints {
-		if kind == probe.None {
+	j = newJob(c, cmd, chosen, dir)
+	if len(complaints) > 0 && !j.isProbe() {
+		for _, complaint := range complaints {
 			say(report.Line("%s", complaint.Text()))
 		}
 	}
-	if chosen.Mode == settings.Off || !isRepeatable(cmd) {
+	if chosen.Mode == settings.Off {
 		return nil
 	}
-	j = newJob(c, cmd, chosen, dir)
-	j.probe = kind
 	return j
 }
 
@@ -103,9 +96,10 @@ func isWatched(cmd *command.Command) bool {
 	return step == command.Link || cmd.Tool().Grammar == command.Nvcc || (cmd.Tool().Grammar == command.GCC && cmd.MentionsCUDA())
 }
 
-// isRepeatable is false if a first run would use up an input, such as a pipe other than standard input.
+// isRepeatable is false if a first run would use up an input, such as a pipe other than standard
+// input, or if the tool opens its own standard output.
 func isRepeatable(cmd *command.Command) bool {
-	if output := cmd.Output(); output == "-" || output == "/dev/stdout" || output == "/dev/stderr" {
+	if cmd.Output() == "-" {
 		return false
 	}
 	for _, source := range cmd.Sources() {
@@ -114,11 +108,18 @@ func isRepeatable(cmd *command.Command) bool {
 		}
 	}
 	for a := range cmd.All() {
-		if isUsedUp(a.Value()) {
+		if isUsedUp(a.Value()) || namesOwnOutput(a.Text()) {
 			return false
 		}
 	}
 	return true
+}
+
+// namesOwnOutput reports whether a word ends in a path to standard output or error. Those must stay the
+// user's own: a tool may seek in them, or refuse a pipe.
+func namesOwnOutput(word string) bool {
+	_, path, _ := strings.Cut(word, "/")
+	return slices.Contains([]string{"dev/stdout", "dev/stderr", "dev/fd/1", "dev/fd/2", "proc/self/fd/1", "proc/self/fd/2"}, path)
 }
 
 // isUsedUp reports whether reading a path leaves nothing for a second run. Piped standard input is recorded.

@@ -30,7 +30,7 @@ func (j *job) tryAsGiven() *process.Result {
 // watchForDoom lets a compile be cut short once a rule can repair the #error that it has printed.
 func (j *job) watchForDoom(cmd *command.Command) {
 	j.supervisor.IsDoomed = nil
-	if j.settings.Mode == settings.Fix && j.probe != probe.Question && cmd.Step() == command.Compile {
+	if j.settings.Mode == settings.Fix && j.probe == probe.None && cmd.Step() == command.Compile {
 		j.supervisor.IsDoomed = func(output string) bool {
 			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, j.settings.Options).Repairs) > 0
 		}

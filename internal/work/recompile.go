@@ -42,7 +42,7 @@ func (w Recompile) do(s *Shop) (string, error) {
 	// The proof takes as long as the compile, so the two run side by side.
 	var proofErr error
 	var proof sync.WaitGroup
-	proof.Go(func() { proofErr = w.proveSameInput(s.assistant(), record) })
+	proof.Go(func() { proofErr = w.proveSameInput(s.Assistant(), record) })
 	err = s.repeat(record, slices.Concat(argv, []string{"-o", w.Output}))
 	proof.Wait()
 	if err != nil {

@@ -53,8 +53,8 @@ func NewShop(output string, env process.Environment, supervisor *process.Supervi
 	return &Shop{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
 }
 
-// assistant returns a shop that can run a tool while this one runs another. Its tools end with this process.
-func (s *Shop) assistant() *Shop {
+// Assistant returns a shop that can run a tool while this one runs another. Its tools end with this process.
+func (s *Shop) Assistant() *Shop {
 	return &Shop{env: s.env, supervisor: &process.Supervisor{LeaveSignals: true}, publicDir: s.publicDir, scratch: s.ScratchDir()}
 }
 

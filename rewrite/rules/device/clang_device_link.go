@@ -26,7 +26,6 @@ var ClangDeviceLink = rule.Rule{
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
-	Once:   true,
 	Check:  checkClangDeviceLink,
 }
 

@@ -15,7 +15,6 @@ var DeviceLink = rule.Rule{
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,
-	Gives:     evidence.DeviceLinked,
 	Check:     checkDeviceLink,
 	CheckFile: checkDeviceLinkInFile,
 }

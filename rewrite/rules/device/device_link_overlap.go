@@ -23,7 +23,6 @@ var DeviceLinkOverlap = rule.Rule{
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
-	Gives:  evidence.DeviceLinked,
 	Check:  checkDeviceLinkOverlap,
 }
 

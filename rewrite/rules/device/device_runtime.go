@@ -25,7 +25,6 @@ var DeviceRuntime = rule.Rule{
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.AnyLink,
-	Needs:     evidence.DeviceLinked,
 	Check:     checkDeviceRuntime,
 	CheckFile: checkDeviceRuntimeInFile,
 }

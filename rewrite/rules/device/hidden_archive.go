@@ -21,12 +21,11 @@ var HiddenArchive = rule.Rule{
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.NvccLink,
-	Once:   true,
 	Check:  checkHiddenArchive,
 }
 
 func checkHiddenArchive(e *evidence.Command) []rule.Finding {
-	linkFails := e.Messages.Has(objfile.RegisterPrefix, "Undefined reference to") || e.Messages.AreStale()
+	linkFails := e.Messages.Has(objfile.RegisterPrefix, "Undefined reference to")
 	importFails := e.Stage == evidence.AfterSuccess && e.IsShared() && len(e.Output.UnmetNeeds()) > 0 && e.Output.IsPythonModule()
 	if !e.Device.IsLinkedByCommand() || (!linkFails && !importFails) {
 		return nil

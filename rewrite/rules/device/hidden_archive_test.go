@@ -12,10 +12,10 @@ func TestHiddenArchive(t *testing.T) {
 	bench.Check(&HiddenArchive,
 		ruletest.Case{Line: `nvcc main.o -Xlinker libgpu.a`, Want: `-Xlinker libgpu.a -Xnvlink libgpu.a$`},
 		ruletest.Case{Line: `nvcc main.o`},
-		ruletest.Case{Line: `nvcc main.o -Xlinker libgpu.a`, Messages: "other", Stale: true, Want: `-Xnvlink libgpu.a$`},
+		ruletest.Case{Line: `nvcc main.o -Xlinker libgpu.a`, Messages: "Undefined reference to", Want: `-Xnvlink libgpu.a$`},
 		ruletest.Case{Line: `nvcc main.o -Xlinker libgpu.a`, Messages: "other"},
-		ruletest.Case{Line: `nvcc -nodlink main.o -Xlinker libgpu.a`, Messages: "other", Stale: true},
-		ruletest.Case{Line: `nvcc main.o libgpu.a -Xlinker ./libgpu.a`, Messages: "other", Stale: true},
-		ruletest.Case{Line: `nvcc linked.o -Xlinker module.o`, Messages: "other", Stale: true},
+		ruletest.Case{Line: `nvcc -nodlink main.o -Xlinker libgpu.a`, Messages: "Undefined reference to"},
+		ruletest.Case{Line: `nvcc main.o libgpu.a -Xlinker ./libgpu.a`, Messages: "Undefined reference to"},
+		ruletest.Case{Line: `nvcc linked.o -Xlinker module.o`, Messages: "Undefined reference to"},
 	)
 }

@@ -15,7 +15,6 @@ var SharedDeviceLink = rule.Rule{
 
 	Stages: evidence.AfterSuccess,
 	Scope:  evidence.BrokenCUDALink,
-	Gives:  evidence.DeviceLinked,
 	Check:  checkSharedDeviceLink,
 }
 

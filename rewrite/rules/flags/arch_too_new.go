@@ -26,7 +26,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	supported := e.ArchsOf(e.Line.Tool().Path)
-	for _, a := range e.Device.ArchOptions() {
+	for _, a := range evidence.ArchOptions(e.Line) {
 		for _, arch := range gpu.ArchsIn(a.Value()) {
 			if len(supported) > 0 && (arch.Number >= supported[0].Number || !arch.OnceExisted()) && !slices.Contains(supported, arch) {
 				return rule.One(explainUnknownArch(e, arch, supported))

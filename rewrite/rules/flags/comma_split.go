@@ -18,7 +18,6 @@ var CommaSplit = rule.Rule{
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,
-	Gives:  evidence.TranslatedFlags,
 	Check:  checkCommaSplit,
 }
 
@@ -32,7 +31,7 @@ func checkCommaSplit(e *evidence.Command) []rule.Finding {
 		}
 		if whole, edits := rejoin(e, a); len(edits) > 0 && !hasShellExpansion(whole) {
 			f := rule.Repair(whole, "nvcc tears "+whole+" apart at its commas", edits...)
-			f.Gives = evidence.TranslatedFlags
+			f.Cause = []string{whole}
 			repairs = append(repairs, f)
 		}
 	}
@@ -44,7 +43,7 @@ func rejoin(e *evidence.Command, a *command.Arg) (whole string, edits []command.
 	whole = a.Text()
 	switch isTorn := a.Role() == command.Torn; {
 	case isTorn && a.Reader() == command.GCC:
-		if e.Step != command.Compile || e.Messages.Has("-W") || e.Messages.AreStale() {
+		if e.Step != command.Compile || e.Messages.Has("-W") {
 			edits = append(edits, command.Replace(a, command.Verbatim(whole)))
 		}
 	case isTorn && a.Reader() == command.LD:

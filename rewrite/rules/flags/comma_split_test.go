@@ -22,7 +22,6 @@ func TestCommaSplit(t *testing.T) {
 		ruletest.Case{Line: `nvcc -Xlinker -Wp,-DX a.o`, Messages: "unrecognized option '-Wp'"},
 		// A compile may have failed for another reason, and it runs no linker.
 		ruletest.Case{Line: `nvcc -Xcompiler -Wl,-z,now -c k.cu`, Messages: "other"},
-		ruletest.Case{Line: `nvcc -Xcompiler -Wl,-z,now -c k.cu`, Messages: "other", Stale: true, Want: `^repair:`},
 		ruletest.Case{Line: `nvcc -Xcompiler -Wl,-z,now -c k.cu`, Messages: "unrecognized option '-Wl'", Want: `^repair:`},
 		ruletest.Case{Line: `nvcc -Xlinker -Wl,-z,now -c k.cu`, Messages: "unrecognized option '-Wl'"},
 		// In these, the next word is no part of a value.

@@ -22,7 +22,6 @@ var GCCFlags = rule.Rule{
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,
-	Gives:  evidence.TranslatedFlags,
 	Check:  checkGCCFlags,
 }
 
@@ -59,7 +58,7 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	}
 	options := strings.Join(rejected, " ")
 	f := rule.Repair(options, "nvcc does not take gcc's form of "+options, edits...)
-	f.Gives = evidence.TranslatedFlags
+	f.Cause = rejected
 	return rule.One(f)
 }
 

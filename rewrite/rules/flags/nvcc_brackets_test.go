@@ -3,7 +3,6 @@ package flags
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/ruletest"
 )
 
@@ -14,16 +13,12 @@ func TestNvccBrackets(t *testing.T) {
 	bench.Check(&NvccBrackets,
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive libx.a -Xlinker --no-whole-archive`, Want: `=> -shared a.o -Xlinker --whole-archive,libx.a,--no-whole-archive$`},
 		ruletest.Case{Line: `nvcc -shared user.o -Xlinker --whole-archive libx.a -Xlinker --no-whole-archive`},
-		ruletest.Case{Line: `nvcc a.o -Xlinker -Bstatic -lx -Xlinker -Bdynamic`, Messages: "other", Facts: evidence.TranslatedFlags, Want: `-Xlinker -Bstatic,-lx,-Bdynamic$`},
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive libmet.a -Xlinker --no-whole-archive`, Want: `^repair:`},
 		// A link that works is not changed if it makes a program, has a part of the archive, or would no longer load.
 		ruletest.Case{Line: `nvcc main.o -cudart none -Xlinker --whole-archive libx.a -Xlinker --no-whole-archive`, Want: `^note: .*only 0 of 1 [^>]*$`},
 		ruletest.Case{Line: `nvcc -shared half.o -Xlinker --whole-archive libpair.a -Xlinker --no-whole-archive`, Want: `^note: .*only 1 of 2 [^>]*$`},
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive libneedy.a -Xlinker --no-whole-archive`, Want: `^note: .*only 0 of 1 [^>]*$`},
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive,libx.a,--no-whole-archive libpair.a`},
-		ruletest.Case{Line: `nvcc a.o libpair.a -Xlinker -Bstatic -lx -Xlinker -Bdynamic libdyn.so`, Messages: "other", Facts: evidence.TranslatedFlags, Want: `=> a.o libpair.a -Xlinker -Bstatic,-lx,-Bdynamic,libdyn.so$`},
 		ruletest.Case{Line: `nvcc a.o -Xlinker -Bstatic -lx -Xlinker -Bdynamic`, Messages: "other"},
-		ruletest.Case{Line: `nvcc a.o -Xlinker -Bstatic,-lx,-Bdynamic`, Messages: "other", Facts: evidence.TranslatedFlags},
-		ruletest.Case{Line: `nvcc -dlink a.o -Xlinker -Bstatic -lx`, Messages: "other", Facts: evidence.TranslatedFlags},
 	)
 }

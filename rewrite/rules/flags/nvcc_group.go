@@ -9,19 +9,18 @@ import (
 var NvccGroup = rule.Rule{
 	Name:     "nvcc-group",
 	Summary:  "Drops --start-group and --end-group from nvcc's line, since nvcc puts all inputs into one group already.",
-	Symptoms: []string{"nvcc fatal   : Unknown option '-Wl,--start-group'", "may not nest groups", "nested --start-group"},
+	Symptoms: []string{"may not nest groups", "nested --start-group"},
 	Fix:      "remove the group options from nvcc's line",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,
-	Needs:  evidence.TranslatedFlags,
 	Check:  checkNvccGroup,
 }
 
 func checkNvccGroup(e *evidence.Command) []rule.Finding {
 	groups := e.Line.With(command.StartGroup, command.EndGroup)
 	linkerObjects := e.LinkerFailed() && e.Messages.Has("group")
-	if len(groups) == 0 || (!linkerObjects && !e.Knows(evidence.TranslatedFlags)) {
+	if len(groups) == 0 || !linkerObjects {
 		return nil
 	}
 	return rule.One(rule.Repair("--start-group", "nvcc puts all inputs into one group, and gold and lld allow none inside it", command.RemoveAll(groups)...))

@@ -3,7 +3,6 @@ package flags
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/ruletest"
 )
 
@@ -11,9 +10,7 @@ func TestNvccGroup(t *testing.T) {
 	bench := ruletest.New(t, `:`)
 	bench.Check(&NvccGroup,
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: may not nest groups", Want: `=> a.o -Xlinker -lx$`},
-		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "other", Facts: evidence.TranslatedFlags, Want: `^repair`},
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "collect2: other"},
 		ruletest.Case{Line: `nvcc a.o -Xlinker --start-group,-lx,--end-group`, Messages: "group.cu(1): error"},
-		ruletest.Case{Line: `nvcc a.o -lx`, Messages: "other", Facts: evidence.TranslatedFlags},
 	)
 }

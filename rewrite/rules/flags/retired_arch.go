@@ -2,17 +2,22 @@ package flags
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
+const retiredArchName = "retired-arch"
+
 var RetiredArch = rule.Rule{
-	Name: "retired-arch",
+	Name: retiredArchName,
 	Summary: "Takes out the GPU architectures that this toolkit has retired. The result runs on every supported GPU that the old list served, " +
 		"keeps PTX if the list had any, and has code for this machine's GPUs. If one of those would be lost, it only explains.",
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
@@ -20,10 +25,9 @@ var RetiredArch = rule.Rule{
 	Fix:      "remove the retired architectures, and name the oldest supported one if no other is left",
 
 	// nvcc refuses an architecture in less time than it takes to list them.
-	Stages:         evidence.AfterFailure,
-	Scope:          evidence.NvccStep,
-	InCompilerTest: true,
-	Check:          checkRetiredArch,
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkRetiredArch,
 }
 
 // Threads of a warp are scheduled one by one from this architecture on.
@@ -31,18 +35,19 @@ const firstWithoutLockstep = 70
 
 // archPlan is a list of architectures, split by what a toolkit can build.
 type archPlan struct {
-	oldest   gpu.Arch   // of the toolkit
-	retired  []gpu.Arch // of the list
-	original []gpu.Code
-	kept     []gpu.Code // by the words that stay
-	rebuilt  []gpu.Code // supported, but asked for by a word that must go
-	removed  []*command.Arg
-	wantsLTO bool
+	oldest    gpu.Arch   // of the toolkit
+	retired   []gpu.Arch // of the list
+	original  []gpu.Code
+	kept      []gpu.Code // by the words that stay
+	survivors []gpu.Arch // the virtual architectures of those words
+	rebuilt   []gpu.Code // supported, but asked for by a word that must go
+	removed   []*command.Arg
+	wantsLTO  bool
 }
 
 func checkRetiredArch(e *evidence.Command) []rule.Finding {
-	requests := e.Device.ArchRequests()
-	if len(requests) == 0 || (!e.Messages.RejectArch() && !e.Messages.AreStale()) {
+	requests := evidence.ArchRequests(e.Line)
+	if len(requests) == 0 || !e.Messages.RejectArch() {
 		return nil
 	}
 	supported := e.ArchsOf(e.Line.Tool().Path)
@@ -53,17 +58,19 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	if len(plan.retired) == 0 {
 		return nil
 	}
-	local := lists.Filter(e.LocalArchs(), func(a gpu.Arch) bool { return slices.Contains(supported, a) })
-	edits := command.RemoveAll(plan.removed)
-	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, local)...)
-	f := rule.Repair(plan.retired[0].String(),
-		fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
-	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)
-	if len(plan.kept)+len(plan.rebuilt) == 0 {
-		f.Caveat += "; tests of __CUDA_ARCH__ now see a later GPU than any that the project named"
+	// All commands of a build must agree, whichever GPUs they see.
+	gpus, isDecided := e.Decided(retiredArchName)
+	if !isDecided {
+		gpus = gpu.Names(lists.Filter(e.LocalArchs(), func(a gpu.Arch) bool { return slices.Contains(supported, a) }))
 	}
-	if lists.All(plan.original, func(c gpu.Code) bool { return c.Number < firstWithoutLockstep }) {
-		f.Caveat += "; code that was written only for GPUs before sm_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
+	edits := command.RemoveAll(plan.removed)
+	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, gpu.ArchsIn(gpus))...)
+	f := rule.Repair(plan.retired[0].String(), fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
+	f.Cause, f.Choice = lists.Map(plan.removed, (*command.Arg).Value), gpus
+	f.Fix = "take the retired architectures out of the project's list, and give its code a branch for each one that you add"
+	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)
+	if mayRelyOnLockstep(requests, plan.oldest) {
+		f.Caveat += "; code that was compiled for before compute_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
 	}
 	lost, losesLocalGPU := lists.Find(e.LocalArchs(), func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) })
 	f.Free = !losesLocalGPU
@@ -73,8 +80,29 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 		if toolkit := e.ToolkitThatBuildsFor(lost); toolkit != nil {
 			f.Fix = fmt.Sprintf("build with %s, of CUDA %s", toolkit.Nvcc, toolkit.Version)
 		}
+	} else if isCheckedByOldCMake(e) {
+		f.Edits = nil
+		f.Why += ", and CMake before 3.24 stops unless nvcc builds for the very list in CMAKE_CUDA_ARCHITECTURES"
+		f.Fix = fmt.Sprintf("take the numbers below %s out of CMAKE_CUDA_ARCHITECTURES, and list %[1]s in their place; or use CMake 3.24 or later", plan.oldest)
 	}
 	return rule.One(f)
+}
+
+// mayRelyOnLockstep goes by the virtual architectures: one before compute_70 asks for lockstep on any GPU.
+func mayRelyOnLockstep(requests []evidence.ArchRequest, oldest gpu.Arch) bool {
+	asks := func(r evidence.ArchRequest) bool { return r.Virtual.Number < firstWithoutLockstep }
+	asksOnLaterGPU := func(r evidence.ArchRequest) bool {
+		return asks(r) && slices.ContainsFunc(r.Codes, func(c gpu.Code) bool { return c.Number >= oldest.Number })
+	}
+	return lists.All(requests, asks) || slices.ContainsFunc(requests, asksOnLaterGPU)
+}
+
+// isCheckedByOldCMake knows the compiler test of CMake 3.18 to 3.23, which has its own architectures after -v --keep.
+func isCheckedByOldCMake(e *evidence.Command) bool {
+	dir, _ := os.Getwd()
+	version, keep := dotted.Parse(filepath.Base(filepath.Dir(dir))), e.Line.Option(command.Nvcc, "-keep")
+	options := evidence.ArchOptions(e.Line)
+	return filepath.Base(dir) == "CompilerIdCUDA" && version.Before(dotted.Version{3, 24}) && keep != nil && options[len(options)-1].Index() > keep.Index()
 }
 
 func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
@@ -87,7 +115,7 @@ func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 		plan.original, plan.retired = append(plan.original, codes...), append(plan.retired, retired...)
 		plan.wantsLTO = plan.wantsLTO || len(r.LTO) > 0
 		if len(retired) == 0 {
-			plan.kept = append(plan.kept, codes...)
+			plan.kept, plan.survivors = append(plan.kept, codes...), append(plan.survivors, r.Virtual)
 			continue
 		}
 		plan.removed = append(plan.removed, r.Words...)
@@ -116,10 +144,19 @@ func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces [
 			if plan.wantsLTO && !code.IsPTX {
 				name = "lto_" + arch.String()
 			}
-			pieces = append(pieces, command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=%s", arch, name)))
+			pieces = append(pieces, command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=%s", virtualFor(plan, code), name)))
 		}
 	}
 	return pieces
+}
+
+// virtualFor makes machine code from an architecture that the project lists, whose branches it has built.
+func virtualFor(plan archPlan, code gpu.Code) gpu.Arch {
+	usable := lists.Filter(plan.survivors, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= code.Number })
+	if len(usable) == 0 || code.IsPTX || code.Suffix != "" || plan.wantsLTO {
+		return code.Arch
+	}
+	return slices.MaxFunc(usable, gpu.Arch.Compare)
 }
 
 // codesToAdd returns what the list needs besides the words that stay.

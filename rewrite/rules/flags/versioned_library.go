@@ -21,7 +21,7 @@ var VersionedLibrary = rule.Rule{
 }
 
 func checkVersionedLibrary(e *evidence.Command) []rule.Finding {
-	if !e.Messages.Has("Don't know what to do with") && !e.Messages.AreStale() {
+	if !e.Messages.Has("Don't know what to do with") {
 		return nil
 	}
 	var repairs []rule.Finding

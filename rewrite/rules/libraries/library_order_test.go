@@ -23,7 +23,7 @@ func TestLibraryOrder(t *testing.T) {
 		ruletest.Case{Line: `gcc own.o liblazy.so -Lcuda/lib64 -lcudart_static`},
 		// A shared library is repaired if it cannot load as it is, or if it has had another repair.
 		ruletest.Case{Line: `gcc -shared -Lcuda/lib64 -lcudart kernel.o`, Want: `^repair: .*kernel.o -lcudart$`},
-		ruletest.Case{Line: `gcc -shared -Lcuda/lib64 -lcudart user.o`, Stale: true, Want: `^repair: .*user.o -lcudart$`},
+		ruletest.Case{Line: `gcc -shared -Lcuda/lib64 -lcudart user.o`, Repaired: true, Want: `^repair: .*user.o -lcudart$`},
 		ruletest.Case{Line: `gcc -shared -Wl,-z,now -Lcuda/lib64/stubs -lcuda driver.o`, Want: `^repair: .*driver.o -lcuda$`},
 		// An archive goes into a shared library only if no program can supply it.
 		ruletest.Case{Line: `gcc -shared -Lcuda/lib64 -lcudart_static kernel.o`, Want: `^note: .*borrows it`},

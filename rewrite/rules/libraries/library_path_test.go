@@ -38,6 +38,5 @@ func TestLibraryPath(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Settings: evidence.Settings{Toolkit: bench.Path("open")}, Want: `=> user.o -lcudart -Lopen/lib64$`},
 		// The linker must have missed the library, unless it has not got that far.
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Messages: "collect2: other"},
-		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Messages: "collect2: other", Stale: true, Want: `^repair:`},
 	)
 }

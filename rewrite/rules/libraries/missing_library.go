@@ -21,7 +21,6 @@ var MissingLibrary = rule.Rule{
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,
-	Needs:     evidence.WasStatic | evidence.DroppedLibrary | evidence.DroppedPlaceholder,
 	Check:     checkMissingLibrary,
 	CheckFile: checkLibraryNotNamed,
 }
@@ -73,7 +72,7 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 
 // borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.
 func borrowedRuntime(e *evidence.Command) []rule.Finding {
-	if e.Stage != evidence.AfterSuccess || e.Output.IsStale() || (!e.WasRepaired() && !e.Output.IsPythonModule()) {
+	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.Output.IsPythonModule()) {
 		return nil
 	}
 	need, found := lists.Find(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })

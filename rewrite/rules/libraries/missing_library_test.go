@@ -43,11 +43,11 @@ func TestMissingLibrary(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda CUDA_PATH=$PWD/next gcc user.o -Lnext/lib64`, Want: `=> user.o -Lnext/lib64 -lcudart_static$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -Lcuda/lib64`, Settings: evidence.Settings{Toolkit: bench.Path("next")}, Want: `next/lib64/libcudart_static.a$`},
 		// A shared library is completed only after another repair, and only if it cannot borrow the symbol.
-		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Stale: true, Want: `-lcudart_static$`},
+		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Repaired: true, Want: `-lcudart_static$`},
 		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Want: `^note: the library leaves cudaMalloc`},
-		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Stale: true},
-		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Stale: true, Facts: evidence.DroppedPlaceholder, Want: `-lcudart_static$`},
-		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Stale: true, Facts: evidence.DroppedLibrary},
+		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Want: `^note: .*leaves cudaMalloc`},
+		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Facts: evidence.DroppedPlaceholder, Want: `-lcudart_static$`},
+		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Facts: evidence.DroppedLibrary, Want: `^note: `},
 		// A library is not added beside another copy, nor where the evidence is against it.
 		ruletest.Case{Line: `gcc pair.o libmock.so -Lcuda/lib64`, Want: `^advice: .*libmock.so stands in for libcudart`},
 		ruletest.Case{Line: `gcc blas.o -Lolder -Lcuda/lib64 -lcublas`},

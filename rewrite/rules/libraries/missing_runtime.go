@@ -25,7 +25,6 @@ var MissingRuntime = rule.Rule{
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,
-	Needs:     evidence.WasStatic,
 	Check:     checkMissingRuntime,
 	CheckFile: checkRuntimeNotNamed,
 }

@@ -22,10 +22,9 @@ var NvccLibraries = rule.Rule{
 	Symptoms: []string{"cannot find -lcudadevrt: No such file or directory", "cannot find -lcudart_static: No such file or directory"},
 	Fix:      "add the toolkit's library folder to nvcc's links with -L",
 
-	Stages:         evidence.AfterFailure,
-	Scope:          evidence.NvccLink,
-	InCompilerTest: true,
-	Check:          checkNvccLibraries,
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccLink,
+	Check:  checkNvccLibraries,
 }
 
 func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
@@ -48,6 +47,9 @@ func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
 			findings = append(findings, rule.Repair(toolkit.Dir,
 				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.Dir), command.Append(command.Dir(toolkit.Dir))))
 		}
+	}
+	for i := range findings {
+		findings[i].Cause = []string{findings[i].Subject}
 	}
 	return findings
 }

@@ -34,7 +34,7 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 	wanted := lists.Without(e.Required(), func(ref link.Reference) bool {
 		return ref.HiddenIn != nil || evidence.IsRegistration(ref.Name) || e.Libraries.SomeCUDALibraryExports(ref.Name)
 	})
-	if len(wanted) == 0 || e.Messages.AreStale() {
+	if len(wanted) == 0 {
 		return nil
 	}
 	wanted = wanted[:min(len(wanted), maxSymbolsSought)]

@@ -12,7 +12,6 @@ func TestProjectLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc a.o -Lstale -Lnew -lcore -Lcuda/lib64 -lcudart`, Want: `^advice: .*took stale/libcore.so, which lacks it`},
 		ruletest.Case{Line: `gcc a.o -Lnew -Lcuda/lib64 -lcudart`, Want: `add -lcore after`},
 		ruletest.Case{Line: `gcc a.o -Lstale -Lcuda/lib64 -lcudart`},
-		ruletest.Case{Line: `gcc a.o -Lnew -Lcuda/lib64 -lcudart`, Stale: true},
 		ruletest.Case{Line: `gcc -Lnew -lcore a.o -Lcuda/lib64 -lcudart`},
 	)
 }

@@ -19,14 +19,14 @@ func TestRemovedFunction(t *testing.T) {
 		ruletest.Case{Line: `gcc bind.o -Lnew/lib64 -lcudart`, Want: `^advice: .*texture objects`},
 		ruletest.Case{Line: `gcc -shared old.o -Lnew/lib64 -lcudart`, Want: `^note:`},
 		ruletest.Case{Line: `gcc -shared module.o -Lnew/lib64 -lcudart -o ext.so`, Want: `^repair:`},
-		ruletest.Case{Line: `gcc -shared old.o -Lnew/lib64 -lcudart`, Stale: true, Want: `^repair:`},
-		ruletest.Case{Line: `CUDA_HOME=$PWD/new gcc old.o`, Messages: "collect2", Stale: true, Want: `^repair:`},
+		ruletest.Case{Line: `gcc -shared old.o -Lnew/lib64 -lcudart`, Repaired: true, Want: `^repair:`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/new gcc old.o`, Messages: "collect2", Repaired: true, Want: `^repair:`},
 		ruletest.Case{Line: `gcc 13000.o -Lnew/lib64 -lcudart`, Want: `^repair:`},
 		// An object of older headers must not be led to the new runtime.
 		ruletest.Case{Line: `gcc 12090.o -Lnew/lib64 -lcudart`, Want: `^advice: .*compile it again`},
 		ruletest.Case{Line: `gcc changed.o -Lnew/lib64 -lcudart`, Want: `^advice: .*compile it again with -DcudaThreadSynchronize=\w+$`},
 		ruletest.Case{Line: `gcc old.o -Lolder/lib64 -lcudart`},
-		ruletest.Case{Line: `CUDA_HOME=$PWD/older gcc old.o`, Messages: "collect2", Stale: true},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/older gcc old.o`, Messages: "collect2", Repaired: true},
 	)
 }
 

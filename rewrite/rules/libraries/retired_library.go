@@ -21,8 +21,6 @@ var RetiredLibrary = rule.Rule{
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
-	Needs:  evidence.DroppedLibrary | evidence.DroppedPlaceholder,
-	Gives:  evidence.DroppedLibrary | evidence.DroppedPlaceholder,
 	Check:  checkRetiredLibrary,
 }
 
@@ -34,7 +32,7 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// What a source needs shows only in the run after the library was dropped.
-	if e.Knows(evidence.DroppedLibrary) && !e.Messages.AreStale() {
+	if e.Knows(evidence.DroppedLibrary) {
 		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retirementWith(e, ref.Name) != nil }); found {
 			return rule.One(stillUsed(retirementWith(e, ref.Name), ref))
 		}
@@ -114,7 +112,7 @@ func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
 
 // lostByLibrary guards a shared library, which links whatever it lacks.
 func lostByLibrary(e *evidence.Command) []rule.Finding {
-	if !e.Knows(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() || e.Output.IsStale() {
+	if !e.Knows(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
 		return nil
 	}
 	for _, need := range e.Output.UnmetNeeds() {

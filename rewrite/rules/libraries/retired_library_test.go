@@ -37,6 +37,5 @@ func TestRetiredLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`},
 		ruletest.Case{Line: `gcc -shared blas.o`, Facts: evidence.DroppedPlaceholder, Want: `^advice: .*the missing library would have defined`},
 		ruletest.Case{Line: `gcc -shared blas.o`, Facts: evidence.DroppedLibrary},
-		ruletest.Case{Line: `gcc -shared blas.o`, Stale: true, Facts: evidence.DroppedPlaceholder},
 	)
 }

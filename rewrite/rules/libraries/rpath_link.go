@@ -24,16 +24,12 @@ var RPathLink = rule.Rule{
 }
 
 func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
-	// Once another repair lets the linker get further, it will miss what our model misses.
-	willComplain := e.Messages.AreStale() && !e.IsShared() && e.Link().IsBFD()
-	hasComplained := e.Messages.Has("-rpath-link")
-	if !hasComplained && !willComplain {
+	if !e.Messages.Has("-rpath-link") {
 		return nil
 	}
 	for _, d := range e.Dependencies() {
-		willMissIt := !d.Visible && (hasComplained || toolchain.IsCUDA(d.Name()))
 		isGiven := e.Link().FindIn(e.Link().RPathLink(), d.Soname) != ""
-		if isGiven || (!willMissIt && !complainedOf(e.Messages, d.Soname)) {
+		if isGiven || (d.Visible && !complainedOf(e.Messages, d.Soname)) {
 			continue
 		}
 		if d.Library != nil {

@@ -15,12 +15,8 @@ func TestRPathLink(t *testing.T) {
 		ruletest.Case{Line: `gcc a.o libdriver.so -Lcuda/lib64`, Want: `work: .*/libcuda.so.1 cuda/lib64/stubs/libcuda.so`},
 		ruletest.Case{Line: `gcc a.o libuser.so -Lown -Lcuda/lib64 -lcudart`, Want: `-Wl,-rpath-link,own$`},
 		ruletest.Case{Line: `gcc a.o libuser.so -Lcuda/lib64 -lcudart`},
-		ruletest.Case{Line: `gcc a.o libgpu.so -Lcuda/lib64`, Messages: "collect2", Stale: true, Want: `-Wl,-rpath-link,cuda/lib64$`},
 		// In these, the linker misses no dependency, or the only copy is not to be trusted.
 		ruletest.Case{Line: `gcc a.o libgpu.so -Lcuda/lib64`, Messages: "collect2"},
-		ruletest.Case{Line: `gcc -shared a.o libgpu.so -Lcuda/lib64`, Messages: "collect2", Stale: true},
-		ruletest.Case{Line: `gcc -fuse-ld=gold a.o libgpu.so -Lcuda/lib64`, Messages: "collect2", Stale: true},
-		ruletest.Case{Line: `gcc a.o libuser.so -Lown -Lcuda/lib64`, Messages: "collect2", Stale: true},
 		ruletest.Case{Line: `gcc a.o libgpu.so -Wl,-rpath-link,cuda/lib64`, Messages: "collect2: libcudart.so.12 (-rpath-link)"},
 		ruletest.Case{Line: `gcc a.o libgpu.so -Wl,-rpath,cuda/lib64`, Messages: "collect2: libcudart.so.12.9 (-rpath-link)"},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/open gcc a.o libgpu.so`},

@@ -50,7 +50,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if e.Output.IsStale() || !e.AnythingWasGiven() || !e.NamesCUDA() {
+	if !e.AnythingWasGiven() || !e.NamesCUDA() {
 		return nil
 	}
 	linked, major := e.Libraries.LinkedRuntime()

@@ -41,7 +41,6 @@ func TestShadowedLibraryAfterGivenHeaders(t *testing.T) {
 	bench.Check(&ShadowedLibrary,
 		ruletest.Case{Line: `gcc given.o -Lold/lib64 -Lnew/lib64 -lcudart`, Want: `^advice: given.o was given the headers of CUDA 13.0.* of CUDA 12`},
 		ruletest.Case{Line: `gcc given.o -Lold/lib64 -lcudart_static`, Want: `^advice: given.o was given`},
-		ruletest.Case{Line: `gcc given.o -Lold/lib64 -lcudart`, Stale: true},
 		ruletest.Case{Line: `gcc given.o -Lnew/lib64 -lcudart`},
 		ruletest.Case{Line: `gcc chosen.o -Lold/lib64 -lcudart`},
 		ruletest.Case{Line: `gcc idle.o -Lold/lib64 -lcudart`},

@@ -23,7 +23,6 @@ var StaticCUDA = rule.Rule{
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
-	Gives:  evidence.WasStatic,
 	Check:  checkStaticCUDA,
 }
 
@@ -43,7 +42,7 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	}
 	sharedOnly := sharedOnlyLibraries(e)
 	if len(sharedOnly) == 0 {
-		linkFails := e.Stage == evidence.AfterFailure && (e.LinkerFailed() || e.Messages.AreStale())
+		linkFails := e.Stage == evidence.AfterFailure && e.LinkerFailed()
 		if linkFails && !e.IsShared() && calls(e, evidence.IsRuntimeOrDriver) && e.HoldsCUDA() {
 			return makeDynamic("the program uses the CUDA runtime or driver, and " + cannotLoadDriver)
 		}

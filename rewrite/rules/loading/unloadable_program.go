@@ -23,12 +23,11 @@ var UnloadableProgram = rule.Rule{
 
 	Stages: evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
-	Needs:  evidence.WasStatic,
 	Check:  checkUnloadableProgram,
 }
 
 func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
-	if e.IsShared() || e.Output.IsStale() {
+	if e.IsShared() {
 		return nil
 	}
 	if len(e.Output.UnmetNeeds()) == 0 {

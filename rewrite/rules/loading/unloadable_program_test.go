@@ -23,6 +23,5 @@ func TestUnloadableProgram(t *testing.T) {
 		ruletest.Case{Line: `gcc supplies.o -L. -lnow -Lcuda/lib64`},
 		ruletest.Case{Line: `gcc a.o -L. -lnow -Lcuda/lib64 -Wl,--no-as-needed -lcudart`},
 		ruletest.Case{Line: `gcc -Wl,--allow-shlib-undefined a.o -L. -lown -Lcuda/lib64`},
-		ruletest.Case{Line: `gcc -Wl,--allow-shlib-undefined a.o -L. -lkernel -Lcuda/lib64`, Stale: true},
 	)
 }

@@ -45,13 +45,7 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	f := rule.Repair(strconv.Itoa(wanted), fmt.Sprintf("%s refuses a standard before C++%d", filepath.Base(by.File), wanted))
-	// No source uses a library under a standard that it refuses, so its types cannot differ between two.
-	shared := e.OwnFiles(lists.Map(refusals, func(d evidence.Diagnostic) string { return d.File })...)
-	if header, found := lists.Find(shared, func(file evidence.OwnFile) bool { return hasTypeByStandard(file.Text, current, wanted) }); found {
-		f.Why += fmt.Sprintf(", and a type in %s is another one under that, so one source alone cannot change", header.Path)
-		f.Fix = fmt.Sprintf("compile all of the project with -std=c++%d", wanted)
-		return rule.One(f)
-	}
+	f.Fix, f.Cause = fmt.Sprintf("compile all of the project with -std=c++%d", wanted), []string{strconv.Itoa(current), f.Subject}
 	for _, a := range options {
 		dialect, _, _ := strings.Cut(standardOf(a), "++")
 		f.Edits = append(f.Edits, command.Replace(a, command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
@@ -64,54 +58,6 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 		f.Edits = append(f.Edits, command.Append(command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
 	}
 	return rule.One(f)
-}
-
-// tellsApart reports whether a test of __cplusplus gives two standards different answers.
-func tellsApart(line string, current, wanted int) bool {
-	_, test, found := strings.Cut(strings.Join(strings.Fields(line), ""), "__cplusplus")
-	number := strings.TrimLeft(test, "<>=!")
-	year := dotted.Parse(number).Major()/100 - 2000
-	switch operator := test[:len(test)-len(number)]; operator {
-	case ">=", "<":
-		return found && current < year && year <= wanted
-	case ">", "<=":
-		return found && current <= year && year < wanted
-	}
-	return found && (year == current || year == wanted)
-}
-
-// hasTypeByStandard looks under such a test for a type, an alias of one, or the data of one.
-func hasTypeByStandard(text string, current, wanted int) bool {
-	var inType []bool // for each open brace
-	opensType, isUnderTest := false, false
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, "//")
-		words := evidence.Identifiers(line)
-		has := func(names ...string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
-		}
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			isUnderTest = (isUnderTest && !has("endif")) || tellsApart(line, current, wanted)
-			continue
-		}
-		isData := strings.Contains(line, ";") && !strings.ContainsAny(line, "()") && !has("using", "typedef", "static", "friend")
-		isMember := isData && len(inType) > 0 && inType[len(inType)-1]
-		namesType := len(words) > 0 && slices.Contains([]string{"using", "typedef", "struct", "class", "namespace"}, words[0])
-		if isUnderTest && (isMember || namesType) {
-			return true
-		}
-		opensType = opensType || has("struct", "class", "union")
-		for _, c := range line {
-			switch c {
-			case '{':
-				inType = append(inType, opensType)
-			case '}':
-				inType = inType[:max(0, len(inType)-1)]
-			}
-			opensType = opensType && !strings.ContainsRune("{(;", c)
-		}
-	}
-	return false
 }
 
 func standardOptions(e *evidence.Command) []*command.Arg {

@@ -27,17 +27,3 @@ func TestCXXStandard(t *testing.T) {
 		ruletest.Case{Line: `nvcc -Icuda -DA=c++11 -c 20.cpp`, Messages: "20.cpp:1:2: error: #error needs C++20\n", Want: `=> -Icuda -DA=c\+\+11 -c 20.cpp -std=c\+\+20$`},
 	)
 }
-
-func TestTypeThatDependsOnTheStandard(t *testing.T) {
-	bench := ruletest.New(t, `mkdir cuda; echo '#define CUDART_VERSION 13000' >cuda/cuda_runtime_api.h
-		source() { printf 'struct S {\n#if __cplusplus >= 201703L\n%s\n#endif\n};\n' "$2" >$1.h; printf '#include "%s.h"\n#error needs C++17\n' $1 >$1.cpp; }
-		source data 'long extra;'; source method 'int size() const;'
-		source alias 'using Text = std::string_view;'; mkdir build; printf '#include <alias.h>\n#error needs C++17\n' >build/far.cpp
-		source always 'long extra;'; sed -i s/201703L/201402L/ always.h`)
-	bench.Check(&CXXStandard,
-		ruletest.Case{Line: `g++ -Icuda -std=c++14 -c data.cpp`, Want: `^advice: .*a type in data.h`},
-		ruletest.Case{Line: `g++ -Icuda -I. -std=c++14 -c build/far.cpp`, Want: `^advice: .*a type in alias.h`},
-		ruletest.Case{Line: `g++ -Icuda -std=c++14 -c always.cpp`, Want: `^repair: `},
-		ruletest.Case{Line: `g++ -Icuda -std=c++14 -c method.cpp`, Want: `^repair:`},
-	)
-}

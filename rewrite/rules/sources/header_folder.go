@@ -29,7 +29,7 @@ var HeaderFolder = rule.Rule{
 
 func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	header := e.Messages.MissingHeader()
-	if _, isRemoved := toolchain.RemovalOf(header); header == "" || isRemoved || e.Messages.AreStale() {
+	if _, isRemoved := toolchain.RemovalOf(header); header == "" || isRemoved {
 		return nil
 	}
 	target := targetOf(e)
@@ -40,7 +40,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	toolkit := toolkits[0]
 	dir := toolkit.FolderWith(header)
-	f := rule.Advice(dir, fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir), "add that folder with -I")
+	f := rule.Advice(dir, fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir), "add that folder with -I, for every source of the project")
 	isChosenByUser := isOwn || toolkit.Source.Kind == toolchain.Forced || toolkit.Source.Kind == toolchain.NvccOnPath
 	switch rival := toolchain.Rival(toolkits); {
 	case !isOwn && rival != nil:
@@ -53,6 +53,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	default:
 		// This folder is searched last, so that it hides none of the project's headers.
 		f.Edits = []command.Edit{command.Append(command.ForCompiler("-idirafter", dir))}
+		f.Cause = []string{dir}
 		if !isOwn {
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
 		}

@@ -17,8 +17,10 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
+const hostCompilerName = "host-compiler"
+
 var HostCompiler = rule.Rule{
-	Name: "host-compiler",
+	Name: hostCompilerName,
 	Summary: "Gives nvcc an installed host compiler that fits, if the default is too new for the toolkit or too old for the C++ standard, " +
 		"or if the one that the command names is absent. If the command names one that exists, it only explains.",
 	Symptoms: []string{
@@ -28,10 +30,9 @@ var HostCompiler = rule.Rule{
 	},
 	Fix: "give every nvcc command a host compiler that fits, with -ccbin",
 
-	Stages:         evidence.AfterFailure,
-	Scope:          evidence.NvccStep,
-	InCompilerTest: true,
-	Check:          checkHostCompiler,
+	Stages: evidence.BeforeRun | evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkHostCompiler,
 }
 
 // misfit is what is wrong with the host compiler, and which majors would do.
@@ -42,14 +43,20 @@ type misfit struct {
 }
 
 func checkHostCompiler(e *evidence.Command) []rule.Finding {
+	_, isDecided := e.Decided(hostCompilerName)
 	mayBeCause := e.Messages.Has("unsupported GNU version", "unsupported clang version", "the configured host compiler", "host compiler properties") ||
 		(skipsVersionCheck(e) && len(e.Messages.Errors()) > 0)
-	if !mayBeCause {
+	if !mayBeCause && !isDecided {
 		return nil
 	}
 	compiler := e.HostCompilerNamed(link.HostCompiler(e.Line))
 	wrong, found := findMisfit(e, compiler)
-	if !found {
+	cause := []string{wrong.why, fmt.Sprint("chosen: ", link.ChosenHostCompiler(e.Line)), fmt.Sprint("unchecked: ", skipsVersionCheck(e))}
+	choice, isDecided := e.Decided(hostCompilerName, cause...)
+	if found && isDecided && isInstalled(e, choice) {
+		return rule.One(useCompiler(e, rule.Advice(compiler.Name, wrong.why, ""), choice, cause))
+	}
+	if !found || !mayBeCause {
 		return nil
 	}
 	f := rule.Advice(compiler.Name, wrong.why, fmt.Sprintf("install %s-%d and pass it with -ccbin", wrong.family, wrong.newest))
@@ -60,8 +67,8 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 		f.Fix = "install it, or name the compiler that this build is meant for with -ccbin"
 		return rule.One(f)
 	}
-	fitting, isInstalled := e.NewestHostCompiler(wrong.family, wrong.oldest, wrong.newest)
-	if !isInstalled {
+	fitting, found := e.NewestHostCompiler(wrong.family, wrong.oldest, wrong.newest)
+	if !found {
 		return rule.One(f)
 	}
 	// The project's other files are compiled with the default, so that is the best match for them.
@@ -70,11 +77,22 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 			fitting = usual
 		}
 	}
-	f.Fix = "pass -ccbin " + fitting.Name
-	if compiler.Major == 0 || link.ChosenHostCompiler(e.Line) == "" {
-		f.Edits = append(command.RemoveAll(e.Line.Options(command.Nvcc, "-ccbin")), command.Append(command.ForNvcc("-ccbin", fitting.Name)))
+	if compiler.Major > 0 && link.ChosenHostCompiler(e.Line) != "" { // the user's choice
+		f.Fix = "pass -ccbin " + fitting.Name
+		return rule.One(f)
 	}
-	return rule.One(f)
+	return rule.One(useCompiler(e, f, fitting.Name, cause))
+}
+
+func useCompiler(e *evidence.Command, f rule.Finding, name string, cause []string) rule.Finding {
+	f.Edits = append(command.RemoveAll(e.Line.Options(command.Nvcc, "-ccbin")), command.Append(command.ForNvcc("-ccbin", name)))
+	f.Fix = fmt.Sprintf("pass -ccbin %s to every nvcc command, and compile the project's C++ sources with %[1]s too", name)
+	f.Cause, f.Choice = cause, name
+	return f
+}
+
+func isInstalled(e *evidence.Command, compiler string) bool {
+	return fspath.Exists(compiler) || fspath.FirstOnPath(compiler, e.Getenv("PATH")) != ""
 }
 
 const anyMajor = math.MaxInt
@@ -95,9 +113,9 @@ func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bo
 	}
 	standard := e.Line.Value(command.Nvcc, "-std")
 	switch {
-	case compiler.Major == 0 && !fspath.Exists(compiler.Name) && fspath.FirstOnPath(compiler.Name, e.Getenv("PATH")) == "":
+	case compiler.Major == 0 && !isInstalled(e, compiler.Name):
 		wrong.why = fmt.Sprintf("nvcc's host compiler, %s, is not installed", compiler.Name)
-	case compiler.Major > wrong.newest && (!skipsVersionCheck(e) || failsInSystemHeader(e)):
+	case compiler.Major > wrong.newest && (!skipsVersionCheck(e) || e.Stage == evidence.BeforeRun || failsInSystemHeader(e)):
 		wrong.why = fmt.Sprintf("%s, which is too new: %s supports up to %d", described, e.Toolkits.NvccName(), wrong.newest)
 	case compiler.Major > 0 && compiler.Major < oldestFor(wrong.family, standard):
 		wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard), oldestFor(wrong.family, standard)

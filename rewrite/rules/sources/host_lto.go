@@ -21,7 +21,6 @@ var HostLTO = rule.Rule{
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
-	Once:   true,
 	Check:  checkHostLTO,
 }
 

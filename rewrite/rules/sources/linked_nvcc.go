@@ -15,10 +15,9 @@ var LinkedNvcc = rule.Rule{
 	Symptoms: []string{"sh: 1: cicc: not found", "fatal error: cuda_runtime.h: No such file or directory"},
 	Fix:      "put the toolkit's bin folder on PATH, or name nvcc by its real path",
 
-	Stages:         evidence.AfterFailure,
-	Scope:          evidence.NvccStep,
-	InCompilerTest: true,
-	Check:          checkLinkedNvcc,
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkLinkedNvcc,
 }
 
 func checkLinkedNvcc(e *evidence.Command) []rule.Finding {
@@ -28,5 +27,7 @@ func checkLinkedNvcc(e *evidence.Command) []rule.Finding {
 	if hasProfile(given) || !hasProfile(actual) {
 		return nil
 	}
-	return rule.One(rule.Repair(given, given+" is a symbolic link, and nvcc finds its headers and tools only by its real path", command.UseTool(actual)))
+	f := rule.Repair(given, given+" is a symbolic link, and nvcc finds its headers and tools only by its real path", command.UseTool(actual))
+	f.Cause = []string{given}
+	return rule.One(f)
 }

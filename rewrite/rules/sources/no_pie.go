@@ -16,7 +16,6 @@ var NoPIE = rule.Rule{
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
-	Needs:  evidence.WasStatic,
 	Check:  checkNoPIE,
 }
 

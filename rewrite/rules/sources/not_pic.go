@@ -18,7 +18,6 @@ var NotPIC = rule.Rule{
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
-	Gives:  evidence.DeviceLinked,
 	Check:  checkNotPIC,
 }
 

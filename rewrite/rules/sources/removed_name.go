@@ -34,29 +34,16 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 		isGone := r.Kind == toolchain.Unsynced || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
 		switch {
 		case !isGone || !isAtFault(e.Messages, r) || explained[r.Instead]:
-		case r.IsRestorable() && isAlsoProjects(e, r.Name):
-			advice = append(advice, rule.Advice(r.Name, fmt.Sprintf("%s, and the project has its own of that name, which a macro would rename too", r), "write "+r.Instead+" where CUDA's is meant"))
 		case r.IsRestorable():
-			if definition := "-D" + r.Name + "=" + r.Instead; !slices.Contains(e.Line.Expanded(), definition) {
-				repairs = append(repairs, rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), command.Append(command.Verbatim(definition))))
-			}
+			f := rule.Advice(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), "write "+r.Instead+" where CUDA's is meant")
+			f.Edits = []command.Edit{command.Append(command.Verbatim("-D" + r.Name + "=" + r.Instead))}
+			repairs = append(repairs, f)
 		default:
 			explained[r.Instead] = true
 			advice = append(advice, rule.Advice(r.Name, r.String(), r.Instead+e.ToolkitThatStillHas(r)))
 		}
 	}
 	return append(rule.Merged(repairs), advice...)
-}
-
-// isAlsoProjects reports whether the project defines a function of that name.
-func isAlsoProjects(e *evidence.Command, name string) bool {
-	return slices.ContainsFunc(e.OwnFiles(), func(file evidence.OwnFile) bool {
-		return slices.ContainsFunc(strings.Split(file.Text, name)[1:], func(rest string) bool {
-			parameters, body, _ := strings.Cut(rest, ")")
-			body = strings.TrimPrefix(strings.TrimSpace(body), "const")
-			return strings.HasPrefix(strings.TrimSpace(parameters), "(") && strings.HasPrefix(strings.TrimSpace(body), "{")
-		})
-	})
 }
 
 // isAtFault reports whether an error is about the name.

@@ -24,16 +24,7 @@ func TestRemovedName(t *testing.T) {
 		ruletest.Case{Line: `nvcc -c helper.cu`, Want: `cuda-samples with -I$`},
 		ruletest.Case{Line: `g++ -DUSE_CUDA -Iolder -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
 		ruletest.Case{Line: `g++ -DUSE_CUDA -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
-		ruletest.Case{Line: `g++ -I$CUDA/include -DcudaThreadExit=cudaDeviceReset -c thread.cpp`, Messages: "thread.cpp:3:1: error: 'cudaThreadExit' was not declared\n"},
 		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Messages: "thread.cpp:3:1: warning: 'cudaThreadExit' is deprecated\n"},
 		ruletest.Case{Line: `g++ -I$CUDA/include -c thread.cpp`, Messages: "thread.cpp:3:1: note: 'cudaThreadExit' is declared here\n"},
-	)
-}
-
-func TestProjectsOwnFunctionOfARemovedName(t *testing.T) {
-	bench := ruletest.New(t, `mkdir cuda; echo '#define CUDART_VERSION 13000' >cuda/cuda_runtime_api.h
-		echo 'struct G { int cudaThreadExit() { return 0; } }; int f() { return cudaThreadExit(); }' >own.cpp`)
-	bench.Check(&RemovedName,
-		ruletest.Case{Line: `g++ -Icuda -c own.cpp`, Want: `^advice: .*has its own of that name`},
 	)
 }

@@ -1,0 +1,137 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// KeepMeaning returns the next edit that an edited link by nvcc needs to mean what was typed, or nil.
+// nvcc hands the linker its own files first, then the words of -Xlinker, and then the names after -l.
+func KeepMeaning(e *evidence.Command, typed *command.Command) *rule.Finding {
+	if !e.IsNvcc() || e.Step == command.Compile {
+		return nil
+	}
+	isBracket := func(a *command.Arg) bool { return a.Role().Positional() && wasMoved(a, typed) }
+	if b := FindBrackets(e); e.Step == command.Link && len(b.Moved) > 0 && slices.ContainsFunc(b.words, isBracket) {
+		why := fmt.Sprintf("nvcc would move %s away from the linker options that bracket it", b.Moved[0].Value())
+		return new(rule.Repair(b.Moved[0].Value(), why, b.AsOneList()...))
+	}
+	if f := keepOrder(e, typed); f != nil {
+		return f
+	}
+	if slices.ContainsFunc(e.Line.With(command.Input), func(a *command.Arg) bool { return a.Reader() == command.Nvcc }) {
+		return nil
+	}
+	blank := e.ScratchPath("blank.a")
+	f := rule.Repair("inputs", "nvcc insists on one input of its own", command.Append(command.ForNvcc(blank)))
+	f.Work = []work.Item{work.WriteFile{Path: blank, Text: "!<arch>\n"}}
+	return &f
+}
+
+// wasMoved reports whether a word goes to the linker by a repair, and not by the user's hand.
+func wasMoved(a *command.Arg, typed *command.Command) bool {
+	isSame := func(other *command.Arg) bool { return other.Reader() == command.LD && other.Value() == a.Value() }
+	return a.Reader() == command.LD && !slices.ContainsFunc(typed.With(a.Role()), isSame)
+}
+
+// keepOrder is for two libraries that define one symbol, of which a repair has put one behind -Xlinker.
+func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
+	isMoved := func(a *command.Arg) bool { return wasMoved(a, typed) }
+	if e.Step != command.Link || !slices.ContainsFunc(e.Line.With(command.Input, command.Library), isMoved) {
+		return nil
+	}
+	libraries := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) })
+	for i, early := range libraries {
+		for _, late := range libraries[i+1:] {
+			isTurned := late.Arg.Index() < early.Arg.Index() && isMoved(early.Arg) != isMoved(late.Arg)
+			if !isTurned || early.Arg.Reader() == late.Arg.Reader() || fspath.SameFile(early.Path, late.Path) {
+				continue
+			}
+			symbol := e.CommonSymbol(early.Path, late.Path)
+			if symbol == "" {
+				continue
+			}
+			stayed := early.Arg
+			if isMoved(stayed) {
+				stayed = late.Arg
+			}
+			why := fmt.Sprintf("%s and %s both define %s, and nvcc would turn their order round", late.Path, early.Path, evidence.Demangled(symbol))
+			return new(rule.Repair(late.Path+" "+early.Path, why, ToLinker(stayed)))
+		}
+	}
+	return nil
+}
+
+// Brackets is the part of a line whose order matters to the linker.
+type Brackets struct {
+	words []*command.Arg // the positional options, and the libraries from the first of those on
+	Moved []*command.Arg // those of the libraries that nvcc moves
+	Whole []*command.Arg // those of the moved ones that stand under --whole-archive
+}
+
+// FindBrackets reads nvcc's line.
+func FindBrackets(e *evidence.Command) (b Brackets) {
+	inWhole := false
+	for a := range e.Line.All() {
+		switch a.Role() {
+		case command.WholeArchive:
+			inWhole = true
+		case command.NoWholeArchive, command.PopState:
+			inWhole = false
+		}
+		if a.Role().Positional() {
+			b.words = append(b.words, a)
+		}
+		if len(b.words) == 0 || !isLibrary(e, a) {
+			continue
+		}
+		b.words = append(b.words, a)
+		if a.Reader() == command.Nvcc {
+			b.Moved = append(b.Moved, a)
+		}
+		if a.Reader() == command.Nvcc && inWhole {
+			b.Whole = append(b.Whole, a)
+		}
+	}
+	return b
+}
+
+func isLibrary(e *evidence.Command, a *command.Arg) bool {
+	if a.Role() != command.Input {
+		return a.Role() == command.Library
+	}
+	kind := e.Files.Header(a.Value()).Kind
+	return kind == objfile.Shared || kind.IsArchive()
+}
+
+// AsOneList returns the edits that put all of it behind one -Xlinker, where nvcc keeps its order.
+func (b Brackets) AsOneList() []command.Edit {
+	list := lists.Map(b.words, func(a *command.Arg) string {
+		switch {
+		case a.Role() == command.Library:
+			return "-l" + a.Value()
+		case a.Role() == command.Format && a.Value() != "":
+			return "--format=" + a.Value()
+		}
+		return a.Text()
+	})
+	return append(command.RemoveAll(b.words), command.Append(command.ForLinker(list...)))
+}
+
+// ToLinker returns the edit that takes an input or a library past nvcc, straight to the host linker.
+func ToLinker(a *command.Arg) command.Edit {
+	piece := command.File(a.Value())
+	if a.Role() == command.Library {
+		piece = command.Lib(a.Value())
+	}
+	return command.Replace(a, command.ForLinker(piece.LinkerWords()...))
+}

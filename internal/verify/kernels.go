@@ -1,0 +1,59 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+)
+
+// kernels makes sure that a device link which linkshim has added or changed has kept the code of
+// its inputs. nvlink passes over an object that has none for the link's architectures.
+func (v *verifier) kernels(e *evidence.Command) *Problem {
+	changesArchs := !slices.Equal(archWords(v.steps[0].Before), archWords(v.final))
+	if e.Step == command.Compile || !(e.Knows(evidence.DeviceLinked) || (changesArchs && e.Device.IsLinkedByCommand())) {
+		return nil
+	}
+	linked := objfile.LinkedCodes(e.Output.Location())
+	var inputs []*objfile.Object
+	for _, o := range deviceInputs(e) {
+		// Finished code is copied, and shows nothing of the device link.
+		for _, code := range objfile.LinkedCodes(o.Location) {
+			if at := slices.Index(linked, code); at >= 0 {
+				linked = slices.Delete(linked, at, at+1)
+			}
+		}
+		if o.AwaitsDeviceLink() && len(evidence.KernelCodesIn(o)) > 0 {
+			inputs = append(inputs, o)
+		}
+	}
+	for _, o := range inputs {
+		linked = lists.Filter(linked, func(made gpu.Code) bool { return evidence.CanBeLinkedFor(o, made.Arch) })
+		if len(linked) == 0 {
+			codes := gpu.CodeNames(evidence.CodesIn(o))
+			return &Problem{
+				Step: v.firstStepThatChanges(0, archWords),
+				Why:  fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
+				Fix:  "give every compile and the link the same -arch or -gencode options",
+			}
+		}
+	}
+	return nil
+}
+
+// deviceInputs returns the user's objects that end up in the output. A device link takes all members of an archive.
+func deviceInputs(e *evidence.Command) (objects []*objfile.Object) {
+	if e.Step == command.DeviceLink {
+		return e.Device.Objects(e.Device.NvlinkInputs())
+	}
+	for _, u := range e.UserObjects() {
+		if u.DeviceBytes > 0 && !u.IsDeviceLink() {
+			objects = append(objects, u.Object)
+		}
+	}
+	return objects
+}

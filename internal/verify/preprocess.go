@@ -1,0 +1,173 @@
+package verify
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
+)
+
+// pass is one way in which a command reads a source: for the host, or for one GPU architecture.
+type pass struct {
+	shell  string // the compiler and its options, as a shell takes them
+	source string
+	arch   int // the value of __CUDA_ARCH__, or 0 for the host
+}
+
+const archOption = "-D__CUDA_ARCH__="
+
+// forArch returns a device pass as it would be for another architecture, even one that nvcc has retired.
+func (p pass) forArch(arch int) pass {
+	p.shell = strings.Replace(p.shell, archOption+strconv.Itoa(p.arch), archOption+strconv.Itoa(arch), 1)
+	p.arch = arch
+	return p
+}
+
+// passesOf returns none if nvcc rejects the command.
+func (v *verifier) passesOf(cmd *command.Command) (passes []pass) {
+	sources := lists.Map(cmd.Sources(), (*command.Arg).Value)
+	dropped := cmd.With(command.SideOutput, command.Output)
+	if cmd.Tool().Grammar != command.Nvcc {
+		dropped = append(dropped, cmd.With(command.Input, command.NoLink)...)
+	}
+	bare, _, err := cmd.Apply(command.RemoveAll(dropped), "")
+	if err != nil {
+		return nil
+	}
+	words := append([]string{cmd.Tool().Path}, bare.Expanded()...)
+	if cmd.Tool().Grammar != command.Nvcc {
+		return lists.Map(sources, func(source string) pass { return pass{shell: quote.Words(words...), source: source} })
+	}
+	return passesInPlan(v.shell(quote.Words(append(words, "--dryrun")...)), sources)
+}
+
+// passesInPlan reads the steps of nvcc --dryrun. Those that read a source end in "SOURCE" -o "FILE".
+func passesInPlan(plan string, sources []string) (passes []pass) {
+	searchPath := ""
+	for line := range strings.Lines(plan) {
+		step := strings.TrimPrefix(strings.TrimSpace(line), "#$ ")
+		if dirs, isPath := strings.CutPrefix(step, "PATH="); isPath {
+			searchPath = "PATH=" + quote.Words(dirs) + " "
+		}
+		for _, source := range sources {
+			if compiler, _, found := strings.Cut(step, ` "`+source+`" -o "`); found && strings.Contains(compiler, " -D__NVCC__ ") {
+				_, arch, _ := strings.Cut(compiler, archOption)
+				arch, _, _ = strings.Cut(arch, " ")
+				number, _ := strconv.Atoi(arch)
+				passes = append(passes, pass{searchPath + compiler, source, number})
+			}
+		}
+	}
+	return passes
+}
+
+// unit is a source as the preprocessor leaves it.
+type unit struct {
+	files    []*file // in the order of inclusion, the source first
+	byPath   map[string]*file
+	messages *evidence.Messages
+}
+
+// file is what the preprocessor took from one file.
+type file struct {
+	path     string
+	parent   *file // the first to include it
+	isSystem bool
+	code     map[int]string // by line, without spaces
+	// directives is its #define and #undef lines and the files that it includes, in order.
+	directives []directive
+}
+
+type directive struct {
+	line     int
+	text     string
+	included *file
+}
+
+// codeLines is empty for a file that was not included, which is nil.
+func (f *file) codeLines() map[int]string {
+	if f == nil {
+		return nil
+	}
+	return f.code
+}
+
+// macroLines is codeLines for its #define and #undef lines.
+func (f *file) macroLines() map[int]string {
+	lines := map[int]string{}
+	if f != nil {
+		for _, d := range lists.Filter(f.directives, func(d directive) bool { return d.included == nil }) {
+			lines[d.line] += d.text
+		}
+	}
+	return lines
+}
+
+// preprocess goes on after an #error, so it also shows what a source that is refused would have been.
+func (v *verifier) preprocess(p pass) *unit {
+	output := v.scratchFile(".ii", "")
+	defer os.Remove(output)
+	// The variable pins __DATE__ and __TIME__.
+	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + " -E -dD -w " + quote.Words(p.source) + " >" + quote.Words(output))
+	text, _ := os.ReadFile(output)
+	u := parseUnit(string(text))
+	u.messages = &evidence.Messages{Text: messages}
+	return u
+}
+
+func parseUnit(text string) *unit {
+	u := &unit{byPath: map[string]*file{}}
+	current, number := &file{code: map[int]string{}}, 0
+	for line := range strings.Lines(text) {
+		if next, path, flags, isMarker := parseMarker(line); isMarker {
+			current, number = u.enter(path, flags, current), next
+			continue
+		}
+		switch {
+		case strings.HasPrefix(line, "#define "), strings.HasPrefix(line, "#undef "):
+			current.directives = append(current.directives, directive{line: number, text: line})
+		case strings.HasPrefix(line, "#pragma ") && strings.Contains(line, "diag"): // it changes only messages
+		case strings.TrimSpace(line) != "":
+			current.code[number] += strings.Join(strings.Fields(line), "")
+		}
+		number++
+	}
+	return u
+}
+
+// parseMarker reads a line such as # 12 "job.h" 1 3. Its flag 1 starts a file, and 3 marks a system header.
+func parseMarker(line string) (number int, path string, flags []string, isMarker bool) {
+	rest, found := strings.CutPrefix(line, "# ")
+	if !found {
+		return 0, "", nil, false
+	}
+	digits, rest, _ := strings.Cut(rest, " ")
+	number, err := strconv.Atoi(digits)
+	end := strings.LastIndexByte(rest, '"') + 1
+	if err != nil || end < 2 {
+		return 0, "", nil, false
+	}
+	path = rest[1 : end-1]
+	if strings.Contains(path, `\`) {
+		path, _ = strconv.Unquote(rest[:end])
+	}
+	return number, path, strings.Fields(rest[end:]), true
+}
+
+func (u *unit) enter(path string, flags []string, from *file) *file {
+	f, isIncluded := u.byPath[path], slices.Contains(flags, "1")
+	if f == nil {
+		f = &file{path: path, code: map[int]string{}}
+		u.byPath[path], u.files = f, append(u.files, f)
+		if isIncluded {
+			f.parent, f.isSystem = from, slices.Contains(flags, "3")
+			from.directives = append(from.directives, directive{included: f})
+		}
+	}
+	return f
+}

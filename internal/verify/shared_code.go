@@ -1,0 +1,168 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// sharedCode makes sure that the repairs change no header that another object may have been
+// compiled with. Such an object had no repair, so the two would disagree about the same code.
+func (v *verifier) sharedCode() *Problem {
+	// No object was made by a command that nvcc rejects, so the first that it accepts is the old way.
+	for i, step := range v.steps {
+		if slices.Equal(step.Before.PreprocessorOptions(), v.final.PreprocessorOptions()) {
+			break
+		}
+		old := lists.Filter(v.passesOf(step.Before), v.mayBeShared)
+		if len(old) == 0 {
+			continue
+		}
+		for _, repaired := range lists.Filter(v.finalPasses(), v.mayBeShared) {
+			before, found := lists.Find(old, func(p pass) bool { return p.source == repaired.source && p.arch == repaired.arch })
+			if !found {
+				continue
+			}
+			if why := v.compare(before, repaired); why != "" {
+				return &Problem{Step: v.firstStepThatChanges(i, (*command.Command).PreprocessorOptions), Why: why}
+			}
+		}
+		break
+	}
+	return nil
+}
+
+// mayBeShared is false for device code that no device link joins to another object's.
+func (v *verifier) mayBeShared(p pass) bool {
+	return p.arch == 0 || strings.Contains(p.shell, " -D__CUDACC_RDC__")
+}
+
+// compare says what differs between two passes over one source, or returns "".
+func (v *verifier) compare(before, after pass) string {
+	units := v.preprocessAll(before, after)
+	old, repaired := units[0], units[1]
+	if len(repaired.files) == 0 {
+		return "the preprocessor cannot show what that does to " + after.source
+	}
+	if name := v.redefinedIn(old); name != "" {
+		return "the project defines a " + name + " of its own, which a macro would rename too"
+	}
+	if old.messages.MissingHeader() != "" {
+		old, repaired = v.reachableHeaders(before, after, repaired)
+	}
+	refusing := v.refusingLibraries(old)
+	_, sourceDiffers := firstDifference(old.byPath[after.source].codeLines(), repaired.byPath[after.source].codeLines())
+	for _, f := range slices.Concat(repaired.files, old.files) {
+		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
+		if !differs && sourceDiffers { // each source may declare the same thing with a header's macro
+			line, differs = firstDifference(old.byPath[f.path].macroLines(), repaired.byPath[f.path].macroLines())
+		}
+		if !differs || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() {
+			continue
+		}
+		if library, _ := f.library(); !refusing[library] {
+			return fmt.Sprintf("that changes %s:%d, which objects without this repair may share", f.path, line)
+		}
+	}
+	return ""
+}
+
+func firstDifference(codeA, codeB map[int]string) (line int, differs bool) {
+	if maps.Equal(codeA, codeB) || joined(codeA) == joined(codeB) { // compilers break a macro's lines differently
+		return 0, false
+	}
+	lines := slices.AppendSeq(slices.Collect(maps.Keys(codeA)), maps.Keys(codeB))
+	slices.Sort(lines)
+	return lists.Find(lines, func(line int) bool { return codeA[line] != codeB[line] })
+}
+
+func joined(code map[int]string) string {
+	var text strings.Builder
+	for _, line := range slices.Sorted(maps.Keys(code)) {
+		text.WriteString(code[line])
+	}
+	return text.String()
+}
+
+// refusingLibraries returns those that do not compile the old way, so that no object can share them:
+// they stop at an #error, or use a name that a repair has defined.
+func (v *verifier) refusingLibraries(old *unit) map[string]bool {
+	errors := old.messages.Errors()
+	for _, step := range v.steps {
+		if messages := (&evidence.Messages{Text: step.Messages}); messages.Has(v.addedMacros()...) {
+			errors = append(errors, messages.Diagnostics()...)
+		}
+	}
+	refusing := map[string]bool{}
+	for _, d := range errors {
+		if f := old.byPath[d.File]; f != nil {
+			library, _ := f.library()
+			refusing[library] = true
+		}
+	}
+	return refusing
+}
+
+// addedMacros names the macros that the repairs define.
+func (v *verifier) addedMacros() (names []string) {
+	given := v.steps[0].Before.PreprocessorOptions()
+	for _, option := range v.final.PreprocessorOptions() {
+		if definition, isMacro := strings.CutPrefix(option, "-D "); isMacro && !slices.Contains(given, option) {
+			name, _, _ := strings.Cut(definition, "=")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// redefinedIn returns an added macro whose name the source gives to a function with a body, or "".
+func (v *verifier) redefinedIn(old *unit) string {
+	name, _ := lists.Find(v.addedMacros(), func(name string) bool {
+		return slices.ContainsFunc(old.files, func(f *file) bool {
+			return slices.ContainsFunc(strings.Split(joined(f.code), name+"(")[1:], func(rest string) bool {
+				_, body, _ := strings.Cut(rest, ")")
+				return strings.HasPrefix(strings.TrimPrefix(body, "const"), "{")
+			})
+		})
+	})
+	return name
+}
+
+// reachableHeaders is for a source that stops at a missing header the old way. It preprocesses, in
+// both ways, as many of the source's headers as another object can include without the repair.
+func (v *verifier) reachableHeaders(before, after pass, whole *unit) (old, repaired *unit) {
+	ownDirectives := func(f *file) []directive {
+		return lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() })
+	}
+	list := ownDirectives(whole.files[0])
+	for slices.ContainsFunc(list, func(d directive) bool { return d.included != nil }) {
+		before.source = v.scratchFile(filepath.Ext(after.source), strings.Join(lists.Map(list, directive.source), ""))
+		old = v.preprocess(before)
+		_, place, _ := strings.Cut(old.messages.Text[max(0, strings.LastIndex(old.messages.Text, before.source)):], before.source+":")
+		line, _ := strconv.Atoi(place[:len(place)-len(strings.TrimLeft(place, "0123456789"))])
+		if old.messages.MissingHeader() == "" {
+			after.source = before.source
+			return old, v.preprocess(after)
+		}
+		if line < 1 || line > len(list) || list[line-1].included == nil {
+			break // a forced include is missing, so no source compiles the old way
+		}
+		list = slices.Replace(list, line-1, line, ownDirectives(list[line-1].included)...)
+	}
+	return &unit{messages: &evidence.Messages{}}, &unit{}
+}
+
+func (d directive) source() string {
+	if d.included != nil {
+		return `#include "` + fspath.Absolute(d.included.path) + "\"\n"
+	}
+	return d.text
+}

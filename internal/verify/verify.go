@@ -1,0 +1,91 @@
+// Package verify accepts or rejects a repaired run, by asking the real tools what the repairs did.
+package verify
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+// Step is one repair: the command before it, and what the tool had printed.
+type Step struct {
+	Before   *command.Command
+	Messages string
+}
+
+// Problem is what is wrong with the result of a repair.
+type Problem struct {
+	Step   int    // the repair at fault
+	Why    string // it continues the repair's own reason
+	Fix    string // if the repair's own advice is not the answer
+	IsNote bool   // the result stands
+}
+
+type verifier struct {
+	shop        *work.Shop
+	steps       []Step
+	final       *command.Command
+	finalPasses func() []pass
+}
+
+func newVerifier(shop *work.Shop, steps []Step, final *command.Command) *verifier {
+	v := &verifier{shop: shop, steps: steps, final: final}
+	v.finalPasses = sync.OnceValue(func() []pass { return v.passesOf(final) })
+	return v
+}
+
+// Sources asks the preprocessor what the repairs do to the command's sources. It needs no output, so
+// it can run beside the repaired command. It returns nil if all is well.
+func Sources(shop *work.Shop, steps []Step, final *command.Command) *Problem {
+	makesCode := final.Option(final.Tool().Grammar, "-E", "-M", "-MM", "-fsyntax-only") == nil
+	if len(final.Sources()) == 0 || !makesCode {
+		return nil
+	}
+	v := newVerifier(shop, steps, final)
+	return cmp.Or(v.sharedCode(), v.archBranches())
+}
+
+// Output reads the device code in what a repaired command has made. It returns nil if all is well.
+func Output(steps []Step, e *evidence.Command) *Problem {
+	return (&verifier{steps: steps, final: e.Line}).kernels(e)
+}
+
+// firstStepThatChanges returns the first repair, from a given one on, that changes some of the command's words.
+func (v *verifier) firstStepThatChanges(from int, words func(*command.Command) []string) int {
+	for i := from; i+1 < len(v.steps); i++ {
+		if !slices.Equal(words(v.steps[i].Before), words(v.steps[i+1].Before)) {
+			return i
+		}
+	}
+	return len(v.steps) - 1
+}
+
+func (v *verifier) preprocessAll(passes ...pass) []*unit {
+	units := make([]*unit, len(passes))
+	var running sync.WaitGroup
+	for i, p := range passes {
+		running.Go(func() { units[i] = v.preprocess(p) })
+	}
+	running.Wait()
+	return units
+}
+
+// shell runs a command as nvcc runs its steps. It goes through a file, since it can be too long for an argument.
+func (v *verifier) shell(script string) string {
+	return v.shop.Assistant().Ask("/bin/sh", v.scratchFile(".sh", script))
+}
+
+func (v *verifier) scratchFile(ending, text string) string {
+	file, err := os.CreateTemp(v.shop.ScratchDir(), "verify-*"+ending)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_, _ = file.WriteString(text)
+	return file.Name()
+}
