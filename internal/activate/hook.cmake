@@ -19,8 +19,8 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_PROJECT_CMAKE_TRY_COMPILE
 # CMake identifies nvcc with no launcher. It sets the second variable for the try that must succeed.
 function(_linkshim_watch_identification variable access value)
   if(access MATCHES "^MODIFIED" AND value AND __compiler_id_require_success)
-    message("linkshim: CMake's first test of nvcc has failed, and no hook reaches that test. "
-      "Configure once under linkshim run, which repairs or explains it; later builds keep the repair.")
+    message("linkshim: CMake's first test of nvcc has failed, and no hook reaches that test\n"
+      "    fix: configure once under linkshim run, which repairs or explains it; later builds keep the repair")
   endif()
 endfunction()
 variable_watch(CMAKE_CUDA_COMPILER_ID_RESULT _linkshim_watch_identification)
