@@ -151,7 +151,7 @@ func (b *Build) torchToolkit(torch *Torch) *rewrite.Finding {
 	switch {
 	case !torch.CUDA.IsKnown():
 		const fix = "pip install --force-reinstall torch  # with conda: conda install -c conda-forge pytorch-gpu"
-		return cause("torch-without-cuda", fix, "PyTorch %s was built without CUDA, so it takes no toolkit, whatever CUDA_HOME says", torch.Version)
+		return cause("torch-without-cuda", fix, "PyTorch %s was built without CUDA, so it ignores any toolkit", torch.Version)
 	case !fspath.Exists(nvcc):
 		return b.torchLacksNvcc(torch, nvcc)
 	}
@@ -194,7 +194,8 @@ func (b *Build) useToolkitOf(torch *Torch) string {
 		return installToolkit
 	}
 	prefix, root := fspath.NearestWith(torch.Dir, "conda-meta"), "/usr/local/cuda-"+torch.CUDA.String()
-	return "export CUDA_HOME=" + quote.Words(cmp.Or(prefix, root)) + "; " + toolchain.InstallParts(toolchain.TorchParts(), torch.CUDA, prefix)
+	install := toolchain.InstallParts(toolchain.TorchParts(), torch.CUDA, prefix)
+	return "export CUDA_HOME=" + quote.Words(cmp.Or(prefix, root)) + "; " + install
 }
 
 func (b *Build) torchArchList(torch *Torch) *rewrite.Finding {
@@ -225,7 +226,8 @@ func (b *Build) unknownArch(torch *Torch, name string) *rewrite.Finding {
 	return cause("torch-arch-list", b.setArchList(torch), "TORCH_CUDA_ARCH_LIST holds %q, which this PyTorch does not know", name)
 }
 
-// setArchList names PyTorch's own architectures, as far as nvcc has them. Much of today's code does not compile for those before Turing.
+// setArchList names PyTorch's own architectures, as far as nvcc has them.
+// Much of today's code does not compile for those before Turing.
 func (b *Build) setArchList(torch *Torch) string {
 	known := b.Machine.ArchsOf(b.TorchNvcc())
 	archs := lists.Filter(torch.Archs(), func(a gpu.Arch) bool { return a.Number >= 75 && slices.Contains(known, a) })

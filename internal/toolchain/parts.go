@@ -52,7 +52,8 @@ func InstallParts(parts []Part, release dotted.Version, root string) string {
 		extras := lists.Distinct(lists.Map(parts, func(p Part) string { return p.Extra }))
 		return fmt.Sprintf("pip install 'cuda-toolkit[%s]==%s.*'", strings.Join(extras, ","), release)
 	case prefix != "":
-		return fmt.Sprintf("conda install -c conda-forge %s cuda-version=%s -p %s", strings.Join(packages, " "), release, quote.Words(prefix))
+		const install = "conda install -c conda-forge %s cuda-version=%s -p %s"
+		return fmt.Sprintf(install, strings.Join(packages, " "), release, quote.Words(prefix))
 	}
 	suffix := "-" + strings.ReplaceAll(release.String(), ".", "-")
 	return "apt-get install " + strings.Join(packages, suffix+" ") + suffix + "  # from NVIDIA's repository"

@@ -31,7 +31,8 @@ var IncompleteToolkit = rule.Rule{
 
 func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	nvcc, needed := e.Line.Tool().Path, toolchain.CompilerParts()
-	isForTorch := slices.ContainsFunc(e.Line.Expanded(), func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
+	isTorchFlag := func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") }
+	isForTorch := slices.ContainsFunc(e.Line.Expanded(), isTorchFlag)
 	if isForTorch {
 		needed = toolchain.TorchParts()
 	}
