@@ -95,7 +95,7 @@ func (b *Build) hostLacksHeaders(project string) *rewrite.Finding {
 	if len(missing) == 0 || len(users) == 0 {
 		return nil
 	}
-	fix := toolchain.InstallParts(missing, t.Version, t.Root)
+	fix := toolchain.InstallParts(missing, toolchain.ReleaseIn(b.Machine.Ask(t.Nvcc, "--version")), t.Root)
 	return cause("incomplete-toolkit", fix, "%s needs CUDA's headers, and %s lacks %s", users[0], t, missing[0].Header)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/calls"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -40,6 +41,9 @@ func Main(words []string, defaultTool string) {
 	j.cleanUp()
 	result.Release()
 	j.publish(event)
+	if !result.OK() && !j.isProbe() {
+		calls.RecordFailure(j.settings.Run, result.Status)
+	}
 	result.Exit()
 }
 
@@ -64,6 +68,7 @@ func prepare(c *call) (j *job) {
 	if unmirrored {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
+	calls.Record(os.Getenv(settings.RunVariable), cmd)
 	if !isWatched(cmd) {
 		return nil
 	}

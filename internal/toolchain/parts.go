@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
@@ -39,6 +40,11 @@ func TorchParts() []Part {
 		Part{"cusolverDn.h", "libcusolver-dev", "cusolver"})
 }
 
+// IsForTorch reports whether a compiler's words are those of PyTorch's extension builder.
+func IsForTorch(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
+}
+
 // Lacks returns those of the parts that the toolkit does not have.
 func (t *Toolkit) Lacks(parts []Part) []Part {
 	return lists.Filter(parts, func(p Part) bool { return t.FolderWith(p.Header) == "" })
@@ -51,6 +57,8 @@ func InstallParts(parts []Part, release dotted.Version, root string) string {
 	case filepath.Base(filepath.Dir(root)) == "nvidia":
 		extras := lists.Distinct(lists.Map(parts, func(p Part) string { return p.Extra }))
 		return fmt.Sprintf("pip install 'cuda-toolkit[%s]==%s.*'", strings.Join(extras, ","), release)
+	case prefix != "" && release.Major() < 12: // it was one package then
+		return fmt.Sprintf("conda install -c conda-forge cudatoolkit-dev=%s -p %s", release, quote.Words(prefix))
 	case prefix != "":
 		const install = "conda install -c conda-forge %s cuda-version=%s -p %s"
 		return fmt.Sprintf(install, strings.Join(packages, " "), release, quote.Words(prefix))

@@ -36,6 +36,10 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	toolkits, isOwn := toolkitsFor(e, target)
 	library := toolchain.LibraryOfHeader(header)
 	if len(toolkits) == 0 || toolkits[0].FolderWith(header) == "" {
+		isPart := slices.ContainsFunc(toolchain.TorchParts(), func(p toolchain.Part) bool { return p.Header == header })
+		if isPart && toolchain.IsForTorch(e.Line.Expanded()) { // incomplete-toolkit names all that is missing at once
+			return nil
+		}
 		return notInstalled(header, library, target, toolkits)
 	}
 	toolkit := toolkits[0]

@@ -31,8 +31,7 @@ var IncompleteToolkit = rule.Rule{
 
 func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	nvcc, needed := e.Line.Tool().Path, toolchain.CompilerParts()
-	isTorchFlag := func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") }
-	isForTorch := slices.ContainsFunc(e.Line.Expanded(), isTorchFlag)
+	isForTorch := toolchain.IsForTorch(e.Line.Expanded())
 	if isForTorch {
 		needed = toolchain.TorchParts()
 	}
