@@ -64,7 +64,7 @@ func showLastRun(record report.Record, project string, asJSON bool) error {
 	var keys []string
 	alike := map[string][]target{}
 	for _, t := range targets {
-		key := fmt.Sprint(t.Step, t.Outcome, t.event.Signature(), t.Fixes, t.Places)
+		key := fmt.Sprint(t.Outcome, t.event.Signature(), t.Fixes, t.Places)
 		keys, alike[key] = append(keys, key), append(alike[key], t)
 	}
 	for _, key := range lists.Distinct(keys) {

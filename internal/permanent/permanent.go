@@ -102,7 +102,7 @@ func (b build) edit(removed, added []string) string {
 	switch isAppended := slices.Equal(added, b.After[max(0, len(b.After)-len(added)):]); {
 	case len(added) == 0:
 	case b.system == report.Make && len(removed) > 0 && !isAppended:
-		parts = append(parts, "write in place of the last of those: "+makeWords(added))
+		parts = append(parts, "write where the last of those words stood: "+makeWords(added))
 	case b.Step == command.Link.String() && !b.Probe: // a probe that links has still taken the flags of a compile
 		parts = append(parts, b.addToLink(added))
 	default:

@@ -28,12 +28,14 @@ func (b build) setting(f rewrite.Finding) string {
 	case b.isPyTorch() && strings.HasPrefix(removed, "-gencode=arch="):
 		return "leave no -gencode or -arch in nvcc's flags, since one makes PyTorch drop its own, and set TORCH_CUDA_ARCH_LIST=" +
 			torchArchs(b.After)
-	case len(added) == 2 && added[0] == "-ccbin":
-		return b.hostCompiler(added[1])
+	case b.isPyTorch() && len(added) == 2 && added[0] == "-ccbin":
+		return "leave no -ccbin in nvcc's flags, since PyTorch writes that from CC, and set CC=" + quote.Words(added[1])
 	case len(added) == 1 && strings.HasPrefix(added[0], "-std=") && strings.Contains(added[0], "++"):
 		return b.standard(added[0])
 	case isCMake && changesTool(f):
-		return "in a fresh build folder, set CMAKE_CUDA_COMPILER, or CUDA_NVCC_EXECUTABLE for FindCUDA, to " + quote.Words(added...)
+		return b.cmakeProgram("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE", added[0])
+	case isCMake && len(added) == 2 && added[0] == "-ccbin":
+		return b.cmakeProgram("CMAKE_CUDA_HOST_COMPILER", "CUDA_HOST_COMPILER", added[1])
 	case f.Rule == device.DeviceLink.Name || f.Rule == device.SharedDeviceLink.Name:
 		return b.deviceLink(strings.Join(f.Steps, " "))
 	case b.isFindCUDA() && f.Rule == sources.NotPIC.Name:
@@ -44,16 +46,11 @@ func (b build) setting(f rewrite.Finding) string {
 	return ""
 }
 
-func (b build) hostCompiler(name string) string {
-	switch {
-	case b.isFindCUDA():
-		return "add after find_package(CUDA): set(CUDA_HOST_COMPILER " + cmakeString(name) + ")"
-	case b.system == report.CMake:
-		return "add before project(), for a fresh build folder: set(CMAKE_CUDA_HOST_COMPILER " + cmakeString(name) + ")"
-	case b.isPyTorch():
-		return "leave no -ccbin in nvcc's flags, since PyTorch writes that from CC, and set CC=" + quote.Words(name)
+func (b build) cmakeProgram(variable, inFindCUDA, path string) string {
+	if b.isFindCUDA() {
+		return "add after find_package(CUDA): set(" + inFindCUDA + " " + cmakeString(path) + ")"
 	}
-	return ""
+	return "add before project(), for a fresh build folder: set(" + variable + " " + cmakeString(path) + ")"
 }
 
 func (b build) standard(option string) string {

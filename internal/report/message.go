@@ -65,7 +65,7 @@ func (e *Event) Details(colour bool) string {
 		w.findings(e.Problems)
 	}
 	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
-		w.line("  this was tried, and undone because it was not enough:")
+		w.line("  this was tried, and undone:")
 	}
 	w.edits(e)
 	if e.Outcome != Unrepaired {

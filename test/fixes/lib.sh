@@ -105,7 +105,7 @@ follow_log() {
   linkshim run -- bash -ec build
   linkshim log --last | tee last.log
   while read -r fix; do follow "$fix"; done < <(sed -n 's/^  for good, in [A-Za-z]*: //p' last.log |
-    sed -E '/in place of the last/! s/, and add /\nadd /; s/\(TARGET /(app /' | awk '!seen[$0]++')
+    sed -E '/where the last/! s/, and add /\nadd /; s/\(TARGET /(app /' | awk '!seen[$0]++')
   rm -rf out
   linkshim run --check -- bash -ec build
   has_followed=1
@@ -116,11 +116,11 @@ follow() {
   calls=$(grep -Eo '\b[a-z_]+\([^)]+\)' <<<"$1" | grep -v ^find_package) || :
   case $1 in
     'so that it loads'*) ;;
-    *' in place of the last of those: '*)
+    *' where the last of those words stood: '*)
       words=${1%% from *}
       edit "${words##* }" "@ADDED@"
       remove_words "${words% *} from "
-      edit @ADDED@ "${1#*of those: }" ;;
+      edit @ADDED@ "${1#*words stood: }" ;;
     'remove '*) remove_words "$1" ;;
     'name these architectures'*) sed -i "/CMAKE_CUDA_ARCHITECTURES/c $calls" CMakeLists.txt ;;
     *' in place of any other -std'*)
