@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 // Run is what has happened to a command so far.
@@ -29,24 +30,26 @@ type Command struct {
 	// Facts is what earlier repairs have taken out of sight.
 	Facts Fact
 
-	Messages  *Messages
-	Output    *Output
-	Toolkits  *Toolkits
-	Libraries *Libraries
-	Device    *Device
+	Messages *Messages
+	Output   *Output
 
 	run        Run
 	model      lazy[*link.Link]
 	resolution lazy[*link.Resolution]
 	undefined  lazy[[]link.Reference]
 	holdsCUDA  lazy[bool]
+	builtWith  lazy[BuiltWith]
+	separate   lazy[[]toolchain.Library]
+
+	nvccToolkit            lazy[*toolchain.Toolkit]
+	ownToolkits, installed lazy[[]*toolchain.Toolkit]
 }
 
 // NewCommand returns the evidence about a command line at some point of its life.
 func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 	e := &Command{Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, run: run}
 	e.Messages = &Messages{Text: run.Messages}
-	e.Output, e.Toolkits, e.Libraries, e.Device = &Output{e: e}, &Toolkits{e: e}, &Libraries{e: e}, &Device{e: e}
+	e.Output = &Output{e: e}
 	return e
 }
 
@@ -77,7 +80,7 @@ func (e *Command) Link() *link.Link {
 		if question := link.DefaultsQuestion(e.Line); question != nil && e.Step == command.Link {
 			defaults = link.ParseDefaults(e.Ask(question...))
 		}
-		if toolkit := e.Toolkits.OfNvcc(); toolkit != nil {
+		if toolkit := e.NvccToolkit(); toolkit != nil {
 			defaults.ToolkitDirs = []string{toolkit.Dir, toolkit.Dir + "/stubs"}
 		}
 		return link.New(e.Line, e.Files, defaults)

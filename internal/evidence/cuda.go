@@ -47,7 +47,7 @@ func (e *Command) HoldsCUDA() bool {
 			}
 		}
 		return slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
-			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.Libraries.SomeCUDALibraryExports(ref.Name) })
+			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.SomeCUDALibraryExports(ref.Name) })
 	})
 }
 

@@ -13,33 +13,30 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Device is the evidence about a link's device code and device links.
-type Device struct{ e *Command }
-
-// IsLinkedByCommand reports whether the command does a device link of its own.
-func (d *Device) IsLinkedByCommand() bool {
-	return d.e.IsNvcc() && d.e.Line.Option(command.Nvcc, "-nodlink") == nil
+// DoesDeviceLink reports whether the command does a device link of its own.
+func (e *Command) DoesDeviceLink() bool {
+	return e.IsNvcc() && e.Line.Option(command.Nvcc, "-nodlink") == nil
 }
 
-// Objects returns the objects, members and libraries with device code, NVIDIA's own aside.
-func (d *Device) Objects(inputs []*link.Input) (objects []*objfile.Object) {
+// DeviceObjects returns the objects, members and libraries with device code, NVIDIA's own aside.
+func (e *Command) DeviceObjects(inputs []*link.Input) (objects []*objfile.Object) {
 	for _, in := range inputs {
 		if !in.IsCUDA() {
-			objects = append(objects, d.e.ObjectsIn(in.Path)...)
+			objects = append(objects, e.ObjectsIn(in.Path)...)
 		}
 	}
 	return lists.Distinct(lists.Filter(objects, func(o *objfile.Object) bool { return o.DeviceBytes > 0 }))
 }
 
-// Relocatable returns those of the inputs that a device link has to read. An archive that holds
+// RelocatableInputs returns those of the inputs that a device link has to read. An archive that holds
 // its own device link is complete, and one of NVIDIA's counts only if it is in use.
-func (d *Device) Relocatable(inputs []*link.Input) (found []*link.Input) {
+func (e *Command) RelocatableInputs(inputs []*link.Input) (found []*link.Input) {
 	seen := map[string]bool{}
 	for _, in := range inputs {
-		if in.Arg == nil || in.Name() == toolchain.DeviceRuntime || (in.IsCUDA() && !d.isInUse(in)) {
+		if in.Arg == nil || in.Name() == toolchain.DeviceRuntime || (in.IsCUDA() && !e.isInUse(in)) {
 			continue
 		}
-		objects := d.e.ObjectsIn(in.Path)
+		objects := e.ObjectsIn(in.Path)
 		if !slices.ContainsFunc(objects, (*objfile.Object).AwaitsDeviceLink) || slices.ContainsFunc(objects, (*objfile.Object).IsDeviceLink) {
 			continue
 		}
@@ -50,45 +47,45 @@ func (d *Device) Relocatable(inputs []*link.Input) (found []*link.Input) {
 	return found
 }
 
-func (d *Device) isInUse(in *link.Input) bool {
-	return slices.ContainsFunc(d.e.Resolved().Undefined, func(ref link.Reference) bool {
+func (e *Command) isInUse(in *link.Input) bool {
+	return slices.ContainsFunc(e.Resolved().Undefined, func(ref link.Reference) bool {
 		return ref.From.Input == in && IsFromDeviceLink(ref.Name)
 	})
 }
 
-// Modules returns the ids of the modules in an input.
-func (d *Device) Modules(in *link.Input) (ids []string) {
-	for _, o := range d.e.ObjectsIn(in.Path) {
+// ModulesIn returns the ids of the modules in an input.
+func (e *Command) ModulesIn(in *link.Input) (ids []string) {
+	for _, o := range e.ObjectsIn(in.Path) {
 		ids = append(ids, o.Modules()...)
 	}
 	return ids
 }
 
-// LinksOf returns the device links on the line that cover any of the modules.
-func (d *Device) LinksOf(modules []string) (links []*link.Unit) {
+// DeviceLinksOf returns the device links on the line that cover any of the modules.
+func (e *Command) DeviceLinksOf(modules []string) (links []*link.Unit) {
 	for _, id := range modules {
-		if definer := d.e.Resolved().Definer(objfile.RegisterPrefix + id); definer != nil {
+		if definer := e.Resolved().Definer(objfile.RegisterPrefix + id); definer != nil {
 			links = append(links, definer)
 		}
 	}
 	return links
 }
 
-// LooseLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
-func (d *Device) LooseLinks() []*link.Unit {
-	return lists.Filter(d.e.UserObjects(), func(u *link.Unit) bool {
+// LooseDeviceLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
+func (e *Command) LooseDeviceLinks() []*link.Unit {
+	return lists.Filter(e.UserObjects(), func(u *link.Unit) bool {
 		return u.IsDeviceLink() && !u.InArchive() && u.Input.Script == "" && len(u.Modules()) == 0
 	})
 }
 
 // Unlinked returns a need for a device link that nothing on the line meets. If a library on the
 // line has the device link, it only stands too early. A shared library need not supply another's.
-func (d *Device) Unlinked(references []link.Reference) (link.Reference, bool) {
+func (e *Command) Unlinked(references []link.Reference) (link.Reference, bool) {
 	return lists.Find(references, func(ref link.Reference) bool {
-		if !IsFromDeviceLink(ref.Name) || IsDeviceRuntime(ref.Name) || (ref.FromShared() && d.e.IsShared()) {
+		if !IsFromDeviceLink(ref.Name) || IsDeviceRuntime(ref.Name) || (ref.FromShared() && e.IsShared()) {
 			return false
 		}
-		return !slices.ContainsFunc(d.e.Link().Named(), func(in *link.Input) bool { return d.e.Exports(in.Path, ref.Name) })
+		return !slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) })
 	})
 }
 
@@ -98,13 +95,13 @@ func SeenByNvlink(in *link.Input) bool {
 }
 
 // NvlinkInputs returns the files that nvlink reads. For -l it takes only archives.
-func (d *Device) NvlinkInputs() (inputs []*link.Input) {
-	model := d.e.Link()
+func (e *Command) NvlinkInputs() (inputs []*link.Input) {
+	model := e.Link()
 	for _, named := range lists.Filter(model.Named(), SeenByNvlink) {
 		in := *named
 		if in.SearchName != "" {
 			in.Path = model.FindIn(model.UserDirs, "lib"+in.SearchName+".a")
-			in.Header = d.e.Files.Header(in.Path)
+			in.Header = e.Files.Header(in.Path)
 		}
 		inputs = append(inputs, &in)
 	}

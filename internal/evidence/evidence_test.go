@@ -131,10 +131,10 @@ func TestDeviceLinksTakeOnlyTheirOwnInputs(t *testing.T) {
 		"gcc -Wl,--whole-archive libcudadevrt.a":     "",
 	} {
 		e := evidenceOf(line)
-		bench.Want(line, strings.Join(lists.Map(e.Device.Relocatable(e.Link().Inputs), func(in *link.Input) string { return in.Path }), " "), want)
+		bench.Want(line, strings.Join(lists.Map(e.RelocatableInputs(e.Link().Inputs), func(in *link.Input) string { return in.Path }), " "), want)
 	}
 	for line, want := range map[string]int{"gcc module.o link.o": 1, "gcc module.o libwhole.a": 0, "gcc link.ld": 0, "gcc both.o": 0, "gcc plain.o": 0} {
-		if got := evidenceOf(line).Device.LooseLinks(); len(got) != want {
+		if got := evidenceOf(line).LooseDeviceLinks(); len(got) != want {
 			t.Errorf("%s: got %d device links that can be replaced", line, len(got))
 		}
 	}
@@ -143,10 +143,10 @@ func TestDeviceLinksTakeOnlyTheirOwnInputs(t *testing.T) {
 		"gcc -Wl,--no-as-needed libunlinked.so": true, "gcc -shared -Wl,--no-as-needed libunlinked.so": false,
 	} {
 		e := evidenceOf(line)
-		if _, got := e.Device.Unlinked(e.Undefined()); got != want {
+		if _, got := e.Unlinked(e.Undefined()); got != want {
 			t.Errorf("%s: the need for a device link is %v", line, got)
 		}
 	}
 	const line = "nvcc plain.o -L. -lown -l:libwhole.a -Xlinker module.o"
-	bench.Want(line, strings.Join(lists.Map(evidenceOf(line).Device.NvlinkInputs(), func(in *link.Input) string { return in.Path }), " "), `^plain.o \S*libown.a$`)
+	bench.Want(line, strings.Join(lists.Map(evidenceOf(line).NvlinkInputs(), func(in *link.Input) string { return in.Path }), " "), `^plain.o \S*libown.a$`)
 }

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,27 +73,23 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
 }
 
-// ToolkitThatStillHas returns the end of a sentence of advice, which names a toolkit from before a removal.
-func (m *Machine) ToolkitThatStillHas(r toolchain.Removal) string {
-	if r.Kind == toolchain.Header && r.Since().Major() < 13 { // the samples were no part of every toolkit
-		return ""
-	}
-	suffix := ""
-	if r.Kind == toolchain.Unsynced {
-		suffix = ", with -gencode arch=compute_60,code=compute_60"
-	}
-	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" && t.Version.Before(r.Since()) })
-	if len(older) == 0 {
-		return fmt.Sprintf("; or install a CUDA from before %s%s", r.Release, suffix)
-	}
-	newest := slices.MaxFunc(older, func(a, b *toolchain.Toolkit) int { return slices.Compare(a.Version, b.Version) })
-	return fmt.Sprintf("; or build with %s%s", newest, suffix)
-}
-
 // ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.
 func (m *Machine) ToolkitThatBuildsFor(arch gpu.Arch) *toolchain.Toolkit {
 	toolkit, _ := lists.Find(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
 	})
 	return toolkit
+}
+
+// InstalledDriver returns the real GPU driver that the loader can find, or "".
+func (m *Machine) InstalledDriver() string {
+	dirs := slices.Concat(filepath.SplitList(m.Getenv("LD_LIBRARY_PATH")), toolchain.LoaderDirs("", toolchain.HostTarget()))
+	paths := lists.Map(dirs, func(dir string) string { return fspath.InDir(dir, toolchain.DriverSoname) })
+	path, _ := lists.Find(paths, m.IsRealDriver)
+	return path
+}
+
+// IsRealDriver reports whether a file is a GPU driver, and not NVIDIA's stub of one.
+func (m *Machine) IsRealDriver(path string) bool {
+	return m.Exports(path, "cuInit") && !toolchain.IsStub(m.Files, path)
 }

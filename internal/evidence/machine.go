@@ -74,6 +74,9 @@ func (m *Machine) Ask(argv ...string) string {
 	return m.answers[key]
 }
 
+// Record returns how an object was compiled, or nil.
+func (m *Machine) Record(object objfile.Location) *compiles.Record { return m.host.Record(object) }
+
 // AnythingWasGiven is false if neither WasGivenHeaders nor WasGivenRuntime can hold. It is cheap.
 func (m *Machine) AnythingWasGiven() bool { return m.anyGiven.get(compiles.AnyGiven) }
 
@@ -154,9 +157,6 @@ func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferS
 	}
 	return nil
 }
-
-// Obstacle is why the evidence allows no repair, and what the user can do about that.
-type Obstacle struct{ Subject, Why, Fix string }
 
 type lazy[T any] struct {
 	value T

@@ -131,3 +131,6 @@ func MayProvide(dependencies []Dependency, symbol string) bool {
 		return true
 	})
 }
+
+// IsRuntime reports whether the library is the shared CUDA runtime.
+func (d Dependency) IsRuntime() bool { return d.Name() == toolchain.Runtime }

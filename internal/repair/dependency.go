@@ -1,13 +1,17 @@
 package repair
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
@@ -33,4 +37,29 @@ func holdsOtherLibc(e *evidence.Command, dir string) bool {
 	there := filepath.Join(dir, "libc.so.6")
 	libc := e.Resolved().WithSoname("libc.so.6")
 	return libc != nil && fspath.Exists(there) && !fspath.SameFile(there, libc.Path)
+}
+
+// FileWithSoname returns a file with that soname from a toolkit or the system, or "". A soname holds
+// its own version, so any toolkit will do.
+func FileWithSoname(e *evidence.Command, soname string) string {
+	if strings.Contains(soname, "/") {
+		return ""
+	}
+	model := e.Link()
+	if path := model.FindIn(toolchain.LoaderDirs("", model.Target), soname); path != "" && !fspath.OthersCanWrite(path, fspath.SelfAndRoot) {
+		return path
+	}
+	var candidates []string
+	name := toolchain.LibraryAt(soname).Name
+	if toolchain.IsDriver(name) { // a stub has the soname, and no file of that name
+		candidates = append(candidates, model.FindIn(slices.Concat(model.Dirs, model.RPathLink()), "lib"+name+".so"))
+	}
+	candidates = append(candidates, TrustedFiles(e, func(t *toolchain.Toolkit) *toolchain.Library {
+		return cmp.Or(t.File(soname), t.Library(name))
+	})...)
+	path, _ := lists.Find(candidates, func(path string) bool {
+		o := e.Files.Object(path)
+		return o != nil && o.Soname == soname && model.Fits(path)
+	})
+	return path
 }

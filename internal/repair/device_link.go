@@ -26,7 +26,7 @@ func MissingDeviceLink(e *evidence.Command, ref link.Reference) rule.Finding {
 			name+" holds relocatable device code with no device link, and nvlink cannot read a shared library",
 			"link that library with nvcc -shared, or include its objects in the program's nvcc -dlink")
 	}
-	return DeviceLink(e, name, name+" holds relocatable device code, and no device link covers it", e.Device.LooseLinks())
+	return DeviceLink(e, name, name+" holds relocatable device code, and no device link covers it", e.LooseDeviceLinks())
 }
 
 // DeviceLink returns the repair that makes one device link of all the relocatable code, in place
@@ -34,8 +34,8 @@ func MissingDeviceLink(e *evidence.Command, ref link.Reference) rule.Finding {
 func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule.Finding {
 	f := rule.Advice(subject, why, "run one nvcc -dlink -Xcompiler -fPIC over all objects with relocatable device code, and link its output")
 	// A module that a remaining device link covers must not be covered twice.
-	inputs := lists.Filter(e.Device.Relocatable(e.Link().Inputs), func(in *link.Input) bool {
-		return lists.All(e.Device.LinksOf(e.Device.Modules(in)), func(u *link.Unit) bool { return slices.Contains(old, u) })
+	inputs := lists.Filter(e.RelocatableInputs(e.Link().Inputs), func(in *link.Input) bool {
+		return lists.All(e.DeviceLinksOf(e.ModulesIn(in)), func(u *link.Unit) bool { return slices.Contains(old, u) })
 	})
 	if len(inputs) == 0 || !coversAllOf(e, inputs, old) {
 		return f
@@ -58,7 +58,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	}
 	nvcc, obstacle := nvccFor(e, objects)
 	if obstacle != nil {
-		return rule.Blocked(obstacle)
+		return *obstacle
 	}
 	output := e.ScratchPath("device-link.o")
 	paths, copies := ForNvlink(e, inputs)
@@ -84,7 +84,7 @@ func shareGPU(e *evidence.Command, archs []gpu.Arch) bool {
 func coversAllOf(e *evidence.Command, inputs []*link.Input, old []*link.Unit) bool {
 	covered := map[string]bool{}
 	for _, in := range inputs {
-		for _, id := range e.Device.Modules(in) {
+		for _, id := range e.ModulesIn(in) {
 			covered[id] = true
 		}
 	}
@@ -110,7 +110,7 @@ func deviceLinkOptions(e *evidence.Command, archs []gpu.Arch, lto bool) []string
 }
 
 // nvccFor returns the nvcc that made the objects, or else a later one of the same major.
-func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *evidence.Obstacle) {
+func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *rule.Finding) {
 	if e.IsNvcc() {
 		return e.Line.Tool().Path, nil
 	}
@@ -118,13 +118,13 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *evidence.
 	for _, o := range objects {
 		made, _ = made.And(e.ReleaseOf(o))
 	}
-	toolkits, obstacle := e.Toolkits.Fitting()
+	toolkits, obstacle := FittingToolkits(e)
 	usable := lists.Filter(toolkits, func(t *toolchain.Toolkit) bool {
 		isNewEnough := t.Source.Kind == toolchain.Forced || !t.Version.Before(made.Oldest)
-		return isNewEnough && e.Toolkits.MayRun(t)
+		return isNewEnough && MayRun(e, t)
 	})
 	if len(usable) == 0 {
-		return "", cmp.Or(obstacle, &evidence.Obstacle{
+		return "", cmp.Or(obstacle, &rule.Finding{
 			Subject: objects[0].Name,
 			Why:     fmt.Sprintf("%s needs a device link, and there is no nvcc of the CUDA release that compiled it", objects[0].Name),
 			Fix:     "put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit",

@@ -107,7 +107,7 @@ func hidesNothing(model *link.Link, dir string) bool {
 // WarnOfChoice tells the user what they must know of a library that a repair has chosen.
 func WarnOfChoice(e *evidence.Command, f *rule.Finding, path string) {
 	WarnOfLoader(e, f, path)
-	if toolkit := e.Toolkits.GuessedFor(path); toolkit != nil {
+	if toolkit := guessedToolkit(e, path); toolkit != nil {
 		guess := fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source)
 		f.Caveat = strings.TrimPrefix(f.Caveat+"; "+guess, "; ")
 	}

@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"path/filepath"
+
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
@@ -16,7 +18,7 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 	copies := map[string]string{}
 	for _, u := range units {
 		output, path := e.ScratchPath("object.o"), u.Input.Path
-		isDeviceLinked := len(e.Device.LinksOf(u.Modules())) > 0
+		isDeviceLinked := len(e.DeviceLinksOf(u.Modules())) > 0
 		items = append(items, work.Recompile{Object: u.Location, Name: u.Name, Option: option, Output: output, SameModuleID: isDeviceLinked})
 		if !u.InArchive() {
 			copies[path] = output
@@ -37,4 +39,33 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 		}
 	}
 	return edits, items
+}
+
+// CanRecompile reports whether the unit's compile was recorded, and its place on the line can be edited.
+func CanRecompile(e *evidence.Command, u *link.Unit) bool {
+	record := e.Record(u.Location)
+	return u.Input.Script == "" && record != nil && record.Nvcc != ""
+}
+
+// PositionDependent returns the objects whose code cannot go into this output: those that can be
+// compiled again, and those that cannot and that the linker has named.
+func PositionDependent(e *evidence.Command) (recorded, prebuilt []*link.Unit) {
+	if !e.Messages.Has("-fPIC", "-fPIE") {
+		return nil, nil
+	}
+	allowed := objfile.InPrograms
+	if e.IsShared() {
+		allowed = objfile.Anywhere
+	}
+	for _, u := range e.UserObjects() {
+		switch {
+		case u.Placement() <= allowed:
+		case CanRecompile(e, u):
+			recorded = append(recorded, u)
+		// A version script can make a suspect relocation harmless, so the linker has the last word.
+		case e.Messages.Has(filepath.Base(u.Name)):
+			prebuilt = append(prebuilt, u)
+		}
+	}
+	return recorded, prebuilt
 }

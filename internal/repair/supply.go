@@ -3,6 +3,7 @@ package repair
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -15,9 +16,9 @@ import (
 // Supply returns the repair that adds the CUDA library with a symbol, or the reason why that cannot
 // be done. The finding's subject is the library's name. It is nil if no library has the symbol.
 func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
-	library, obstacle := e.Libraries.Provider(ref, wantsArchives)
+	library, obstacle := provider(e, ref, wantsArchives)
 	if obstacle != nil {
-		return new(rule.Blocked(obstacle))
+		return obstacle
 	}
 	if library == nil {
 		return nil
@@ -54,4 +55,27 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 	f.Edits = append(f.Edits, AddLibrary(e, shared, BySharedLibrary))
 	WarnOfLoader(e, &f, shared)
 	return &f
+}
+
+// ToSupply returns what the linker insists on, and what a repaired output must not lack although
+// the linker would let it.
+func ToSupply(e *evidence.Command) []link.Reference {
+	if !e.WasRepaired() {
+		return e.Required()
+	}
+	isModule := e.Output.IsPythonModule()
+	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
+		if ref.FromShared() && e.IsShared() {
+			return false
+		}
+		// A C program or Python may load the library, and those have no C++ runtime to lend.
+		needsCXXRuntime := strings.HasPrefix(ref.Name, "__gxx_") || strings.HasPrefix(ref.Name, "__cxa_guard")
+		isNeededToLoad := isModule || needsCXXRuntime || (!e.IsShared() && evidence.IsRegistration(ref.Name))
+		return isNeededToLoad || WasDropped(ref.Name, e.Facts)
+	})...)
+}
+
+// WasDropped reports whether a name that a repair took off the line would have defined the symbol.
+func WasDropped(symbol string, facts evidence.Fact) bool {
+	return facts&evidence.DroppedPlaceholder != 0 || (facts&evidence.DroppedLibrary != 0 && toolchain.RetirementWith(symbol) != nil)
 }

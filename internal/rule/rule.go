@@ -67,9 +67,6 @@ func Note(subject, why, fix string) Finding {
 	return Finding{Subject: subject, Why: why, Fix: fix, Suspect: true}
 }
 
-// Blocked returns the advice for what stands in the way of a repair.
-func Blocked(by *evidence.Obstacle) Finding { return Advice(by.Subject, by.Why, by.Fix) }
-
 // For returns the finding as the cause of what a file lacks.
 func (f Finding) For(names ...string) Finding {
 	f.Explains = names

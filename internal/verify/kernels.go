@@ -15,7 +15,7 @@ import (
 // its inputs. nvlink passes over an object that has none for the link's architectures.
 func (v *verifier) kernels(e *evidence.Command) *Problem {
 	changesArchs := !slices.Equal(archWords(v.steps[0].Before), archWords(v.final))
-	if e.Step == command.Compile || !(e.Knows(evidence.DeviceLinked) || (changesArchs && e.Device.IsLinkedByCommand())) {
+	if e.Step == command.Compile || !(e.Knows(evidence.DeviceLinked) || (changesArchs && e.DoesDeviceLink())) {
 		return nil
 	}
 	linked := objfile.LinkedCodes(e.Output.Location())
@@ -48,7 +48,7 @@ func (v *verifier) kernels(e *evidence.Command) *Problem {
 // deviceInputs returns the user's objects that end up in the output. A device link takes all members of an archive.
 func deviceInputs(e *evidence.Command) (objects []*objfile.Object) {
 	if e.Step == command.DeviceLink {
-		return e.Device.Objects(e.Device.NvlinkInputs())
+		return e.DeviceObjects(e.NvlinkInputs())
 	}
 	for _, u := range e.UserObjects() {
 		if u.DeviceBytes > 0 && !u.IsDeviceLink() {

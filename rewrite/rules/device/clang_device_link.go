@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
@@ -42,8 +43,8 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 		rule.AndOthers(name, len(units))+" holds clang's relocatable device code, which only clang's --offload-link puts into a program",
 		"link with the clang that compiled it, and --offload-link")
 	clang := clangOf(e, units[0])
-	toolkits, _ := e.Toolkits.Fitting()
-	toolkit, hasToolkit := lists.Find(toolkits, func(t *toolchain.Toolkit) bool { return e.Toolkits.MayRun(t) })
+	toolkits, _ := repair.FittingToolkits(e)
+	toolkit, hasToolkit := lists.Find(toolkits, func(t *toolchain.Toolkit) bool { return repair.MayRun(e, t) })
 	isLoose := func(u *link.Unit) bool { return !u.InArchive() && u.Input.Script == "" }
 	if clang == "" || !hasToolkit || !lists.All(units, isLoose) || len(e.Line.Sources()) > 0 {
 		return rule.One(f)

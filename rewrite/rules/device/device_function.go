@@ -49,7 +49,7 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 	for _, symbol := range namedAfter("Undefined reference to") {
 		// nvcc leaves a host symbol for each device function and variable, which shows where that is.
 		defines := func(o *objfile.Object) bool { return o.AllDefinitions()[symbol] }
-		definer, found := lists.Find(e.Device.Objects(e.Link().Named()), defines)
+		definer, found := lists.Find(e.DeviceObjects(e.Link().Named()), defines)
 		if !found {
 			definer, found = lists.Find(sharedLibrariesOfBuild(e), defines)
 		}

@@ -20,14 +20,14 @@ var DeviceLink = rule.Rule{
 }
 
 func checkDeviceLink(e *evidence.Command) []rule.Finding {
-	if e.Device.IsLinkedByCommand() || (e.Stage == evidence.AfterSuccess && !e.IsShared()) {
+	if e.DoesDeviceLink() || (e.Stage == evidence.AfterSuccess && !e.IsShared()) {
 		return nil
 	}
 	references := e.Required()
 	if e.Output.IsPythonModule() { // no program will come to supply it
 		references = e.Undefined()
 	}
-	if ref, found := e.Device.Unlinked(references); found {
+	if ref, found := e.Unlinked(references); found {
 		return rule.One(repair.MissingDeviceLink(e, ref))
 	}
 	return nil

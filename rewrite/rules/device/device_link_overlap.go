@@ -51,7 +51,7 @@ func mayOverlap(e *evidence.Command) bool {
 }
 
 func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding {
-	loose, subject := e.Device.LooseLinks(), earlier.Name+" "+later.Name
+	loose, subject := e.LooseDeviceLinks(), earlier.Name+" "+later.Name
 	for _, pair := range [][2]*link.Unit{{earlier, later}, {later, earlier}} {
 		if whole, part := pair[0], pair[1]; includes(whole, part) && slices.Contains(loose, part) {
 			return rule.Repair(subject, fmt.Sprintf("%s device-links all that %s does", whole.Name, part.Name), command.Remove(part.Input.Arg))

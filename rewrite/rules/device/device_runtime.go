@@ -92,7 +92,7 @@ func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
 			return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, and libcudadevrt stands before it", repair.AddLibrary(e, in.Path, repair.ByObject))
 		}
 	}
-	installed := e.Toolkits.TrustedFiles(func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(toolchain.DeviceRuntime) })
+	installed := repair.TrustedFiles(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(toolchain.DeviceRuntime) })
 	if path, found := lists.Find(installed, hasSymbol); found {
 		return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, which is in libcudadevrt.a", repair.AddLibrary(e, path, repair.ByObject))
 	}

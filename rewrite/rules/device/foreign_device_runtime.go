@@ -29,7 +29,7 @@ func checkForeignDeviceRuntime(e *evidence.Command) []rule.Finding {
 	if !e.Messages.NvlinkFailed() || !e.Messages.Has("libcudadevrt") {
 		return nil
 	}
-	toolkit := e.Toolkits.OfNvcc()
+	toolkit := e.NvccToolkit()
 	if toolkit == nil || toolkit.Library(toolchain.DeviceRuntime) == nil {
 		return nil
 	}

@@ -27,13 +27,13 @@ var HiddenArchive = rule.Rule{
 func checkHiddenArchive(e *evidence.Command) []rule.Finding {
 	linkFails := e.Messages.Has(objfile.RegisterPrefix, "Undefined reference to")
 	importFails := e.Stage == evidence.AfterSuccess && e.IsShared() && len(e.Output.UnmetNeeds()) > 0 && e.Output.IsPythonModule()
-	if !e.Device.IsLinkedByCommand() || (!linkFails && !importFails) {
+	if !e.DoesDeviceLink() || (!linkFails && !importFails) {
 		return nil
 	}
-	seen := e.Device.NvlinkInputs()
-	hidden := lists.Without(e.Device.Relocatable(lists.Without(e.Link().Inputs, evidence.SeenByNvlink)), func(in *link.Input) bool {
+	seen := e.NvlinkInputs()
+	hidden := lists.Without(e.RelocatableInputs(lists.Without(e.Link().Inputs, evidence.SeenByNvlink)), func(in *link.Input) bool {
 		isSeenByOtherName := slices.ContainsFunc(seen, func(other *link.Input) bool { return fspath.SameFile(other.Path, in.Path) })
-		return isSeenByOtherName || len(e.Device.LinksOf(e.Device.Modules(in))) > 0
+		return isSeenByOtherName || len(e.DeviceLinksOf(e.ModulesIn(in))) > 0
 	})
 	if len(hidden) == 0 {
 		return nil

@@ -19,11 +19,11 @@ var NewerObjects = rule.Rule{
 }
 
 func checkNewerObjects(e *evidence.Command) []rule.Finding {
-	if !e.Messages.NvlinkFailed() || e.Messages.NvlinkNamesSymbols() || e.Toolkits.OfNvcc() == nil {
+	if !e.Messages.NvlinkFailed() || e.Messages.NvlinkNamesSymbols() || e.NvccToolkit() == nil {
 		return nil
 	}
-	own := e.Toolkits.OfNvcc().Version
-	for _, o := range e.Device.Objects(e.Device.NvlinkInputs()) {
+	own := e.NvccToolkit().Version
+	for _, o := range e.DeviceObjects(e.NvlinkInputs()) {
 		if version := e.ReleaseOf(o).Oldest; own.Before(version) && o.AwaitsDeviceLink() {
 			return rule.One(rule.Advice(o.Name,
 				fmt.Sprintf("%s was compiled by CUDA %s or later, and the nvlink of CUDA %s cannot read the objects of a newer toolkit", o.Name, version, own),

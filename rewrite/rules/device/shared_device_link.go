@@ -19,10 +19,10 @@ var SharedDeviceLink = rule.Rule{
 }
 
 func checkSharedDeviceLink(e *evidence.Command) []rule.Finding {
-	if !e.IsShared() || e.Output.IsPythonModule() || e.Device.IsLinkedByCommand() {
+	if !e.IsShared() || e.Output.IsPythonModule() || e.DoesDeviceLink() {
 		return nil
 	}
-	ref, found := e.Device.Unlinked(e.Undefined())
+	ref, found := e.Unlinked(e.Undefined())
 	if !found {
 		return nil
 	}

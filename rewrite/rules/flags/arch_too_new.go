@@ -37,7 +37,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 }
 
 func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch) rule.Finding {
-	why := fmt.Sprintf("%s does not know sm_%s", e.Toolkits.NvccName(), arch)
+	why := fmt.Sprintf("%s does not know sm_%s", e.NvccName(), arch)
 	if other := arch.OtherName(); slices.Contains(supported, other) {
 		return rule.Advice(arch.String(), fmt.Sprintf("%s, because it calls that GPU sm_%s", why, other), fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -26,7 +27,7 @@ var GCCFlags = rule.Rule{
 }
 
 func checkGCCFlags(e *evidence.Command) []rule.Finding {
-	if !e.Messages.RejectOption() || len(e.RiskyHostFlags()) > 0 {
+	if !e.Messages.RejectOption() || len(repair.RiskyHostFlags(e)) > 0 {
 		return nil
 	}
 	var edits []command.Edit

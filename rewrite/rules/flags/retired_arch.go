@@ -65,7 +65,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	}
 	edits := command.RemoveAll(plan.removed)
 	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, gpu.ArchsIn(gpus))...)
-	f := rule.Repair(plan.retired[0].String(), fmt.Sprintf("%s builds for no GPU before %s", e.Toolkits.NvccName(), plan.oldest.Name()), edits...)
+	f := rule.Repair(plan.retired[0].String(), fmt.Sprintf("%s builds for no GPU before %s", e.NvccName(), plan.oldest.Name()), edits...)
 	f.Cause, f.Choice = lists.Map(plan.removed, (*command.Arg).Value), gpus
 	f.Fix = "take the retired architectures out of the project's list, and give its code a branch for each one that you add"
 	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)

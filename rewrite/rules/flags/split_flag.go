@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -20,7 +21,7 @@ var SplitFlag = rule.Rule{
 }
 
 func checkSplitFlag(e *evidence.Command) (findings []rule.Finding) {
-	for _, a := range e.RiskyHostFlags() {
+	for _, a := range repair.RiskyHostFlags(e) {
 		findings = append(findings, rule.Advice(a.Text(),
 			fmt.Sprintf("nvcc does not take %s, and given to the host compiler alone it could make host and device code disagree", a.Text()),
 			"leave it out for CUDA sources; if nothing that it affects is shared with a kernel, write -Xcompiler "+a.Text()))

@@ -37,13 +37,13 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 	}
 	for _, d := range e.Dependencies() {
 		isOfToolkit := toolchain.IsCUDA(d.Name()) && !toolchain.IsDriver(d.Name())
-		if d.Library == nil && isOfToolkit && e.Messages.Has(d.Soname) && e.Libraries.WithSoname(d.Soname) == "" {
+		if d.Library == nil && isOfToolkit && e.Messages.Has(d.Soname) && repair.FileWithSoname(e, d.Soname) == "" {
 			findings = append(findings, rule.Advice(d.Soname,
 				fmt.Sprintf("%s needs %s, which no toolkit here has, and no other version can stand in for it", d.Of.Name, d.Soname),
 				fmt.Sprintf("install the CUDA release that has %s, or rebuild %s with this one", d.Soname, filepath.Base(d.Of.Name))))
 		}
 	}
-	for _, m := range e.Libraries.Mismatches() {
+	for _, m := range repair.Mismatches(e) {
 		findings = append(findings, rule.Advice(m.Named.Path,
 			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Named.Path), useOneToolkit))
 	}
@@ -57,16 +57,16 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 }
 
 func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
-	runtime, major := e.Libraries.LinkedRuntime()
+	runtime, major := e.LinkedRuntime()
 	if runtime == nil {
 		return nil
 	}
-	made := e.Toolkits.Origin()
+	made := e.BuiltWith()
 	if made.Allows(major) || made.IsOfDependency {
 		return nil
 	}
 	return rule.One(rule.Advice(runtime.Path,
-		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.Witness, made.Release, runtime.Path, major), useOneToolkit))
+		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.File, made.Release, runtime.Path, major), useOneToolkit))
 }
 
 func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {

@@ -33,7 +33,7 @@ func checkEmptyArchive(e *evidence.Command) []rule.Finding {
 	if !e.Messages.NvlinkFailed() {
 		return nil
 	}
-	empty := lists.Filter(e.Device.NvlinkInputs(), func(in *link.Input) bool { return in.Kind == objfile.Empty && filepath.Ext(in.Path) == ".a" })
+	empty := lists.Filter(e.NvlinkInputs(), func(in *link.Input) bool { return in.Kind == objfile.Empty && filepath.Ext(in.Path) == ".a" })
 	// nvlink stops at the first, and would reject any other of the same size.
 	rejectedSizes := map[int64]bool{}
 	for _, in := range empty {

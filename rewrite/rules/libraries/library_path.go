@@ -26,19 +26,19 @@ var LibraryPath = rule.Rule{
 }
 
 func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
-	for _, in := range lists.Filter(e.Libraries.NotFound(), (*link.Input).IsCUDA) {
-		library, obstacle := e.Libraries.Locate(in)
+	for _, in := range lists.Filter(e.LibrariesNotFound(), (*link.Input).IsCUDA) {
+		library, obstacle := repair.Locate(e, in)
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
 			repair.WarnOfChoice(e, &f, library.Path)
 			findings = append(findings, f)
 		case obstacle != nil:
-			findings = append(findings, rule.Blocked(obstacle))
+			findings = append(findings, *obstacle)
 		case in.Skipped == "" && toolchain.RetirementOf(in.Name()) == nil:
 			findings = append(findings, rule.Advice(in.Arg.Value(),
 				fmt.Sprintf("lib%s is neither on the search path nor in a CUDA toolkit that fits this link", in.Name()),
-				e.Toolkits.HowToGet(in.Name())))
+				repair.HowToGet(e, in.Name())))
 		}
 	}
 	return findings
@@ -65,7 +65,7 @@ func pointTo(e *evidence.Command, in *link.Input, library *toolchain.Library) (e
 	if needsOnlyFolder := len(pieces) == 2 && in.SearchName == library.Name; needsOnlyFolder {
 		return []command.Edit{command.Append(pieces[0])}
 	}
-	for _, mention := range e.Libraries.NotFound() {
+	for _, mention := range e.LibrariesNotFound() {
 		if mention.Arg.Value() == in.Arg.Value() && mention.State == in.State {
 			edits = append(edits, command.Replace(mention.Arg, pieces...))
 		}

@@ -31,7 +31,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 	}
 	// The runtime goes last, since static libraries need it in turn.
 	var runtime, advice []rule.Finding
-	for _, ref := range e.ToSupply() {
+	for _, ref := range repair.ToSupply(e) {
 		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
@@ -56,16 +56,16 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 // notInstalled explains a symbol whose name tells its library, if the machine has no such library.
 func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	name := toolchain.LibraryFor(ref.Name)
-	isKnownElsewhere := e.Libraries.Namesake(name) != nil || toolchain.RetirementOf(name) != nil || e.Libraries.SomeCUDALibraryExports(ref.Name)
+	isKnownElsewhere := e.InputNamed(name) != nil || toolchain.RetirementOf(name) != nil || e.SomeCUDALibraryExports(ref.Name)
 	hasIt := func(t *toolchain.Toolkit) bool {
 		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return toolchain.MayDefine(l.Name, ref.Name) })
 	}
 	// Projects give their own functions names such as cudaCheck and cuSetup.
 	mayBeUsers := (name == toolchain.Runtime || name == toolchain.Driver) && !evidence.IsRegistration(ref.Name)
-	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.Toolkits.All(), hasIt) {
+	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.AllToolkits(), hasIt) {
 		return nil
 	}
-	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), e.Toolkits.HowToGet(name))
+	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), repair.HowToGet(e, name))
 	f.Suspect = e.Stage == evidence.AfterSuccess // a module may get it from a framework
 	return rule.One(f)
 }

@@ -33,7 +33,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || !e.WasRepaired()) {
 		return nil
 	}
-	references := lists.Without(e.ToSupply(), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
+	references := lists.Without(repair.ToSupply(e), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
 	if len(references) == 0 || e.Line.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
 		return nil
 	}

@@ -28,7 +28,7 @@ var NvccLibraries = rule.Rule{
 }
 
 func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
-	toolkit := e.Toolkits.OfNvcc()
+	toolkit := e.NvccToolkit()
 	if toolkit == nil {
 		return nil
 	}

@@ -32,7 +32,7 @@ const (
 
 func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 	wanted := lists.Without(e.Required(), func(ref link.Reference) bool {
-		return ref.HiddenIn != nil || evidence.IsRegistration(ref.Name) || e.Libraries.SomeCUDALibraryExports(ref.Name)
+		return ref.HiddenIn != nil || evidence.IsRegistration(ref.Name) || e.SomeCUDALibraryExports(ref.Name)
 	})
 	if len(wanted) == 0 {
 		return nil
@@ -46,7 +46,7 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 		}
 		wanted = lists.Without(wanted, has)
 		need := fmt.Sprintf("%s needs %s, which %s has", ref.From.Name, evidence.Demangled(ref.Name), library.Path)
-		if stale := e.Libraries.Namesake(library.Name); stale != nil && stale.Path != "" {
+		if stale := e.InputNamed(library.Name); stale != nil && stale.Path != "" {
 			findings = append(findings, rule.Advice(library.Name,
 				fmt.Sprintf("%s, and the linker took %s, which lacks it", need, stale.Path),
 				fmt.Sprintf("rebuild or remove %s, or name %s by its path", stale.Path, library.Path)))
@@ -67,7 +67,7 @@ func librariesOffTheLine(e *evidence.Command) []toolchain.Library {
 			if library.Name == "" || library.Version != "" || toolchain.IsCUDA(library.Name) {
 				continue
 			}
-			if in := e.Libraries.Namesake(library.Name); in == nil {
+			if in := e.InputNamed(library.Name); in == nil {
 				others = append(others, library)
 			} else if !fspath.SameFile(in.Path, library.Path) {
 				copies = append(copies, library)

@@ -10,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
@@ -53,17 +54,17 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeIsSince reports whether the runtime that the link has, or would be given, is without the name.
 func runtimeIsSince(e *evidence.Command, removal toolchain.Removal) bool {
-	if runtime, major := e.Libraries.LinkedRuntime(); runtime != nil {
+	if runtime, major := e.LinkedRuntime(); runtime != nil {
 		return major >= removal.Since().Major()
 	}
-	fitting, _ := e.Toolkits.Fitting()
+	fitting, _ := repair.FittingToolkits(e)
 	return len(fitting) > 0 && fitting[0].Version.Major() >= removal.Since().Major()
 }
 
 // hasCurrentLayouts is false if the caller may have been compiled with older headers, and would
 // then be harmed by the new runtime.
 func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchain.Removal) bool {
-	made := e.Toolkits.Origin()
+	made := e.BuiltWith()
 	if made.IsKnown() {
 		return made.Clash == "" && (made.Allows(removal.Since().Major()) || made.Oldest.Major() > removal.Since().Major())
 	}
@@ -104,7 +105,7 @@ func checkRemovedFunctionInFile(f *evidence.File) (findings []rule.Finding) {
 }
 
 func removedCall(m *evidence.Machine, caller string, removal toolchain.Removal) rule.Finding {
-	fix := removal.Instead + m.ToolkitThatStillHas(removal)
+	fix := removal.Instead + repair.ToolkitThatStillHas(m, removal)
 	if removal.Kind == toolchain.Alias {
 		fix = fmt.Sprintf("compile it again with -D%s=%s", removal.Name, removal.Instead)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -38,7 +39,7 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 		}
 	}
 	var advice, drops []rule.Finding
-	for _, in := range e.Libraries.NotFound() {
+	for _, in := range e.LibrariesNotFound() {
 		switch f := judgeAbsent(e, in); {
 		case f == nil:
 		case f.IsRepair():
@@ -77,14 +78,14 @@ func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	if isPlaceholder {
 		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
 	}
-	if library, obstacle := e.Libraries.Locate(in); library != nil || obstacle != nil { // this toolkit still has it
+	if library, obstacle := repair.Locate(e, in); library != nil || obstacle != nil { // this toolkit still has it
 		return nil
 	}
 	if isUsedIfPresent {
 		return new(stillUsed(retired, weak))
 	}
 	needsIt := func(ref link.Reference) bool {
-		return retired.MayHaveDefined(ref.Name) && !e.Libraries.SomeCUDALibraryExports(ref.Name)
+		return retired.MayHaveDefined(ref.Name) && !e.SomeCUDALibraryExports(ref.Name)
 	}
 	if ref, found := lists.Find(e.Resolved().Undefined, needsIt); found {
 		return new(stillUsed(retired, ref))
@@ -104,7 +105,7 @@ func stillUsed(retired *toolchain.Retirement, by link.Reference) rule.Finding {
 
 // retirementWith returns the retired library that a symbol must be from, or nil.
 func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
-	if retired := toolchain.RetirementWith(symbol); retired != nil && !e.Libraries.SomeCUDALibraryExports(symbol) {
+	if retired := toolchain.RetirementWith(symbol); retired != nil && !e.SomeCUDALibraryExports(symbol) {
 		return retired
 	}
 	return nil
@@ -117,7 +118,7 @@ func lostByLibrary(e *evidence.Command) []rule.Finding {
 	}
 	for _, need := range e.Output.UnmetNeeds() {
 		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
-		if mayBeLeftToProgram || !evidence.WasDropped(need.Name, e.Facts) {
+		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Facts) {
 			continue
 		}
 		if retired := retirementWith(e, need.Name); retired != nil {

@@ -34,7 +34,7 @@ func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
 		}
 		if d.Library != nil {
 			findings = append(findings, showToLinker(e, d, d.Library.Path))
-		} else if path := e.Libraries.WithSoname(d.Soname); path != "" {
+		} else if path := repair.FileWithSoname(e, d.Soname); path != "" {
 			findings = append(findings, showToLinker(e, d, path))
 		}
 	}

@@ -32,7 +32,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 	if !e.InScope(evidence.BrokenCUDALink) {
 		return nil
 	}
-	for _, m := range e.Libraries.Mismatches() {
+	for _, m := range repair.Mismatches(e) {
 		if !mayOverrule(e, m) {
 			continue
 		}
@@ -53,7 +53,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 	if !e.AnythingWasGiven() || !e.NamesCUDA() {
 		return nil
 	}
-	linked, major := e.Libraries.LinkedRuntime()
+	linked, major := e.LinkedRuntime()
 	if linked == nil {
 		return nil
 	}
@@ -65,7 +65,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 			fmt.Sprintf("%s was given the headers of %s, and the linker found %s, of CUDA %d", u.Name, e.ReleaseOf(u.Object), linked.Path, major),
 			"name one toolkit with both -I and -L, and compile again")
 		f.Fatal = true
-		better, _ := e.Toolkits.Pick(func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
+		better, _ := repair.PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
 		if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
 			f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}
 		}
@@ -76,7 +76,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 
 // mayOverrule reports whether the better library may take the named one's place. A path or a
 // folder on the line is the user's choice. A toolkit elsewhere overrules only the system's leftovers.
-func mayOverrule(e *evidence.Command, m evidence.Mismatch) bool {
+func mayOverrule(e *evidence.Command, m repair.Mismatch) bool {
 	dir := filepath.Dir(m.Named.Path)
 	isFromUsersFolder := !evidence.IsSystemPath(dir) && slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })
 	switch {
@@ -84,8 +84,8 @@ func mayOverrule(e *evidence.Command, m evidence.Mismatch) bool {
 		return false
 	case m.Named.SearchName == "" && m.Toolkit.Source.Kind != toolchain.Forced:
 		return false
-	case isFromUsersFolder && !slices.Contains(e.Toolkits.Own(), m.Toolkit):
+	case isFromUsersFolder && !slices.Contains(e.OwnToolkits(), m.Toolkit):
 		return false
 	}
-	return e.Toolkits.Distrust(m.Toolkit, m.Better.Path) == nil
+	return repair.Distrust(e, m.Toolkit, m.Better.Path) == nil
 }

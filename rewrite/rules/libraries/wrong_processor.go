@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -46,7 +47,7 @@ func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
 
 func howToGetRightOne(e *evidence.Command, in *link.Input) string {
 	if in.IsCUDA() && e.Link().Target != toolchain.HostTarget() {
-		return e.Toolkits.HowToGet(in.Name())
+		return repair.HowToGet(e, in.Name())
 	}
 	return fmt.Sprintf("link a build of it for %s", e.Link().Target)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/loader"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -25,14 +26,14 @@ var OldDriver = rule.Rule{
 }
 
 func checkOldDriver(e *evidence.Command) []rule.Finding {
-	driver := e.Libraries.Namesake(toolchain.Driver)
+	driver := e.InputNamed(toolchain.Driver)
 	if driver == nil || !e.IsRealDriver(driver.Path) {
 		return nil
 	}
 	for _, ref := range e.Required() {
 		isLacking := toolchain.LibraryFor(ref.Name) == toolchain.Driver && !e.Exports(driver.Path, ref.Name)
-		if isLacking && e.Libraries.SomeCUDALibraryExports(ref.Name) {
-			return rule.One(rule.Blocked(evidence.OldDriver(driver.Path, ref)))
+		if isLacking && e.SomeCUDALibraryExports(ref.Name) {
+			return rule.One(*repair.OldDriver(driver.Path, ref))
 		}
 	}
 	return nil

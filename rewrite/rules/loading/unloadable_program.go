@@ -73,7 +73,7 @@ func droppedRuntime(e *evidence.Command) []rule.Finding {
 	if !e.Line.Has(command.RunPath) || !e.AnythingWasGiven() || !e.NamesCUDA() || e.Output.Imports() == nil {
 		return nil
 	}
-	runtime := e.Libraries.Namesake(toolchain.Runtime)
+	runtime := e.InputNamed(toolchain.Runtime)
 	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.Output.Imports().Needed, evidence.IsRuntimeFile) {
 		return nil
 	}

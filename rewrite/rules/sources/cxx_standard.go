@@ -29,7 +29,7 @@ var CXXStandard = rule.Rule{
 
 func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	refusals := lists.Filter(e.Messages.Errors(), evidence.Diagnostic.IsErrorDirective)
-	if len(refusals) == 0 || e.Toolkits.HeadersInUse() == "" || e.Messages.Has("the configured host compiler") {
+	if len(refusals) == 0 || e.HeadersInUse() == "" || e.Messages.Has("the configured host compiler") {
 		return nil
 	}
 	options := standardOptions(e)

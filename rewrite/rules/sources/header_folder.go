@@ -88,7 +88,7 @@ func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*tool
 		return toolchain.Add(nil, e.ToolkitOfNvcc(e.Line.Tool().Path, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
 	}
 	// Headers of two toolkits must not meet in one compile.
-	if dir := e.Toolkits.HeadersInUse(); dir != "" {
+	if dir := e.HeadersInUse(); dir != "" {
 		return toolchain.Add(nil, toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target), toolchain.Source{Kind: toolchain.OwnFolders}), true
 	}
 	for _, a := range e.Line.With(command.LibraryDir) {

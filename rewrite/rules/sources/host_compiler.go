@@ -103,7 +103,7 @@ func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bo
 		wrong.family = toolchain.Clang
 	}
 	limits := e.Messages.Text
-	if toolkit := e.Toolkits.OfNvcc(); toolkit != nil {
+	if toolkit := e.NvccToolkit(); toolkit != nil {
 		limits += toolkit.Header(toolchain.CompilerLimitHeader)
 	}
 	wrong.newest = cmp.Or(wrong.family.NewestIn(limits), anyMajor)
@@ -116,7 +116,7 @@ func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bo
 	case compiler.Major == 0 && !isInstalled(e, compiler.Name):
 		wrong.why = fmt.Sprintf("nvcc's host compiler, %s, is not installed", compiler.Name)
 	case compiler.Major > wrong.newest && (!skipsVersionCheck(e) || e.Stage == evidence.BeforeRun || failsInSystemHeader(e)):
-		wrong.why = fmt.Sprintf("%s, which is too new: %s supports up to %d", described, e.Toolkits.NvccName(), wrong.newest)
+		wrong.why = fmt.Sprintf("%s, which is too new: %s supports up to %d", described, e.NvccName(), wrong.newest)
 	case compiler.Major > 0 && compiler.Major < oldestFor(wrong.family, standard):
 		wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard), oldestFor(wrong.family, standard)
 	}

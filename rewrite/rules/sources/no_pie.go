@@ -3,6 +3,7 @@ package sources
 import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -23,7 +24,7 @@ func checkNoPIE(e *evidence.Command) []rule.Finding {
 	if e.IsShared() {
 		return nil
 	}
-	_, prebuilt := e.PositionDependent()
+	_, prebuilt := repair.PositionDependent(e)
 	if len(prebuilt) == 0 {
 		return nil
 	}

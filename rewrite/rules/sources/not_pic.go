@@ -23,7 +23,7 @@ var NotPIC = rule.Rule{
 
 func checkNotPIC(e *evidence.Command) []rule.Finding {
 	const fix = "compile it with -Xcompiler -fPIC (with gcc, -fPIC), or get a position-independent build of it"
-	recorded, prebuilt := e.PositionDependent()
+	recorded, prebuilt := repair.PositionDependent(e)
 	// A device link can be made again without a record.
 	incurable := lists.Without(prebuilt, func(u *link.Unit) bool { return u.IsDeviceLink() && !u.InArchive() })
 	// This includes nvcc's own device link.

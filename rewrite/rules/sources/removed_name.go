@@ -7,6 +7,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -27,7 +28,7 @@ var RemovedName = rule.Rule{
 }
 
 func checkRemovedName(e *evidence.Command) []rule.Finding {
-	release := e.HeaderVersion(e.Toolkits.HeadersInUse())
+	release := e.HeaderVersion(e.HeadersInUse())
 	var repairs, advice []rule.Finding
 	explained := map[string]bool{}
 	for _, r := range toolchain.Removals() {
@@ -40,7 +41,7 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 			repairs = append(repairs, f)
 		default:
 			explained[r.Instead] = true
-			advice = append(advice, rule.Advice(r.Name, r.String(), r.Instead+e.ToolkitThatStillHas(r)))
+			advice = append(advice, rule.Advice(r.Name, r.String(), r.Instead+repair.ToolkitThatStillHas(e.Machine, r)))
 		}
 	}
 	return append(rule.Merged(repairs), advice...)

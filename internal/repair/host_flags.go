@@ -1,4 +1,4 @@
-package evidence
+package repair
 
 import (
 	"path/filepath"
@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // RiskyHostFlags returns the -f and -m options that nvcc rejects, and that must not go to the host
 // compiler alone. Those are the two groups in which gcc changes types and the language.
-func (e *Command) RiskyHostFlags() (risky []*command.Arg) {
-	if !e.Messages.RejectOption() || !e.CompilesDeviceCode() {
+func RiskyHostFlags(e *evidence.Command) (risky []*command.Arg) {
+	if !e.Messages.RejectOption() || !compilesDeviceCode(e) {
 		return nil
 	}
 	for a := range e.Line.All() {
@@ -25,8 +26,8 @@ func (e *Command) RiskyHostFlags() (risky []*command.Arg) {
 	return risky
 }
 
-// CompilesDeviceCode reports whether nvcc compiles any source for the GPU too.
-func (e *Command) CompilesDeviceCode() bool {
+// compilesDeviceCode reports whether nvcc compiles any source for the GPU too.
+func compilesDeviceCode(e *evidence.Command) bool {
 	sources := e.Line.Sources()
 	isCUDA := func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".cu" }
 	return slices.ContainsFunc(sources, isCUDA) || (len(sources) > 0 && e.Line.Value(command.Nvcc, "-x") == "cu")

@@ -15,47 +15,47 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Origin is the CUDA release that a link's inputs were made for, and the file that says so.
-type Origin struct {
+// BuiltWith is the CUDA release that a link's inputs were made for, and the file that says so.
+type BuiltWith struct {
 	objfile.Release
-	Witness string
+	File string
 	// IsOfDependency is set if only a shared library's own runtime tells, which may differ from the program's.
 	IsOfDependency bool
 	Clash          string // what another file says, if that cannot be true as well
 }
 
-func (o *Origin) narrow(by objfile.Release, witness string) {
+func (o *BuiltWith) narrow(by objfile.Release, file string) {
 	both, possible := o.And(by)
 	switch {
 	case o.Clash != "":
 	case !possible:
-		o.Clash = fmt.Sprintf("%s with %s", witness, by)
+		o.Clash = fmt.Sprintf("%s with %s", file, by)
 	case !slices.Equal(both.Oldest, o.Oldest) || both.MaxMajor != o.MaxMajor:
-		o.Release, o.Witness = both, witness
+		o.Release, o.File = both, file
 	}
 }
 
 // maxHostObjectsAsked bounds the objects without device code that are read for their release.
 const maxHostObjectsAsked = 20
 
-// Origin asks everything that will use the link's runtime. If none of that tells, it goes by the
+// BuiltWith asks everything that will use the link's runtime. If none of that tells, it goes by the
 // runtime that the shared inputs need.
-func (t *Toolkits) Origin() Origin {
-	return t.origin.get(func() (made Origin) {
+func (e *Command) BuiltWith() BuiltWith {
+	return e.builtWith.get(func() (made BuiltWith) {
 		hostObjects := 0
-		for _, u := range t.e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
+		for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
 			switch callsRuntime := slices.ContainsFunc(unboundCUDA(u.Object), isRuntimeCall); {
 			case u.DeviceBytes > 0 && (u.Kind == objfile.Relocatable || callsRuntime):
-				made.narrow(t.e.ReleaseOf(u.Object), u.Name)
+				made.narrow(e.ReleaseOf(u.Object), u.Name)
 			case callsRuntime && u.Kind == objfile.Relocatable && hostObjects < maxHostObjectsAsked:
 				hostObjects++
-				made.narrow(t.e.ReleaseOf(u.Object), u.Name)
+				made.narrow(e.ReleaseOf(u.Object), u.Name)
 			}
 		}
-		if include := t.HeaderFolder(); include != "" {
-			made.narrow(objfile.Exactly(t.e.HeaderVersion(include)), "the source, with the headers in "+include+",")
+		if include := e.HeaderFolder(); include != "" {
+			made.narrow(objfile.Exactly(e.HeaderVersion(include)), "the source, with the headers in "+include+",")
 		}
-		if d, found := lists.Find(t.e.Dependencies(), isRuntimeDependency); found && !made.IsKnown() {
+		if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && !made.IsKnown() {
 			made.narrow(objfile.Exactly(VersionInSoname(d.Soname)), d.Of.Name)
 			made.IsOfDependency = true
 		}
@@ -68,8 +68,6 @@ func isRuntimeCall(s objfile.Symbol) bool { return IsRuntimeSymbol(s.Name) }
 // CallsRuntime reports whether a file needs a symbol that is named like the CUDA runtime's.
 func CallsRuntime(o *objfile.Object) bool { return slices.ContainsFunc(o.Undefined, isRuntimeCall) }
 
-func isRuntimeDependency(d link.Dependency) bool { return d.Name() == toolchain.Runtime }
-
 // VersionInSoname is the major version that a soname such as libcudart.so.12 holds.
 func VersionInSoname(soname string) dotted.Version {
 	version := dotted.Parse(toolchain.LibraryAt(soname).Version)
@@ -77,34 +75,34 @@ func VersionInSoname(soname string) dotted.Version {
 }
 
 // HeaderFolder returns the folder that the command's sources take the CUDA headers from, if it names one.
-func (t *Toolkits) HeaderFolder() string {
-	driver := t.e.Line
-	if t.e.IsLinker() { // gcc tells the linker its options, though not whether it had sources
-		words, _ := shellquote.Split(t.e.Getenv("COLLECT_GCC_OPTIONS"))
-		driver, _ = command.Parse(command.Tool{Grammar: command.GCC}, words, t.e.Getenv)
+func (e *Command) HeaderFolder() string {
+	driver := e.Line
+	if e.IsLinker() { // gcc tells the linker its options, though not whether it had sources
+		words, _ := shellquote.Split(e.Getenv("COLLECT_GCC_OPTIONS"))
+		driver, _ = command.Parse(command.Tool{Grammar: command.GCC}, words, e.Getenv)
 	} else if len(driver.Sources()) == 0 {
 		return ""
 	}
 	if driver == nil {
 		return ""
 	}
-	dir, _ := lists.Find(driver.IncludeDirs(), func(dir string) bool { return t.e.HeaderVersion(dir).IsKnown() })
+	dir, _ := lists.Find(driver.IncludeDirs(), func(dir string) bool { return e.HeaderVersion(dir).IsKnown() })
 	return dir
 }
 
 // HeadersInUse is HeaderFolder, or else the folder in which the compiler finds CUDA's headers by itself, or "".
-func (t *Toolkits) HeadersInUse() string {
-	if dir := t.HeaderFolder(); dir != "" {
+func (e *Command) HeadersInUse() string {
+	if dir := e.HeaderFolder(); dir != "" {
 		return dir
 	}
-	if toolkit := t.OfNvcc(); toolkit != nil {
+	if toolkit := e.NvccToolkit(); toolkit != nil {
 		return toolkit.IncludeDir()
 	}
 	var dirs []string
 	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
-		dirs = append(dirs, filepath.SplitList(t.e.Getenv(name))...)
+		dirs = append(dirs, filepath.SplitList(e.Getenv(name))...)
 	}
-	dir, _ := lists.Find(append(dirs, "/usr/local/include", "/usr/include"), func(dir string) bool { return t.e.HeaderVersion(dir).IsKnown() })
+	dir, _ := lists.Find(append(dirs, "/usr/local/include", "/usr/include"), func(dir string) bool { return e.HeaderVersion(dir).IsKnown() })
 	return dir
 }
 

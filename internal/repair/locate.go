@@ -1,0 +1,108 @@
+package repair
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Which file a CUDA library on the line should mean.
+
+// Locate returns the file that a CUDA library which was not found should mean.
+func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Finding) {
+	versioned := versionedOnly(e, in)
+	if versioned != nil && !in.Static {
+		return versioned, nil
+	}
+	library, obstacle := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
+	if versioned != nil && (library == nil || !library.Static) {
+		return versioned, nil
+	}
+	return library, obstacle
+}
+
+// counterpart returns a toolkit's file for a library that was not found.
+func counterpart(t *toolchain.Toolkit, in *link.Input) *toolchain.Library {
+	if in.SearchName == "" {
+		// A full path names its toolkit, so only a slip within that one is ours to mend.
+		if strings.HasPrefix(in.Path, t.Root+"/") || toolchain.IsDriver(in.Name()) {
+			return t.File(filepath.Base(in.Path))
+		}
+		return nil
+	}
+	if file, isExact := strings.CutPrefix(in.SearchName, ":"); isExact {
+		return t.File(file)
+	}
+	if static := t.Library(in.SearchName + "_static"); in.Static && static != nil {
+		return static
+	}
+	return t.Library(in.SearchName)
+}
+
+// versionedOnly returns libname.so.N from the search path, if there is just one N.
+func versionedOnly(e *evidence.Command, in *link.Input) *toolchain.Library {
+	model := e.Link()
+	dirs := model.UserDirs
+	// In the system's folders, any other library may be an old toolkit's leftover.
+	if toolchain.IsDriver(in.SearchName) || toolchain.IsSeparate(in.SearchName) {
+		dirs = model.Dirs
+	}
+	for _, dir := range dirs {
+		found := lists.Filter(toolchain.LibrariesIn(dir), func(library toolchain.Library) bool {
+			return library.Name == in.SearchName && library.Version != "" && model.Fits(library.Path) && fitsInputs(e, library.Path)
+		})
+		isFirst := func(library toolchain.Library) bool { return fspath.SameFile(library.Path, found[0].Path) }
+		if len(found) > 0 && lists.All(found, isFirst) {
+			return &found[0]
+		}
+	}
+	return nil
+}
+
+func fitsInputs(e *evidence.Command, path string) bool {
+	library := toolchain.LibraryAt(path)
+	return library.Name != toolchain.Runtime || e.BuiltWith().Allows(dotted.Parse(library.Version).Major())
+}
+
+// Mismatch is a library on the line that lacks a symbol which another version of it has.
+type Mismatch struct {
+	link.Reference
+	Named   *link.Input
+	Toolkit *toolchain.Toolkit
+	Better  *toolchain.Library
+}
+
+// Mismatches returns one mismatch for each such library.
+func Mismatches(e *evidence.Command) (found []Mismatch) {
+	reported := map[*link.Input]bool{}
+	for _, ref := range e.Required() {
+		if !toolchain.LooksLikeCUDA(ref.Name) || evidence.IsDeviceRuntime(ref.Name) || ref.HiddenIn != nil {
+			continue
+		}
+		for _, t := range e.AllToolkits() {
+			library := e.Exporter(t.Libraries, ref.Name, false)
+			if library == nil || !e.BuiltWith().Allows(t.Version.Major()) || isTooOld(e, t, library) {
+				continue
+			}
+			in := e.InputNamed(library.Name)
+			if in == nil || in.Kind == objfile.Absent || reported[in] || e.Exports(in.Path, ref.Name) {
+				continue
+			}
+			if e.IsRealDriver(in.Path) { // no stub is a better version of that
+				continue
+			}
+			reported[in] = true
+			found = append(found, Mismatch{ref, in, t, cmp.Or(t.Library(in.Name()), library)})
+		}
+	}
+	return found
+}

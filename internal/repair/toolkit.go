@@ -1,0 +1,221 @@
+package repair
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
+
+// Which toolkit a repair may take a file from.
+
+// FittingToolkits returns the toolkits of the link's CUDA major, best first. If that major would be a
+// guess, it returns none, and says so.
+func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) {
+	if e.Settings.Toolkit != "" {
+		return e.OwnToolkits(), nil
+	}
+	made := e.BuiltWith()
+	if made.Clash != "" {
+		return nil, &rule.Finding{
+			Subject: made.File,
+			Why:     fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.Release, made.Clash),
+			Fix:     "compile everything with one CUDA major",
+		}
+	}
+	fitting := lists.Filter(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool { return made.Allows(toolkit.Version.Major()) })
+	if len(fitting) == 0 {
+		return nil, nil
+	}
+	if !slices.Contains(e.OwnToolkits(), fitting[0]) && !made.IsKnown() {
+		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return contradiction(e, toolkit) == nil })
+		if len(agreeing) == 0 {
+			return nil, contradiction(e, fitting[0])
+		}
+		fitting = agreeing
+	}
+	first := fitting[0]
+	if rival := toolchain.Rival(fitting); rival != nil && !slices.Contains(e.OwnToolkits(), first) {
+		return nil, &rule.Finding{
+			Subject: rival.Root,
+			Why:     fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, rival, rival.Source),
+			Fix:     "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
+		}
+	}
+	chosen := objfile.Exactly(first.Version)
+	return lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return chosen.Allows(toolkit.Version.Major()) }), nil
+}
+
+// contradiction finds a call that the toolkit's headers cannot have produced. A function whose
+// parameters change gets _v2 for one major, and the next major takes the plain name back.
+func contradiction(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
+	runtime := cmp.Or(toolkit.Library(toolchain.Runtime), toolkit.Library(toolchain.StaticRuntime)).Path
+	for _, ref := range e.Resolved().Undefined {
+		if !evidence.IsRuntimeSymbol(ref.Name) {
+			continue
+		}
+		lacksVersion := strings.HasSuffix(ref.Name, "_v2") && !e.Exports(runtime, ref.Name)
+		if lacksVersion || (e.Exports(runtime, ref.Name+"_v2") && toolkit.Renames(ref.Name)) {
+			return &rule.Finding{
+				Subject: ref.Name,
+				Why:     fmt.Sprintf("%s calls %s, so it was compiled with the headers of another major than %s", ref.From.Name, ref.Name, toolkit),
+				Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or compile it again with this one",
+			}
+		}
+	}
+	return nil
+}
+
+// isTooOld reports whether a library is a runtime that is older than the objects' compiler.
+func isTooOld(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) bool {
+	return toolchain.Family(library.Name) == toolchain.Runtime && e.Settings.Toolkit == "" && toolkit.Version.Before(e.BuiltWith().Oldest)
+}
+
+// obstacleTo returns what speaks against taking a library of a fitting toolkit, or nil.
+func obstacleTo(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) *rule.Finding {
+	if made := e.BuiltWith(); isTooOld(e, toolkit, library) {
+		return &rule.Finding{
+			Subject: made.File,
+			Why:     fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.File, made.Release, toolkit),
+			Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or set LINKSHIM_CUDA to its root",
+		}
+	}
+	if library.Name == toolchain.Driver {
+		return cmp.Or(driverObstacle(e, library.Path), Distrust(e, toolkit, library.Path))
+	}
+	return Distrust(e, toolkit, library.Path)
+}
+
+// guessedToolkit returns the toolkit of a library if nothing in the link speaks for its release, or nil.
+func guessedToolkit(e *evidence.Command, path string) *toolchain.Toolkit {
+	toolkit, found := lists.Find(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool {
+		return toolkit.File(filepath.Base(path)) != nil && toolkit.File(filepath.Base(path)).Path == path
+	})
+	if !found || slices.Contains(e.OwnToolkits(), toolkit) || e.BuiltWith().IsKnown() || evidence.IsDriverFile(path) {
+		return nil
+	}
+	return toolkit
+}
+
+// HowToGet tells the user how to install a library that the link's toolkit lacks.
+func HowToGet(e *evidence.Command, library string) string {
+	if target := e.Link().Target; target != toolchain.HostTarget() {
+		return toolchain.HowToInstallTarget(target)
+	}
+	var release dotted.Version
+	if fitting, _ := FittingToolkits(e); len(fitting) > 0 {
+		release = fitting[0].Version
+	}
+	return toolchain.HowToInstall(library, release) + "; or set LINKSHIM_CUDA to the root of a toolkit that has it"
+}
+
+// MayRun reports whether the toolkit has an nvcc that linkshim may start.
+func MayRun(e *evidence.Command, toolkit *toolchain.Toolkit) bool {
+	return toolkit.Nvcc != "" && (toolkit.Source.Kind == toolchain.NvccOnPath || Distrust(e, toolkit, toolkit.Nvcc) == nil)
+}
+
+// PickLibrary returns the first library that pick finds among the fitting toolkits. If there is none for
+// a reason that the user should know, it says so.
+func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.Library) (*toolchain.Library, *rule.Finding) {
+	fitting, obstacle := FittingToolkits(e)
+	for _, toolkit := range fitting {
+		library := pick(toolkit)
+		if library == nil || !e.Link().Fits(library.Path) {
+			continue
+		}
+		obstacle = obstacleTo(e, toolkit, library)
+		if obstacle == nil {
+			return library, nil
+		}
+	}
+	holder, exists := lists.Find(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool { return pick(toolkit) != nil })
+	switch made := e.BuiltWith(); {
+	case !exists:
+		return nil, nil
+	case obstacle == nil && len(fitting) == 0:
+		return nil, &rule.Finding{
+			Subject: made.File,
+			Why:     fmt.Sprintf("%s was built with %s, and the toolkit at hand is %s", made.File, made.Release, holder),
+			Fix:     "compile everything with one CUDA major, or set LINKSHIM_CUDA to the root of the matching toolkit",
+		}
+	}
+	return nil, obstacle
+}
+
+// Distrust refuses a file that the link does not point to and that someone else could have put there.
+func Distrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *rule.Finding {
+	isSearched := slices.ContainsFunc(e.Link().Dirs, func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(path)) })
+	// Whoever owns the nvcc that the user runs, or a toolkit that the link points to, is trusted already.
+	trusted := fspath.SelfAndRoot
+	if toolkit.Source.Kind == toolchain.NvccOnPath || slices.Contains(e.OwnToolkits(), toolkit) {
+		trusted = fspath.AnyOwner
+	}
+	if isSearched || toolkit.Source.Kind == toolchain.Forced || !fspath.OthersCanWrite(path, trusted) {
+		return nil
+	}
+	return &rule.Finding{
+		Subject: path,
+		Why:     fmt.Sprintf("the link needs %s, but other users can write there, so it is not taken on a guess", path),
+		Fix:     fmt.Sprintf("name it on the link line, or set LINKSHIM_CUDA=%s if you trust that folder", toolkit.Root),
+	}
+}
+
+// TrustedFiles returns the file that pick finds in each toolkit, of whatever release, where that may be taken.
+func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.Library) (paths []string) {
+	for _, toolkit := range e.AllToolkits() {
+		if library := pick(toolkit); library != nil && Distrust(e, toolkit, library.Path) == nil {
+			paths = append(paths, library.Path)
+		}
+	}
+	return paths
+}
+
+// OldDriver describes a driver that lacks a function.
+func OldDriver(driver string, ref link.Reference) *rule.Finding {
+	return &rule.Finding{
+		Subject: driver,
+		Why:     fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", ref.From.Name, ref.Name, fspath.Resolved(driver)),
+		Fix:     "upgrade the NVIDIA driver, or build with an older toolkit; to build for another machine, put the toolkit's stubs folder on the line with -L",
+	}
+}
+
+// driverObstacle keeps a stub from standing in for an installed driver that could not load the output.
+func driverObstacle(e *evidence.Command, stub string) *rule.Finding {
+	driver := e.InstalledDriver()
+	if driver == "" || e.Link().Target != toolchain.HostTarget() {
+		return nil
+	}
+	for _, ref := range e.Resolved().Undefined {
+		if e.Exports(stub, ref.Name) && !e.Exports(driver, ref.Name) {
+			return OldDriver(driver, ref)
+		}
+	}
+	return nil
+}
+
+// ToolkitThatStillHas returns the end of a sentence of advice, which names a toolkit from before a removal.
+func ToolkitThatStillHas(m *evidence.Machine, r toolchain.Removal) string {
+	if r.Kind == toolchain.Header && r.Since().Major() < 13 { // the samples were no part of every toolkit
+		return ""
+	}
+	suffix := ""
+	if r.Kind == toolchain.Unsynced {
+		suffix = ", with -gencode arch=compute_60,code=compute_60"
+	}
+	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" && t.Version.Before(r.Since()) })
+	if len(older) == 0 {
+		return fmt.Sprintf("; or install a CUDA from before %s%s", r.Release, suffix)
+	}
+	newest := slices.MaxFunc(older, func(a, b *toolchain.Toolkit) int { return slices.Compare(a.Version, b.Version) })
+	return fmt.Sprintf("; or build with %s%s", newest, suffix)
+}
