@@ -20,20 +20,24 @@ func explainFiles(w *workspace) []row {
 	}
 	python := command(torch+"/bin/python", "-c", "import torch")
 	// A wheel of real libraries, as large as a small framework's.
-	w.do("sh", "-c", `mkdir -p wheel/torch && cp -L "$1"/lib/libtorch*.so "$2" wheel/torch && cd wheel && "$1"/bin/python -m zipfile -c ../torch.whl torch`, "sh", torch, modules[0])
+	w.do("sh", "-c", `mkdir -p wheel/torch && cp -L "$1"/lib/libtorch*.so "$2" wheel/torch &&
+		cd wheel && "$1"/bin/python -m zipfile -c ../torch.whl torch`, "sh", torch, modules[0])
 	w.writeLog("build.log", 256<<20)
 	return []row{
 		compare("a small CUDA program", manyRounds, explain.with("app"), "`ldd -r`", command("ldd", "-r", "app"), noTarget),
 		compare("PyTorch's main module", someRounds, explain.with(modules[0]), "`ldd -r`", command("ldd", "-r", modules[0]), explainTarget),
 		compare("`-- python -c 'import torch'`", fewRounds, python.behind("linkshim", "explain", "--"), "the import", python, noTarget),
-		compare("a wheel of PyTorch's libraries", fewRounds, explain.with("torch.whl"), "unpacking it", command(torch+"/bin/python", "-m", "zipfile", "-e", "torch.whl", "unpacked"), noTarget),
-		compare("a log of 256 MiB", fewRounds, explain.with("build.log"), "`grep -cE`", command("grep", "-cE", "error:|fatal|undefined", "build.log"), noTarget),
+		compare("a wheel of PyTorch's libraries", fewRounds, explain.with("torch.whl"), "unpacking it",
+			command(torch+"/bin/python", "-m", "zipfile", "-e", "torch.whl", "unpacked"), noTarget),
+		compare("a log of 256 MiB", fewRounds, explain.with("build.log"), "`grep -cE`",
+			command("grep", "-cE", "error:|fatal|undefined", "build.log"), noTarget),
 	}
 }
 
 // writeLog writes the commands of a long build, and one error at its end.
 func (w *workspace) writeLog(name string, size int) {
-	const line = "#12 3.141 [ 42%] /usr/local/cuda/bin/nvcc -forward-unknown-to-host-compiler -I/src/include -O3 -Werror=cross-execution-space-call " +
+	const line = "#12 3.141 [ 42%] /usr/local/cuda/bin/nvcc -forward-unknown-to-host-compiler -I/src/include -O3 " +
+		"-Werror=cross-execution-space-call " +
 		"--generate-code=arch=compute_80,code=[compute_80,sm_80] -c /src/kernels/attention.cu -o CMakeFiles/gpu.dir/attention.cu.o\n"
 	w.write(name, strings.Repeat(line, size/len(line))+"nvcc fatal   : Unsupported gpu architecture 'compute_70'\n")
 }

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -43,10 +44,10 @@ func (s *Session) examineOutput(e *evidence.Command) []Finding {
 		return nil
 	}
 	findings := findingsWith(e.Loader())
-	// What fails only by this shell's LD_LIBRARY_PATH or LD_PRELOAD is no fault of the output.
+	// What loads where the loader is led to the linker's own libraries is no fault of the output.
 	isFault := func(f Finding) bool { return !f.Suspect }
 	rejects := e.WasRepaired() && slices.ContainsFunc(findings, isFault) &&
-		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files}), isFault)
+		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files, LibraryPath: strings.Join(e.Output.LinkedFolders(), ":")}), isFault)
 	for i := range findings {
 		findings[i].Suspect = findings[i].Suspect || !rejects
 	}

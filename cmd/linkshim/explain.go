@@ -145,4 +145,7 @@ func printOutcome(outcome *loadcheck.Outcome) {
 	} else if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
 		fmt.Fprint(os.Stderr, report.Line("the command failed, and no rule knows the cause"))
 	}
+	if file := outcome.DoneWithout; file != "" {
+		fmt.Fprintf(os.Stderr, "  It tried %s, and went on without it. If that matters: linkshim explain %[1]s\n", quote.Words(file))
+	}
 }

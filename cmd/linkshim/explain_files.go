@@ -99,7 +99,8 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 	case path != "-" && bytes.HasPrefix(start, []byte("#!/")):
 		return r, fmt.Errorf("%s is a script; to run it and explain what it fails to load, put -- before it", quote.Words(path))
 	case decompressorFor(start) != "":
-		return r, fmt.Errorf("%s is compressed; unpack it, or pass it through %s to linkshim explain -", quote.Words(path), decompressorFor(start))
+		return r, fmt.Errorf("%s is compressed; unpack it, or pass it through %s to linkshim explain -",
+			quote.Words(path), decompressorFor(start))
 	default:
 		r.Logs = []logReport{{Path: path}}
 		r.Logs[0].Matches, err = buildlog.Scan(content, skip)
@@ -138,7 +139,8 @@ func (r *fileReport) print(path string) {
 }
 
 func describeErrors(source string, matches []*buildlog.Match) string {
-	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source, report.Count(len(matches), "known error"))
+	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source,
+		report.Count(len(matches), "known error"))
 	for _, m := range matches {
 		text += fmt.Sprintf("\n  line %d (%s): %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text))
 		text += fmt.Sprintf("  %s: %s\n    fix: %s\n", m.Rule, quote.Printable(m.Cause), quote.Printable(m.Fix))

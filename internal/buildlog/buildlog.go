@@ -133,7 +133,7 @@ func (s *scanner) count(c *clue, line string) {
 		m.MayBeRepaired = c.fix == ""
 		if soname := expand("$soname"); evidence.IsCUDAFile(soname) {
 			release, packages := toolchain.ReleaseOfSoname(soname, nil)
-			m.Cause += "; it is part of " + cmp.Or(release, "NVIDIA's libraries")
+			m.Cause += "; it belongs to " + cmp.Or(release, "NVIDIA's libraries")
 			m.Fix += "; to install it: " + packages.String()
 		}
 		s.byClue[c], s.matches = m, append(s.matches, m)

@@ -16,7 +16,9 @@ import (
 
 func rulesIn(t *testing.T, log io.Reader) string {
 	t.Helper()
-	return strings.Join(lists.Map(harness.Must(Scan(log, nil))(t), func(m *Match) string { return fmt.Sprint(m.Rule, ":", m.Line, "x", m.Count) }), " ")
+	return strings.Join(lists.Map(harness.Must(Scan(log, nil))(t), func(m *Match) string {
+		return fmt.Sprint(m.Rule, ":", m.Line, "x", m.Count)
+	}), " ")
 }
 
 // errorLines has an error for each clue, in the clues' order.
@@ -36,6 +38,7 @@ var errorLines = []struct{ rule, line string }{
 	{"incomplete-toolkit", "<command-line>: fatal error: cuda_runtime.h: No such file or directory"},
 	{"header-folder", "a.c:1:10: fatal error: 'cublas_v2.h' file not found"},
 	{"header-folder", "a.c:1:10: fatal error: Python.h: No such file or directory"},
+	{"header-folder", "a.h:3:1: error: ‘uint32_t’ does not name a type"},
 	{"cxx-standard", "a.h:3:2: error: #error Thrust requires at least C++17."},
 	{"removed-name", `a.cu(3): error: identifier "cudaThreadSynchronize" is undefined`},
 	{"removed-name", `a.cu(3): error: class "cudaDeviceProp" has no member "memoryClockRate"`},
@@ -44,6 +47,7 @@ var errorLines = []struct{ rule, line string }{
 	{"library-path", "ld.lld: error: unable to find library -lcudart"},
 	{"killed-compiler", "g++: fatal error: Killed signal terminated program cc1plus"},
 	{"killed-compiler", "FAILED: [code=137] a.o"},
+	{"incomplete-toolkit", "Could NOT find CUDA (missing: CUDA_CUDART_LIBRARY)"},
 	{"host-lto", "a.s:9: Error: symbol `fatbinData' is already defined"},
 	{"retired-library", "ld: cannot find -lnvToolsExt"},
 	{"library-path", "ld: cannot find -lcudnn"},
@@ -80,6 +84,7 @@ var errorLines = []struct{ rule, line string }{
 	{"driver-mismatch", "Error 803: system has unsupported display driver / cuda driver combination"},
 	{"stub-run-path", "CUDA driver is a stub library"},
 	{"missing-driver", "RuntimeError: Found no NVIDIA driver on your system."},
+	{"missing-driver", "no CUDA-capable device is detected"},
 	{"driver-mismatch", "Error 804: forward compatibility was attempted on non supported HW"},
 	{"old-driver", "the provided PTX was compiled with an unsupported toolchain."},
 	{"no-kernel-image", "no kernel image is available for execution on the device"},
@@ -116,7 +121,8 @@ func TestOtherErrorsGetNoCause(t *testing.T) {
 
 func TestDecorationChangesNothing(t *testing.T) {
 	lines := []string{
-		"g++ -Werror -o app", "ld: cannot find -lcudart", "libnvrtc.so.12: cannot open shared object file: No such file", "ld: cannot find -lcublas",
+		"g++ -Werror -o app", "ld: cannot find -lcudart", "libnvrtc.so.12: cannot open shared object file: No such file",
+		"ld: cannot find -lcublas",
 	}
 	const want = "library-path:2x2 loader-path:3x1"
 	for name, decorate := range map[string]func(string) string{

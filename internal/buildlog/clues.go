@@ -44,11 +44,14 @@ var clues = []group{{"nvcc fatal", []clue{
 }}, {"error:", []clue{
 	{"host-compiler", `unsupported (?:GNU|clang) version`, "the host compiler is too new for the toolkit", ""},
 	{"incomplete-toolkit", `(?:crt/host_config\.h|nv/target|<command-line>.*cuda_runtime\.h): No such|toolkit headers are incompatible`,
-		"the toolkit lacks parts, or has parts of two releases", "install the whole toolkit, of one release; linkshim doctor names the parts"},
+		"the toolkit lacks parts, or has parts of two releases",
+		"install the whole toolkit, of one release; linkshim doctor names the parts"},
 	{"header-folder", `error: .?(?:cuda(?:_runtime\w*|_fp16)?\.h|` + nvidias + `\w*\.h|(?:thrust|cub)/\S+)(?:: No such|. file not found)`,
 		"no -I leads to that CUDA header, or the package that has it is not installed", ""},
 	{"header-folder", `error: Python\.h: No such`,
 		"Python's headers are not installed, or no -I leads to them", "install them, on Debian as python3-dev"},
+	{"header-folder", `u?int(?:8|16|32|64)_t\W+ (?:is undefined|does not name a type|was not declared|has not been declared)`,
+		"the source relies on another header to bring in <stdint.h>", "include it there, or compile with -include stdint.h"},
 	{"cxx-standard", `#error.*(?:requires at least|need) C\+\+|#error.*C\+\+\d+ or later`, "a header refuses the build's C++ standard", ""},
 	{"removed-name", `cudaThread\w+. (?:is undefined|was not declared)`, "CUDA 13 removed the cudaThread functions", ""},
 	{"removed-name", `cudaDeviceProp.*no member.*(?:[cC]lockRate|computeMode|deviceOverlap|kernelExecTimeout)`,
@@ -64,6 +67,10 @@ var clues = []group{{"nvcc fatal", []clue{
 }}, {"137", []clue{
 	{"killed-compiler", `\[code=137\]|\] Error 137`,
 		"a step was killed, most likely for lack of memory", "run fewer jobs: -j1 for make and ninja, or MAX_JOBS=1 for pip"},
+}}, {"Could NOT find CUDA", []clue{
+	{"incomplete-toolkit", `CUDA \(missing: CUDA_(?:INCLUDE_DIRS|CUDART_LIBRARY)`,
+		"CMake has found an nvcc, and not its headers or runtime",
+		"configure a new folder with -DCUDA_TOOLKIT_ROOT_DIR=ROOT, a whole toolkit"},
 }}, {"Error", []clue{
 	{"host-lto", `symbol .fatbinData. is already defined`, "-flto reached the host compiler for a CUDA source", ""},
 }}, {"cannot ", []clue{
@@ -126,7 +133,8 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"unusable-library", `([^\s:]+): invalid ELF header`, "$1 is text, or is for another system", "install that library again"},
 }}, {"driver", []clue{
 	{"old-driver", `CUDA driver version is insufficient|NVIDIA driver on your system is too old`,
-		"the NVIDIA driver is absent, or older than the CUDA that built the program", "upgrade the driver, or use a build for an older CUDA"},
+		"the NVIDIA driver is absent, or older than the CUDA that built the program",
+		"upgrade the driver, or use a build for an older CUDA"},
 	{"driver-mismatch", `unsupported display driver / cuda driver combination`,
 		"libcuda does not fit the kernel's module (error 803), as when a container's compat library is older than the host's driver",
 		"take the compat folder off LD_LIBRARY_PATH and ld.so.conf; if the driver has just been upgraded, reboot"},
@@ -134,6 +142,9 @@ var clues = []group{{"nvcc fatal", []clue{
 		"the loader found the toolkit's stub in the driver's place", "take the stubs folder off LD_LIBRARY_PATH and the run path"},
 	{"missing-driver", `Found no NVIDIA driver|CUDA driver initialization failed`,
 		"the process reaches no working driver and GPU", "see that nvidia-smi works there; a container needs docker run --gpus all"},
+}}, {"no CUDA-capable", []clue{
+	{"missing-driver", `device is detected`, "the process sees no GPU",
+		"check CUDA_VISIBLE_DEVICES; a container needs docker run --gpus all"},
 }}, {"forward compatibility", []clue{
 	{"driver-mismatch", `was attempted on non supported HW`,
 		"libcuda is newer than the kernel's module (error 804), and only data-centre GPUs take such a compatibility library",

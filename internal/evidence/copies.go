@@ -47,7 +47,8 @@ func (f *File) InstallFolders() []string {
 			libraries := lists.Without(t.Libraries, func(l toolchain.Library) bool { return toolchain.IsDriver(l.Name) })
 			dirs = append(dirs, lists.Map(libraries, func(l toolchain.Library) string { return filepath.Dir(l.Path) })...)
 		}
-		for _, prefix := range append([]string{f.Getenv("CONDA_PREFIX"), f.Getenv("VIRTUAL_ENV")}, toolchain.CondaEnvironments(f.Getenv)...) {
+		active := []string{f.Getenv("CONDA_PREFIX"), f.Getenv("VIRTUAL_ENV")}
+		for _, prefix := range append(active, toolchain.CondaEnvironments(f.Getenv)...) {
 			dirs = append(dirs, prefix+"/lib")
 		}
 		for _, name := range []string{"LD_LIBRARY_PATH", "LIBRARY_PATH"} {
@@ -56,7 +57,8 @@ func (f *File) InstallFolders() []string {
 		if f.IsModule {
 			dirs = append(dirs, lists.Map(f.PackageFolders(f.Path), func(p PackageFolder) string { return p.Dir })...)
 		}
-		dirs = slices.Concat(dirs, toolchain.LoaderDirs("", toolchain.HostTarget()), []string{"/usr/local/nvidia/lib64", "/usr/lib/wsl/lib"})
+		dirs = slices.Concat(dirs, toolchain.LoaderDirs("", toolchain.HostTarget()),
+			[]string{"/usr/local/nvidia/lib64", "/usr/lib/wsl/lib"})
 		return lists.Distinct(lists.Map(dirs, filepath.Clean))
 	})
 }

@@ -103,7 +103,9 @@ func (f *File) unresolvedAsSeen(seen *loader.Attempt, scope []*objfile.Object) [
 	user, _ := lists.Find(scope, func(o *objfile.Object) bool { return o.Path == seen.SymbolOf })
 	user = cmp.Or(user, f.Object)
 	symbol, _ := lists.Find(user.Undefined, func(s objfile.Symbol) bool { return s.Name == seen.Symbol })
-	others := lists.Without(f.UnresolvedIn(user, scope), func(u loader.Unresolved) bool { return u.Name == seen.Symbol || isPythons(u.Name) })
+	others := lists.Without(f.UnresolvedIn(user, scope), func(u loader.Unresolved) bool {
+		return u.Name == seen.Symbol || isPythons(u.Name)
+	})
 	return append([]loader.Unresolved{{Name: seen.Symbol, Version: user.VersionOf(symbol), Of: user}}, others...)
 }
 

@@ -28,7 +28,8 @@ func (m *Machine) GPUs() []GPU {
 		if smi == "" {
 			return nil
 		}
-		for line := range strings.Lines(m.host.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version,uuid,name", "--format=csv,noheader")) {
+		answer := m.host.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version,uuid,name", "--format=csv,noheader")
+		for line := range strings.Lines(answer) {
 			fields := append(strings.Split(strings.TrimSpace(line), ", "), "", "", "")
 			if number := dotted.Parse(fields[0]); len(number) == 2 {
 				gpus = append(gpus, GPU{gpu.Arch{Number: 10*number[0] + number[1]}, dotted.Parse(fields[1]), fields[2], fields[3]})

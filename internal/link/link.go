@@ -90,7 +90,6 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 			objects = append(objects, a.Value())
 		}
 	}
-	files.Preload(objects)
 	l := &Link{Command: cmd, Files: files, Linker: cmd.Linker(), Target: targetOf(files, objects, defaults)}
 	l.findDirs(defaults)
 	l.Dirs = append(l.Dirs, l.builtinDirs()...)

@@ -27,6 +27,8 @@ type Outcome struct {
 	Verdicts []*Verdict `json:"files"`
 	// Errors is the known errors in its output that no verdict explains.
 	Errors []*buildlog.Match `json:"errors"`
+	// DoneWithout is a file that did not load, in a command that went on and gave another reason for its failure.
+	DoneWithout string `json:"done_without,omitempty"`
 
 	Ending syscall.WaitStatus `json:"-"`
 }
@@ -64,8 +66,18 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	found := lists.Filter(failures, func(failure loader.Attempt) bool { return failure.File != "" })
 	if len(o.Verdicts)+len(o.Errors) == 0 && len(found) > 0 && o.add(c.explain(found[len(found)-1])) {
 		o.Verdicts[0].Unmentioned = true
+		if namesOwnFailure(messages) {
+			o.DoneWithout, o.Verdicts = o.Verdicts[0].Path, o.Verdicts[:0]
+		}
 	}
 	return o, err
+}
+
+// namesOwnFailure reports whether a command's last line gives a reason that does not sound like a failed load.
+func namesOwnFailure(messages string) bool {
+	messages = strings.TrimSpace(messages)
+	last := messages[strings.LastIndexByte(messages, '\n')+1:]
+	return last != "" && !regexp.MustCompile(`(?i)import|\bload|librar|module|extension|available|not defined`).MatchString(last)
 }
 
 func failuresIn(traces string) (failures []loader.Attempt) {

@@ -26,14 +26,16 @@ func verdict(path string, variables map[string]string, files *objfile.Cache) (lo
 }
 
 const parts = `. "$CASES/standins.sh"; object main.o main top; mkdir kinds
-	for v in 1 2; do echo "V$v { global: *; };" >map; shared v$v/libleaf.so leaf '' -Wl,--version-script,map; mv v$v/libleaf.so kinds/v$v; done
+	for v in 1 2; do echo "V$v { global: *; };" >map; shared v$v/libleaf.so leaf '' -Wl,--version-script,map
+	mv v$v/libleaf.so kinds/v$v; done
 	leaf() { shared libleaf.so "$2" '' "${@:3}"; mv libleaf.so "kinds/$1"; }
 	leaf plain leaf; leaf other other; leaf sysv leaf -Wl,--hash-style=sysv; leaf x32 other -mx32 -nostdlib; leaf i386 other -m32 -nostdlib
 	: >kinds/empty; seq 100 >kinds/text; head -c 5000 kinds/plain >kinds/cut; cp main.o kinds/object
 	object pie.o "main leaf"; gcc -pie -rdynamic pie.o -o kinds/program
 	path() { case $1 in rpath) echo "-Wl,--disable-new-dtags,-rpath,$2" ;; runpath) echo "-Wl,--enable-new-dtags,-rpath,$2" ;; esac; }
 	for tag in none rpath runpath; do
-		for need in plain v2; do shared libtop.so top leaf kinds/$need $(path $tag '$ORIGIN/../a:$ORIGIN/../$LIB'); mv libtop.so top-$tag-$need; done
+		for need in plain v2; do shared libtop.so top leaf kinds/$need $(path $tag '$ORIGIN/../a:$ORIGIN/../$LIB')
+		mv libtop.so top-$tag-$need; done
 		gcc main.o top-none-plain -Wl,--allow-shlib-undefined $(path $tag '${ORIGIN}/b:$ORIGIN/top') -o app-$tag 2>/dev/null
 	done`
 
@@ -55,7 +57,8 @@ func TestGeneratedLayouts(t *testing.T) {
 		place("top-"+pick("none", "rpath", "runpath")+"-"+pick("plain", "v2"), "top/libtop.so")
 		for _, dir := range []string{"a", "b", "c", "c/glibc-hwcaps/x86-64-v2", "d", "lib/x86_64-linux-gnu"} {
 			if random.IntN(3) > 0 {
-				kind := pick("v2", "v2", "v2", "v2", "v1", "plain", "other", "sysv", "x32", "i386", "empty", "text", "cut", "object", "program")
+				kind := pick("v2", "v2", "v2", "v2", "v1", "plain", "other", "sysv", "x32", "i386", "empty", "text", "cut", "object",
+					"program")
 				place("kinds/"+kind, dir+"/libleaf.so")
 			}
 		}
@@ -88,7 +91,8 @@ func TestThisMachinesFilesAgreeWithLdd(t *testing.T) {
 	}
 	files := objfile.NewCache()
 	files.MapsFiles = true
-	paths := append(harness.Must(filepath.Glob("/usr/bin/[a-g]*"))(t), harness.Must(filepath.Glob("/usr/lib/*-linux-gnu/lib[p-t]*.so.?"))(t)...)
+	paths := append(harness.Must(filepath.Glob("/usr/bin/[a-g]*"))(t),
+		harness.Must(filepath.Glob("/usr/lib/*-linux-gnu/lib[p-t]*.so.?"))(t)...)
 	for _, path := range paths {
 		if o := files.Linked(path); o == nil || len(o.Needed) == 0 || loader.WhyNotAsked(o) != "" {
 			continue

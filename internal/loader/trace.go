@@ -37,7 +37,9 @@ type Search struct {
 
 // HasCrashed reports whether the loader has mapped a file that is cut short, which kills the process without a word.
 func (a Attempt) HasCrashed() bool {
-	return slices.ContainsFunc(a.Searches, func(s Search) bool { return s.isMapped && fspath.Exists(s.Path) && objfile.Defect(s.Path) != "" })
+	return slices.ContainsFunc(a.Searches, func(s Search) bool {
+		return s.isMapped && fspath.Exists(s.Path) && objfile.Defect(s.Path) != ""
+	})
 }
 
 // ReadTrace returns the failed attempts of one process.

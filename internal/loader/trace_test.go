@@ -20,7 +20,8 @@ func TestTraceOfTheRealLoader(t *testing.T) {
 		LD_DEBUG=files,libs ./opener ./good.so ./needy.so libnowhere.so ./lacking.so ./good.so 2>trace`)
 	got := lists.Map(ReadTrace(strings.NewReader(box.Read(t, "trace"))), func(a Attempt) string {
 		notFound := lists.Filter(a.Searches, func(s Search) bool { return s.Path == "" })
-		return fmt.Sprint(a.File, lists.Map(notFound, func(s Search) string { return s.Name }), a.Symbol, slices.Contains(a.Before, "./good.so"))
+		names := lists.Map(notFound, func(s Search) string { return s.Name })
+		return fmt.Sprint(a.File, names, a.Symbol, slices.Contains(a.Before, "./good.so"))
 	})
 	if want := []string{"./needy.so[libgone.so]true", "[libnowhere.so]true", "./lacking.so[]absenttrue"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -2,10 +2,7 @@ package objfile
 
 import (
 	"iter"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 )
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
@@ -131,28 +128,6 @@ func (c *Cache) Definitions(path string) iter.Seq[string] {
 			_ = slices.ContainsFunc(c.Archive(path).Index, func(entry IndexEntry) bool { return !yield(entry.Symbol) })
 		} else if (kind == Shared || kind == Relocatable) && c.Object(path) != nil {
 			_ = slices.ContainsFunc(c.Object(path).Defined, func(s Symbol) bool { return !yield(s.Name) })
-		}
-	}
-}
-
-// Preload reads many ELF files at once, on all processors.
-func (c *Cache) Preload(paths []string) {
-	objects := make([]*Object, len(paths))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(paths)); i = next.Add(1) - 1 {
-				if at := (Location{Path: paths[i]}); c.objects[at] == nil {
-					objects[i], _ = ReadObject(at, at.Path)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	for _, o := range objects {
-		if o != nil {
-			c.objects[o.Location], c.headers[o.Path] = o, o.Header
 		}
 	}
 }

@@ -101,7 +101,8 @@ func identify(head []byte) Header {
 		if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
 			order = binary.BigEndian
 		}
-		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:])), Is32Bit: elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS32}
+		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:]))}
+		header.Is32Bit = elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS32
 		if elf.Type(order.Uint16(head[16:])) == elf.ET_REL {
 			header.Kind = Relocatable
 		}

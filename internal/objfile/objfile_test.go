@@ -29,7 +29,8 @@ func TestSymbolsMatchNm(t *testing.T) {
 			gcc -shared -fuse-ld=$linker silent.o -o $linker-silent.so
 		done`)
 	nm := func(options, file string) []string {
-		return strings.Fields(box.MustRun(t, harness.Plain, `nm -j -g --without-symbol-versions `+options+` "$1" 2>/dev/null | LC_ALL=C sort`, file).Output)
+		return strings.Fields(box.MustRun(t, harness.Plain,
+			`nm -j -g --without-symbol-versions `+options+` "$1" 2>/dev/null | LC_ALL=C sort`, file).Output)
 	}
 	for _, file := range append(harness.Must(filepath.Glob(box.Path("*.so")))(t), box.Path("throws.o"), box.Path("narrow.o")) {
 		o, dynamic := harness.Must(ReadObject(Location{Path: file}, file))(t), ""
@@ -93,7 +94,8 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 			for _, image := range images {
 				ours = append(ours, "sm_"+image.Arch.String())
 			}
-			if theirs := strings.Fields(box.MustRun(t, harness.Plain, `"$1" -all "$2" | sed -n 's/^arch = //p'`, dump, file).Output); !slices.Equal(ours, theirs) {
+			theirs := strings.Fields(box.MustRun(t, harness.Plain, `"$1" -all "$2" | sed -n 's/^arch = //p'`, dump, file).Output)
+			if !slices.Equal(ours, theirs) {
 				t.Errorf("%s holds %q, not %q", file, theirs, ours)
 			}
 		}

@@ -29,7 +29,8 @@ func Taken(f *evidence.File, library *objfile.Object) string {
 // HowToPrefer returns a command that makes the loader take another copy of a library.
 func HowToPrefer(f *evidence.File, taken *objfile.Object, better string) string {
 	// The old kind of run path comes before LD_LIBRARY_PATH, and a module's may be Python's own.
-	if slices.Contains(f.Present, taken) || strings.HasPrefix(f.Via[taken.Path], "RPATH") || f.IsModule || taken.Soname == "libstdc++.so.6" {
+	if slices.Contains(f.Present, taken) || strings.HasPrefix(f.Via[taken.Path], "RPATH") || f.IsModule ||
+		taken.Soname == "libstdc++.so.6" {
 		return export("LD_PRELOAD", better)
 	}
 	return HowToReach(better)

@@ -113,11 +113,8 @@ func releaseInSoname(library string, version dotted.Version) dotted.Version {
 	case followsMajor:
 		return version[:1]
 	}
-	major := map[string]int{"cufft10": 11, "cufft11": 12, "cufft12": 13, "cusparse11": 11, "cusolver12": 13}[fmt.Sprint(library, version[0])]
-	if major == 0 {
-		return nil
-	}
-	return dotted.Version{major}
+	ofOneMajor := map[string]dotted.Version{"cufft10": {11}, "cufft11": {12}, "cufft12": {13}, "cusparse11": {11}, "cusolver12": {13}}
+	return ofOneMajor[fmt.Sprint(library, version[0])]
 }
 
 // HowToInstallTarget tells how to get the toolkit's headers and libraries for another processor.

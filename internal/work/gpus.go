@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -20,7 +19,7 @@ func (s *Shop) AskAboutGPUs(argv ...string) string {
 	cgroup, _ := os.ReadFile("/proc/self/cgroup") // a batch system hides devices by it
 	var tool syscall.Stat_t
 	_ = syscall.Stat(argv[0], &tool)
-	key := fmt.Sprintf("%q %d %v\n", slices.Concat([]string{string(boot), string(driver), string(cgroup)}, devices, argv), tool.Ino, tool.Ctim)
+	key := fmt.Sprintf("%q %q %q %q %q %d %v\n", boot, driver, cgroup, devices, argv, tool.Ino, tool.Ctim)
 
 	root, noCache := userdir.Cache.Ensure()
 	path := filepath.Join(root, "gpus")

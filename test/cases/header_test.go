@@ -21,7 +21,8 @@ type header struct {
 func readHeader(t *testing.T, file, variant string) header {
 	t.Helper()
 	const script = `quiet=1 ways=run; . "$1"
-		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" "$tools" "$toolchains" "$absent" "$ways" "$rules" "$(type -t by_hand)" "$advice" "$never"`
+		printf '%s\0' "$kind" "$symptom" "$cause" "$cuda" "$quiet" "$same" "$variants" \
+			"$tools" "$toolchains" "$absent" "$ways" "$rules" "$(type -t by_hand)" "$advice" "$never"`
 	cmd := exec.Command("bash", "-ec", script, "case", file)
 	cmd.Env = []string{"variant=" + variant, "CASES=" + filepath.Dir(filepath.Dir(file))}
 	output, err := cmd.CombinedOutput()

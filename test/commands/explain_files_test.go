@@ -22,12 +22,15 @@ func standIns(t *testing.T, setup string) *harness.Sandbox {
 func TestEachCauseOfAFailedLoad(t *testing.T) {
 	t.Parallel()
 	harness.NeedAbsent(t, "libcuda.so.1", "libcudart.so")
-	box := standIns(t, `toolkit cuda 12.9 cudaNewer; toolkit old 12.1; toolkit other 11.8; stub stubs/libcuda.so.1; shared driver/libcuda.so.1 cuInit puts
+	box := standIns(t, `toolkit cuda 12.9 cudaNewer; toolkit old 12.1; toolkit other 11.8; stub stubs/libcuda.so.1
+		shared driver/libcuda.so.1 cuInit puts
 		shared off.so f cudaNewer cuda/lib64/libcudart.so; shared major.so f cudaMalloc other/lib64/libcudart.so
 		shared gone.so f cudaMalloc cuda/lib64/libcudart.so -Wl,-rpath,/tmp/pip-build-x/lib
 		shared bare.so f cudaMalloc; shared rdc.so f __cudaRegisterLinkedBinary_x; shared cxx.so f __gxx_personality_v0
-		shared gpu.so f 'cuInit cuEntry1' stubs/libcuda.so.1; shared own.so f launch; shared thread.so f cudaThreadExit cuda/lib64/libcudart.so
-		echo 'GLIBCXX_3.4.99 { global: g; };' >map; shared new/libstdc++.so.6 g '' -Wl,--version-script,map; shared modern.so f g new/libstdc++.so.6`)
+		shared gpu.so f 'cuInit cuEntry1' stubs/libcuda.so.1; shared own.so f launch
+		shared thread.so f cudaThreadExit cuda/lib64/libcudart.so
+		echo 'GLIBCXX_3.4.99 { global: g; };' >map; shared new/libstdc++.so.6 g '' -Wl,--version-script,map
+		shared modern.so f g new/libstdc++.so.6`)
 	box.Env["CUDA_HOME"] = box.Path("cuda")
 	for _, test := range []struct {
 		file, path string
@@ -78,18 +81,22 @@ func TestModulesAndWheels(t *testing.T) {
 	harness.Need(t, "python3")
 	box := standIns(t, packages+`shared site/ext/borrows.so PyInit_borrows core; cd site; /usr/bin/python3 -m zipfile -c ../ext.whl ext`)
 	explain := func(script string) harness.Result { return box.Run(t, harness.Installed, script) }
-	explain(`linkshim explain site/ext/*.so`).Want(t, 0, `borrows.so will load, if frame is imported first\n.*RTLD_GLOBAL.\n.*fast.so will load, if frame`)
+	explain(`linkshim explain site/ext/*.so`).Want(t, 0,
+		`borrows.so will load, if frame is imported first\n.*RTLD_GLOBAL.\n.*fast.so will load, if frame`)
 	explain(`. "$CASES/standins.sh"; shared site/frame/lib/libops.so _ZN3ops4pickEa; shared stale.so PyInit_stale _ZN3ops4pickEi
 		PYTHONPATH=site linkshim explain stale.so`).Want(t, 1, `framework-mismatch: .*libops.so has ops::pick\(signed char\)`)
 	explain(`PYTHONPATH=site linkshim explain ext.whl`).Want(t, 0, `ext.whl:ext/fast.so will load, if frame`)
-	explain(`. "$CASES/standins.sh"; shared site/nvidia/rt/librt.so.9 rt; shared nvidia/blas/libblas.so.9 blas rt site/nvidia/rt/librt.so.9 -Wl,-rpath,'$ORIGIN/../rt'
+	explain(`. "$CASES/standins.sh"; shared site/nvidia/rt/librt.so.9 rt
+		shared nvidia/blas/libblas.so.9 blas rt site/nvidia/rt/librt.so.9 -Wl,-rpath,'$ORIGIN/../rt'
 		/usr/bin/python3 -m zipfile -c blas.whl nvidia; PYTHONPATH=site linkshim explain blas.whl`).Want(t, 0, `libblas.so.9 will load`)
-	explain(`linkshim explain ext.whl --json || [[ -z $(ls "$TMPDIR") ]]`).Want(t, 0, `"loads": false`, `ext.whl:ext/fast.so needs libcore.so`)
+	explain(`linkshim explain ext.whl --json || [[ -z $(ls "$TMPDIR") ]]`).Want(t, 0, `"loads": false`,
+		`ext.whl:ext/fast.so needs libcore.so`)
 }
 
 func TestDamagedFilesGetAMessage(t *testing.T) {
 	t.Parallel()
-	box := standIns(t, `shared whole.so f; head -c 3000 whole.so >cut.so; echo text >text.so; : >empty.so; printf 'PK\3\4junk' >bad.whl; mkdir folder`)
+	box := standIns(t, `shared whole.so f; head -c 3000 whole.so >cut.so; echo text >text.so; : >empty.so; printf 'PK\3\4junk' >bad.whl
+		mkdir folder`)
 	for _, file := range []string{"cut.so", "text.so", "empty.so"} {
 		box.Run(t, harness.Installed, `linkshim explain `+file).Want(t, 1, `^linkshim: \S+ will not load: it is damaged.*\n$`)
 	}
@@ -117,7 +124,8 @@ func TestWheelPastTheLimitIsRefusedAtOnce(t *testing.T) {
 		harness.Must(deflate.Write(make([]byte, 1<<20)))(t)
 		harness.Check(t, deflate.Close())
 		wheel := zip.NewWriter(&content)
-		header := &zip.FileHeader{Name: "libbig.so", Method: zip.Deflate, CompressedSize64: uint64(zeros.Len()), UncompressedSize64: declared}
+		header := &zip.FileHeader{Name: "libbig.so", Method: zip.Deflate, CompressedSize64: uint64(zeros.Len()),
+			UncompressedSize64: declared}
 		harness.Must(harness.Must(wheel.CreateRaw(header))(t).Write(zeros.Bytes()))(t)
 		harness.Check(t, wheel.Close())
 		box.Write(t, name, content.String())
@@ -130,13 +138,17 @@ func TestWheelPastTheLimitIsRefusedAtOnce(t *testing.T) {
 func TestExplainOfACommand(t *testing.T) {
 	t.Parallel()
 	box := standIns(t, `object main.o main top; shared new/libtop.so top; shared old/libtop.so other; gcc main.o -Lnew -ltop -o app
-		echo 'void *dlopen(char *, int); int main(void) { dlopen("libabsent.so", 2); return 3; }' | gcc -xc - -o tries`)
+		echo 'void *dlopen(char *, int); int main(int n, char **v) { dlopen("libabsent.so", 2); dlopen(v[1], 2); return 3; }' |
+			gcc -xc - -o tries; shared libneedy.so f top new/libtop.so`)
 	explain := func(command string) harness.Result { return box.Run(t, harness.Installed, `linkshim explain `+command) }
 	explain(`-- ./app`).Want(t, 127, `^./app: error while loading.*\nlinkshim: ./app will not load\n  loader-path: `)
 	explain(`-- env LD_LIBRARY_PATH=old ./app`).Want(t, 127, `undefined-symbol: ./app needs top`)
 	explain(`-- env LD_LIBRARY_PATH=new ./app`).Want(t, 0, `^$`)
 	explain(`-- sh -c 'cd new && ../app'`).Want(t, 127, `loader-path: ../app needs libtop.so`)
 	explain(`-- ./tries`).Want(t, 3, `no rule knows the cause`)
+	const triesAndSays = `-- sh -c './tries ./libneedy.so; echo "$0" >&2; exit 1' `
+	explain(triesAndSays+`'no such dataset'`).Want(t, 1, `knows the cause\n  It tried ./libneedy.so, and went on without it.*\n$`)
+	explain(triesAndSays+`'the extension is not built'`).Want(t, 1, `needs libtop.so(?s:.*)did not mention this file`)
 	explain(`--json -- sh -c 'echo noise; ./app' 2>/dev/null`).Want(t, 127, `^\{\n  "status": 127`, `"rule": "loader-path"`)
 }
 
@@ -146,7 +158,8 @@ func TestLogsFromAnywhere(t *testing.T) {
 	box.Write(t, "build.log", "#5 1.2 starting\r\n#5 1.3 \x1b[91m  nvcc fatal   : Unsupported gpu architecture 'compute_70'\x1b[0m\r\n")
 	box.Run(t, harness.Installed, `linkshim explain build.log`).Want(t, 1, `saw only text`, `line 2 .*\n  retired-arch: `)
 	box.Run(t, harness.Installed, `linkshim explain --json - <build.log`).Want(t, 1, `"rule": "retired-arch"`)
-	box.Run(t, harness.Installed, `ulimit -d 100000; yes 'all is well' | head -c 300M | linkshim explain -`).Want(t, 0, `no error that a rule knows`)
+	box.Run(t, harness.Installed, `ulimit -d 100000
+		yes 'all is well' | head -c 300M | linkshim explain -`).Want(t, 0, `no error that a rule knows`)
 }
 
 func TestPackedLogsGetAMessage(t *testing.T) {

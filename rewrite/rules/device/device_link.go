@@ -10,8 +10,11 @@ var DeviceLink = rule.Rule{
 	Name: "device-link",
 	Summary: "Runs the device link that relocatable device code lacks, with the objects' own toolkit and for every architecture in them. " +
 		"A shared library gets one only if its link fails without, or if it is a Python module.",
-	Symptoms: []string{"undefined reference to `__cudaRegisterLinkedBinary_...'", "undefined symbol: __cudaRegisterLinkedBinary_... (on import)"},
-	Fix:      "link with nvcc, or add the output of nvcc -dlink over the objects; give either the objects' architectures",
+	Symptoms: []string{
+		"undefined reference to `__cudaRegisterLinkedBinary_...'",
+		"undefined symbol: __cudaRegisterLinkedBinary_... (on import)",
+	},
+	Fix: "link with nvcc, or add the output of nvcc -dlink over the objects; give either the objects' architectures",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,
@@ -38,7 +41,8 @@ func checkDeviceLinkInFile(f *evidence.File) []rule.Finding {
 	if len(unlinked) == 0 {
 		return nil
 	}
+	const fix = "link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True"
 	return rule.One(rule.Advice(unlinked[0].Of.Name,
-		unlinked[0].Of.Name+" holds relocatable device code, and was linked with no device link",
-		"link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True").For(evidence.SymbolNames(unlinked)...))
+		unlinked[0].Of.Name+" holds relocatable device code, and was linked with no device "+
+			"link", fix).For(evidence.SymbolNames(unlinked)...))
 }

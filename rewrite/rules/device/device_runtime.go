@@ -19,7 +19,8 @@ import (
 var DeviceRuntime = rule.Rule{
 	Name: "device-runtime",
 	Summary: "Puts libcudadevrt, of the toolkit that made the device link, after whatever needs it. " +
-		"If both the program and a shared library use it, no flag on the program's link is right, and the rule gives the cure for the library's.",
+		"If both the program and a shared library use it, no flag on the program's link is right, " +
+		"and the rule gives the cure for the library's.",
 	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
 	Fix:      "link the libcudadevrt.a of the toolkit that made the device link, after whatever needs it",
 
@@ -75,8 +76,10 @@ func neededTwice(files []*objfile.Object) *rule.Finding {
 		for _, id := range lists.Filter(library.LinkedModules(), evidence.IsDeviceRuntime) {
 			if other, found := lists.Find(files, func(o *objfile.Object) bool { return o != library && o.Links(id) }); found {
 				return new(rule.Advice(library.Name,
-					fmt.Sprintf("%s and %s each need the device runtime, and with one shared between them the kernels of one never register", library.Name, other.Name),
-					fmt.Sprintf("link the program with -lcudadevrt, and link %s itself with -lcudadevrt and -Wl,--version-script=FILE, where FILE is { local: %s*cuda_device_runtime*; %s*cuda_device_runtime*; };",
+					fmt.Sprintf("%s and %s each need the device runtime, "+
+						"and with one shared between them the kernels of one never register", library.Name, other.Name),
+					fmt.Sprintf("link the program with -lcudadevrt, and link %s itself with -lcudadevrt and -Wl,--version-script=FILE, "+
+						"where FILE is { local: %s*cuda_device_runtime*; %s*cuda_device_runtime*; };",
 						filepath.Base(library.Name), objfile.RegisterPrefix, objfile.WrapperPrefix)))
 			}
 		}
@@ -89,12 +92,14 @@ func addDeviceRuntime(e *evidence.Command, ref link.Reference) rule.Finding {
 	hasSymbol := func(path string) bool { return e.Exports(path, ref.Name) }
 	for _, in := range e.Link().Inputs {
 		if in.Name() == toolchain.DeviceRuntime && hasSymbol(in.Path) {
-			return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, and libcudadevrt stands before it", repair.AddLibrary(e, in.Path, repair.ByObject))
+			return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, and libcudadevrt stands before it",
+				repair.AddLibrary(e, in.Path, repair.ByObject))
 		}
 	}
 	installed := repair.TrustedFiles(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(toolchain.DeviceRuntime) })
 	if path, found := lists.Find(installed, hasSymbol); found {
-		return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, which is in libcudadevrt.a", repair.AddLibrary(e, path, repair.ByObject))
+		return rule.Repair(ref.Name, ref.From.Name+" needs the device runtime, which is in libcudadevrt.a",
+			repair.AddLibrary(e, path, repair.ByObject))
 	}
 	return rule.Advice(ref.Name,
 		ref.From.Name+" was device-linked with the libcudadevrt of a CUDA release that is not here, and no other has its symbols",

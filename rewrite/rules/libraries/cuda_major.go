@@ -75,7 +75,8 @@ func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
 			continue
 		}
 		if other := otherVersion(f, d.Soname); other != "" {
-			why := fmt.Sprintf("%s needs %s, and this machine has %s, of another major, which cannot stand in for it", d.Of.Name, d.Soname, other)
+			why := fmt.Sprintf("%s needs %s, and this machine has %s, of another major, which cannot stand in for it",
+				d.Of.Name, d.Soname, other)
 			fix := fmt.Sprintf("use a build of %s for what this machine has, or get that library; %s",
 				filepath.Base(d.Of.Name), repair.HowToInstall(f, d.Soname))
 			findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))

@@ -15,9 +15,14 @@ import (
 var MissingLibrary = rule.Rule{
 	Name: "missing-library",
 	Summary: "Adds the CUDA library that exports an undefined symbol, with its folder: the runtime, the driver, any toolkit library " +
-		"and what a static one needs in turn, and cuDNN or NCCL where installed. The runtime is the static one, unless another input uses the shared one.",
-	Symptoms: []string{"undefined reference to `__cudaRegisterFatBinary'", "undefined symbol: cublasCreate_v2", "DSO missing from command line"},
-	Fix:      "link the CUDA library that has the symbol, after the objects",
+		"and what a static one needs in turn, and cuDNN or NCCL where installed. The runtime is the static one, " +
+		"unless another input uses the shared one.",
+	Symptoms: []string{
+		"undefined reference to `__cudaRegisterFatBinary'",
+		"undefined symbol: cublasCreate_v2",
+		"DSO missing from command line",
+	},
+	Fix: "link the CUDA library that has the symbol, after the objects",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
 	Scope:     evidence.BrokenCUDALink,
@@ -65,7 +70,8 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.AllToolkits(), hasIt) {
 		return nil
 	}
-	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name), repair.HowToGet(e, name))
+	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name),
+		repair.HowToGet(e, name))
 	f.Suspect = e.Stage == evidence.AfterSuccess // a module may get it from a framework
 	return rule.One(f)
 }
@@ -79,21 +85,24 @@ func borrowedRuntime(e *evidence.Command) []rule.Finding {
 	if !found {
 		return nil
 	}
-	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it", "link the CUDA runtime with -lcudart, unless something loads that globally first"))
+	return rule.One(rule.Note(toolchain.Runtime, "the library leaves "+need.Name+" to whoever loads it",
+		"link the CUDA runtime with -lcudart, unless something loads that globally first"))
 }
 
 func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 	for _, u := range f.Unresolved() {
 		name := toolchain.LibraryFor(u.Name)
 		isReported := slices.ContainsFunc(findings, func(earlier rule.Finding) bool { return earlier.Subject == name })
-		isNamed := slices.ContainsFunc(f.Dependencies, func(d link.Dependency) bool { return d.Library != nil && d.Library == f.ExpectedIn(u) })
+		isNamed := slices.ContainsFunc(f.Dependencies, func(d link.Dependency) bool {
+			return d.Library != nil && d.Library == f.ExpectedIn(u)
+		})
 		if name == "" || isReported || isNamed || !isNVIDIAs(f, u.Name) {
 			continue
 		}
 		alike := f.UnresolvedWhere(func(symbol string) bool { return toolchain.MayDefine(name, symbol) })
-		findings = append(findings, rule.Advice(name,
-			fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name),
-			fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)).For(evidence.SymbolNames(alike)...))
+		why := fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name)
+		fix := fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)
+		findings = append(findings, rule.Advice(name, why, fix).For(evidence.SymbolNames(alike)...))
 	}
 	return findings
 }
@@ -105,5 +114,6 @@ func isNVIDIAs(f *evidence.File, symbol string) bool {
 	if len(toolkits) == 0 || (name != toolchain.Runtime && name != toolchain.Driver) {
 		return true
 	}
-	return slices.ContainsFunc(toolkits, func(t *toolchain.Toolkit) bool { return f.Exporter(t.Libraries, symbol, false) != nil }) || evidence.IsRegistration(symbol)
+	hasIt := func(t *toolchain.Toolkit) bool { return f.Exporter(t.Libraries, symbol, false) != nil }
+	return evidence.IsRegistration(symbol) || slices.ContainsFunc(toolkits, hasIt)
 }

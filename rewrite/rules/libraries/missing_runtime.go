@@ -16,8 +16,9 @@ import (
 )
 
 var MissingRuntime = rule.Rule{
-	Name:    "missing-runtime",
-	Summary: "Adds the host library that CUDA code needs and this driver does not link: the C++ or OpenMP runtime, libm, or the parts of a glibc before 2.34.",
+	Name: "missing-runtime",
+	Summary: "Adds the host library that CUDA code needs and this driver does not link: the C++ or OpenMP runtime, libm, " +
+		"or the parts of a glibc before 2.34.",
 	Symptoms: []string{
 		"undefined reference to `__gxx_personality_v0'", "undefined reference to `GOMP_parallel'", "undefined reference to `dlopen'",
 	},
@@ -39,7 +40,8 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 	}
 	if ref, found := ignoredPragmas(e, references); found {
 		return rule.One(rule.Advice("OpenMP",
-			fmt.Sprintf("%s calls %s, and nothing was compiled with OpenMP, so with only its library the parallel parts would run on one thread", ref.From.Name, ref.Name),
+			fmt.Sprintf("%s calls %s, and nothing was compiled with OpenMP, "+
+				"so with only its library the parallel parts would run on one thread", ref.From.Name, ref.Name),
 			"compile and link with -fopenmp (for nvcc, -Xcompiler -fopenmp)"))
 	}
 	openMP := "gomp"

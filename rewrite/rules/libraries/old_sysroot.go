@@ -42,7 +42,8 @@ func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 		for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
 			needed := lists.Map(u.Versions().Needed, func(v objfile.Version) string { return v.Name })
 			if want := dotted.Newest(needed, base.prefix); slices.Compare(want, have) > 0 {
-				why := fmt.Sprintf("%s needs %s%s, and the compiler's %s ends at %[2]s%[5]s", u.Name, base.prefix, want, compilers.Name, have)
+				why := fmt.Sprintf("%s needs %s%s, and the compiler's %s ends at %[2]s%[5]s",
+					u.Name, base.prefix, want, compilers.Name, have)
 				findings = append(findings, rule.Advice(u.Name+" "+base.soname, why, base.fix))
 			}
 		}
@@ -61,8 +62,9 @@ func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 		}
 		names := lists.Map(missing, func(v loader.MissingVersion) string { return v.Name })
 		prefix := strings.TrimRight(missing[0].Name, "0123456789.")
+		have := dotted.Newest(library.Versions().Defined, prefix)
 		why := fmt.Sprintf("%s needs %s%s, and the loader takes %s, which ends at %[2]s%[5]s",
-			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), repair.Taken(f, library), dotted.Newest(library.Versions().Defined, prefix))
+			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), repair.Taken(f, library), have)
 		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
 		if isCompilers {
 			fix = howToGetNewer(f, library, func(other *objfile.Object) bool {
@@ -93,7 +95,8 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 	}
 	why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is older than its compiler and lacks that",
 		lacking[0].Of.Name, evidence.Demangled(lacking[0].Name), repair.Taken(f, library))
-	finding := rule.Advice(soname, why, howToGetNewer(f, library, func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }))
+	hasSymbol := func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }
+	finding := rule.Advice(soname, why, howToGetNewer(f, library, hasSymbol))
 	finding.Suspect = f.IsOutput
 	return rule.One(finding.For(evidence.SymbolNames(lacking)...))
 }

@@ -44,7 +44,8 @@ func checkOlderDependency(e *evidence.Command) []rule.Finding {
 			})
 			if isCause {
 				f := repair.ShowToLinker(e, d.Soname, better)
-				f.Why = fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", d.Of.Name, evidence.Demangled(s.Name), better, d.Library.Path)
+				f.Why = fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks",
+					d.Of.Name, evidence.Demangled(s.Name), better, d.Library.Path)
 				f.Fix = "remove " + d.Library.Path + ", or take its folder off the run path and LD_LIBRARY_PATH"
 				return rule.One(f)
 			}

@@ -35,7 +35,8 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		if !isRemoved || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
-		if isOnlyOutOfOrder := slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) }); isOnlyOutOfOrder {
+		isOnlyOutOfOrder := slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) })
+		if isOnlyOutOfOrder {
 			continue
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
@@ -88,7 +89,8 @@ func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal t
 	object := e.ScratchPath(ref.Name + ".o")
 	f.Work = []work.Item{work.CompileLine{
 		Compiler: compiler, Output: object,
-		Source: fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }", removal.Instead, list, ref.Name, strings.Join(arguments, ", ")),
+		Source: fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }", removal.Instead, list, ref.Name,
+			strings.Join(arguments, ", ")),
 	}}
 	// It needs the runtime, so it goes before all libraries.
 	f.Edits = []command.Edit{command.Before(e.Link().Named()[0].Arg, command.File(object))}

@@ -9,6 +9,8 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -36,6 +38,10 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 		if copies := f.Copies(filepath.Base(d.Soname)); len(copies) > 0 {
 			why += fmt.Sprintf(", which is in %s, and the loader does not look there", filepath.Dir(copies[0]))
 			fix = howToReach(f, d, copies[0])
+		} else if other := foreignNamesake(f, d.Soname); other != "" {
+			why, fix = why+", and "+other+" has 32 bits or is for another processor", "install its build for this machine"
+		} else if strings.Contains(d.Soname, "/") {
+			why, fix = why+", and there is no such file", "build or install that file, or correct its path"
 		} else if evidence.IsCUDAFile(d.Soname) {
 			why, fix = why+", which is not installed", repair.HowToInstall(f, d.Soname)
 		} else {
@@ -47,6 +53,14 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 		findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))
 	}
 	return findings
+}
+
+func foreignNamesake(f *evidence.File, soname string) string {
+	paths := lists.Map(f.InstallFolders(), func(dir string) string { return filepath.Join(dir, soname) })
+	path, _ := lists.Find(append(paths, soname), func(path string) bool {
+		return f.Files.Header(path).Kind == objfile.Shared && !loader.IsNative(f.Files.Header(path))
+	})
+	return path
 }
 
 // howToReach prefers a run path for a library that is installed together with its user.

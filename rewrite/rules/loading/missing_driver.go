@@ -28,7 +28,8 @@ func checkMissingDriver(f *evidence.File) (findings []rule.Finding) {
 	for _, d := range f.Missing() {
 		if evidence.IsDriverFile(d.Soname) && lists.All(f.Copies(d.Soname), isStub) {
 			findings = append(findings, rule.Advice(d.Soname,
-				fmt.Sprintf("%s needs %s, which comes with the NVIDIA driver, and no driver is installed", filepath.Base(d.Of.Name), d.Soname),
+				fmt.Sprintf("%s needs %s, which comes with the NVIDIA driver, and no driver is installed",
+					filepath.Base(d.Of.Name), d.Soname),
 				"install the NVIDIA driver, or use a machine that has it; a container needs docker run --gpus all").For(d.Soname))
 		}
 	}

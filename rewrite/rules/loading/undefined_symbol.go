@@ -31,13 +31,17 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 		f.MarkExplained(v.Name)
 	}
 	// A link's output may get a symbol from whoever loads it, or never call it.
-	unresolved := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return !f.IsOutput || (f.Interpreter != "" && u.Of.BindNow) })
+	unresolved := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool {
+		return !f.IsOutput || (f.Interpreter != "" && u.Of.BindNow)
+	})
 	for _, user := range lists.Distinct(lists.Map(unresolved, func(u loader.Unresolved) *objfile.Object { return u.Of })) {
 		own := lists.Filter(unresolved, func(u loader.Unresolved) bool { return u.Of == user })
 		first, name := own[0], evidence.Demangled(own[0].Name)
 		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(name, len(own)))
 		fix := "link it again with the object or the library that defines that"
-		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool { return first.Version.Name == "" && o.Exports(first.Name) })
+		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool {
+			return first.Version.Name == "" && o.Exports(first.Name)
+		})
 		if isKeptPrivate {
 			why = fmt.Sprintf("%s needs %s, which %s has, and does not name that library; the process has loaded it without RTLD_GLOBAL",
 				user.Name, name, keeper.Path)

@@ -16,8 +16,8 @@ import (
 
 var UnloadableProgram = rule.Rule{
 	Name: "unloadable-program",
-	Summary: "Adds what a program's shared libraries need and lack, where the linker lets that pass and the loader then refuses the program. " +
-		"A symbol that is only looked up when it is called gets a note.",
+	Summary: "Adds what a program's shared libraries need and lack, where the linker lets that pass " +
+		"and the loader then refuses the program. A symbol that is only looked up when it is called gets a note.",
 	Symptoms: []string{"symbol lookup error: libgpu.so: undefined symbol: __cudaRegisterFatBinary"},
 	Fix:      "link the shared library itself with the CUDA libraries that it uses; -Wl,-z,defs there shows which",
 
@@ -34,7 +34,9 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 		return droppedRuntime(e)
 	}
 	needs := lists.Without(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
-	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool { return evidence.IsRegistration(need.Name) || need.From.BindNow })
+	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool {
+		return evidence.IsRegistration(need.Name) || need.From.BindNow
+	})
 	// conda gives everyone such an option, so it can only excuse a program that starts.
 	if !cannotStart && e.Line.Option(command.LD, "-allow-shlib-undefined", "-unresolved-symbols", "-warn-unresolved-symbols") != nil {
 		return nil
@@ -58,7 +60,8 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 		case f.IsRepair() && cannotStart:
 			repairs = append(repairs, *f)
 		case f.IsRepair():
-			advice = append(advice, rule.Note(f.Subject, f.Why+"; the program stops if it comes to that call", cmp.Or(f.Fix, "link -l"+f.Subject)))
+			advice = append(advice, rule.Note(f.Subject, f.Why+"; the program stops if it comes to that call",
+				cmp.Or(f.Fix, "link -l"+f.Subject)))
 		default:
 			f.Suspect = !cannotStart
 			advice = append(advice, *f)

@@ -7,8 +7,10 @@ import (
 )
 
 func TestUnloadableProgram(t *testing.T) {
-	bench := ruletest.New(t, `toolkit cuda 12.9; object a.o main f; shared libkernel.so f __cudaRegisterFatBinary; shared liblazy.so f cudaMalloc
-		shared libnow.so f cudaMalloc -Wl,-z,now; shared libunlinked.so f __cudaRegisterLinkedBinary_1; shared libown.so f cudaOwn -Wl,-z,now
+	bench := ruletest.New(t, `toolkit cuda 12.9; object a.o main f; shared libkernel.so f __cudaRegisterFatBinary
+		shared liblazy.so f cudaMalloc
+		shared libnow.so f cudaMalloc -Wl,-z,now; shared libunlinked.so f __cudaRegisterLinkedBinary_1
+		shared libown.so f cudaOwn -Wl,-z,now
 		shared libboth.so f 'cudaMalloc __cudaRegisterFatBinary'; object alone.o main; object supplies.o 'main cudaMalloc' f`)
 	bench.Check(&UnloadableProgram,
 		ruletest.Case{Line: `gcc -Wl,--allow-shlib-undefined a.o -L. -lkernel -Lcuda/lib64`, Want: `^repair: .*-lcudart`},

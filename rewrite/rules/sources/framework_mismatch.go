@@ -20,8 +20,11 @@ var FrameworkMismatch = rule.Rule{
 	Name: "framework-mismatch",
 	Summary: "Explains a module that was compiled for another build of its framework than the installed one: " +
 		"a function has other parameters or is gone, a library is gone, or the framework was built without CUDA.",
-	Symptoms: []string{"undefined symbol: _ZN3c104cuda9SetDeviceEi", "libtorch_cuda.so: cannot open shared object file: No such file or directory"},
-	Fix:      "delete the old objects, and build against the installed framework",
+	Symptoms: []string{
+		"undefined symbol: _ZN3c104cuda9SetDeviceEi",
+		"libtorch_cuda.so: cannot open shared object file: No such file or directory",
+	},
+	Fix: "delete the old objects, and build against the installed framework",
 
 	Stages:    evidence.OnFile | evidence.OnOutput,
 	CheckFile: checkFrameworkMismatch,

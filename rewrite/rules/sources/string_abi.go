@@ -12,10 +12,13 @@ import (
 )
 
 var StringABI = rule.Rule{
-	Name:     "string-abi",
-	Summary:  "Explains a function that is defined with one std::string ABI and called with the other.",
-	Symptoms: []string{"undefined reference to `run(std::string const&)'", "undefined reference to `run(std::__cxx11::basic_string<char, ...> const&)'"},
-	Fix:      "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
+	Name:    "string-abi",
+	Summary: "Explains a function that is defined with one std::string ABI and called with the other.",
+	Symptoms: []string{
+		"undefined reference to `run(std::string const&)'",
+		"undefined reference to `run(std::__cxx11::basic_string<char, ...> const&)'",
+	},
+	Fix: "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
 
 	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
 	Scope:     evidence.BrokenCUDALink,
@@ -40,7 +43,8 @@ func checkStringABI(e *evidence.Command) []rule.Finding {
 func abiMismatch(caller, symbol, definer string) rule.Finding {
 	abi := abiOf(symbol)
 	return rule.Advice(caller,
-		fmt.Sprintf("%s calls %s with _GLIBCXX_USE_CXX11_ABI=%d, and %s defines it with the other std::string ABI", caller, evidence.FunctionName(symbol), abi, definer),
+		fmt.Sprintf("%s calls %s with _GLIBCXX_USE_CXX11_ABI=%d, and %s defines it with the other std::string ABI", caller,
+			evidence.FunctionName(symbol), abi, definer),
 		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", caller, 1-abi))
 }
 
