@@ -61,12 +61,24 @@ func (b *Build) cmakeFailure() *rewrite.Finding {
 		return b.absentInCMake(source, cache, "CMAKE_CUDA_COMPILER")
 	}
 	// A missing target ends up in the makefiles' link lines, while Ninja's file is not written at all.
-	for _, at := range grep(source, cmakeFiles, cudaTarget) {
-		for _, word := range strings.Fields(at.text) {
-			name := capture(cudaTarget, word)
-			isLinked := func() bool { return len(grep(dir, `^link\.txt$`, `-lCUDA::`+name+`\b`)) > 0 }
-			stoppedNinja := strings.HasPrefix(cache["CMAKE_GENERATOR"], "Ninja") && !b.hasWritten(dir, "build.ninja")
-			if name != "" && b.lacksTarget(source, cache, name) && (stoppedNinja || isLinked()) {
+	stoppedNinja := strings.HasPrefix(cache["CMAKE_GENERATOR"], "Ninja") && !b.hasWritten(dir, "build.ninja")
+	if stoppedNinja || len(grep(dir, `^link\.txt$`, `-lCUDA::`)) > 0 {
+		return b.findAbsentTarget(source, cache)
+	}
+	return nil
+}
+
+// findAbsentTarget finds a target that the project uses without asking whether it exists. cache is nil before it is configured.
+func (b *Build) findAbsentTarget(source string, cache map[string]string) *rewrite.Finding {
+	nvcc := cmp.Or(cache["CUDAToolkit_NVCC_EXECUTABLE"], cache["CMAKE_CUDA_COMPILER"], "nvcc")
+	for _, at := range grep(source, cmakeFiles, `\bCUDA::`) {
+		for _, rest := range strings.Split(at.text, "CUDA::")[1:] {
+			name := capture(`^(\w*)`, rest)
+			isAbsent := strings.HasSuffix(cache["CUDA_"+name+"_LIBRARY"], "NOTFOUND")
+			if retired := toolchain.RetirementOf(name); retired != nil && !isAbsent {
+				isAbsent = !b.releaseOf(nvcc).Before(dotted.Parse(retired.Release)) && b.releaseOf(nvcc).IsKnown()
+			}
+			if isAbsent && len(grep(source, cmakeFiles, `TARGET\s+CUDA::`+name+`\b`)) == 0 {
 				return b.absentTarget(at.String(), name)
 			}
 		}
@@ -74,36 +86,10 @@ func (b *Build) cmakeFailure() *rewrite.Finding {
 	return nil
 }
 
-const cudaTarget = `\bCUDA::(\w+)`
-
-// cmakeProject is for a project that has not been configured yet.
-func (b *Build) cmakeProject(source string) *rewrite.Finding {
-	for _, at := range grep(source, cmakeFiles, cudaTarget) {
-		if name := capture(cudaTarget, at.text); b.lacksTarget(source, nil, name) {
-			return b.absentTarget(at.String(), name)
-		}
-	}
-	return b.absentInCMake(source, nil, toolkitVariables...)
-}
-
-func (b *Build) lacksTarget(source string, cache map[string]string, name string) bool {
-	isAbsent := strings.HasSuffix(cache["CUDA_"+name+"_LIBRARY"], "NOTFOUND")
-	if retired := toolchain.RetirementOf(name); retired != nil && !isAbsent {
-		nvcc := cmp.Or(cache["CUDAToolkit_NVCC_EXECUTABLE"], cache["CMAKE_CUDA_COMPILER"], "nvcc")
-		release := toolchain.ReleaseIn(b.Machine.Ask(nvcc, "--version"))
-		isAbsent = release.IsKnown() && !release.Before(dotted.Parse(retired.Release))
-	}
-	return isAbsent && len(grep(source, cmakeFiles, `TARGET\s+CUDA::`+name+`\b`)) == 0
-}
-
 func (b *Build) absentTarget(where, name string) *rewrite.Finding {
 	retired := toolchain.RetirementOf(name)
 	if retired == nil {
-		var release dotted.Version
-		if t := b.toolkitFor(nil); t != nil {
-			release = t.Version
-		}
-		return cause("cmake-target", toolchain.HowToInstall(name, release), "%s links CUDA::%s, which the toolkit lacks", where, name)
+		return cause("cmake-target", toolchain.HowToInstall(name, b.releaseOf("nvcc")), "%s links CUDA::%s, which the toolkit lacks", where, name)
 	}
 	fix := "take CUDA::" + name + " out, and " + retired.Instead
 	if name == "nvToolsExt" {

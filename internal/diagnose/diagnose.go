@@ -91,7 +91,7 @@ func (b *Build) Setup(dir string, torch *Torch) (found []*rewrite.Finding) {
 	}
 	if dir != "" {
 		b.dir = dir
-		found = append(found, b.makeDryRun(dir, nil, 0), b.cmakeProject(dir))
+		found = append(found, b.makeDryRun(dir, nil, 0), b.findAbsentTarget(dir, nil), b.absentInCMake(dir, nil, toolkitVariables...))
 	}
 	return lists.Without(found, func(f *rewrite.Finding) bool { return f == nil })
 }
@@ -116,6 +116,10 @@ func (b *Build) NvccOffPath(program string) *rewrite.Finding {
 	}
 	fix := "export PATH=" + quote.Words(filepath.Dir(t.Nvcc)) + `:"$PATH"`
 	return cause("no-nvcc", fix, "%s finds no nvcc, although there is %s", program, t)
+}
+
+func (b *Build) releaseOf(nvcc string) dotted.Version {
+	return toolchain.ReleaseIn(b.Machine.Ask(nvcc, "--version"))
 }
 
 func read(path ...string) string {

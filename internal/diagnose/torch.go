@@ -95,7 +95,7 @@ func (b *Build) hostLacksHeaders(project string) *rewrite.Finding {
 	if len(missing) == 0 || len(users) == 0 {
 		return nil
 	}
-	fix := toolchain.InstallParts(missing, toolchain.ReleaseIn(b.Machine.Ask(t.Nvcc, "--version")), t.Root)
+	fix := toolchain.InstallParts(missing, b.releaseOf(t.Nvcc), t.Root)
 	return cause("incomplete-toolkit", fix, "%s needs CUDA's headers, and %s lacks %s", users[0], t, missing[0].Header)
 }
 
@@ -155,7 +155,7 @@ func (b *Build) torchToolkit(torch *Torch) *rewrite.Finding {
 	case !fspath.Exists(nvcc):
 		return b.torchLacksNvcc(torch, nvcc)
 	}
-	release := toolchain.ReleaseIn(b.Machine.Ask(nvcc, "--version"))
+	release := b.releaseOf(nvcc)
 	if !release.IsKnown() || release.Major() == torch.CUDA.Major() {
 		return nil
 	}

@@ -47,15 +47,17 @@ func (d *doctor) toolkits(torch *diagnose.Torch) {
 // driver looks for a stub that the loader would take for the driver. That harms no build, so the kernel does not show it.
 func (d *doctor) driver() {
 	libraryPath := filepath.SplitList(d.env.Get("LD_LIBRARY_PATH"))
-	dirs := slices.Concat(libraryPath, toolchain.LoaderDirs("", toolchain.HostTarget()))
-	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(fspath.InDir(dir, toolchain.DriverSoname)) })
-	switch path := fspath.InDir(dir, toolchain.DriverSoname); {
-	case !found:
+	found := d.build.Machine.Loader().Find(toolchain.DriverSoname, nil)
+	if found == nil {
 		d.tell("driver", "not installed; a build needs none")
+		return
+	}
+	isItsFolder := func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(found.Path)) }
+	switch path := found.Path; {
 	case !toolchain.IsStub(d.build.Machine.Files, path):
 		d.tell("driver", "%s", fspath.Resolved(path))
-	case slices.Contains(libraryPath, dir):
-		others := strings.Join(lists.Without(libraryPath, func(other string) bool { return other == dir }), ":")
+	case slices.ContainsFunc(libraryPath, isItsFolder):
+		others := strings.Join(lists.Without(libraryPath, isItsFolder), ":")
 		d.problem("driver", "export LD_LIBRARY_PATH="+quote.Words(others), "%s is a stub, and hides any real driver", path)
 	default:
 		d.problem("driver", quote.Words("rm", path), "%s is a stub, and hides any real driver", path)
