@@ -54,9 +54,9 @@ func TestOnlyABuildGetsAWord(t *testing.T) {
 func TestMakefileThatNamesNoNvcc(t *testing.T) {
 	harness.Need(t, "make")
 	for makefile, pattern := range map[string]string{
-		"NVCC := /absent/cuda/bin/nvcc -O2\nall: ; $(NVCC) k.cu":                  `Makefile:1 names(?s:.*) NVCC='.*/bin/nvcc -O2'`,
-		"all:\n\t@mkdir -p out && /absent/cuda/bin/nvcc k.cu":                     `Makefile:2 names(?s:.*)sed -i 2s`,
-		"V = 7.5\nKIT = /absent/cuda-$(V)\nall: ; $(KIT)/bin/nvcc k.cu":           `Makefile:3 names(?s:.*) KIT=`,
+		"NVCC := /absent/cuda/bin/nvcc -O2\nall: ; $(NVCC) k.cu":                  `Makefile:1 leads(?s:.*) NVCC='.*/bin/nvcc -O2'`,
+		"all:\n\t@mkdir -p out && /absent/cuda/bin/nvcc k.cu":                     `Makefile:2 leads(?s:.*)sed -i 2s`,
+		"V = 7.5\nKIT = /absent/cuda-$(V)\nall: ; $(KIT)/bin/nvcc k.cu":           `Makefile:3 leads(?s:.*) KIT=`,
 		"OLD = /absent/cuda/bin/nvcc\nall: absent.o":                              `knows no cause`,
 		"KIT = $(shell echo /opt/kit)\nall: ; $(KIT)/bin/nvcc k.cu":               `knows no cause`,
 		"$(file >written,text)\nall: ; /absent/cuda/bin/nvcc k.cu":                `knows no cause`,

@@ -71,5 +71,5 @@ func (b *Build) absentToolkit(at line, root, program, setting string) *rewrite.F
 	if name, value, isSetting := strings.Cut(setting, "="); isSetting {
 		fix = program + " " + name + "=" + quote.Words(strings.Replace(value, root, newRoot, 1))
 	}
-	return cause("absent-toolkit", fix+remark, "%s names a toolkit in %q, and there is no nvcc there", at, root)
+	return cause("absent-toolkit", fix+remark, "%s leads to %s/bin/nvcc, which does not exist", at, root)
 }
