@@ -3,7 +3,9 @@ package libraries
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -34,8 +36,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess && !e.IsShared() {
 		return nil
 	}
-	// The runtime goes last, since static libraries need it in turn.
-	var runtime, advice []rule.Finding
+	var libraries, runtime, advice []rule.Finding
 	for _, ref := range repair.ToSupply(e) {
 		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
@@ -46,16 +47,30 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 			advice = append(advice, notInstalled(e, ref)...)
 		case !f.IsRepair():
 			advice = append(advice, *f)
-		case toolchain.Family(f.Subject) != toolchain.Runtime:
-			return rule.One(*f)
-		case runtime == nil:
+		case toolchain.Family(f.Subject) == toolchain.Runtime:
 			runtime = rule.One(*f)
+		case !slices.ContainsFunc(libraries, func(earlier rule.Finding) bool { return earlier.Subject == f.Subject }):
+			libraries = append(libraries, *f)
 		}
 	}
-	if len(runtime)+len(advice) == 0 {
+	if len(libraries)+len(runtime)+len(advice) == 0 {
 		return borrowedRuntime(e)
 	}
-	return append(runtime, advice...)
+	// The runtime goes last, since static libraries need it in turn.
+	return append(withEachFolderOnce(e, append(libraries, runtime...)), advice...)
+}
+
+func withEachFolderOnce(e *evidence.Command, repairs []rule.Finding) []rule.Finding {
+	isAdded := map[string]bool{}
+	for i, f := range repairs {
+		_, diff, _ := e.Line.Apply(f.Edits, "")
+		folder, hasFolder := lists.Find(slices.Concat(diff.Added...), func(word string) bool { return strings.HasPrefix(word, "-L") })
+		if hasFolder && isAdded[folder] {
+			repairs[i].Edits = []command.Edit{command.Append(command.Lib(f.Subject))}
+		}
+		isAdded[folder] = true
+	}
+	return repairs
 }
 
 // notInstalled explains a symbol whose name tells its library, if the machine has no such library.
