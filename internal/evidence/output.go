@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -17,12 +16,11 @@ import (
 // Output is the evidence about what a link has made. Every healthy link pays for this, so it opens
 // the output and the user's own shared libraries at most.
 type Output struct {
-	e        *Command
-	imports  lazy[*objfile.Object]
-	file     lazy[*objfile.Object]
-	sections lazy[[]byte]
-	unmet    lazy[[]link.Reference]
-	shared   lazy[[]*objfile.Object]
+	e       *Command
+	imports lazy[*objfile.Object]
+	file    lazy[*objfile.Object]
+	unmet   lazy[[]link.Reference]
+	shared  lazy[[]*objfile.Object]
 }
 
 // Location is where the output is.
@@ -38,18 +36,12 @@ func (o *Output) File() *objfile.Object {
 	})
 }
 
-// Imports is File without what the output defines, which is much cheaper.
+// Imports is File without the list of what the output defines, which is much cheaper.
 func (o *Output) Imports() *objfile.Object {
 	return o.imports.get(func() *objfile.Object {
-		imports, _ := objfile.ReadImports(o.Location().Path)
+		imports, _ := objfile.ReadLinked(o.Location().Path)
 		return imports
 	})
-}
-
-// HasSectionLike reports whether the name of one of the output's sections holds the text. It is
-// the cheapest look at the output.
-func (o *Output) HasSectionLike(text string) bool {
-	return bytes.Contains(o.sections.get(func() []byte { return objfile.SectionNames(o.Location().Path) }), []byte(text))
 }
 
 // SuspectLibraries returns the user's shared libraries, on the line or needed by those, that may
@@ -70,7 +62,7 @@ func (o *Output) importsOfUsersLibraries() (libraries []*objfile.Object) {
 		if IsSystemPath(path) {
 			return nil
 		}
-		return o.e.Files.Imports(path)
+		return o.e.Files.Linked(path)
 	}
 	l := link.Libraries(o.e.Line, o.e.Files, mayBeUsersLibrary)
 	for _, in := range l.Inputs {

@@ -50,9 +50,9 @@ func (m *Machine) interpreterOf(module string) *objfile.Object {
 	root, _ := importRoot(module)
 	own := filepath.Join(root, "..", "..", "..", "bin", filepath.Base(filepath.Dir(root)))
 	if strings.HasSuffix(root, "-packages") && m.Files.Header(own).Kind == objfile.Shared {
-		return m.Files.Imports(own)
+		return m.Files.Linked(own)
 	}
-	return m.Files.Imports(fspath.FirstOnPath("python3", m.Getenv("PATH")))
+	return m.Files.Linked(fspath.FirstOnPath("python3", m.Getenv("PATH")))
 }
 
 // IsForPython reports whether a shared library is loaded into Python, as a module or by one.

@@ -69,7 +69,6 @@ func New(options rewrite.Options) *Checker {
 	shop := work.NewShop("", os.Environ(), &process.Supervisor{LeaveSignals: true})
 	// A verdict rests on every rule, so none is skipped.
 	session := rewrite.NewSession(shop, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
-	session.Machine().Files.MapsFiles = true
 	return &Checker{shop, session, session.Machine()}
 }
 

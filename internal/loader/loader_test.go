@@ -74,7 +74,6 @@ func TestGeneratedLayouts(t *testing.T) {
 			continue
 		}
 		files := objfile.NewCache()
-		files.MapsFiles = round%2 == 0
 		outcomes[err == nil]++
 		if loads, lacks := verdict("app", variables, files); loads != (err == nil) {
 			t.Errorf("%s with %v: the start gives %v, %q; and the verdict %s", root, variables, err, said, lacks)
@@ -90,7 +89,6 @@ func TestThisMachinesFilesAgreeWithLdd(t *testing.T) {
 		t.Skip("it runs ldd on hundreds of files")
 	}
 	files := objfile.NewCache()
-	files.MapsFiles = true
 	paths := append(harness.Must(filepath.Glob("/usr/bin/[a-g]*"))(t),
 		harness.Must(filepath.Glob("/usr/lib/*-linux-gnu/lib[p-t]*.so.?"))(t)...)
 	for _, path := range paths {

@@ -7,13 +7,9 @@ import (
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
 type Cache struct {
-	// MapsFiles makes Linked map its files, which is faster. They stay mapped, and reading one that is cut short is a fault.
-	MapsFiles bool
-
 	mapped   map[string]*Object
 	headers  map[string]Header
 	objects  map[Location]*Object
-	imports  map[string]*Object
 	archives map[string]*ArchiveFile
 	members  map[Location]*Object // by the offset of the header
 	listed   map[string][]Member
@@ -22,7 +18,7 @@ type Cache struct {
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	return &Cache{
-		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{}, imports: map[string]*Object{},
+		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{},
 		archives: map[string]*ArchiveFile{}, members: map[Location]*Object{}, listed: map[string][]Member{},
 	}
 }
@@ -34,11 +30,6 @@ func once[K comparable, V any](known map[K]V, key K, read func() (V, error)) V {
 		known[key] = value
 	}
 	return value
-}
-
-// Imports reads what a shared library needs, without what it defines.
-func (c *Cache) Imports(path string) *Object {
-	return once(c.imports, path, func() (*Object, error) { return ReadImports(path) })
 }
 
 // Header identifies a file.
@@ -58,10 +49,7 @@ func (c *Cache) Object(path string) *Object { return c.object(Location{Path: pat
 
 // Linked reads a program or a shared library. Its symbols are behind Definitions.
 func (c *Cache) Linked(path string) *Object {
-	if !c.MapsFiles {
-		return c.Object(path)
-	}
-	return once(c.mapped, path, func() (*Object, error) { return ReadMapped(path) })
+	return once(c.mapped, path, func() (*Object, error) { return ReadLinked(path) })
 }
 
 // Member reads the member of an archive whose header is at an offset.

@@ -112,21 +112,3 @@ func identify(head []byte) Header {
 	}
 	return Header{Kind: Opaque}
 }
-
-// SectionNames returns the table of a 64-bit ELF file's section names, each ended by a NUL. It
-// costs a tenth of parsing the file, which matters to a link that has nothing wrong with it.
-func SectionNames(path string) (names []byte) {
-	_ = Location{Path: path}.With(func(r *io.SectionReader) error {
-		little := binary.LittleEndian
-		header, ok := readAt(r, 0, 64)
-		if !ok || !bytes.HasPrefix(header, []byte(elf.ELFMAG+"\x02\x01")) {
-			return nil
-		}
-		tableAt, entrySize, index := little.Uint64(header[40:]), little.Uint16(header[58:]), little.Uint16(header[62:])
-		if section, ok := readAt(r, int64(tableAt)+int64(index)*int64(entrySize), 64); ok {
-			names, _ = readAt(r, int64(little.Uint64(section[24:])), int64(little.Uint64(section[32:])))
-		}
-		return nil
-	})
-	return names
-}

@@ -76,7 +76,7 @@ func FuzzELF(f *testing.F) {
 	at := Location{Path: filepath.Join(f.TempDir(), "input")}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		harness.Check(t, os.WriteFile(at.Path, data, 0o600))
-		_, _ = ReadImports(at.Path)
+		_, _ = ReadLinked(at.Path)
 		_, _ = at.Images()
 		_ = at.Placement()
 		if o, err := ReadObject(at, ""); err == nil && (len(o.Defined)+len(o.Undefined))*elf.Sym32Size > len(data) {

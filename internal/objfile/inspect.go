@@ -70,7 +70,7 @@ func (l Location) AllDefinitions() map[string]bool {
 	names := map[string]bool{}
 	_ = l.withELF(func(file *elf.File) error {
 		for _, kind := range [...]elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM} {
-			table, _ := readTable(file, kind, allEntries)
+			table, _ := readTable(file, kind)
 			for i := range table.count() {
 				if e := table.at(i); !e.undefined {
 					names[e.Name] = true
@@ -95,7 +95,7 @@ const (
 // Placement judges a relocatable object by its relocations, on x86-64 and AArch64.
 func (l Location) Placement() (placement Placement) {
 	_ = l.withELF(func(file *elf.File) error {
-		table, err := readTable(file, elf.SHT_SYMTAB, allEntries)
+		table, err := readTable(file, elf.SHT_SYMTAB)
 		if err != nil || file.Class != elf.ELFCLASS64 {
 			return err
 		}
@@ -165,7 +165,7 @@ func (l Location) SourceFiles() (paths []string) {
 func (l Location) Producers() (lines []string) {
 	_ = l.withELF(func(file *elf.File) error {
 		if section := file.Section(".comment"); section != nil {
-			text, _ := readStart(section, 1<<16)
+			text, _ := section.Data()
 			lines = strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
 		}
 		return nil
@@ -191,7 +191,7 @@ func (l Location) CodeDigest() (sum uint64, err error) {
 				return err
 			}
 		}
-		table, err := readTable(file, elf.SHT_SYMTAB, allEntries)
+		table, err := readTable(file, elf.SHT_SYMTAB)
 		for i := table.globals; i < table.count(); i++ {
 			fmt.Fprintln(digest, table.at(i))
 		}
@@ -202,7 +202,7 @@ func (l Location) CodeDigest() (sum uint64, err error) {
 
 // InterpreterOf returns the loader that a linked file names, or "".
 func InterpreterOf(path string) string {
-	if o, err := ReadImports(path); err == nil {
+	if o, err := ReadLinked(path); err == nil {
 		return o.Interpreter
 	}
 	return ""

@@ -5,11 +5,11 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"io"
+	"os"
 	"slices"
 	"syscall"
 	"unsafe"
-
-	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // hashTable finds a linked file's definitions through its GNU hash table, as the loader does. A
@@ -21,15 +21,12 @@ type hashTable struct {
 	buckets, chains []byte
 }
 
-// ReadMapped is ReadObject for a linked file that nothing is writing. The file stays mapped until
-// the process ends, and Defined is filled only by Definitions.
-func ReadMapped(path string) (*Object, error) {
-	data, err := mapFile(path)
-	if err != nil {
-		return nil, err
-	}
+// ReadLinked is ReadObject for a linked file that nothing is writing. Its cost does not grow with what the
+// file defines, since Defined is filled only by Definitions. The file stays mapped until the process ends.
+func ReadLinked(path string) (*Object, error) {
 	o := &Object{Location: Location{Path: path}, Name: path}
-	err = parseELF(path, bytes.NewReader(data), func(file *elf.File) error {
+	data := mapFile(path)
+	err := parseELF(path, bytes.NewReader(data), func(file *elf.File) error {
 		hash, symbols := file.SectionByType(elf.SHT_GNU_HASH), file.SectionByType(elf.SHT_DYNSYM)
 		if hash == nil || symbols == nil || file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB {
 			return errors.ErrUnsupported
@@ -45,8 +42,9 @@ func ReadMapped(path string) (*Object, error) {
 		o.readLinkage(file)
 		o.readSections(file)
 		imports := table.count()
-		if file.Type == elf.ET_DYN && o.Interpreter == "" { // only a program has imports among its hashed symbols
-			imports = int(min(importCount(file), int64(imports)))
+		// Only a program has imports among its hashed symbols. With nothing to hash, ld writes one empty bucket whatever the count.
+		if file.Type == elf.ET_DYN && o.Interpreter == "" && hash.Size > 32 {
+			imports = min(int(o.hashed.first), imports)
 		}
 		o.Undefined = make([]Symbol, 0, min(imports, int(o.hashed.first)))
 		for i := range imports {
@@ -62,16 +60,14 @@ func ReadMapped(path string) (*Object, error) {
 	return o, nil
 }
 
-func mapFile(path string) ([]byte, error) {
-	if Identify(path).Kind != Shared { // this also keeps a pipe from being opened
-		return nil, errNotRegular
-	}
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = syscall.Close(fd) }()
-	return syscall.Mmap(fd, 0, int(fspath.Size(path)), syscall.PROT_READ, syscall.MAP_PRIVATE)
+// mapFile returns nothing for a file that cannot be mapped.
+func mapFile(path string) (data []byte) {
+	_ = Location{Path: path}.With(func(r *io.SectionReader) (err error) {
+		file, _, size := r.Outer()
+		data, err = syscall.Mmap(int(file.(*os.File).Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_PRIVATE)
+		return err
+	})
+	return data
 }
 
 func newHashTable(symbols symbolTable, data []byte) *hashTable {

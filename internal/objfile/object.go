@@ -76,28 +76,17 @@ func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err e
 }
 
 // ReadObject reads the symbols of an ELF file or archive member.
-func ReadObject(at Location, name string) (*Object, error) { return readObject(at, name, false) }
-
-// ReadImports is ReadObject for a shared library, without what it defines. Its cost does not
-// grow with that. Of a relocatable object it reads only the sections' names.
-func ReadImports(path string) (*Object, error) { return readObject(Location{Path: path}, path, true) }
-
-func readObject(at Location, name string, importsOnly bool) (*Object, error) {
+func ReadObject(at Location, name string) (*Object, error) {
 	o := &Object{Location: at, Name: name}
 	err := at.withELF(func(file *elf.File) error {
 		o.Header = Header{Kind: Relocatable, Machine: file.Machine, Is32Bit: file.Class == elf.ELFCLASS32}
-		kind, limit := elf.SHT_SYMTAB, allEntries
+		kind := elf.SHT_SYMTAB
 		if file.Type != elf.ET_REL {
 			o.Kind, kind = Shared, elf.SHT_DYNSYM
 			o.readLinkage(file)
 		}
-		if importsOnly && o.Kind == Relocatable {
-			limit = 0
-		} else if importsOnly {
-			limit = importCount(file)
-		}
 		o.readSections(file)
-		table, err := readTable(file, kind, limit)
+		table, err := readTable(file, kind)
 		o.readSymbols(&table)
 		return err
 	})

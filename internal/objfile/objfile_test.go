@@ -36,7 +36,7 @@ func TestSymbolsMatchNm(t *testing.T) {
 		o, dynamic := harness.Must(ReadObject(Location{Path: file}, file))(t), ""
 		if o.Kind == Shared {
 			dynamic = "-D "
-			if got := names(harness.Must(ReadImports(file))(t).Undefined); !slices.Equal(got, names(o.Undefined)) {
+			if got := names(harness.Must(ReadLinked(file))(t).Undefined); !slices.Equal(got, names(o.Undefined)) {
 				t.Errorf("%s: the quick read has %q, not %q", file, got, names(o.Undefined))
 			}
 		}

@@ -27,8 +27,8 @@ type entry struct {
 	local, undefined, protected bool
 }
 
-// readTable reads a file's SHT_SYMTAB or SHT_DYNSYM, or only its first limit entries.
-func readTable(file *elf.File, kind elf.SectionType, limit int64) (t symbolTable, err error) {
+// readTable reads a file's SHT_SYMTAB or SHT_DYNSYM.
+func readTable(file *elf.File, kind elf.SectionType) (t symbolTable, err error) {
 	t.order, t.wide = file.ByteOrder, file.Class == elf.ELFCLASS64
 	section := file.SectionByType(kind)
 	if section == nil {
@@ -37,54 +37,17 @@ func readTable(file *elf.File, kind elf.SectionType, limit int64) (t symbolTable
 	if int(section.Link) >= len(file.Sections) {
 		return t, fmt.Errorf("the symbol table is %w", ErrDamaged)
 	}
-	t.entries, err = readStart(section, limit*int64(t.entrySize()))
+	t.entries, err = section.Data()
 	if err != nil {
 		return t, err
 	}
 	if versions := file.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && kind == elf.SHT_DYNSYM {
-		t.versions, _ = readStart(versions, 2*limit)
+		t.versions, _ = versions.Data()
 	}
 	t.globals = min(int(section.Info), t.count())
-	// Names are needed up to the end of the last that is in use; no CUDA name is near this long.
-	const longestName = 1024
-	end := allEntries * 64
-	if limit < allEntries {
-		end = 0
-		for i := range t.count() {
-			end = max(end, int64(t.order.Uint32(t.entries[i*t.entrySize():]))+longestName)
-		}
-	}
-	names, err := readStart(file.Sections[section.Link], end)
+	names, err := file.Sections[section.Link].Data()
 	t.names = unsafe.String(unsafe.SliceData(names), len(names)) // nothing else holds these bytes
 	return t, err
-}
-
-const allEntries int64 = 1 << 40
-
-func readStart(section *elf.Section, limit int64) ([]byte, error) {
-	// A size is trusted only if its last byte is there.
-	size := min(limit, int64(section.FileSize))
-	if size <= 0 {
-		return nil, nil
-	}
-	if n, _ := section.ReadAt(make([]byte, 1), size-1); n != 1 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	data := make([]byte, size)
-	_, err := io.ReadFull(io.NewSectionReader(section, 0, size), data)
-	return data, err
-}
-
-// importCount is how many dynamic symbols come before the hashed ones. Only those can be
-// undefined in a shared library.
-func importCount(file *elf.File) int64 {
-	if hash := file.SectionByType(elf.SHT_GNU_HASH); hash != nil {
-		// With nothing to hash, ld writes a table of one empty bucket whatever the count.
-		if header, _ := readStart(hash, 8); len(header) == 8 && hash.Size > 32 {
-			return int64(file.ByteOrder.Uint32(header[4:]))
-		}
-	}
-	return allEntries
 }
 
 func (t *symbolTable) entrySize() int {

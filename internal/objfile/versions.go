@@ -42,7 +42,7 @@ func (v *Versions) read(file *elf.File) error {
 	// Each entry holds the distance to the next. A damaged one panics, which withELF turns into an error.
 	entries := func(kind elf.SectionType, nextAt int) (all [][]byte) {
 		if section := file.SectionByType(kind); section != nil {
-			data, _ := readStart(section, 1<<20)
+			data, _ := section.Data()
 			for all = append(all, data); word(data[nextAt:]) != 0; all = append(all, data) {
 				data = data[word(data[nextAt:]):]
 			}

@@ -147,7 +147,6 @@ func (j *job) newSession() *rewrite.Session {
 	session.Machine().InProbe = j.probe != probe.None
 	// If a mapped library is cut short meanwhile, runSafely catches the fault.
 	debug.SetPanicOnFault(true)
-	session.Machine().Files.MapsFiles = true
 	return session
 }
 

@@ -34,13 +34,13 @@ func (j *job) recordLibrary(cmd *command.Command) {
 	if cmd == j.original || !cmd.Has(command.Shared) || j.first == nil || !j.first.OK() {
 		return
 	}
-	if made, err := objfile.ReadImports(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
+	if made, err := objfile.ReadLinked(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
 		_ = compiles.Save(cmd.Output(), compiles.Record{GivenRuntime: true})
 	}
 }
 
 func (j *job) recordObject(cmd *command.Command, object string, source *command.Arg) {
-	made, err := objfile.ReadImports(object)
+	made, err := objfile.ReadLinked(object)
 	if err != nil || made.Kind != objfile.Relocatable {
 		return
 	}

@@ -65,7 +65,7 @@ func mayLackIt(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.InScope(evidence.BrokenCUDALink)
 	}
-	if !e.Output.HasSectionLike("offload") || (!e.NamesCUDA() && !e.WasRepaired()) {
+	if !e.NamesCUDA() && !e.WasRepaired() {
 		return false
 	}
 	output := e.Output.Imports()

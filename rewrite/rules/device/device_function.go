@@ -80,7 +80,7 @@ func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
 		case entry.IsDir() && entry.Name() == "CMakeFiles":
 			return filepath.SkipDir
 		case entry.Type().IsRegular() && strings.Contains(entry.Name(), ".so"):
-			libraries = append(libraries, e.Files.Imports(path))
+			libraries = append(libraries, e.Files.Linked(path))
 		}
 		return nil
 	})

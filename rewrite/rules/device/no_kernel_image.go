@@ -24,7 +24,7 @@ var NoKernelImage = rule.Rule{
 }
 
 func checkNoKernelImage(e *evidence.Command) []rule.Finding {
-	if !e.Output.HasSectionLike("fatbin") || len(e.GPUs()) == 0 || e.Output.Imports() == nil {
+	if e.Output.Imports() == nil {
 		return nil
 	}
 	return lacksCodeForGPUs(e.Machine, e.Output.Imports())
