@@ -19,6 +19,7 @@ import (
 type Call struct {
 	Dir     string
 	IsNvcc  bool
+	HasCUDA bool
 	IsQuery bool
 	Failed  bool
 	Killed  bool
@@ -35,6 +36,7 @@ func Record(folder string, cmd *command.Command) {
 		return
 	}
 	call := Call{IsNvcc: cmd.Tool().Grammar == command.Nvcc, IsQuery: cmd.Step() == command.Ask}
+	call.HasCUDA = call.IsNvcc || cmd.MentionsCUDA()
 	call.Dir, _ = syscall.Getwd()
 	if call.IsQuery {
 		call.describeTorch()

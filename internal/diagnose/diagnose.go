@@ -56,11 +56,15 @@ func AfterRun(words []string, env process.Environment, runFolder string, started
 	b := New(words, env)
 	const fileClockLag = 10 * time.Millisecond
 	b.calls, b.started = calls.Read(runFolder), started.Add(-fileClockLag)
-	if !b.isBuild() {
+	if !b.isBuildTool() && len(b.calls) == 0 {
 		return ""
 	}
 	if found := b.failure(); found != nil {
 		return report.Line("the build failed") + report.Advice([]rewrite.Finding{*found})
+	}
+	isCUDAStep := func(c calls.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
+	if !b.isBuildTool() && !slices.ContainsFunc(b.calls, isCUDAStep) {
+		return ""
 	}
 	return report.Line("the build failed, and linkshim knows no cause; linkshim explain -- COMMAND also reads its output")
 }
@@ -76,12 +80,11 @@ func (b *Build) failure() *rewrite.Finding {
 	return cmp.Or(b.torchFailure(), b.cmakeFailure(), b.makeFailure())
 }
 
-func (b *Build) isBuild() bool {
+func (b *Build) isBuildTool() bool {
 	const tools = `^(g?make|ninja|cmake|meson|configure|bazel|scons|xmake|nvcc|(cargo|go) (build|install))( |$)`
 	const python = `^(uv|pip|python)\S* (.* )?(install|wheel|build|sync|\S*setup\.py)( |$)`
 	line := strings.Join(append([]string{filepath.Base(b.words[0])}, b.words[1:]...), " ")
-	isBuildStep := func(c calls.Call) bool { return !c.IsQuery || c.TorchDir != "" }
-	return matches(tools+"|"+python, line) || slices.ContainsFunc(b.calls, isBuildStep)
+	return matches(tools+"|"+python, line)
 }
 
 // Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.

@@ -105,7 +105,7 @@ func (b *Build) setupScriptFailure() *rewrite.Finding {
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
 	hasCompiled := slices.ContainsFunc(b.calls, func(c calls.Call) bool { return !c.IsQuery })
-	if !found || hasCompiled || !matches(`(?m)^(import|from) torch\b`, script) {
+	if !found || !b.isBuildTool() || hasCompiled || !matches(`(?m)^(import|from) torch\b`, script) {
 		return nil
 	}
 	switch torch := b.Torch(); {
