@@ -86,5 +86,5 @@ func doesNothing(cmd *command.Command, source string, stdin []byte) bool {
 		text, _ = os.ReadFile(source)
 	}
 	head, body, _ := strings.Cut(strings.Join(strings.Fields(string(text)), ""), "{")
-	return head == "" || (strings.HasPrefix(head, "intmain(") && (body == "}" || body == "return0;}"))
+	return head == "" || (strings.HasPrefix(strings.TrimPrefix(head, "__host__"), "intmain(") && (body == "}" || body == "return0;}"))
 }

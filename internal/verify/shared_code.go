@@ -65,7 +65,9 @@ func (v *verifier) compare(before, after pass) string {
 		if !differs && sourceDiffers { // each source may declare the same thing with a header's macro
 			line, differs = firstDifference(old.byPath[f.path].macroLines(), repaired.byPath[f.path].macroLines())
 		}
-		if !differs || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() {
+		// A forced header that only the old way has is the old compiler's own.
+		isCompilers := f.parent != nil && strings.HasPrefix(f.parent.path, "<") && repaired.byPath[f.path] == nil
+		if !differs || isCompilers || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() {
 			continue
 		}
 		if library, _ := f.library(); !refusing[library] {

@@ -51,7 +51,7 @@ func (c *preparedCase) judgeShim(t *testing.T, way string) {
 		c.buildPlain(t)
 	}
 	c.restore(t)
-	harness.Check(t, os.RemoveAll(c.journal()))
+	harness.Check(t, os.RemoveAll(filepath.Dir(c.journal())))
 	result := c.step(t, harness.Installed, "with_shim")
 	switch c.kind {
 	case "repair":
