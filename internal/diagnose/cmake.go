@@ -89,7 +89,8 @@ func (b *Build) findAbsentTarget(source string, cache map[string]string) *rewrit
 func (b *Build) absentTarget(where, name string) *rewrite.Finding {
 	retired := toolchain.RetirementOf(name)
 	if retired == nil {
-		return cause("cmake-target", toolchain.HowToInstall(name, b.releaseOf("nvcc")), "%s links CUDA::%s, which the toolkit lacks", where, name)
+		install := toolchain.HowToInstall(name, b.releaseOf("nvcc"))
+		return cause("cmake-target", install, "%s links CUDA::%s, which the toolkit lacks", where, name)
 	}
 	fix := "take CUDA::" + name + " out, and " + retired.Instead
 	if name == "nvToolsExt" {
