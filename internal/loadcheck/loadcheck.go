@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -127,6 +130,8 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	}
 	lacksLibrary := file.Unusable != nil || len(file.Missing())+len(file.MissingVersions()) > 0
 	switch unresolved := file.Unresolved(); {
+	case v.Kind == "library" && file.Loader.Seen == nil && countsOnItsProgram(file):
+		v.Unknown = "it belongs to a program that may have loaded what it lacks"
 	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayBeHosts),
 		len(unresolved) > 0 && file.BetterCopy(unresolved[0]) != "":
 		v.Loads = new(false)
@@ -145,6 +150,16 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 		v.Driver = &Driver{file.DriverVersion().String(), needed <= file.DriverVersion().Major()}
 	}
 	return v
+}
+
+// countsOnItsProgram reports whether a library of the system lacks only libraries of its own folder, as Java's do.
+func countsOnItsProgram(file *evidence.File) bool {
+	dir := filepath.Dir(fspath.Absolute(file.Path))
+	isAlongside := func(d link.Dependency) bool {
+		holdsIt := func(sub string) bool { return fspath.Exists(filepath.Join(dir, sub, d.Soname)) }
+		return holdsIt(".") || slices.ContainsFunc(fspath.Names(dir), holdsIt)
+	}
+	return evidence.IsSystemPath(dir) && len(file.Missing()) > 0 && lists.All(file.Missing(), isAlongside)
 }
 
 // object lists the device code of what is not linked yet.

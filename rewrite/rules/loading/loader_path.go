@@ -35,16 +35,18 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 	for _, d := range f.Missing() {
 		why := fmt.Sprintf("%s needs %s", d.Of.Name, d.Soname)
 		fix := "install the package that has it, or put its folder on LD_LIBRARY_PATH"
-		if copies := f.Copies(filepath.Base(d.Soname)); len(copies) > 0 {
+		copies, foreign := f.Copies(filepath.Base(d.Soname)), foreignNamesake(f, d.Soname)
+		switch {
+		case len(copies) > 0:
 			why += fmt.Sprintf(", which is in %s, and the loader does not look there", filepath.Dir(copies[0]))
 			fix = howToReach(f, d, copies[0])
-		} else if other := foreignNamesake(f, d.Soname); other != "" {
-			why, fix = why+", and "+other+" has 32 bits or is for another processor", "install its build for this machine"
-		} else if strings.Contains(d.Soname, "/") {
+		case foreign != "":
+			why, fix = why+", and "+foreign+" has 32 bits or is for another processor", "install its build for this machine"
+		case strings.Contains(d.Soname, "/"):
 			why, fix = why+", and there is no such file", "build or install that file, or correct its path"
-		} else if evidence.IsCUDAFile(d.Soname) {
+		case evidence.IsCUDAFile(d.Soname):
 			why, fix = why+", which is not installed", repair.HowToInstall(f, d.Soname)
-		} else {
+		default:
 			why += ", which is neither on the loader's path nor in a usual place"
 		}
 		if gone, found := lists.Find(d.Of.RunPath, func(dir string) bool { return filepath.IsAbs(dir) && !fspath.Exists(dir) }); found {

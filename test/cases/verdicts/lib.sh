@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck source=/dev/null
 . "$CASES/standins.sh"
 
 # top_and_part: libtop.so needs libpart.so.1, which is in right/.
