@@ -1,0 +1,41 @@
+package decision
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/test/harness"
+)
+
+func TestADecisionHoldsForOneBuildAndOneToolkit(t *testing.T) {
+	box := harness.New(t)
+	t.Setenv("XDG_STATE_HOME", box.Env["XDG_STATE_HOME"])
+	for _, name := range []string{"nvcc", "a/CMakeFiles/4.1/CMakeSystem.cmake", "a/inner/CMakeFiles/4.1/CMakeSystem.cmake", "b/config.log"} {
+		box.Write(t, name, "")
+	}
+	nvcc := command.Tool{Path: box.Path("nvcc"), Grammar: command.Nvcc}
+	isDecided := func(dir, rule string, cause ...string) bool {
+		_, found := For(nvcc, box.Path(dir)).Decided(Fault{rule, cause})
+		return found
+	}
+	For(nvcc, box.Path("a/CMakeFiles/4.1/CompilerIdCUDA")).Decide(Decision{Fault: Fault{"arch", []string{"50", "60"}}})
+	for name, holds := range map[string]bool{
+		"another folder of the build": isDecided("a/src", "arch", "60", "50"),
+		"a part of the cause":         isDecided("a", "arch", "60"),
+		"no other flag":               !isDecided("a", "arch", "60", "70"),
+		"not the same flag twice":     !isDecided("a", "arch", "60", "60"),
+		"no other rule":               !isDecided("a", "standard"),
+		"no build inside it":          !isDecided("a/inner", "arch"),
+		"no build beside it":          !isDecided("b", "arch"),
+	} {
+		if !holds {
+			t.Errorf("want: %s", name)
+		}
+	}
+	harness.Check(t, os.Chtimes(nvcc.Path, time.Time{}, time.Now().Add(time.Hour)))
+	if isDecided("a", "arch") {
+		t.Error("the decision outlasts its toolkit")
+	}
+}
