@@ -73,12 +73,10 @@ func annotations(events []*report.Event) (text string) {
 			if places := permanent.Places(first); len(places) > 0 {
 				properties += fmt.Sprintf(",file=%s,line=%d", property(relative(places[0].File, workspace)), places[0].Line)
 			}
-			body := fmt.Sprintf("%s (%s): %s", report.Targets(g.Events), first.Outcome, g.Why)
-			if fixes := permanent.Fixes(first); g.Fix == "" && len(fixes) > 0 {
-				g.Fix = fixes[len(fixes)-1].Text
-			}
+			fixes := strings.Join(lists.Map(permanent.Fixes(first), func(f permanent.Fix) string { return f.Text }), "; ")
+			body := fmt.Sprintf("%s (%s): %s; fix: %s", report.Targets(g.Events), first.Outcome, g.Why, cmp.Or(g.Fix, fixes))
 			// The build's last line may have no end, and a command must start a line.
-			text += fmt.Sprintf("\n::%s %s::%s\n", level, quote.Printable(properties), quote.Printable(message(body+"; fix: "+g.Fix)))
+			text += fmt.Sprintf("\n::%s %s::%s\n", level, quote.Printable(properties), quote.Printable(message(body)))
 		}
 	}
 	return text

@@ -39,25 +39,24 @@ func runBuild(words []string, check *check) error {
 	if len(complaints) > 0 {
 		return fmt.Errorf("%s; the command was not run", strings.Join(lists.Map(complaints, settings.Complaint.Fault), "; "))
 	}
-	env, trouble := activate.Activated(process.OwnEnvironment())
-	if check.isOn && chosen.Mode == settings.Off {
-		trouble = errors.New("LINKSHIM_MODE is off")
+	env, err := activate.Activated(process.OwnEnvironment())
+	switch {
+	case check.isOn && (err != nil || chosen.Mode == settings.Off):
+		return cannotCheck(cmp.Or(err, errors.New("LINKSHIM_MODE is off")))
+	case err != nil:
+		fmt.Fprint(os.Stderr, report.Line("running without the shims: %v", err))
 	}
 	spec, err := activate.Program(words, env)
 	if err != nil {
 		return cannotStart(err)
 	}
-	if !check.isOn && trouble == nil && (report.OpenRun(chosen.Run) != nil || chosen.Mode == settings.Off) {
+	if hasOuterRun := report.OpenRun(chosen.Run) != nil; !check.isOn && (hasOuterRun || chosen.Mode == settings.Off) {
 		return cannotStart(spec.Exec())
 	}
-	var run *report.Run
-	if trouble == nil {
-		run, trouble = report.BeginRun(words[0], chosen.Journal, !chosen.NoJournal)
-	}
-	if trouble != nil && check.isOn {
-		return fmt.Errorf("nothing can be checked, so the command was not run: %w", trouble)
-	} else if trouble != nil { // the build matters more than we do
-		fmt.Fprint(os.Stderr, report.Line("running without a summary, and perhaps without repairs: %v", trouble))
+	run, err := report.BeginRun(words[0], chosen.Journal, !chosen.NoJournal)
+	if err != nil && check.isOn {
+		return cannotCheck(err)
+	} else if err != nil { // the build matters more than its summary
 		return cannotStart(spec.Exec())
 	}
 	spec.Env = spec.Env.With(settings.RunVariable, run.Folder)
@@ -94,4 +93,8 @@ func causeOfFailure(words []string, record report.Record) string {
 func cannotStart(err error) error {
 	fmt.Fprint(os.Stderr, report.Line("%v", err))
 	return exitStatus(process.StatusOf(err))
+}
+
+func cannotCheck(err error) error {
+	return fmt.Errorf("nothing can be checked, so the command was not run: %w", err)
 }

@@ -114,7 +114,7 @@ func (p *plan) mirrorToolkit(nvcc, searchPath string) {
 
 func isToolkitProgram(name string) bool {
 	return slices.Contains([]string{
-		"__nvcc_device_query", "bin2c", "cicc", "compute-sanitizer", "crt", "cu++filt", "cuda-gdb", "cuda-memcheck", "cudafe++", "cuobjdump",
-		"fatbinary", "ncu", "nsys", "nvcc.profile", "nvdisasm", "nvlink", "nvprof", "nvprune", "ptxas", "tileiras",
+		"__nvcc_device_query", "bin2c", "cicc", "compute-sanitizer", "crt", "cu++filt", "cuda-gdb", "cuda-memcheck", "cudafe++",
+		"cuobjdump", "fatbinary", "ncu", "nsys", "nvcc.profile", "nvdisasm", "nvlink", "nvprof", "nvprune", "ptxas", "tileiras",
 	}, name)
 }

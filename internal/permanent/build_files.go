@@ -39,7 +39,8 @@ func load(path string) buildFile {
 		return file
 	}
 	text, _ := os.ReadFile(path)
-	if isOtherScript := filepath.Ext(path) == ".py" && !strings.Contains(string(text), "xtension"); isOtherScript || generatedHeader.Match(text) {
+	isOtherScript := filepath.Ext(path) == ".py" && !strings.Contains(strings.ToLower(string(text)), "extension")
+	if isOtherScript || generatedHeader.Match(text) {
 		text = nil
 	}
 	for line := range strings.Lines(string(text)) {
@@ -104,9 +105,12 @@ func upToCheckout(dir string) []string {
 
 // findInclude also knows the usual folders of CMake's modules.
 func findInclude(name string, dirs []string) string {
-	module := name + ".cmake"
+	tails := []string{name}
+	for _, modules := range []string{"", "cmake/", "CMake/", "cmake/Modules/", "cmake/modules/"} {
+		tails = append(tails, modules+name+".cmake")
+	}
 	for _, dir := range dirs {
-		for _, tail := range []string{name, module, "cmake/" + module, "CMake/" + module, "cmake/Modules/" + module, "cmake/modules/" + module} {
+		for _, tail := range tails {
 			if path := filepath.Join(dir, tail); len(load(path).lines) > 0 {
 				return path
 			}

@@ -150,7 +150,8 @@ func (b build) addToLink(words []string) string {
 	case report.Setuptools:
 		return "add to the extension in setup.py, after what those lists hold: " + extensionArguments(words)
 	case report.TorchLoad: // it hands each item to a shell as it is
-		return "add to the call of load: extra_ldflags=" + pythonList(lists.Map(words, func(word string) string { return quote.Words(word) }))
+		quoted := lists.Map(words, func(word string) string { return quote.Words(word) })
+		return "add to the call of load: extra_ldflags=" + pythonList(quoted)
 	case report.Meson:
 		return "add to the target in meson.build: link_args: " + mesonList(words)
 	case report.Cargo:

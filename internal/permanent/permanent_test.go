@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/test/harness"
 )
 
 func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
@@ -33,7 +35,46 @@ func TestAFileOfLinkshimsOwnIsNeverAdvised(t *testing.T) {
 		{Rule: "device-link", Steps: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
 		{Rule: "missing-library", Added: [][]string{{"-lcudart"}}},
 	}}
-	if got := fmt.Sprint(Fixes(e)); strings.Contains(got, ".linkshim") || !strings.Contains(got, "dlink=True") || !strings.Contains(got, `libraries=["cudart"]`) {
+	got := fmt.Sprint(Fixes(e))
+	if strings.Contains(got, ".linkshim") || !strings.Contains(got, "dlink=True") || !strings.Contains(got, `libraries=["cudart"]`) {
 		t.Errorf("got %s", got)
+	}
+}
+
+// The go command has the last word on what a #cgo line may hold.
+func TestGoTakesTheAdvisedFlags(t *testing.T) {
+	harness.Need(t, "go", "gcc")
+	for _, words := range [][]string{
+		{"-Wl,--push-state,--no-as-needed,-lcudart,--pop-state"},
+		{"-L/a b", "/a b/libcudart.so.12", "-Wl,-rpath-link,/a b", "-Wl,/a/libx.a"},
+		{"-no-pie", "-Wl,--whole-archive,-lx,--no-whole-archive"},
+	} {
+		text := cgoLinkFlags(words)
+		before, line, _ := strings.Cut(text, `add above import "C": `)
+		_, setting, _ := strings.Cut(strings.TrimSuffix(before, ", and "), " with ")
+		box := harness.New(t)
+		box.Write(t, "main.go", "package main\n\n"+line+"\nimport \"C\"\n\nfunc main() {}\n")
+		box.MustRun(t, harness.Plain, setting+` go build -n main.go`)
+	}
+}
+
+func TestPlacesHoldTheRemovedWords(t *testing.T) {
+	for _, test := range []struct {
+		system              report.BuildSystem
+		file, text, removed string
+		want                string
+	}{
+		{report.Make, "Makefile", "SMS ?= 35 80\nSIZE = 35\nSEARCH = 35\n\techo sm_35\nA = sm_350", "-arch=sm_35", "[1]"},
+		{report.Make, "Makefile", "# Generated from Makefile.in by configure.\nA = sm_35", "-arch=sm_35", "[]"},
+		{report.CMake, "CMakeLists.txt", "set(A -arch=sm_80) # sm_35\nset(CUDA_ARCH_BIN 3.5)\nset(V 3.5)", "-arch=sm_35", "[2]"},
+		{report.CMake, "CMakeLists.txt", "set(CMAKE_CUDA_STANDARD 14)\nset(CMAKE_C_STANDARD 14)", "-std=c++14", "[1]"},
+		{report.Setuptools, "setup.py", "Extension(\nlibraries=['nvToolsExt'],\nname='nvToolsExt.x')", "-lnvToolsExt", "[2]"},
+	} {
+		box := harness.New(t)
+		box.Write(t, test.file, test.text)
+		e := &report.Event{Dir: box.Path("build"), BuildSystem: test.system, Repairs: []rewrite.Finding{{Removed: [][]string{{test.removed}}}}}
+		if got := fmt.Sprint(lists.Map(Places(e), func(p Place) int { return p.Line })); got != test.want {
+			t.Errorf("%s is on the lines %s, not %s, of:\n%s", test.removed, got, test.want, test.text)
+		}
 	}
 }

@@ -61,6 +61,7 @@ func search(file, pattern string) (places []Place) {
 func (b build) patterns() (patterns []string) {
 	const before, after = `(?:^|[^\w./+-])`, `(?:$|[^\w./+-])`
 	const archVariable = `(?i:(?:^|[^a-z])(?:cuda|gpu)?(?:arch|sms?[^a-z]|gencode|compute))`
+	const standard = `(?:(?:CXX|CUDA)_STANDARD +|(?:cxx|cuda)_std_|std[= ](?:c|gnu)\+\+)`
 	kept := gpu.ArchsIn(strings.Join(b.After, " "))
 	for _, f := range b.Findings() {
 		if len(f.Steps) > 0 { // it has only swapped files for copies
@@ -74,7 +75,7 @@ func (b build) patterns() (patterns []string) {
 				patterns = append(patterns, `\b((?:sm|compute)_`+arch.String()+`)\b`, archVariable+`.*?[^\w.](`+number+`)(?:$|[^\w.])`)
 			}
 			if _, year, isStandard := strings.Cut(text, "++"); isStandard && strings.Contains(text, "-std") {
-				patterns = append(patterns, `((?:(?:CXX|CUDA)_STANDARD +|(?:cxx|cuda)_std_|std[= ](?:c|gnu)\+\+)`+regexp.QuoteMeta(year)+`)\b`)
+				patterns = append(patterns, "("+standard+regexp.QuoteMeta(year)+`)\b`)
 			} else if len(archs) == 0 {
 				patterns = append(patterns, before+"("+join(words, `[\s"',;=]+`, regexp.QuoteMeta)+")"+after)
 			}

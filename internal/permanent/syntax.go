@@ -90,7 +90,8 @@ func cgoLinkFlags(words []string) string {
 	for _, word := range words {
 		parts := []string{word}
 		if list, isList := strings.CutPrefix(word, "-Wl,"); isList {
-			parts = lists.Map(strings.Split(strings.NewReplacer("-rpath,", "-rpath=", "-rpath-link,", "-rpath-link=").Replace(list), ","), throughDriver)
+			list = strings.NewReplacer("-rpath,", "-rpath=", "-rpath-link,", "-rpath-link=").Replace(list)
+			parts = lists.Map(strings.Split(list, ","), throughDriver)
 		}
 		for _, part := range parts {
 			if dir, name := filepath.Split(part); !strings.HasPrefix(part, "-") && strings.Contains(name, ".so.") {
@@ -101,7 +102,8 @@ func cgoLinkFlags(words []string) string {
 		}
 	}
 	text := `add above import "C": // #cgo LDFLAGS: ` + quote.Words(flags...)
-	allowed := regexp.MustCompile(`^([^-]|-[lL]|-static|-fopenmp|-pthread|-Wl,(-rpath|-B|--(push|pop)-state|--(no-)?as-needed|--\w+-group))`)
+	const forLinker = `-rpath|-B(static|dynamic)|--(push|pop)-state|--(no-)?as-needed|--(start|end)-group`
+	allowed := regexp.MustCompile(`^([^-]|-[lL]|-static|-fopenmp|-pthread|-Wl,(` + forLinker + `))`)
 	if refused := lists.Without(flags, allowed.MatchString); len(refused) > 0 {
 		return "let Go take these flags with CGO_LDFLAGS_ALLOW=" + quote.Words(join(refused, "|", regexp.QuoteMeta)) + ", and " + text
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // Environment is a process's variables, exactly as they came.
@@ -14,16 +13,7 @@ type Environment []string
 
 // OwnEnvironment returns this process's. os.Environ would drop duplicate and empty entries.
 func OwnEnvironment() Environment {
-	fd, err := syscall.Open("/proc/self/environ", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return os.Environ()
-	}
-	defer func() { _ = syscall.Close(fd) }()
-	var data []byte
-	for n := 1; n > 0; data = data[:len(data)+max(n, 0)] {
-		data = slices.Grow(data, 4096)
-		n, _ = syscall.Read(fd, data[len(data):cap(data)])
-	}
+	data, _ := os.ReadFile("/proc/self/environ")
 	if len(data) == 0 {
 		return os.Environ()
 	}

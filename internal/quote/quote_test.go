@@ -10,7 +10,9 @@ import (
 )
 
 func TestQuotedWordsComeBackFromShells(t *testing.T) {
-	parts := []string{"a", " ", "'", `"`, `\`, "#", "~", "$(echo x)", "`", "*", "\n", "\r", "\x1b[2J", "\xff", "é", "!", "{a,b}", "=", ";", "\u202e", "7"}
+	parts := []string{
+		"a", " ", "'", `"`, `\`, "#", "~", "$(echo x)", "`", "*", "\n", "\r", "\x1b[2J", "\xff", "é", "!", "{a,b}", "=", ";", "\u202e", "7",
+	}
 	r := rand.New(rand.NewPCG(5, 5))
 	words := []string{""}
 	for range 500 {

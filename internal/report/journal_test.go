@@ -19,7 +19,8 @@ func sample() *Event {
 		Format: 1, Time: time.Date(2027, 1, 2, 8, 0, 0, 0, time.UTC), Dir: "/src/app", Tool: "/usr/bin/g++", Step: "link", Target: "app",
 		Outcome: Repaired, Before: []string{"-static", "a.o"}, After: []string{"-static-libgcc", "a.o"},
 		Repairs: []rewrite.Finding{{
-			Rule: "static-cuda", Why: "w", Caveat: "c", Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Steps: []string{"s"},
+			Rule: "static-cuda", Why: "w", Caveat: "c",
+			Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Steps: []string{"s"},
 		}},
 		Problems: []rewrite.Finding{{Rule: "stub-run-path", Why: "v", Fix: "f", Suspect: true}},
 	}

@@ -114,12 +114,9 @@ func (r *Run) End() {
 }
 
 // NoteStep is for a real step of the build, which also shows that configuring got through.
-// Outside a run, the folder is "".
 func NoteStep(folder, dir string) {
-	if folder != "" {
-		_ = os.Symlink(dir, filepath.Join(folder, compiledLink))
-		_ = os.Remove(filepath.Join(folder, probesFile))
-	}
+	_ = os.Symlink(dir, filepath.Join(folder, compiledLink))
+	_ = os.Remove(filepath.Join(folder, probesFile))
 }
 
 // HasCompiled reports whether the run has reached a link or a CUDA compile, other than a probe that kept its answer.

@@ -9,7 +9,8 @@ import (
 
 // publish tells the user and the journal. The event is nil for a command with no findings.
 func (j *job) publish(event *report.Event) {
-	if j.probe == probe.None {
+	// A link that went well has not been classified, and may still be a configure test.
+	if j.settings.Run != "" && j.probe == probe.None && !probe.IsByName(j.original, j.dir) {
 		report.NoteStep(j.settings.Run, j.dir)
 	}
 	if event == nil {

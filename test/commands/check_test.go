@@ -27,6 +27,7 @@ func TestCheckFailsClosed(t *testing.T) {
 	run(`linkshim run --check -- `+harness.BrokenLink+` || { runs ./app; exit 11; }`).Want(t, 11, hasFindings)
 	run(`linkshim run -- true; linkshim log --last --check`).Want(t, 1, hasFindings)
 	run(`linkshim run --check -- true`).Want(t, 1, hasFindings)
+	run(`linkshim run -- `+harness.HealthyLink+` -o conftest; linkshim log --last --check`).Want(t, 1, hasFindings)
 	run(`linkshim run -- linkshim run --check -- `+harness.BrokenLink).Want(t, 1, hasFindings)
 	run(`linkshim run --check -- linkshim run -- `+harness.BrokenLink).Want(t, 1, hasFindings)
 	run(`LINKSHIM_JOURNAL=off linkshim run --check -- `+harness.BrokenLink).Want(t, 1, hasFindings)
@@ -75,7 +76,8 @@ func TestLogSaysWhere(t *testing.T) {
 	harness.Need(t, "make")
 	box := harness.NewWithRuntimeUser(t)
 	box.Env["GITHUB_ACTIONS"] = "true"
-	box.Write(t, "Makefile", "# -lnvToolsExt is old\ninclude $(CURDIR)/flags.mk\napp: ; "+strings.ReplaceAll(harness.HealthyLink, "$", "$$")+" $(LIBS)")
+	link := strings.ReplaceAll(harness.HealthyLink, "$", "$$")
+	box.Write(t, "Makefile", "# -lnvToolsExt is old\ninclude $(CURDIR)/flags.mk\napp: ; "+link+" $(LIBS)")
 	box.Write(t, "flags.mk", "OTHER = -lnvToolsExt2\r\nLIBS = -lnvToolsExt -DTOKEN=hunter2\r\n")
 	box.Write(t, "unused.mk", "LIBS = -lnvToolsExt\n")
 	box.Write(t, "other/Makefile", "LIBS = -lnvToolsExt\n")

@@ -13,8 +13,9 @@ func TestMain(m *testing.M) { harness.Main(m) }
 func TestExplainGivesCommandsThatWork(t *testing.T) {
 	for name, test := range map[string]struct{ prepare, command string }{
 		"response file": {`echo "main.o runtime.o -static -lcudart -Wl,-Map,map" >'a b.rsp'`, `gcc '@a b.rsp' -o app`},
-		"device link":   {`use caller.cu callee.cu launch.cuh; nvcc -arch=sm_90 -dc caller.cu callee.cu`, `g++ main.o caller.o callee.o -o app`},
-		"variable":      {`export NVCC_APPEND_FLAGS=-pthread`, `nvcc main.o runtime.o -o app`},
+		"device link": {`use caller.cu callee.cu launch.cuh; nvcc -arch=sm_90 -dc caller.cu callee.cu`,
+			`g++ main.o caller.o callee.o -o app`},
+		"variable": {`export NVCC_APPEND_FLAGS=-pthread`, `nvcc main.o runtime.o -o app`},
 		"recompile": {
 			`use kernel.cu launch.cuh; nvcc-shim -Xcompiler -fno-pie -c kernel.cu; ar rcs libgpu.a kernel.o`,
 			`g++ main.o -L. -lgpu -o app`,
@@ -64,7 +65,8 @@ func TestLog(t *testing.T) {
 	if strings.Contains(one.Output, "retired-library") {
 		t.Errorf("another project shows: %s", one)
 	}
-	box.Run(t, harness.Installed, `cd one; linkshim log --all --json`).Want(t, 0, `"commands": 3`, `"skipped": 1`, `"name": "retired-library"`)
+	box.Run(t, harness.Installed, `cd one; linkshim log --all --json`).
+		Want(t, 0, `"commands": 3`, `"skipped": 1`, `"name": "retired-library"`)
 }
 
 func TestDoctorsCuresWork(t *testing.T) {
@@ -109,7 +111,8 @@ func TestShellsActivateAndDeactivate(t *testing.T) {
 	for shell, script := range map[string]string{
 		"bash": `env >before; eval "$(linkshim env)"; ` + harness.BrokenLink + `; eval "$(linkshim env --off)"; env >after`,
 		"zsh":  `env >before; eval "$(linkshim env --shell zsh)"; ` + harness.BrokenLink + `; eval "$(linkshim env --off)"; env >after; :`,
-		"fish": `env >before; linkshim env --shell fish | source; ` + harness.BrokenLink + `; linkshim env --shell fish --off | source; env >after`,
+		"fish": `env >before; linkshim env --shell fish | source; ` + harness.BrokenLink + `
+			linkshim env --shell fish --off | source; env >after`,
 	} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()

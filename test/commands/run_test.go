@@ -13,7 +13,8 @@ func TestSummaryOfARun(t *testing.T) {
 	box := harness.NewWithRuntimeUser(t)
 	box.Run(t, harness.Activated, harness.HealthyLink).WantSilent(t)
 	twice := box.Run(t, harness.Activated, `for app in one two three; do `+harness.BrokenLink+` -o $app; done`)
-	twice.Want(t, 0, `repaired the link of two in the same way`, `summary: 3 commands repaired\n  repaired, 3 times \(one and 2 more\): missing-library`, `linkshim log --last\n$`)
+	twice.Want(t, 0, `repaired the link of two in the same way`,
+		`summary: 3 commands repaired\n  repaired, 3 times \(one and 2 more\): missing-library`, `linkshim log --last\n$`)
 	hidden := box.Run(t, harness.Activated, `for app in one two; do `+harness.BrokenLink+` -o $app >hidden.log 2>&1; done`)
 	for _, result := range []harness.Result{twice, hidden} {
 		if strings.Count(result.Output, "+ -lcudart") != 1 {
@@ -29,7 +30,8 @@ func TestSummaryOfARun(t *testing.T) {
 func TestRunRefusesASettingThatItCannotRead(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
-	box.Run(t, harness.Installed, `LINKSHIM_MODE=stict linkshim run -- echo started`).Want(t, 2, `^linkshim: LINKSHIM_MODE="stict" is not .*was not run\n$`)
+	box.Run(t, harness.Installed, `LINKSHIM_MODE=stict linkshim run -- echo started`).
+		Want(t, 2, `^linkshim: LINKSHIM_MODE="stict" is not .*was not run\n$`)
 }
 
 func TestAFailedProbeIsNoCauseOfALaterFailure(t *testing.T) {
@@ -72,7 +74,8 @@ func TestNoArgumentOfTheRunIsKept(t *testing.T) {
 
 func TestStepsOfTheLogCanBePasted(t *testing.T) {
 	t.Parallel()
-	harness.NewWithRuntimeUser(t).MustRun(t, harness.Installed, `use caller.cu callee.cu launch.cuh; nvcc -arch=sm_90 -dc caller.cu callee.cu
+	harness.NewWithRuntimeUser(t).MustRun(t, harness.Installed, `use caller.cu callee.cu launch.cuh
+		nvcc -arch=sm_90 -dc caller.cu callee.cu
 		linkshim run -- g++ main.o caller.o callee.o -o app; rm app
 		steps=$(linkshim log --last | sed -n '/by hand:/,/for good/s/^    //p'); [[ $steps != *"$TMPDIR"* ]]
 		(cd /; eval "$steps"); runs ./app`)
@@ -87,7 +90,8 @@ func TestAnnotationsKeepUsersTextAsText(t *testing.T) {
 			box.Run(t, harness.Activated, harness.BrokenLink+` -o "$1"`, name),
 			box.Run(t, harness.Installed, `linkshim log --last`),
 			box.Run(t, harness.Installed, `linkshim log`),
-			box.Run(t, harness.Installed, `LINKSHIM_QUIET=1 linkshim run -- sh -c '`+harness.BrokenLink+` -o "$0"; printf unfinished' "$1"`, name),
+			box.Run(t, harness.Installed, `export LINKSHIM_QUIET=1
+				linkshim run -- sh -c '`+harness.BrokenLink+` -o "$0"; printf unfinished' "$1"`, name),
 		} {
 			result.Want(t, 0, `(?m)^::warning title=linkshim missing-library::.*100%25`)
 			if regexp.MustCompile(`(?m)^\s*::error|##\[`).MatchString(result.Output) {
@@ -103,6 +107,7 @@ func TestDoomedCompileIsCutShort(t *testing.T) {
 	box.UseToolkit(t, harness.Toolkit(t, ""))
 	// Under C++14 the compiler goes on to a pipe that never ends.
 	box.Write(t, "slow.cpp", "#if __cplusplus < 201700\n#error needs C++17\n#include \"endless.h\"\n#endif\n")
-	result := box.Run(t, harness.Activated, `mkfifo endless.h; g++ -std=c++14 -I"$CUDA/include" -c slow.cpp; [[ -s slow.o && -z $(ls "$TMPDIR") ]]`)
+	result := box.Run(t, harness.Activated, `mkfifo endless.h
+		g++ -std=c++14 -I"$CUDA/include" -c slow.cpp; [[ -s slow.o && -z $(ls "$TMPDIR") ]]`)
 	result.Want(t, 0, `^linkshim: repaired the compile of slow.o\n`)
 }

@@ -84,10 +84,12 @@ func TestReleaseFiles(t *testing.T) {
 
 			contents := []string{"/usr/share/doc/linkshim/README.md", "/completions/linkshim", "/_linkshim", "/linkshim.fish"}
 			for _, root := range []string{"unpacked", "root/usr/share/doc/linkshim"} {
-				s.MustRun(t, harness.Plain, `for module in spf13/cobra rs/zerolog golang.org/x/sys 'standard library'; do has "$1" "$module"; done
+				s.MustRun(t, harness.Plain, `for module in spf13/cobra rs/zerolog golang.org/x/sys 'standard library'; do
+					has "$1" "$module"; done
 					has "$1" 'Apache License'; lacks "$1" linkshim/linkshim`, root+"/THIRD-PARTY-NOTICES")
 			}
-			s.MustRun(t, harness.Plain, `dpkg-deb --field "$1" >control; has control "^Version: $2$"; lacks control '^License'`, deb, version)
+			s.MustRun(t, harness.Plain, `dpkg-deb --field "$1" >control; has control "^Version: $2$"
+				lacks control '^License'`, deb, version)
 			for _, program := range programs {
 				wantStatic(t, s.Path("unpacked/bin/"+program), arch.machine)
 				wantStatic(t, s.Path("root/usr/bin/"+program), arch.machine)
@@ -108,7 +110,8 @@ func wantHook(t *testing.T, path string, machine elf.Machine) {
 	defer file.Close()
 	needed := harness.Must(file.ImportedLibraries())(t)
 	if mode := harness.Must(os.Stat(path))(t).Mode(); file.Machine != machine || mode != 0o755 || len(needed) > 0 {
-		t.Errorf("%s: %v, %v, needs %q; want a library for %v that all may read and that needs nothing", path, file.Machine, mode, needed, machine)
+		t.Errorf("%s: %v, %v, needs %q; want a library for %v that all may read and that needs nothing",
+			path, file.Machine, mode, needed, machine)
 	}
 }
 
@@ -139,6 +142,7 @@ func wantStatic(t *testing.T, path string, machine elf.Machine) {
 func TestVersionIsTheChangelogs(t *testing.T) {
 	s := harness.New(t)
 	s.Run(t, harness.Plain, `mkdir packaging; cp "$1/packaging/version" packaging
-		printf '# Changelog\r\n\r\n## 2.3.4 (soon)\r\n## 2.3.3\r\n' >CHANGELOG.md; packaging/version`, harness.Root(t)).Want(t, 0, `^2\.3\.4\n$`)
+		printf '# Changelog\r\n\r\n## 2.3.4 (soon)\r\n## 2.3.3\r\n' >CHANGELOG.md
+		packaging/version`, harness.Root(t)).Want(t, 0, `^2\.3\.4\n$`)
 	s.Run(t, harness.Plain, `"$1/packaging/version"`, harness.Root(t)).Want(t, 0, `^(0\.[1-9]|[1-9]\d*\.)\d*\.\d+\n$`)
 }

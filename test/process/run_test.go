@@ -73,7 +73,8 @@ func TestRunAsProcess1(t *testing.T) {
 	if !box.Run(t, harness.Plain, container+`true`).OK() {
 		// Without namespaces, a subreaper gets orphans in the same way.
 		harness.Need(t, "python3")
-		box.Run(t, harness.Installed, `exec /usr/bin/python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1); os.execvp(sys.argv[1], sys.argv[1:])' \
+		box.Run(t, harness.Installed, `exec /usr/bin/python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1)
+os.execvp(sys.argv[1], sys.argv[1:])' \
 			linkshim run -- sh -c "$1"`, orphanIsReaped).Want(t, 5)
 		return
 	}

@@ -51,7 +51,8 @@ func TestDamagedInputsGiveTheToolsOwnFailure(t *testing.T) {
 		for _, size := range []int{5, 30, 100, len(whole) / 2} {
 			box.Write(t, "cut"+ending, whole[:size])
 			link := capped + `gcc main.o ./cut` + ending + ` -L"$CUDA/lib64" -lcudart -o app`
-			if plain, shimmed := box.Run(t, harness.Plain, link), box.Run(t, harness.Activated, link); plain.Output != shimmed.Output || plain.OK() != shimmed.OK() {
+			plain, shimmed := box.Run(t, harness.Plain, link), box.Run(t, harness.Activated, link)
+			if plain.Output != shimmed.Output || plain.OK() != shimmed.OK() {
 				t.Errorf("%d bytes of a %s give %s\nnot %s", size, ending, shimmed, plain)
 			}
 		}
@@ -116,7 +117,8 @@ func TestNamesStayText(t *testing.T) {
 		gcc -shared runtime.o -L"$1/lib64" -lcudart -o "lib$1.so"
 		gcc main.o "./lib$1.so" -L"$1/lib64" -o "$1.out"; runs "./$1.out"
 		linkshim log
-		printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nadd_executable(app main.o runtime.o)\nset_property(TARGET app PROPERTY LINKER_LANGUAGE C)' >CMakeLists.txt
+		printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nadd_executable(app main.o runtime.o)\n' >CMakeLists.txt
+		echo 'set_property(TARGET app PROPERTY LINKER_LANGUAGE C)' >>CMakeLists.txt
 		for generator in Ninja 'Unix Makefiles'; do
 			cmake -B "out$generator" -G "$generator" -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"; linkshim env --off >off
 			(. ./off; cmake --build "out$generator"); "out$generator/app"
