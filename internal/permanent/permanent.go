@@ -3,6 +3,7 @@
 package permanent
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,27 +21,19 @@ type Fix struct {
 	Text string             `json:"text"`
 }
 
-// build is a command, with the build system that is taken to have issued it.
+// build is a command, with the build system that has issued it. A script's flags are much like a makefile's.
 type build struct {
 	*report.Event
 	system report.BuildSystem
 }
 
-func buildsOf(e *report.Event) []build {
-	if e.BuildSystem == "" {
-		return []build{{e, report.CMake}, {e, report.Make}}
-	}
-	return []build{{e, e.BuildSystem}}
-}
+func buildOf(e *report.Event) build { return build{e, cmp.Or(e.BuildSystem, report.Make)} }
 
 // Fixes returns the permanent fixes of a command's repairs.
-func Fixes(e *report.Event) (fixes []Fix) {
-	for _, b := range buildsOf(e) {
-		for _, text := range b.fixes() {
-			fixes = append(fixes, Fix{b.system, text})
-		}
-	}
-	return lists.Without(lists.Distinct(fixes), func(f Fix) bool { return f.Text == "" })
+func Fixes(e *report.Event) []Fix {
+	b := buildOf(e)
+	texts := lists.Without(lists.Distinct(b.fixes()), func(text string) bool { return text == "" })
+	return lists.Map(texts, func(text string) Fix { return Fix{b.system, text} })
 }
 
 func (b build) fixes() (texts []string) {
@@ -142,13 +135,14 @@ func (b build) addToLink(words []string) string {
 	}
 	switch b.system {
 	case report.CMake:
-		call := "target_link_libraries(" + b.cmakeTarget() + " PRIVATE " + join(words, " ", cmakeLinkItem) + ")"
+		_, target := b.cmakeObjects()
+		call := "target_link_libraries(" + target + " PRIVATE " + join(words, " ", cmakeLinkItem) + ")"
 		if b.isFindCUDA() { // its own calls have no keyword, and CMake allows no mix
 			return "add " + strings.Replace(call, " PRIVATE", " ${CUDA_LINK_LIBRARIES_KEYWORD}", 1)
 		}
 		return "add " + call + ", without PRIVATE if the target's other calls have no keyword"
 	case report.Setuptools:
-		return "add to the extension in setup.py, after what those lists hold: " + extensionArguments(words)
+		return "add to the extension in setup.py: extra_link_args=" + pythonList(words)
 	case report.TorchLoad: // it hands each item to a shell as it is
 		quoted := lists.Map(words, func(word string) string { return quote.Words(word) })
 		return "add to the call of load: extra_ldflags=" + pythonList(quoted)
@@ -163,15 +157,10 @@ func (b build) addToLink(words []string) string {
 }
 
 func (b build) addRunPath(dir string) string {
-	switch {
-	case b.system == report.Setuptools:
-		return "add runtime_library_dirs=" + pythonList([]string{dir})
-	case b.isNvcc():
-		return b.addToLink([]string{"-Xlinker", "-rpath=" + dir})
-	case command.GrammarOf(b.Tool) == command.LD:
+	if command.GrammarOf(b.Tool) == command.LD {
 		return b.addToLink([]string{"-rpath=" + dir})
 	}
-	return b.addToLink([]string{"-Wl,-rpath," + dir})
+	return b.addToLink([]string{b.choose("-Xlinker=-rpath=", "-Wl,-rpath,") + dir})
 }
 
 // cmakeObjects reads the target's name, and its folder in the build tree, from the path of an object.
@@ -182,13 +171,8 @@ func (b build) cmakeObjects() (dir, target string) {
 		}
 		dir, rest, _ := strings.Cut(word, "/CMakeFiles/")
 		if target, _, found := strings.Cut(rest, ".dir/"); found && strings.HasSuffix(word, ".o") {
-			return dir, target
+			return dir, cmakeString(target)
 		}
 	}
 	return b.Dir, "TARGET"
-}
-
-func (b build) cmakeTarget() string {
-	_, target := b.cmakeObjects()
-	return cmakeString(target)
 }

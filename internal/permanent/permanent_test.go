@@ -20,7 +20,7 @@ func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 		report.Make:       `LDLIBS += '-L/a {$$b}'\' -lcudart`,
 		report.CMake:      `target_link_libraries(app PRIVATE "'-L/a {\$b}'\\'" -lcudart)`,
 		report.Meson:      `link_args: ['-L/a {$b}\'', '-lcudart']`,
-		report.Setuptools: `library_dirs=["/a {$b}'"], libraries=["cudart"]`,
+		report.Setuptools: `extra_link_args=["-L/a {$b}'", "-lcudart"]`,
 		report.Cargo:      `println!("cargo:rustc-link-search=native=/a {{$b}}'"); println!("cargo:rustc-link-lib=cudart");`,
 	} {
 		e.BuildSystem = system
@@ -36,7 +36,7 @@ func TestAFileOfLinkshimsOwnIsNeverAdvised(t *testing.T) {
 		{Rule: "missing-library", Added: [][]string{{"-lcudart"}}},
 	}}
 	got := fmt.Sprint(Fixes(e))
-	if strings.Contains(got, ".linkshim") || !strings.Contains(got, "dlink=True") || !strings.Contains(got, `libraries=["cudart"]`) {
+	if strings.Contains(got, ".linkshim") || !strings.Contains(got, "dlink=True") || !strings.Contains(got, `extra_link_args=["-lcudart"]`) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -1,7 +1,6 @@
 package permanent
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,18 +23,17 @@ var searches = map[[2]string][]Place{}
 
 // Places returns the lines to change in the build files, as those are now.
 func Places(e *report.Event) (places []Place) {
-	for _, b := range buildsOf(e) {
-		pattern := strings.Join(b.patterns(), "|")
-		if pattern == "" {
-			continue
+	b := buildOf(e)
+	pattern := strings.Join(b.patterns(), "|")
+	if pattern == "" {
+		return nil
+	}
+	for _, file := range b.files() {
+		key := [2]string{file, pattern}
+		if _, isKnown := searches[key]; !isKnown {
+			searches[key] = search(file, pattern)
 		}
-		for _, file := range b.files() {
-			key := [2]string{file, pattern}
-			if _, isKnown := searches[key]; !isKnown {
-				searches[key] = search(file, pattern)
-			}
-			places = append(places, searches[key]...)
-		}
+		places = append(places, searches[key]...)
 	}
 	return places
 }
@@ -71,7 +69,7 @@ func (b build) patterns() (patterns []string) {
 			text := strings.Join(words, " ")
 			archs := gpu.ArchsIn(text)
 			for _, arch := range lists.Without(archs, func(a gpu.Arch) bool { return f.Fix == "" && slices.Contains(kept, a) }) {
-				number := fmt.Sprintf(`%d\.?%d%s`, arch.Number/10, arch.Number%10, arch.Suffix)
+				number := strings.Replace(capability(arch), ".", `\.?`, 1)
 				patterns = append(patterns, `\b((?:sm|compute)_`+arch.String()+`)\b`, archVariable+`.*?[^\w.](`+number+`)(?:$|[^\w.])`)
 			}
 			if _, year, isStandard := strings.Cut(text, "++"); isStandard && strings.Contains(text, "-std") {

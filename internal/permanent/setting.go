@@ -3,9 +3,9 @@ package permanent
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -24,10 +24,11 @@ func (b build) setting(f rewrite.Finding) string {
 	case f.Fix != "":
 	// Each writes these options in a form of its own. In any other form they are the project's flags.
 	case isCMake && strings.HasPrefix(removed, "--generate-code=arch="):
-		return "name these architectures in place of the old list: set(CMAKE_CUDA_ARCHITECTURES " + cmakeArchs(b.After) + ")"
+		archs := strings.Join(archList(b.After, gpu.Arch.String, "-real", "-virtual", ""), " ")
+		return "name these architectures in place of the old list: set(CMAKE_CUDA_ARCHITECTURES " + archs + ")"
 	case b.isPyTorch() && strings.HasPrefix(removed, "-gencode=arch="):
-		return "leave no -gencode or -arch in nvcc's flags, since one makes PyTorch drop its own, and set TORCH_CUDA_ARCH_LIST=" +
-			torchArchs(b.After)
+		archs := strconv.Quote(strings.Join(archList(b.After, capability, "", "+PTX", "+PTX"), ";"))
+		return "leave no -gencode or -arch in nvcc's flags, since one makes PyTorch drop its own, and set TORCH_CUDA_ARCH_LIST=" + archs
 	case b.isPyTorch() && len(added) == 2 && added[0] == "-ccbin":
 		return "leave no -ccbin in nvcc's flags, since PyTorch writes that from CC, and set CC=" + quote.Words(added[1])
 	case len(added) == 1 && strings.HasPrefix(added[0], "-std=") && strings.Contains(added[0], "++"):
@@ -64,11 +65,10 @@ func (b build) standard(option string) string {
 
 func (b build) deviceLink(steps string) string {
 	switch {
-	case b.isFindCUDA():
-		return "add before the targets: set(CUDA_SEPARABLE_COMPILATION ON)"
-	case b.system == report.CMake:
+	case b.system == report.CMake && !b.isFindCUDA():
+		_, target := b.cmakeObjects()
 		archs := join(lists.Distinct(gpu.ArchsIn(steps)), ";", gpu.Arch.String)
-		return "add enable_language(CUDA) set_target_properties(" + b.cmakeTarget() +
+		return "add enable_language(CUDA) set_target_properties(" + target +
 			` PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES "` + archs + `")`
 	case b.system == report.Setuptools:
 		return "for a CUDAExtension, pass dlink=True; otherwise add the output of nvcc -dlink -Xcompiler -fPIC to extra_objects"
@@ -76,42 +76,24 @@ func (b build) deviceLink(steps string) string {
 	return ""
 }
 
-// archList names each architecture that nvcc's words build for, with the suffix for its kinds of code.
-func archList(words []string, name func(arch gpu.Arch, hasMachineCode, hasPTX bool) string) []string {
-	var archs []gpu.Arch
-	machineCode, ptx := map[gpu.Arch]bool{}, map[gpu.Arch]bool{}
-	cmd, err := command.Parse(command.Tool{Grammar: command.Nvcc}, words, func(string) string { return "" })
-	if err != nil {
-		return nil
-	}
-	for _, option := range cmd.Options(command.Nvcc, "-gencode") {
-		_, codes, _ := strings.Cut(option.Value(), "code=")
-		for _, code := range gpu.Words(codes) {
-			arch, isPTX := gpu.ParseArch(code), strings.HasPrefix(code, "compute_")
-			archs, machineCode[arch], ptx[arch] = append(archs, arch), machineCode[arch] || !isPTX, ptx[arch] || isPTX
+// archList writes each architecture of nvcc's -gencode options, with the suffix for its kinds of code.
+func archList(words []string, name func(gpu.Arch) string, machineCodeOnly, ptxOnly, both string) []string {
+	var codes []string
+	for _, word := range words {
+		if _, list, isGencode := strings.Cut(word, ",code="); isGencode {
+			codes = append(codes, gpu.Words(list)...)
 		}
 	}
-	return lists.Map(lists.SortedDistinct(archs, gpu.Arch.Compare), func(a gpu.Arch) string { return name(a, machineCode[a], ptx[a]) })
-}
-
-func cmakeArchs(words []string) string {
-	return strings.Join(archList(words, func(arch gpu.Arch, hasMachineCode, hasPTX bool) string {
+	return lists.Map(lists.SortedDistinct(lists.Map(codes, gpu.ParseArch), gpu.Arch.Compare), func(a gpu.Arch) string {
 		switch {
-		case !hasPTX:
-			return arch.String() + "-real"
-		case !hasMachineCode:
-			return arch.String() + "-virtual"
+		case !slices.Contains(codes, "compute_"+a.String()):
+			return name(a) + machineCodeOnly
+		case !slices.Contains(codes, "sm_"+a.String()):
+			return name(a) + ptxOnly
 		}
-		return arch.String()
-	}), " ")
+		return name(a) + both
+	})
 }
 
-func torchArchs(words []string) string {
-	return `"` + strings.Join(archList(words, func(arch gpu.Arch, _, hasPTX bool) string {
-		name := fmt.Sprintf("%d.%d%s", arch.Number/10, arch.Number%10, arch.Suffix)
-		if hasPTX {
-			name += "+PTX"
-		}
-		return name
-	}), ";") + `"`
-}
+// capability is an architecture as PyTorch names it.
+func capability(a gpu.Arch) string { return fmt.Sprintf("%d.%d%s", a.Number/10, a.Number%10, a.Suffix) }

@@ -53,26 +53,6 @@ func throughDriver(word string) string {
 	return "-Wl," + word
 }
 
-// extensionArguments keeps the words in their order, unless all are folders and libraries.
-func extensionArguments(words []string) string {
-	valuesOf := func(option string) []string {
-		options := lists.Filter(words, func(word string) bool { return strings.HasPrefix(word, option) })
-		return lists.Map(options, func(word string) string { return strings.TrimPrefix(word, option) })
-	}
-	dirs, libraries := valuesOf("-L"), valuesOf("-l")
-	if len(dirs)+len(libraries) < len(words) {
-		return "extra_link_args=" + pythonList(words)
-	}
-	var arguments []string
-	if len(dirs) > 0 {
-		arguments = append(arguments, "library_dirs="+pythonList(dirs))
-	}
-	if len(libraries) > 0 {
-		arguments = append(arguments, "libraries="+pythonList(libraries))
-	}
-	return strings.Join(arguments, ", ")
-}
-
 func cargoInstruction(word string) string {
 	instruction := "rustc-link-arg=" + word
 	if dir, isDir := strings.CutPrefix(word, "-L"); isDir {

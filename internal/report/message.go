@@ -95,7 +95,7 @@ func (w *writer) edits(e *Event) {
 	for _, f := range e.Repairs {
 		w.part("  $ ", "", f.MainSteps, maxLinesPerPart)
 	}
-	w.change("  ", e.NetChange())
+	w.WriteString(e.NetChange().Diff("  ", w.colour))
 	for _, f := range e.Repairs {
 		w.line("    %s: %s", f.Rule, f.Why)
 		if f.Caveat != "" {
@@ -111,22 +111,18 @@ func (w *writer) findings(findings []rewrite.Finding) {
 		if f.Fix != "" {
 			w.line("    fix: %s", f.Fix)
 		}
-		w.change("    ", Change{f.Removed, f.Added})
+		w.WriteString(Change{f.Removed, f.Added}.Diff("    ", w.colour))
 	}
 }
 
 // Diff is the change as people read it.
 func (c Change) Diff(indent string, colour bool) string {
-	w := writer{colour: colour}
-	w.change(indent, c)
-	return w.String()
-}
-
-func (w *writer) change(indent string, c Change) {
 	const red, green = "\x1b[31m", "\x1b[32m"
+	w := writer{colour: colour}
 	quoted := func(words []string) string { return quote.Words(words...) }
 	w.part(indent+"- ", red, lists.Map(c.Removed, quoted), maxLinesPerPart)
 	w.part(indent+"+ ", green, lists.Map(c.Added, quoted), maxLinesPerPart)
+	return w.String()
 }
 
 func (w *writer) line(format string, args ...any) {

@@ -92,7 +92,7 @@ func (w *writer) repairs(label string, events []*Event) {
 		if hidden < maxGroups && !shown[e.Signature()] {
 			shown[e.Signature()], hidden = true, hidden+1
 			w.line("  the change to %s:", e.Subject())
-			w.change("    ", e.NetChange())
+			w.WriteString(e.NetChange().Diff("    ", w.colour))
 		}
 	}
 }

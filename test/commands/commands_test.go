@@ -61,7 +61,7 @@ func TestLog(t *testing.T) {
 		(cd two; `+harness.BrokenLink+` -lnvToolsExt; `+harness.HealthyLink+`)`)
 	one := box.Run(t, harness.Installed, `cd one; linkshim log`)
 	one.Want(t, 0, `2 commands`, `missing-library\n  app: repaired, 2 times`,
-		`in CMake: .*-lcudart_static`, `in Make: .*-lcudart_static`, `1 line .*skipped`)
+		`in Make: .*-lcudart_static`, `1 line .*skipped`)
 	if strings.Contains(one.Output, "retired-library") {
 		t.Errorf("another project shows: %s", one)
 	}

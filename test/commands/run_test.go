@@ -37,11 +37,12 @@ func TestRunRefusesASettingThatItCannotRead(t *testing.T) {
 func TestAFailedProbeIsNoCauseOfALaterFailure(t *testing.T) {
 	t.Parallel()
 	box := harness.NewWithRuntimeUser(t)
+	const noCause = `^linkshim: .*knows no cause.*\n$`
 	const probe = `cp runtime.o conftest.o; gcc main.o conftest.o -L"$CUDA/lib64" -o conftest 2>config.log || :; `
 	box.Run(t, harness.Activated, probe+`exit 1`).Want(t, 1, `tests of the toolchain had met this:\n  missing-library: .*\n    fix: `)
 	box.Run(t, harness.Activated, probe).WantSilent(t)
-	box.Run(t, harness.Activated, probe+harness.HealthyLink+`; exit 1`).Want(t, 1, `^$`)
-	box.Run(t, harness.Activated, probe+`sleep 0.02; touch config.status; exit 1`).Want(t, 1, `^$`)
+	box.Run(t, harness.Activated, probe+harness.HealthyLink+`; exit 1`).Want(t, 1, noCause)
+	box.Run(t, harness.Activated, probe+`sleep 0.02; touch config.status; exit 1`).Want(t, 1, noCause)
 	box.MustRun(t, harness.Installed, `linkshim log --check`)
 }
 
@@ -105,9 +106,12 @@ func TestDoomedCompileIsCutShort(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
 	box.UseToolkit(t, harness.Toolkit(t, ""))
-	// Under C++14 the compiler goes on to a pipe that never ends.
-	box.Write(t, "slow.cpp", "#if __cplusplus < 201700\n#error needs C++17\n#include \"endless.h\"\n#endif\n")
-	result := box.Run(t, harness.Activated, `mkfifo endless.h
-		g++ -std=c++14 -I"$CUDA/include" -c slow.cpp; [[ -s slow.o && -z $(ls "$TMPDIR") ]]`)
+	box.Write(t, "slow.cpp", "#if __cplusplus < 201700\n#error needs C++17\n#endif\n")
+	// After an error, this compiler goes on for longer than the test allows.
+	box.Write(t, "slow/cc1plus", `#!/bin/sh
+		"$(/usr/bin/g++ -print-prog-name=cc1plus)" "$@" && exit
+		case $1 in -E) exit 1 ;; *) exec sleep 1000 ;; esac`)
+	result := box.Run(t, harness.Activated, `chmod +x slow/cc1plus
+		g++ -Bslow -std=c++14 -I"$CUDA/include" -c slow.cpp; [[ -s slow.o && -z $(ls "$TMPDIR") ]]`)
 	result.Want(t, 0, `^linkshim: repaired the compile of slow.o\n`)
 }

@@ -34,9 +34,10 @@ func (r Result) Split() (tool, shim string) {
 	return r.Output[:at[0]], r.Output[at[0]:]
 }
 
-// WithoutSummary returns the result without the summary that ends a run.
+// WithoutSummary returns the result without the summary that ends a run, or the line that says that there is none.
 func (r Result) WithoutSummary() Result {
 	r.Output, _, _ = strings.Cut(r.Output, "linkshim: summary: ")
+	r.Output, _, _ = strings.Cut(r.Output, "linkshim: the build failed, and linkshim knows no cause")
 	return r
 }
 

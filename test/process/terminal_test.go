@@ -63,7 +63,7 @@ func TestColour(t *testing.T) {
 			if !strings.Contains(plain.Output, "\x1b[") {
 				t.Fatalf("there is no colour with no shim: %s", plain)
 			}
-			shimmed := startOnTerminal(t, box, harness.Activated, test.script).finish(t)
+			shimmed := startOnTerminal(t, box, harness.Activated, test.script).finish(t).WithoutSummary()
 			if shimmed.Output != plain.Output || shimmed.State.ExitCode() != plain.State.ExitCode() {
 				t.Errorf("the terminal shows\n%q (%s), not\n%q (%s)", shimmed.Output, shimmed.State, plain.Output, plain.State)
 			}

@@ -51,7 +51,7 @@ func TestDamagedInputsGiveTheToolsOwnFailure(t *testing.T) {
 		for _, size := range []int{5, 30, 100, len(whole) / 2} {
 			box.Write(t, "cut"+ending, whole[:size])
 			link := capped + `gcc main.o ./cut` + ending + ` -L"$CUDA/lib64" -lcudart -o app`
-			plain, shimmed := box.Run(t, harness.Plain, link), box.Run(t, harness.Activated, link)
+			plain, shimmed := box.Run(t, harness.Plain, link), box.Run(t, harness.Activated, link).WithoutSummary()
 			if plain.Output != shimmed.Output || plain.OK() != shimmed.OK() {
 				t.Errorf("%d bytes of a %s give %s\nnot %s", size, ending, shimmed, plain)
 			}
