@@ -34,22 +34,22 @@ func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Find
 // examineOutput gives the result of a link to the loader, if linkshim answers for it, or it is a Python
 // module or a probe's program. Other links must not pay for that. Only a finding that is no note speaks against a repair.
 func (s *Session) examineOutput(e *evidence.Command) []Finding {
-	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.Output.IsCUDAModule()) {
+	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.MakesCUDAModule()) {
 		return nil
 	}
 	findingsWith := func(l *loader.Loader) []Finding {
-		if file := e.Output.AsFile(l); file != nil {
+		if file := e.LoadOutput(l); file != nil {
 			return s.examineFile(file, evidence.OnOutput)
 		}
 		return nil
 	}
 	findings := findingsWith(e.Loader())
 	// What loads where the loader is led to the linker's own libraries is no fault of the output.
-	isFault := func(f Finding) bool { return !f.Suspect }
+	isFault := func(f Finding) bool { return !f.IsNote }
 	rejects := e.WasRepaired() && slices.ContainsFunc(findings, isFault) &&
-		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files, LibraryPath: strings.Join(e.Output.LinkedFolders(), ":")}), isFault)
+		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files, LibraryPath: strings.Join(e.LinkedFolders(), ":")}), isFault)
 	for i := range findings {
-		findings[i].Suspect = findings[i].Suspect || !rejects
+		findings[i].IsNote = findings[i].IsNote || !rejects
 	}
 	return findings
 }

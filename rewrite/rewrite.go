@@ -43,8 +43,8 @@ type Finding struct {
 	Caveat string `json:"caveat,omitempty"`
 	// RunPath is a folder that the loader must be told of, before the repaired output loads.
 	RunPath string `json:"run_path,omitempty"`
-	// Suspect marks a note on a result that may well work.
-	Suspect bool `json:"suspect,omitempty"`
+	// IsNote marks a note on a result that may well work.
+	IsNote bool `json:"suspect,omitempty"`
 
 	// Fatal marks a wrong output that linkshim answers for, which must not be kept.
 	Fatal bool `json:"-"`
@@ -77,11 +77,11 @@ type Answer struct {
 // Examine applies the rules to a command whose files are in the working folder. messages is what
 // the tool printed, if it has run.
 func Examine(cmd *command.Command, stage Stage, messages string, options Options) Answer {
-	shop := work.NewShop(cmd.Output(), os.Environ(), &process.Supervisor{LeaveSignals: true})
-	defer shop.Close()
-	round := NewSession(shop, cmd.Getenv, options).Examine(cmd, stage, messages)
+	runner := work.NewRunner(cmd.Output(), os.Environ(), &process.Supervisor{LeaveSignals: true})
+	defer runner.Close()
+	round := NewSession(runner, cmd.Getenv, options).Examine(cmd, stage, messages)
 	return Answer{
-		Argv: shop.Public(round.Command.Standalone()), Unset: round.Command.ClearedVariables(),
+		Argv: runner.Public(round.Command.Standalone()), Unset: round.Command.ClearedVariables(),
 		Repairs: round.Repairs, Problems: round.Problems,
 	}
 }

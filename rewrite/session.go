@@ -16,12 +16,12 @@ import (
 )
 
 // Session follows one command through its runs, and remembers what it has read and repaired. It
-// is for linkshim's own programs, which run the repaired command while the shop's files exist.
+// is for linkshim's own programs, which run the repaired command while the runner's files exist.
 type Session struct {
 	// MayRepair can turn a repair into advice, as for a probe. It is not asked if it is nil.
 	MayRepair func(Finding) bool
 
-	shop    *work.Shop
+	runner  *work.Runner
 	machine *evidence.Machine
 	options Options
 
@@ -40,9 +40,9 @@ type madeRepair struct {
 }
 
 // NewSession starts on a command that runs in the environment that getenv reads.
-func NewSession(shop *work.Shop, getenv func(string) string, options Options) *Session {
+func NewSession(runner *work.Runner, getenv func(string) string, options Options) *Session {
 	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags}
-	return &Session{shop: shop, machine: evidence.NewMachine(shop, getenv, settings), options: options, refused: map[identity]Finding{}}
+	return &Session{runner: runner, machine: evidence.NewMachine(runner, getenv, settings), options: options, refused: map[identity]Finding{}}
 }
 
 // Round is what the rules found in one run.
@@ -54,7 +54,7 @@ type Round struct {
 
 // IsSound reports whether the run needs no repair, and has at most notes.
 func (r Round) IsSound() bool {
-	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f Finding) bool { return f.Suspect })
+	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f Finding) bool { return f.IsNote })
 }
 
 // Examine goes down the list of rules until one repairs the command. That must then run before
@@ -83,7 +83,7 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 
 // VerifySources tells what is wrong with the repairs of a command's sources. It may run beside that command.
 func (s *Session) VerifySources(repaired *command.Command) []Finding {
-	return s.rejection(verify.Sources(s.shop, s.steps(), repaired))
+	return s.rejection(verify.Sources(s.runner, s.steps(), repaired))
 }
 
 func (s *Session) steps() []verify.Step {
@@ -101,7 +101,7 @@ func (s *Session) rejection(p *verify.Problem) []Finding {
 	if p.IsNote {
 		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
 	}
-	f.Caveat, f.Suspect = "", p.IsNote
+	f.Caveat, f.IsNote = "", p.IsNote
 	return []Finding{f}
 }
 
@@ -135,7 +135,7 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 		}
 	}
 	if len(edits) > 0 {
-		round.Command, _, _ = e.Line.Apply(edits, s.shop.ScratchDir()) // prepare has tried each
+		round.Command, _, _ = e.Line.Apply(edits, s.runner.ScratchDir()) // prepare has tried each
 		s.keepMeaning(r, &round)
 	}
 	return round
@@ -148,9 +148,9 @@ func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
 		if f == nil {
 			return
 		}
-		f.Free, f.Cause = true, round.Repairs[0].Cause
+		f.NoCost, f.Cause = true, round.Repairs[0].Cause
 		if shown, isReady := s.prepare(r, *f, round.Command); isReady {
-			round.Command, _, _ = round.Command.Apply(f.Edits, s.shop.ScratchDir())
+			round.Command, _, _ = round.Command.Apply(f.Edits, s.runner.ScratchDir())
 			round.Repairs = append(round.Repairs, shown)
 		}
 	}
@@ -167,9 +167,9 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 	if refused, found := s.refused[id]; found {
 		return refused, false
 	}
-	_, diff, err := cmd.Apply(f.Edits, s.shop.ScratchDir())
-	removed, added := lists.Map(diff.Removed, s.shop.Public), lists.Map(diff.Added, s.shop.Public)
-	if r.Cost != "" && !f.Free && !slices.Contains(s.options.Allow, r.Name) {
+	_, diff, err := cmd.Apply(f.Edits, s.runner.ScratchDir())
+	removed, added := lists.Map(diff.Removed, s.runner.Public), lists.Map(diff.Added, s.runner.Public)
+	if r.Cost != "" && !f.NoCost && !slices.Contains(s.options.Allow, r.Name) {
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added
 		}
@@ -184,21 +184,21 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 		s.refused[id] = shown
 		return shown, false
 	}
-	shown.Removed, shown.Added, shown.Fix, shown.Suspect = removed, added, "", false
+	shown.Removed, shown.Added, shown.Fix, shown.IsNote = removed, added, "", false
 	return shown, true
 }
 
 func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
-	text := s.shop.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
+	text := s.runner.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
 	return Finding{
 		Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3],
-		Suspect: f.Suspect, Fatal: f.Fatal, RunPath: f.RunPath, Cause: f.Cause, Choice: f.Choice,
+		IsNote: f.IsNote, Fatal: f.Fatal, RunPath: f.RunPath, Cause: f.Cause, Choice: f.Choice,
 	}
 }
 
 func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {
 	for _, item := range items {
-		makeFolder, step, err := s.shop.Do(item)
+		makeFolder, step, err := s.runner.Do(item)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -60,7 +60,7 @@ func runBuild(words []string, check *check) error {
 		return cannotStart(spec.Exec())
 	}
 	spec.Env = spec.Env.With(settings.RunVariable, run.Folder)
-	ending, err := process.Attend(spec)
+	ending, err := process.RunForeground(spec)
 	if err != nil {
 		run.End()
 		return cannotStart(err)

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/linkshim/linkshim/internal/ansi"
 	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -76,7 +76,7 @@ type scanner struct {
 
 // withFaultsOfSetUp adds the errors that Python, CMake or make print as they end a build.
 func (s *scanner) withFaultsOfSetUp(command []string) []*Match {
-	tail := ansi.Plain(s.tail)
+	tail := quote.StripColour(s.tail)
 	for _, f := range diagnose.FromText(tail, command, process.OwnEnvironment()) {
 		_, after, _ := strings.Cut(tail, f.Subject)
 		line := s.lines + 1 - strings.Count(after, "\n")
@@ -92,7 +92,7 @@ func (s *scanner) scan(chunk string) {
 	for line := range strings.Lines(chunk) {
 		for part := range strings.SplitSeq(line, "\r") {
 			if strings.Contains(part, "\x1b") {
-				part = ansi.Plain(part)
+				part = quote.StripColour(part)
 			}
 			s.judge(part, groups)
 		}

@@ -42,8 +42,8 @@ type Build struct {
 // New returns the build that a command makes. words is nil if the command is not known.
 func New(words []string, env process.Environment) *Build {
 	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
-	shop := work.NewShop("", b.env, &process.Supervisor{LeaveSignals: true})
-	b.Machine = evidence.NewMachine(shop, b.env.Get, evidence.Settings{})
+	runner := work.NewRunner("", b.env, &process.Supervisor{LeaveSignals: true})
+	b.Machine = evidence.NewMachine(runner, b.env.Get, evidence.Settings{})
 	return b
 }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/ansi"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/process"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -65,7 +65,7 @@ func (b *Build) anyTorch() *Torch { return cmp.Or(b.Torch(), &Torch{}) }
 
 // FromText returns the causes that a build's output shows. words is the command, or nil for a saved log.
 func FromText(text string, words []string, env process.Environment) (findings []rewrite.Finding) {
-	text = ansi.Plain(text[max(0, len(text)-MaxText):])
+	text = quote.StripColour(text[max(0, len(text)-MaxText):])
 	b := New(words, env)
 	for _, s := range symptoms {
 		i := slices.IndexFunc(s.marks, func(mark string) bool { return strings.Contains(text, mark) })

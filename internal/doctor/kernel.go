@@ -44,7 +44,7 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 	}
 	var faults []rewrite.Finding
 	if tried.Event != nil {
-		faults = lists.Without(tried.Event.Problems, func(f rewrite.Finding) bool { return f.Suspect })
+		faults = lists.Without(tried.Event.Problems, func(f rewrite.Finding) bool { return f.IsNote })
 	}
 	switch {
 	case tried.Succeeds:

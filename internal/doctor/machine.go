@@ -35,12 +35,12 @@ func (d *doctor) toolkits(torch *diagnose.Torch) {
 	for _, t := range toolkits {
 		d.tell("toolkit", "%s (%s)", t, t.Source)
 	}
-	if rival := toolchain.Rival(toolkits); rival != nil {
+	if other := toolchain.OtherMajor(toolkits); other != nil {
 		fitsTorch := func(t *toolchain.Toolkit) bool { return torch != nil && t.Version.Major() == torch.CUDA.Major() }
 		ofTorch, _ := lists.Find(toolkits, fitsTorch)
 		const detail = "there are two CUDA majors, %d and %d, so a link that points to neither is not repaired"
 		cure := "export LINKSHIM_CUDA=" + quote.Words(cmp.Or(ofTorch, toolkits[0]).Root)
-		d.problem("toolkit", cure, detail, toolkits[0].Version.Major(), rival.Version.Major())
+		d.problem("toolkit", cure, detail, toolkits[0].Version.Major(), other.Version.Major())
 	}
 }
 

@@ -31,7 +31,6 @@ type Command struct {
 	Facts Fact
 
 	Messages *Messages
-	Output   *Output
 
 	run        Run
 	model      lazy[*link.Link]
@@ -41,6 +40,10 @@ type Command struct {
 	builtWith  lazy[BuiltWith]
 	separate   lazy[[]toolchain.Library]
 
+	output, imports lazy[*objfile.Object]
+	unmet           lazy[[]link.Reference]
+	underlinked     lazy[[]*objfile.Object]
+
 	nvccToolkit            lazy[*toolchain.Toolkit]
 	ownToolkits, installed lazy[[]*toolchain.Toolkit]
 }
@@ -49,7 +52,6 @@ type Command struct {
 func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 	e := &Command{Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, run: run}
 	e.Messages = &Messages{Text: run.Messages}
-	e.Output = &Output{e: e}
 	return e
 }
 
@@ -93,7 +95,7 @@ func (e *Command) Resolved() *link.Resolution {
 		// What a source needs shows only in the messages, or in the output.
 		sourcesNeed := e.Messages.QuotedSymbols()
 		if e.Stage == AfterSuccess && e.IsShared() {
-			sourcesNeed = lists.Map(e.Output.UnmetNeeds(), func(need link.Reference) string { return need.Name })
+			sourcesNeed = lists.Map(e.UnmetNeeds(), func(need link.Reference) string { return need.Name })
 		}
 		return e.Link().Resolve(sourcesNeed)
 	})

@@ -3,8 +3,8 @@ package evidence
 import (
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/ansi"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 // What a compiler's messages say about a source.
@@ -21,7 +21,7 @@ func (m *Messages) Diagnostics() []Diagnostic {
 	return m.diagnostics.get(func() (found []Diagnostic) {
 		const maxExcerptLines = 3
 		excerptLines := maxExcerptLines
-		for line := range strings.Lines(ansi.Plain(m.Text)) {
+		for line := range strings.Lines(quote.StripColour(m.Text)) {
 			place, headline, _ := strings.Cut(line, ": ")
 			file := strings.TrimRight(place, "0123456789:()")
 			hasPlace := file != place || place == "<command-line>" // where a -D holds the fault
@@ -59,7 +59,7 @@ func (m *Messages) MissingHeader() string {
 		}
 	}
 	// A header that -include names has no source line, and nor has any if excerpts are off.
-	before, _, found := strings.Cut(ansi.Plain(m.Text), ": No such file or directory\ncompilation terminated")
+	before, _, found := strings.Cut(quote.StripColour(m.Text), ": No such file or directory\ncompilation terminated")
 	if !found {
 		return ""
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestQuotedSymbolsInAnyLanguage(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // Host does whatever takes a process or a private file.
@@ -24,7 +24,7 @@ type Host interface {
 	// AskAboutGPUs is Ask for a slow question whose answer holds until the machine's GPUs change.
 	AskAboutGPUs(argv ...string) string
 	// Record returns how an object was compiled, or nil.
-	Record(object objfile.Location) *compiles.Record
+	Record(object objfile.Location) *work.Record
 	// ScratchDir is a private folder for what repairs make.
 	ScratchDir() string
 }
@@ -50,7 +50,7 @@ type Machine struct {
 	headerVersions map[string]dotted.Version
 	releases       map[*objfile.Object]objfile.Release
 	scratchFiles   int
-	anyGiven       lazy[bool]
+	anyRepair      lazy[bool]
 	gpus           lazy[[]GPU]
 	packageFolders map[string][]PackageFolder
 }
@@ -75,21 +75,21 @@ func (m *Machine) Ask(argv ...string) string {
 }
 
 // Record returns how an object was compiled, or nil.
-func (m *Machine) Record(object objfile.Location) *compiles.Record { return m.host.Record(object) }
+func (m *Machine) Record(object objfile.Location) *work.Record { return m.host.Record(object) }
 
-// AnythingWasGiven is false if neither WasGivenHeaders nor WasGivenRuntime can hold. It is cheap.
-func (m *Machine) AnythingWasGiven() bool { return m.anyGiven.get(compiles.AnyGiven) }
+// AnyRepairRecorded is false if neither HasAddedHeaders nor HasAddedRuntime can hold. It is cheap.
+func (m *Machine) AnyRepairRecorded() bool { return m.anyRepair.get(work.AnyRepairRecorded) }
 
-// WasGivenHeaders reports whether linkshim chose the CUDA headers that an object was compiled with.
-func (m *Machine) WasGivenHeaders(o *objfile.Object) bool {
+// HasAddedHeaders reports whether linkshim chose the CUDA headers that an object was compiled with.
+func (m *Machine) HasAddedHeaders(o *objfile.Object) bool {
 	record := m.host.Record(o.Location)
-	return record != nil && record.GivenHeaders
+	return record != nil && record.AddedHeaders
 }
 
-// WasGivenRuntime reports whether a shared library needs the CUDA runtime only since a repair.
-func (m *Machine) WasGivenRuntime(library string) bool {
+// HasAddedRuntime reports whether a shared library needs the CUDA runtime only since a repair.
+func (m *Machine) HasAddedRuntime(library string) bool {
 	record := m.host.Record(objfile.Location{Path: library})
-	return record != nil && record.GivenRuntime
+	return record != nil && record.AddedRuntime
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to

@@ -13,58 +13,50 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Output is the evidence about what a link has made. Every healthy link pays for this, so it opens
-// the output and the user's own shared libraries at most.
-type Output struct {
-	e       *Command
-	imports lazy[*objfile.Object]
-	file    lazy[*objfile.Object]
-	unmet   lazy[[]link.Reference]
-	shared  lazy[[]*objfile.Object]
+// What a link has made. Every healthy link pays for this, so it opens the output and the user's own shared libraries at most.
+
+// OutputLocation is where the output is.
+func (e *Command) OutputLocation() objfile.Location {
+	return objfile.Location{Path: cmp.Or(e.run.OutputPath, e.Line.Output())}
 }
 
-// Location is where the output is.
-func (o *Output) Location() objfile.Location {
-	return objfile.Location{Path: cmp.Or(o.e.run.OutputPath, o.e.Line.Output())}
-}
-
-// File is the output, or nil. It is not in the cache of files, because each run changes it.
-func (o *Output) File() *objfile.Object {
-	return o.file.get(func() *objfile.Object {
-		file, _ := objfile.ReadObject(o.Location(), o.e.Line.Output())
+// OutputFile is the output, or nil. It is not in the cache of files, because each run changes it.
+func (e *Command) OutputFile() *objfile.Object {
+	return e.output.get(func() *objfile.Object {
+		file, _ := objfile.ReadObject(e.OutputLocation(), e.Line.Output())
 		return file
 	})
 }
 
-// Imports is File without the list of what the output defines, which is much cheaper.
-func (o *Output) Imports() *objfile.Object {
-	return o.imports.get(func() *objfile.Object {
-		imports, _ := objfile.ReadLinked(o.Location().Path)
+// OutputImports is OutputFile without the list of what the output defines, which is much cheaper.
+func (e *Command) OutputImports() *objfile.Object {
+	return e.imports.get(func() *objfile.Object {
+		imports, _ := objfile.ReadLinked(e.OutputLocation().Path)
 		return imports
 	})
 }
 
-// SuspectLibraries returns the user's shared libraries, on the line or needed by those, that may
+// UnderlinkedLibraries returns the user's shared libraries, on the line or needed by those, that may
 // lack something of CUDA's.
-func (o *Output) SuspectLibraries() []*objfile.Object {
-	return o.shared.get(func() (suspects []*objfile.Object) {
-		for _, library := range o.importsOfUsersLibraries() {
-			if mayLackCUDA(library) && o.e.Files.Object(library.Path) != nil {
-				suspects = append(suspects, o.e.Files.Object(library.Path))
+func (e *Command) UnderlinkedLibraries() []*objfile.Object {
+	return e.underlinked.get(func() (found []*objfile.Object) {
+		for _, library := range e.importsOfUsersLibraries() {
+			if mayLackCUDA(library) && e.Files.Object(library.Path) != nil {
+				found = append(found, e.Files.Object(library.Path))
 			}
 		}
-		return suspects
+		return found
 	})
 }
 
-func (o *Output) importsOfUsersLibraries() (libraries []*objfile.Object) {
+func (e *Command) importsOfUsersLibraries() (libraries []*objfile.Object) {
 	read := func(path string) *objfile.Object {
 		if IsSystemPath(path) {
 			return nil
 		}
-		return o.e.Files.Linked(path)
+		return e.Files.Linked(path)
 	}
-	l := link.Libraries(o.e.Line, o.e.Files, mayBeUsersLibrary)
+	l := link.Libraries(e.Line, e.Files, mayBeUsersLibrary)
 	for _, in := range l.Inputs {
 		if in.Kind == objfile.Shared && read(in.Path) != nil {
 			libraries = append(libraries, read(in.Path))
@@ -110,56 +102,56 @@ func unboundCUDA(o *objfile.Object) (symbols []objfile.Symbol) {
 
 // UnmetNeeds returns the CUDA symbols that the loader will not find: those of a shared library
 // that was just made, or those of the libraries that a program was linked with.
-func (o *Output) UnmetNeeds() []link.Reference {
-	return o.unmet.get(func() (needs []link.Reference) {
-		for _, user := range o.possibleUsers() {
+func (e *Command) UnmetNeeds() []link.Reference {
+	return e.unmet.get(func() (needs []link.Reference) {
+		for _, user := range e.possibleUsers() {
 			for _, s := range unboundCUDA(user) {
 				needs = append(needs, link.Reference{Symbol: s, From: &link.Unit{Object: user}})
 			}
 		}
-		if len(needs) == 0 || o.File() == nil {
+		if len(needs) == 0 || e.OutputFile() == nil {
 			return nil
 		}
-		loaded := link.Libraries(o.e.Line, o.e.Files, link.AnyName).AllDependencies(o.File())
+		loaded := link.Libraries(e.Line, e.Files, link.AnyName).AllDependencies(e.OutputFile())
 		isLoaded := func(file *objfile.Object) bool {
-			return file == o.File() || slices.ContainsFunc(loaded, func(d link.Dependency) bool {
+			return file == e.OutputFile() || slices.ContainsFunc(loaded, func(d link.Dependency) bool {
 				return d.Library != nil && fspath.SameFile(d.Library.Path, file.Path)
 			})
 		}
 		return lists.Filter(needs, func(need link.Reference) bool {
-			return isLoaded(need.From.Object) && !o.File().Exports(need.Name) && !link.MayProvide(loaded, need.Name)
+			return isLoaded(need.From.Object) && !e.OutputFile().Exports(need.Name) && !link.MayProvide(loaded, need.Name)
 		})
 	})
 }
 
-func (o *Output) possibleUsers() []*objfile.Object {
-	if !o.e.IsShared() {
-		return o.SuspectLibraries()
+func (e *Command) possibleUsers() []*objfile.Object {
+	if !e.IsShared() {
+		return e.UnderlinkedLibraries()
 	}
-	if mayLackCUDA(o.Imports()) && o.File() != nil {
-		return []*objfile.Object{o.File()}
+	if mayLackCUDA(e.OutputImports()) && e.OutputFile() != nil {
+		return []*objfile.Object{e.OutputFile()}
 	}
 	return nil
 }
 
-// IsPythonModule reports whether the output is a Python extension, which no program links.
-func (o *Output) IsPythonModule() bool {
-	if !o.e.IsShared() {
+// MakesPythonModule reports whether the output is a Python extension, which no program links.
+func (e *Command) MakesPythonModule() bool {
+	if !e.IsShared() {
 		return false
 	}
-	entry := pythonEntryOf(o.e.Line.Output())
-	if o.e.Stage == AfterSuccess && o.File() != nil {
-		return o.File().Exports(entry)
+	entry := pythonEntryOf(e.Line.Output())
+	if e.Stage == AfterSuccess && e.OutputFile() != nil {
+		return e.OutputFile().Exports(entry)
 	}
-	return o.e.Resolved().Definer(entry) != nil
+	return e.Resolved().Definer(entry) != nil
 }
 
-// IsCUDAModule reports whether a link has made a Python module with CUDA in it. It is cheap for other links.
-func (o *Output) IsCUDAModule() bool {
-	if !o.e.IsShared() || o.Imports() == nil || (!UsesCUDA(o.Imports()) && !o.e.NamesCUDA()) {
+// MakesCUDAModule reports whether a link has made a Python module with CUDA in it. It is cheap for other links.
+func (e *Command) MakesCUDAModule() bool {
+	if !e.IsShared() || e.OutputImports() == nil || (!UsesCUDA(e.OutputImports()) && !e.NamesCUDA()) {
 		return false
 	}
-	return (callsPython(o.Imports()) || !strings.HasPrefix(filepath.Base(o.e.Line.Output()), "lib")) && o.IsPythonModule()
+	return (callsPython(e.OutputImports()) || !strings.HasPrefix(filepath.Base(e.Line.Output()), "lib")) && e.MakesPythonModule()
 }
 
 const pythonEntryPrefix = "PyInit_"

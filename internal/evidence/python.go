@@ -165,11 +165,11 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 		return name, library
 	}
 	// --as-needed drops a library whose functions all differ from those that are wanted. The rules must see that one.
-	hasNamesake := func(o *objfile.Object) bool { return o != nil && definesFunctionLike(o, borrowed[0].Name) }
-	if slices.ContainsFunc(f.Libraries(), hasNamesake) {
+	hasOverload := func(o *objfile.Object) bool { return o != nil && definesFunctionLike(o, borrowed[0].Name) }
+	if slices.ContainsFunc(f.Libraries(), hasOverload) {
 		return "", nil
 	}
-	return f.findLibrary(folders, func(o *objfile.Object) bool { return isNew(o) && hasNamesake(o) })
+	return f.findLibrary(folders, func(o *objfile.Object) bool { return isNew(o) && hasOverload(o) })
 }
 
 func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object) bool) (name string, library *objfile.Object) {

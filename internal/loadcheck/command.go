@@ -36,13 +36,13 @@ type Outcome struct {
 // Command runs a command once, with its standard output sent to stdout, and explains its failure
 // from the loader's trace and from what it printed.
 func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
-	traces := c.shop.ScratchDir()
+	traces := c.runner.ScratchDir()
 	if traces == "" {
 		return nil, work.ErrNoScratch
 	}
 	spec.Env = activate.Deactivated(spec.Env).With("LINKSHIM_MODE", "off")
 	spec.Env = spec.Env.With("LD_DEBUG", loader.TraceSetting).With("LD_DEBUG_OUTPUT", filepath.Join(traces, "loader"))
-	ending, messages, err := process.AttendAndListen(spec, stdout)
+	ending, messages, err := process.RunAndCapture(spec, stdout)
 	if err != nil {
 		return nil, err
 	}

@@ -62,21 +62,21 @@ type Driver struct {
 
 // Checker reads each library once, however many files need it.
 type Checker struct {
-	shop    *work.Shop
+	runner  *work.Runner
 	session *rewrite.Session
 	machine *evidence.Machine
 }
 
 // New returns a checker for this environment.
 func New(options rewrite.Options) *Checker {
-	shop := work.NewShop("", os.Environ(), &process.Supervisor{LeaveSignals: true})
+	runner := work.NewRunner("", os.Environ(), &process.Supervisor{LeaveSignals: true})
 	// A verdict rests on every rule, so none is skipped.
-	session := rewrite.NewSession(shop, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
-	return &Checker{shop, session, session.Machine()}
+	session := rewrite.NewSession(runner, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
+	return &Checker{runner, session, session.Machine()}
 }
 
 // Close removes the checker's temporary files.
-func (c *Checker) Close() { c.shop.Close() }
+func (c *Checker) Close() { c.runner.Close() }
 
 // File judges an ELF file or an archive.
 func (c *Checker) File(path string) *Verdict {

@@ -14,26 +14,26 @@ var (
 	terminalSignals   = [...]syscall.Signal{unix.SIGTSTP, unix.SIGCONT, unix.SIGWINCH}
 )
 
-// Attend runs a command as if this process had been replaced by it, and returns how it ended.
-func Attend(spec Spec) (syscall.WaitStatus, error) {
+// RunForeground runs a command as if this process had been replaced by it, and returns how it ended.
+func RunForeground(spec Spec) (syscall.WaitStatus, error) {
 	result := &Result{}
-	err := attend(spec, []uintptr{0, 1, 2}, result)
+	err := runForeground(spec, []uintptr{0, 1, 2}, result)
 	return result.Status, err
 }
 
-// AttendAndListen is Attend, and also returns the end of what the command wrote. Its standard output goes to stdout.
-func AttendAndListen(spec Spec, stdout uintptr) (status syscall.WaitStatus, messages string, err error) {
+// RunAndCapture is RunForeground, and also returns the end of what the command wrote. Its standard output goes to stdout.
+func RunAndCapture(spec Spec, stdout uintptr) (status syscall.WaitStatus, messages string, err error) {
 	channels, err := openChannels(false)
 	if err != nil {
 		return 0, "", err
 	}
 	channels[0].destination = int(stdout)
 	result := &Result{channels: channels, audience: live}
-	err = attend(spec, result.files(0), result)
+	err = runForeground(spec, result.files(0), result)
 	return result.Status, result.Text(), err
 }
 
-func attend(spec Spec, files []uintptr, result *Result) error {
+func runForeground(spec Spec, files []uintptr, result *Result) error {
 	j := &job{group: syscall.Getpgrp(), isLeader: syscall.Getpgrp() == os.Getpid()}
 	j.terminal, _ = syscall.Open("/dev/tty", syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
 	defer j.end()

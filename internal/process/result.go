@@ -39,12 +39,12 @@ type Result struct {
 	Streamed bool
 	// Interrupted is set if the tool or this process got a signal that ends a build.
 	Interrupted bool
-	// CutShort is set if linkshim stopped the run. Its output is then not for the user.
-	CutShort bool
+	// StoppedEarly is set if linkshim stopped the run. Its output is then not for the user.
+	StoppedEarly bool
 
-	channels []*channel
-	audience Audience
-	isDoomed func(output string) bool
+	channels   []*channel
+	audience   Audience
+	shouldStop func(output string) bool
 }
 
 // Failed is the result of a run that could not be started.
@@ -119,17 +119,17 @@ func (r *Result) collect(child int, ended *os.File) {
 		case hasEnded:
 			readsAfterEnd++
 		case r.audience != Private:
-			r.tend(child, time.Since(started))
+			r.stopOrStream(child, time.Since(started))
 		}
 	}
 }
 
-// tend stops a long run that is bound to fail, and passes on the output of any other.
-func (r *Result) tend(child int, age time.Duration) {
-	if r.isDoomed != nil && !r.Streamed && age >= streamDelay {
-		r.stopIfDoomed(child)
+// stopOrStream stops a long run that is bound to fail, and passes on the output of any other.
+func (r *Result) stopOrStream(child int, age time.Duration) {
+	if r.shouldStop != nil && !r.Streamed && age >= streamDelay {
+		r.stopIfFailing(child)
 	}
-	if !r.CutShort && age >= holdTime && slices.ContainsFunc(r.channels, isDue) {
+	if !r.StoppedEarly && age >= holdTime && slices.ContainsFunc(r.channels, isDue) {
 		r.Release()
 		r.Streamed = true
 	}

@@ -7,16 +7,16 @@ import (
 	"github.com/linkshim/linkshim/internal/proc"
 )
 
-// stopIfDoomed asks once about a run that goes on after an #error. That is among its first messages.
-func (r *Result) stopIfDoomed(driver int) {
+// stopIfFailing asks once about a run that goes on after an #error. That is among its first messages.
+func (r *Result) stopIfFailing(driver int) {
 	const searched = 256 << 10
 	text := r.channels[len(r.channels)-1].text
 	messages := string(text[:min(len(text), searched)])
 	if !strings.Contains(messages, "#error") {
 		return
 	}
-	r.CutShort, r.isDoomed = r.isDoomed(messages), nil
-	if !r.CutShort {
+	r.StoppedEarly, r.shouldStop = r.shouldStop(messages), nil
+	if !r.StoppedEarly {
 		return
 	}
 	// A driver whose compiler is killed removes its temporary files. clang does the work itself.

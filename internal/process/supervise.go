@@ -15,9 +15,9 @@ type Supervisor struct {
 	Cleanup func()
 	// LeaveSignals is for a library, whose caller handles signals itself.
 	LeaveSignals bool
-	// IsDoomed is asked about the output of a run that has printed an #error and still goes on. If it
+	// ShouldStop is asked about the output of a run that has printed an #error and still goes on. If it
 	// says yes, the run is stopped: a large source can go on for a minute, and print more than can be held.
-	IsDoomed func(output string) bool
+	ShouldStop func(output string) bool
 
 	job      *job // set if the child is the user's own command, and not a tool
 	watching sync.Once
@@ -74,7 +74,7 @@ func (s *Supervisor) Run(spec Spec, stdin uintptr, audience Audience) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{channels: channels, audience: audience, isDoomed: s.IsDoomed}
+	result := &Result{channels: channels, audience: audience, shouldStop: s.ShouldStop}
 	if err := s.run(spec, result.files(stdin), result); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (s *Supervisor) run(spec Spec, files []uintptr, result *Result) error {
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.target, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.CutShort)
+	s.target, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.StoppedEarly)
 	if result.audience == Private && s.signal != 0 {
 		s.die(s.signal)
 	}

@@ -63,7 +63,7 @@ func ToSupply(e *evidence.Command) []link.Reference {
 	if !e.WasRepaired() {
 		return e.Required()
 	}
-	isModule := e.Output.IsPythonModule()
+	isModule := e.MakesPythonModule()
 	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
 		if ref.FromShared() && e.IsShared() {
 			return false

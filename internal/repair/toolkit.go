@@ -45,10 +45,10 @@ func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) 
 		fitting = agreeing
 	}
 	first := fitting[0]
-	if rival := toolchain.Rival(fitting); rival != nil && !slices.Contains(e.OwnToolkits(), first) {
+	if other := toolchain.OtherMajor(fitting); other != nil && !slices.Contains(e.OwnToolkits(), first) {
 		return nil, &rule.Finding{
-			Subject: rival.Root,
-			Why:     fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, rival, rival.Source),
+			Subject: other.Root,
+			Why:     fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, other, other.Source),
 			Fix:     "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
 		}
 	}
@@ -91,9 +91,9 @@ func obstacleTo(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolch
 		}
 	}
 	if library.Name == toolchain.Driver {
-		return cmp.Or(driverObstacle(e, library.Path), Distrust(e, toolkit, library.Path))
+		return cmp.Or(driverObstacle(e, library.Path), CheckTrust(e, toolkit, library.Path))
 	}
-	return Distrust(e, toolkit, library.Path)
+	return CheckTrust(e, toolkit, library.Path)
 }
 
 // guessedToolkit returns the toolkit of a library if nothing in the link speaks for its release, or nil.
@@ -121,7 +121,7 @@ func HowToGet(e *evidence.Command, library string) string {
 
 // MayRun reports whether the toolkit has an nvcc that linkshim may start.
 func MayRun(e *evidence.Command, toolkit *toolchain.Toolkit) bool {
-	return toolkit.Nvcc != "" && (toolkit.Source.Kind == toolchain.NvccOnPath || Distrust(e, toolkit, toolkit.Nvcc) == nil)
+	return toolkit.Nvcc != "" && (toolkit.Source.Kind == toolchain.NvccOnPath || CheckTrust(e, toolkit, toolkit.Nvcc) == nil)
 }
 
 // PickLibrary returns the first library that pick finds among the fitting toolkits. If there is none for
@@ -152,8 +152,8 @@ func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.L
 	return nil, obstacle
 }
 
-// Distrust refuses a file that the link does not point to and that someone else could have put there.
-func Distrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *rule.Finding {
+// CheckTrust refuses a file that the link does not point to and that someone else could have put there.
+func CheckTrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *rule.Finding {
 	isSearched := slices.ContainsFunc(e.Link().Dirs, func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(path)) })
 	// Whoever owns the nvcc that the user runs, or a toolkit that the link points to, is trusted already.
 	trusted := fspath.SelfAndRoot
@@ -173,7 +173,7 @@ func Distrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *rul
 // TrustedFiles returns the file that pick finds in each toolkit, of whatever release, where that may be taken.
 func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.Library) (paths []string) {
 	for _, toolkit := range e.AllToolkits() {
-		if library := pick(toolkit); library != nil && Distrust(e, toolkit, library.Path) == nil {
+		if library := pick(toolkit); library != nil && CheckTrust(e, toolkit, library.Path) == nil {
 			paths = append(paths, library.Path)
 		}
 	}

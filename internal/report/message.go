@@ -7,7 +7,6 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/linkshim/linkshim/internal/ansi"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
@@ -72,7 +71,7 @@ func (e *Event) Details(colour bool) string {
 		w.findings(e.Problems)
 	} else if e.Remaining != "" {
 		w.line("  with it, the tool said:")
-		plain := ansi.Plain(strings.ReplaceAll(e.Remaining, "\t", " "))
+		plain := quote.StripColour(strings.ReplaceAll(e.Remaining, "\t", " "))
 		w.part("    ", "", strings.FieldsFunc(plain, func(r rune) bool { return r == '\n' }), maxRemainingLines)
 	}
 	return w.String()

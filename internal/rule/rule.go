@@ -35,7 +35,7 @@ type Finding struct {
 	Fix     string // what the user can do, if linkshim does not
 	Caveat  string // what the user must still know after the repair
 	RunPath string // a folder that the loader must be told of
-	Suspect bool   // the result may well work, so this is only a note
+	IsNote  bool   // the result may well work, so this is only a note
 
 	// Fatal fails a command that has succeeded. It is for a wrong output that an earlier command's repair has led to.
 	Fatal bool
@@ -48,10 +48,10 @@ type Finding struct {
 	// Choice is kept with that decision, for a rule that must choose alike for every command.
 	Choice string
 
-	Edits []command.Edit
-	Work  []work.Item // what must be made before the edited command can run
-	Gives evidence.Fact
-	Free  bool // this repair does not have the rule's usual cost
+	Edits  []command.Edit
+	Work   []work.Item // what must be made before the edited command can run
+	Gives  evidence.Fact
+	NoCost bool // this repair does not have the rule's usual cost
 }
 
 // Repair returns a finding that is cured by edits.
@@ -64,7 +64,7 @@ func Advice(subject, why, fix string) Finding { return Finding{Subject: subject,
 
 // Note returns advice on a result that may well work.
 func Note(subject, why, fix string) Finding {
-	return Finding{Subject: subject, Why: why, Fix: fix, Suspect: true}
+	return Finding{Subject: subject, Why: why, Fix: fix, IsNote: true}
 }
 
 // For returns the finding as the cause of what a file lacks.

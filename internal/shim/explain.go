@@ -68,10 +68,10 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	j := newJob(c, cmd, chosen, dir)
 	defer j.cleanUp()
 	j.trial = true
-	if j.shop.ScratchDir() == "" {
+	if j.runner.ScratchDir() == "" {
 		return nil, work.ErrNoScratch
 	}
-	j.settings.Output = filepath.Join(j.shop.ScratchDir(), "trial-"+filepath.Base(cmd.Output()))
+	j.settings.Output = filepath.Join(j.runner.ScratchDir(), "trial-"+filepath.Base(cmd.Output()))
 	result, event := j.runSafely()
 	if event != nil {
 		result = j.asGiven()
@@ -94,7 +94,7 @@ func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 	for _, name := range j.final.ClearedVariables() {
 		unset = append(unset, "env", "-u", name)
 	}
-	return append(lines, quote.Words(slices.Concat(unset, tool, j.shop.Public(j.final.Standalone()))...))
+	return append(lines, quote.Words(slices.Concat(unset, tool, j.runner.Public(j.final.Standalone()))...))
 }
 
 // redirect returns the command with nothing left in it that writes to the user's folders.
@@ -102,8 +102,8 @@ func (j *job) redirect(cmd *command.Command) (*command.Command, error) {
 	edits, output := withoutOutputs(cmd), command.Verbatim("-o", j.settings.Output)
 	edits = append(edits, command.RemoveAll(cmd.Options(command.Nvcc, "-run", "-run-args"))...)
 	if cmd.Output() == "" {
-		output = command.Verbatim("-odir", j.shop.ScratchDir())
+		output = command.Verbatim("-odir", j.runner.ScratchDir())
 	}
-	redirected, _, err := cmd.Apply(append(edits, command.Append(output)), j.shop.ScratchDir())
+	redirected, _, err := cmd.Apply(append(edits, command.Append(output)), j.runner.ScratchDir())
 	return redirected, err
 }

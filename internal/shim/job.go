@@ -40,21 +40,21 @@ type job struct {
 	stdin      process.Stdin
 	first      *process.Result  // of the original command, once it has run
 	final      *command.Command // the command that the event describes
-	shop       *work.Shop
+	runner     *work.Runner
 	output     outputGuard
 }
 
 func newJob(c *call, cmd *command.Command, chosen settings.Settings, dir string) *job {
 	j := &job{call: c, original: cmd, settings: chosen, dir: dir, started: time.Now(), build: decision.For(c.tool, dir)}
 	j.supervisor.Cleanup = j.cleanUp
-	j.shop = work.NewShop(cmd.Output(), c.env, &j.supervisor)
+	j.runner = work.NewRunner(cmd.Output(), c.env, &j.supervisor)
 	return j
 }
 
 // cleanUp removes the files that must not outlive the shim.
 func (j *job) cleanUp() {
 	j.output.restore()
-	j.shop.Close()
+	j.runner.Close()
 }
 
 // runSafely is run, except that a fault of ours leaves the user with the original command's result.
@@ -141,7 +141,7 @@ func (j *job) conclude(cmd *command.Command, last *process.Result, event *report
 }
 
 func (j *job) newSession() *rewrite.Session {
-	session := rewrite.NewSession(j.shop, j.env.Get, j.settings.Options)
+	session := rewrite.NewSession(j.runner, j.env.Get, j.settings.Options)
 	session.MayRepair = j.mayRepair
 	session.Machine().Decided = j.decided
 	session.Machine().InProbe = j.probe != probe.None
@@ -152,7 +152,7 @@ func (j *job) newSession() *rewrite.Session {
 
 func (j *job) accept(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
 	j.output.keep()
-	if scratch := j.shop.UsedScratchDir(); scratch != "" {
+	if scratch := j.runner.UsedScratchDir(); scratch != "" {
 		forgetScratchFiles(cmd.Value(command.LD, "-dependency-file"), scratch)
 	}
 	j.recordCompile(cmd)
@@ -226,7 +226,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	}
 	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
-	event.Before, event.After = j.original.Expanded(), j.shop.Public(cmd.Expanded())
+	event.Before, event.After = j.original.Expanded(), j.runner.Public(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.isProbe()
 	event.BuildSystem = buildSystemOf(j.dir)
 	if cmd.Tool().Path != j.tool.Path {

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/probe"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // recordCompile remembers a compile or a device link that has succeeded. Failing to is no fault:
@@ -35,7 +35,7 @@ func (j *job) recordLibrary(cmd *command.Command) {
 		return
 	}
 	if made, err := objfile.ReadLinked(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
-		_ = compiles.Save(cmd.Output(), compiles.Record{GivenRuntime: true})
+		_ = work.SaveRecord(cmd.Output(), work.Record{AddedRuntime: true})
 	}
 }
 
@@ -44,11 +44,11 @@ func (j *job) recordObject(cmd *command.Command, object string, source *command.
 	if err != nil || made.Kind != objfile.Relocatable {
 		return
 	}
-	record := compiles.Record{Dir: j.dir, Started: j.started}
+	record := work.Record{Dir: j.dir, Started: j.started}
 	if cmd.Tool().Grammar != command.Nvcc {
 		record.IncludeDirs = cmd.IncludeDirs()
-		record.GivenHeaders = len(record.IncludeDirs) > len(j.original.IncludeDirs())
-		_ = compiles.Save(object, record)
+		record.AddedHeaders = len(record.IncludeDirs) > len(j.original.IncludeDirs())
+		_ = work.SaveRecord(object, record)
 		return
 	}
 	otherSources := lists.Filter(cmd.Sources(), func(other *command.Arg) bool { return source != nil && other != source })
@@ -56,11 +56,11 @@ func (j *job) recordObject(cmd *command.Command, object string, source *command.
 	if err != nil {
 		return
 	}
-	record.Nvcc, record.Args, record.Env = cmd.Tool().Path, bare.Expanded(), lists.Filter(j.env, compiles.Matters)
+	record.Nvcc, record.Args, record.Env = cmd.Tool().Path, bare.Expanded(), lists.Filter(j.env, work.AffectsNvcc)
 	if made.HostLTO {
-		record.InputDigest, _ = j.shop.InputDigest(&record)
+		record.InputDigest, _ = j.runner.InputDigest(&record)
 	}
-	_ = compiles.Save(object, record)
+	_ = work.SaveRecord(object, record)
 }
 
 func withoutOutputs(cmd *command.Command) []command.Edit {

@@ -13,8 +13,8 @@ import (
 // asGiven returns the result of the original command, with its output in place. It runs only once.
 func (j *job) asGiven() *process.Result {
 	j.output.restore()
-	if j.first == nil || j.first.CutShort {
-		j.supervisor.IsDoomed = nil
+	if j.first == nil || j.first.StoppedEarly {
+		j.supervisor.ShouldStop = nil
 		j.runOriginal()
 	}
 	return j.first
@@ -22,16 +22,16 @@ func (j *job) asGiven() *process.Result {
 
 // tryAsGiven is asGiven for a run that may be cut short, if its first messages already show a repair.
 func (j *job) tryAsGiven() *process.Result {
-	j.watchForDoom(j.original)
+	j.allowEarlyStop(j.original)
 	j.runOriginal()
 	return j.first
 }
 
-// watchForDoom lets a compile be cut short once a rule can repair the #error that it has printed.
-func (j *job) watchForDoom(cmd *command.Command) {
-	j.supervisor.IsDoomed = nil
+// allowEarlyStop lets a compile be cut short once a rule can repair the #error that it has printed.
+func (j *job) allowEarlyStop(cmd *command.Command) {
+	j.supervisor.ShouldStop = nil
 	if j.settings.Mode == settings.Fix && j.probe == probe.None && cmd.Step() == command.Compile {
-		j.supervisor.IsDoomed = func(output string) bool {
+		j.supervisor.ShouldStop = func(output string) bool {
 			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, j.settings.Options).Repairs) > 0
 		}
 	}
@@ -55,7 +55,7 @@ func (j *job) attempt(cmd *command.Command) *process.Result {
 	if !j.trial {
 		j.output.setAside(j.original.Output())
 	}
-	j.watchForDoom(cmd)
+	j.allowEarlyStop(cmd)
 	result, err := j.start(cmd, process.Attempt)
 	if err != nil {
 		return process.Failed(err)

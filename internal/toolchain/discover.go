@@ -42,9 +42,9 @@ func Available(getenv func(string) string, target Target) []*Toolkit {
 	return toolkits
 }
 
-// Rival returns a toolkit of another major than the first, with as good a claim, or nil. One that
+// OtherMajor returns a toolkit of another major than the first, with as good a claim, or nil. One that
 // merely lies in a usual place does not compete with one that the user named.
-func Rival(toolkits []*Toolkit) *Toolkit {
+func OtherMajor(toolkits []*Toolkit) *Toolkit {
 	for _, t := range toolkits {
 		hasSameClaim := (t.Source.Kind == UsualPlace) == (toolkits[0].Source.Kind == UsualPlace)
 		if hasSameClaim && t.Version.Major() != toolkits[0].Version.Major() {

@@ -25,7 +25,7 @@ func TestToolkitsThatTheEnvironmentNames(t *testing.T) {
 	env := map[string]string{"CUDA_HOME": box.Path("a"), "CUDA_PATH": box.Path("a/"), "PATH": box.Path("b/bin")}
 	toolkits := offered(func(name string) string { return env[name] }, HostTarget())
 	got := lists.Map(toolkits, func(t *Toolkit) string { return t.Version.String() + " " + t.Source.String() })
-	if len(got) != 2 || got[0] != "12.1 CUDA_HOME" || got[1] != "13.0 nvcc on PATH" || Rival(toolkits) != toolkits[1] {
+	if len(got) != 2 || got[0] != "12.1 CUDA_HOME" || got[1] != "13.0 nvcc on PATH" || OtherMajor(toolkits) != toolkits[1] {
 		t.Fatalf("got %q", got)
 	}
 	if near := ToolkitNear(box.Path("a/lib"), HostTarget()); near == nil || near.Library("cuda") == nil {

@@ -18,7 +18,7 @@ func (v *verifier) kernels(e *evidence.Command) *Problem {
 	if e.Step == command.Compile || !(e.Knows(evidence.DeviceLinked) || (changesArchs && e.DoesDeviceLink())) {
 		return nil
 	}
-	linked := objfile.LinkedCodes(e.Output.Location())
+	linked := objfile.LinkedCodes(e.OutputLocation())
 	var inputs []*objfile.Object
 	for _, o := range deviceInputs(e) {
 		// Finished code is copied, and shows nothing of the device link.

@@ -27,26 +27,26 @@ type Problem struct {
 }
 
 type verifier struct {
-	shop        *work.Shop
+	runner      *work.Runner
 	steps       []Step
 	final       *command.Command
 	finalPasses func() []pass
 }
 
-func newVerifier(shop *work.Shop, steps []Step, final *command.Command) *verifier {
-	v := &verifier{shop: shop, steps: steps, final: final}
+func newVerifier(runner *work.Runner, steps []Step, final *command.Command) *verifier {
+	v := &verifier{runner: runner, steps: steps, final: final}
 	v.finalPasses = sync.OnceValue(func() []pass { return v.passesOf(final) })
 	return v
 }
 
 // Sources asks the preprocessor what the repairs do to the command's sources. It needs no output, so
 // it can run beside the repaired command. It returns nil if all is well.
-func Sources(shop *work.Shop, steps []Step, final *command.Command) *Problem {
+func Sources(runner *work.Runner, steps []Step, final *command.Command) *Problem {
 	makesCode := final.Option(final.Tool().Grammar, "-E", "-M", "-MM", "-fsyntax-only") == nil
 	if len(final.Sources()) == 0 || !makesCode {
 		return nil
 	}
-	v := newVerifier(shop, steps, final)
+	v := newVerifier(runner, steps, final)
 	return cmp.Or(v.sharedCode(), v.archBranches())
 }
 
@@ -77,11 +77,11 @@ func (v *verifier) preprocessAll(passes ...pass) []*unit {
 
 // shell runs a command as nvcc runs its steps. It goes through a file, since it can be too long for an argument.
 func (v *verifier) shell(script string) string {
-	return v.shop.Assistant().Ask("/bin/sh", v.scratchFile(".sh", script))
+	return v.runner.Clone().Ask("/bin/sh", v.scratchFile(".sh", script))
 }
 
 func (v *verifier) scratchFile(ending, text string) string {
-	file, err := os.CreateTemp(v.shop.ScratchDir(), "verify-*"+ending)
+	file, err := os.CreateTemp(v.runner.ScratchDir(), "verify-*"+ending)
 	if err != nil {
 		return ""
 	}

@@ -32,12 +32,12 @@ func (c edit) check(t *testing.T, box *harness.Sandbox) {
 		words := strings.Fields(strings.Replace(c.line, "OLD", options, 1))
 		return harness.Must(command.Parse(command.Tool{Path: words[0], Grammar: command.GrammarOf(words[0])}, words[1:], env.Get))(t)
 	}
-	shop := work.NewShop("", env, &process.Supervisor{LeaveSignals: true})
-	defer shop.Close()
+	runner := work.NewRunner("", env, &process.Supervisor{LeaveSignals: true})
+	defer runner.Close()
 	messages := box.Run(t, harness.Plain, strings.Replace(c.line, "OLD", c.old, 1)).Output
 	before := len(harness.Must(os.ReadDir("."))(t))
 	got := ""
-	if p := Sources(shop, []Step{{parse(c.old), messages}}, parse(c.new)); p != nil && p.IsNote {
+	if p := Sources(runner, []Step{{parse(c.old), messages}}, parse(c.new)); p != nil && p.IsNote {
 		got = "note: " + p.Why
 	} else if p != nil {
 		got = p.Why

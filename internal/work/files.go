@@ -11,8 +11,8 @@ type WriteFile struct{ Path, Text string }
 
 func (w WriteFile) product() string { return w.Path }
 
-func (w WriteFile) do(s *Shop) (string, error) {
-	step := s.shellCommand("echo", strings.TrimSpace(w.Text)) + " >" + s.shellCommand(w.Path)
+func (w WriteFile) do(r *Runner) (string, error) {
+	step := r.shellCommand("echo", strings.TrimSpace(w.Text)) + " >" + r.shellCommand(w.Path)
 	return step, os.WriteFile(w.Path, []byte(w.Text), 0o600)
 }
 
@@ -21,8 +21,8 @@ type Symlink struct{ Path, Target string }
 
 func (w Symlink) product() string { return w.Path }
 
-func (w Symlink) do(s *Shop) (string, error) {
-	return s.shellCommand("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
+func (w Symlink) do(r *Runner) (string, error) {
+	return r.shellCommand("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
 }
 
 // DeviceLink runs nvcc -dlink, or clang's counterpart.
@@ -34,14 +34,14 @@ type DeviceLink struct {
 
 func (w DeviceLink) product() string { return w.Output }
 
-func (w DeviceLink) do(s *Shop) (string, error) {
+func (w DeviceLink) do(r *Runner) (string, error) {
 	argv := slices.Concat(w.Argv, []string{"-o", w.Output})
-	step, env := s.shellCommand(argv...), s.env
+	step, env := r.shellCommand(argv...), r.env
 	if w.ToolFolder != "" {
-		step = "PATH=" + s.shellCommand(w.ToolFolder) + `:"$PATH" ` + step
+		step = "PATH=" + r.shellCommand(w.ToolFolder) + `:"$PATH" ` + step
 		env = env.With("PATH", w.ToolFolder+":"+env.Get("PATH"))
 	}
-	return step, s.mustRun("the device link", argv, env, "")
+	return step, r.mustRun("the device link", argv, env, "")
 }
 
 // CompileLine makes an object from one line of C.
@@ -49,12 +49,12 @@ type CompileLine struct{ Compiler, Source, Output string }
 
 func (w CompileLine) product() string { return w.Output }
 
-func (w CompileLine) do(s *Shop) (string, error) {
+func (w CompileLine) do(r *Runner) (string, error) {
 	source := strings.TrimSuffix(w.Output, ".o") + ".c"
-	step, err := WriteFile{source, w.Source + "\n"}.do(s)
+	step, err := WriteFile{source, w.Source + "\n"}.do(r)
 	if err != nil {
 		return "", err
 	}
 	argv := []string{w.Compiler, "-xc", "-O", "-fPIC", "-c", source, "-o", w.Output}
-	return step + " && " + s.shellCommand(argv...), s.mustRun("the compile", argv, s.env, "")
+	return step + " && " + r.shellCommand(argv...), r.mustRun("the compile", argv, r.env, "")
 }

@@ -12,7 +12,7 @@ import (
 
 // AskAboutGPUs is Ask with the answer kept in the user's cache. nvidia-smi takes from 20 ms to
 // seconds, and a build would ask at every link. The answer holds for one boot and one set of devices.
-func (s *Shop) AskAboutGPUs(argv ...string) string {
+func (r *Runner) AskAboutGPUs(argv ...string) string {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	devices, _ := filepath.Glob("/dev/nvidia[0-9]*")
 	driver, _ := os.ReadFile("/sys/module/nvidia/version")
@@ -28,7 +28,7 @@ func (s *Shop) AskAboutGPUs(argv ...string) string {
 	if answer, isCurrent := strings.CutSuffix(string(kept), key); isCurrent && noCache == nil {
 		return answer
 	}
-	result, err := s.run(argv, s.env, "")
+	result, err := r.run(argv, r.env, "")
 	if err != nil || !result.OK() { // the driver may be there the next time
 		return ""
 	}

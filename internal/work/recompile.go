@@ -11,7 +11,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
@@ -30,8 +29,8 @@ type Recompile struct {
 
 func (w Recompile) product() string { return w.Output }
 
-func (w Recompile) do(s *Shop) (string, error) {
-	record := compiles.Load(w.Object)
+func (w Recompile) do(r *Runner) (string, error) {
+	record := LoadRecord(w.Object)
 	if record == nil {
 		return "", fmt.Errorf("%s has changed since it was compiled", w.Name)
 	}
@@ -42,24 +41,24 @@ func (w Recompile) do(s *Shop) (string, error) {
 	// The proof takes as long as the compile, so the two run side by side.
 	var proofErr error
 	var proof sync.WaitGroup
-	proof.Go(func() { proofErr = w.proveSameInput(s.Assistant(), record) })
-	err = s.repeat(record, slices.Concat(argv, []string{"-o", w.Output}))
+	proof.Go(func() { proofErr = w.proveSameInput(r.Clone(), record) })
+	err = r.repeat(record, slices.Concat(argv, []string{"-o", w.Output}))
 	proof.Wait()
 	if err != nil {
 		return "", err
 	}
 	// After cd, OLDPWD is the folder of the link.
-	step := fmt.Sprintf(`(%s && %s -o "$OLDPWD"/%s)`, quote.Words("cd", record.Dir), quote.Words(argv...), s.shellCommand(w.Output))
-	return step, cmp.Or(w.checkCopy(s), proofErr)
+	step := fmt.Sprintf(`(%s && %s -o "$OLDPWD"/%s)`, quote.Words("cd", record.Dir), quote.Words(argv...), r.shellCommand(w.Output))
+	return step, cmp.Or(w.checkCopy(r), proofErr)
 }
 
 // repeat runs a command in the folder and with the variables of a recorded compile.
-func (s *Shop) repeat(record *compiles.Record, argv []string) error {
-	env := lists.Without(s.env.Without(command.NvccVariables()...), compiles.Matters)
-	return s.mustRun("compiling it again", argv, append(env, record.Env...), record.Dir)
+func (r *Runner) repeat(record *Record, argv []string) error {
+	env := lists.Without(r.env.Without(command.NvccVariables()...), AffectsNvcc)
+	return r.mustRun("compiling it again", argv, append(env, record.Env...), record.Dir)
 }
 
-func withOption(record *compiles.Record, option string) (argv []string, err error) {
+func withOption(record *Record, option string) (argv []string, err error) {
 	recorded, err := command.Parse(command.Tool{Path: record.Nvcc, Grammar: command.Nvcc}, record.Args, process.Environment(nil).Get)
 	if err != nil {
 		return nil, err
@@ -72,16 +71,16 @@ func withOption(record *compiles.Record, option string) (argv []string, err erro
 }
 
 // proveSameInput makes the old object once more, and compares the two.
-func (w Recompile) proveSameInput(s *Shop, record *compiles.Record) error {
+func (w Recompile) proveSameInput(r *Runner, record *Record) error {
 	var before, now uint64
 	var err error
 	dependencies := w.Output + ".d"
 	if record.InputDigest != 0 {
 		before = record.InputDigest
-		now, err = s.inputDigest(record, dependencies)
+		now, err = r.inputDigest(record, dependencies)
 	} else {
 		twin := objfile.Location{Path: w.Output + ".twin.o"}
-		err = s.repeat(record, slices.Concat([]string{record.Nvcc}, record.Args, []string{"-o", twin.Path, "-MD", "-MF", dependencies}))
+		err = r.repeat(record, slices.Concat([]string{record.Nvcc}, record.Args, []string{"-o", twin.Path, "-MD", "-MF", dependencies}))
 		before, _ = w.Object.CodeDigest()
 		now, _ = twin.CodeDigest()
 	}
@@ -96,16 +95,16 @@ func (w Recompile) proveSameInput(s *Shop, record *compiles.Record) error {
 
 // InputDigest sums up the files that a compile reads now. It stands in for an object that
 // cannot be made twice alike, as one for link-time optimisation cannot.
-func (s *Shop) InputDigest(record *compiles.Record) (uint64, error) {
-	if s.ScratchDir() == "" {
+func (r *Runner) InputDigest(record *Record) (uint64, error) {
+	if r.ScratchDir() == "" {
 		return 0, ErrNoScratch
 	}
-	return s.inputDigest(record, s.ScratchDir()+"/inputs.d")
+	return r.inputDigest(record, r.ScratchDir()+"/inputs.d")
 }
 
-func (s *Shop) inputDigest(record *compiles.Record, dependencies string) (uint64, error) {
+func (r *Runner) inputDigest(record *Record, dependencies string) (uint64, error) {
 	args := lists.Without(record.Args, func(word string) bool { return word == "-c" || word == "-dc" || word == "-dw" })
-	if err := s.repeat(record, slices.Concat([]string{record.Nvcc}, args, []string{"-M", "-o", dependencies})); err != nil {
+	if err := r.repeat(record, slices.Concat([]string{record.Nvcc}, args, []string{"-M", "-o", dependencies})); err != nil {
 		return 0, err
 	}
 	digest := xxhash.New()
@@ -132,9 +131,9 @@ func filesIn(dependencies string) (paths []string) {
 }
 
 // checkCopy finds what keeps the new object from standing in for the old.
-func (w Recompile) checkCopy(s *Shop) error {
+func (w Recompile) checkCopy(r *Runner) error {
 	copied := objfile.Location{Path: w.Output}
-	if copied.HasConstants(s.ScratchDir()) {
+	if copied.HasConstants(r.ScratchDir()) {
 		return fmt.Errorf("a new copy of %s would record its temporary path, as --coverage does", w.Name)
 	}
 	if w.SameModuleID && !slices.Equal(moduleIDs(w.Object), moduleIDs(copied)) {

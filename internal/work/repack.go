@@ -25,7 +25,7 @@ func (w Repack) product() string { return w.Output }
 
 // do writes the members out and has ar archive them. Members can share a name, which rules out
 // replacing one in a copy.
-func (w Repack) do(s *Shop) (string, error) {
+func (w Repack) do(r *Runner) (string, error) {
 	archive, err := objfile.ReadArchive(w.Archive)
 	if err != nil {
 		return "", err
@@ -46,7 +46,7 @@ func (w Repack) do(s *Shop) (string, error) {
 	if err := os.WriteFile(list, []byte(command.JoinResponseFile(paths)), 0o600); err != nil {
 		return "", err
 	}
-	return w.step(s, members), s.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, s.env, "")
+	return w.step(r, members), r.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, r.env, "")
 }
 
 func (w Repack) sourceOf(member objfile.Member) objfile.Location {
@@ -57,7 +57,7 @@ func (w Repack) sourceOf(member objfile.Member) objfile.Location {
 }
 
 // step is the short way to do it by hand.
-func (w Repack) step(s *Shop, members []objfile.Member) string {
+func (w Repack) step(r *Runner, members []objfile.Member) string {
 	if objfile.Identify(w.Archive).Kind == objfile.ThinArchive {
 		var steps []string
 		words := []string{"ar", "qcs", w.Output}
@@ -65,18 +65,18 @@ func (w Repack) step(s *Shop, members []objfile.Member) string {
 			source := w.sourceOf(member)
 			if isInOtherArchive := source.Size > 0; isInOtherArchive {
 				copied := filepath.Join(filepath.Dir(w.Output), filepath.Base(member.Name))
-				steps = append(steps, s.shellCommand("ar", "p", source.Path, member.Name)+" >"+s.shellCommand(copied))
+				steps = append(steps, r.shellCommand("ar", "p", source.Path, member.Name)+" >"+r.shellCommand(copied))
 				source.Path = copied
 			}
 			words = append(words, source.Path)
 		}
-		return strings.Join(append(steps, s.shellCommand(words...)), " && ")
+		return strings.Join(append(steps, r.shellCommand(words...)), " && ")
 	}
-	steps := []string{s.shellCommand("cp", w.Archive, w.Output)}
+	steps := []string{r.shellCommand("cp", w.Archive, w.Output)}
 	for _, member := range members {
 		if replacement := w.Replaced[member.Location]; replacement != "" {
 			renamed := filepath.Join(filepath.Dir(replacement), "member", filepath.Base(member.Name))
-			steps = append(steps, s.shellCommand("install", "-D", replacement, renamed), s.shellCommand("ar", "rs", w.Output, renamed))
+			steps = append(steps, r.shellCommand("install", "-D", replacement, renamed), r.shellCommand("ar", "rs", w.Output, renamed))
 		}
 	}
 	return strings.Join(steps, " && ")

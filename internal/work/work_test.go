@@ -15,14 +15,14 @@ func TestStepsMakeWhatTheShopMakes(t *testing.T) {
 	box := harness.New(t)
 	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; object a.o f; object b.o g; ar rcsT 'it is thin.a' a.o b.o`)
 	t.Chdir(box.Dir)
-	shop := NewShop("out/app", os.Environ(), &process.Supervisor{LeaveSignals: true})
-	scratch := shop.ScratchDir()
+	runner := NewRunner("out/app", os.Environ(), &process.Supervisor{LeaveSignals: true})
+	scratch := runner.ScratchDir()
 	for _, item := range []Item{
 		WriteFile{scratch + "/1/text", "a $b\n"},
 		Symlink{scratch + "/2/link.o", box.Path("a.o")},
 		Repack{Archive: "it is thin.a", Output: scratch + "/3/full.a"},
 	} {
-		makeFolder, step, err := shop.Do(item)
+		makeFolder, step, err := runner.Do(item)
 		harness.Check(t, err)
 		byHand := strings.Replace(item.product(), scratch, "app.linkshim", 1)
 		box.MustRun(t, harness.Plain, makeFolder+"; "+step+`; cmp "$1" "$2"`, item.product(), byHand)
@@ -30,7 +30,7 @@ func TestStepsMakeWhatTheShopMakes(t *testing.T) {
 	if kind := objfile.Identify(scratch + "/3/full.a").Kind; kind != objfile.Archive {
 		t.Errorf("the copy is of kind %d", kind)
 	}
-	shop.Close()
+	runner.Close()
 	if fspath.Exists(scratch) {
 		t.Error("the scratch folder is left")
 	}

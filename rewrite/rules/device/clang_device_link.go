@@ -68,7 +68,7 @@ func mayLackIt(e *evidence.Command) bool {
 	if !e.NamesCUDA() && !e.WasRepaired() {
 		return false
 	}
-	output := e.Output.Imports()
+	output := e.OutputImports()
 	return output != nil && output.ListsClangKernels && output.DeviceBytes == 0
 }
 

@@ -27,7 +27,7 @@ func checkDeviceLink(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	references := e.Required()
-	if e.Output.IsPythonModule() { // no program will come to supply it
+	if e.MakesPythonModule() { // no program will come to supply it
 		references = e.Undefined()
 	}
 	if ref, found := e.Unlinked(references); found {

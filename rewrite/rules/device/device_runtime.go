@@ -35,11 +35,11 @@ func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
 	var references []link.Reference
 	switch {
 	case e.Stage == evidence.AfterSuccess && !e.IsShared():
-		files, references = programAndSuspectLibraries(e), e.Output.UnmetNeeds()
+		files, references = programAndUnderlinkedLibraries(e), e.UnmetNeeds()
 	case e.InScope(evidence.BrokenCUDALink):
 		files, references = lists.Map(e.Resolved().Units, func(u *link.Unit) *objfile.Object { return u.Object }), e.Required()
 		// A shared library may leave the device runtime to the program, unless no program links it.
-		if e.IsShared() && (e.Knows(evidence.DeviceLinked) || e.Output.IsPythonModule()) {
+		if e.IsShared() && (e.Knows(evidence.DeviceLinked) || e.MakesPythonModule()) {
 			references = e.Undefined()
 		}
 	}
@@ -55,15 +55,15 @@ func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
 	return nil
 }
 
-func programAndSuspectLibraries(e *evidence.Command) []*objfile.Object {
-	if len(e.Output.SuspectLibraries()) == 0 || e.Output.File() == nil {
+func programAndUnderlinkedLibraries(e *evidence.Command) []*objfile.Object {
+	if len(e.UnderlinkedLibraries()) == 0 || e.OutputFile() == nil {
 		return nil
 	}
-	program := e.Output.File()
+	program := e.OutputFile()
 	isLoaded := func(o *objfile.Object) bool {
 		return slices.Contains(program.Needed, cmp.Or(o.Soname, o.Path)) || slices.Contains(program.Needed, filepath.Base(o.Path))
 	}
-	return append(lists.Filter(e.Output.SuspectLibraries(), isLoaded), program)
+	return append(lists.Filter(e.UnderlinkedLibraries(), isLoaded), program)
 }
 
 // neededTwice finds two device links of one device runtime. Each registers its kernels only when

@@ -3,7 +3,7 @@ package device
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestNewerObjects(t *testing.T) {

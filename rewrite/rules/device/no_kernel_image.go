@@ -24,10 +24,10 @@ var NoKernelImage = rule.Rule{
 }
 
 func checkNoKernelImage(e *evidence.Command) []rule.Finding {
-	if e.Output.Imports() == nil {
+	if e.OutputImports() == nil {
 		return nil
 	}
-	return lacksCodeForGPUs(e.Machine, e.Output.Imports())
+	return lacksCodeForGPUs(e.Machine, e.OutputImports())
 }
 
 func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding {

@@ -3,7 +3,7 @@ package flags
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestArchTooNew(t *testing.T) {

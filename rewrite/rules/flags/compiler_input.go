@@ -44,12 +44,12 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 
 // toLink returns no edits if another library defines the same, since it is unclear which is meant to count.
 func toLink(e *evidence.Command, a *command.Arg) []command.Edit {
-	isRival := func(in *link.Input) bool {
+	definesSame := func(in *link.Input) bool {
 		return in.IsLibrary() && in.Arg != a && e.CommonSymbol(a.Value(), in.Path) != ""
 	}
 	input := command.ForLinker(command.File(a.Value()).LinkerWords()...)
 	switch {
-	case slices.ContainsFunc(e.Link().Named(), isRival):
+	case slices.ContainsFunc(e.Link().Named(), definesSame):
 		return nil
 	case slices.ContainsFunc(slices.Collect(e.Line.All()), func(other *command.Arg) bool { return other.Role().Positional() }):
 		return []command.Edit{command.Replace(a, input)} // options such as --whole-archive must still apply to it

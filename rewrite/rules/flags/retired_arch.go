@@ -73,7 +73,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 		f.Caveat += "; code that was compiled for before compute_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
 	}
 	lost, losesLocalGPU := lists.Find(e.LocalArchs(), func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) })
-	f.Free = !losesLocalGPU
+	f.NoCost = !losesLocalGPU
 	if losesLocalGPU {
 		f.Why += ", and this machine has " + lost.Name()
 		f.Fix = fmt.Sprintf("install CUDA %d, the last that builds for it", lost.LastMajor())

@@ -26,7 +26,7 @@ var LibraryOrder = rule.Rule{
 }
 
 func checkLibraryOrder(e *evidence.Command) []rule.Finding {
-	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || e.Output.File() == nil) {
+	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || e.OutputFile() == nil) {
 		return nil
 	}
 	// A library of the user's own counts only where the link cannot do without it.
@@ -59,14 +59,14 @@ func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(
 
 // mayBorrow reports whether a program can still come to supply a symbol.
 func mayBorrow(e *evidence.Command, ref link.Reference) bool {
-	return e.IsShared() && !e.IsRequired(ref.Name) && !e.Output.IsPythonModule()
+	return e.IsShared() && !e.IsRequired(ref.Name) && !e.MakesPythonModule()
 }
 
 func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Finding {
 	subject := in.Path + " " + ref.Name
 	why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(in.Path))
 	// A library that loads without the driver today may rely on that.
-	loadsToday := e.Stage == evidence.AfterSuccess && !e.Output.File().BindNow && !e.Output.IsPythonModule()
+	loadsToday := e.Stage == evidence.AfterSuccess && !e.OutputFile().BindNow && !e.MakesPythonModule()
 	if loadsToday && toolchain.IsDriver(in.Name()) {
 		return rule.Note(subject, why, "if the library is to load the driver by itself, name that after the objects")
 	}

@@ -87,16 +87,16 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	}
 	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name),
 		repair.HowToGet(e, name))
-	f.Suspect = e.Stage == evidence.AfterSuccess // a module may get it from a framework
+	f.IsNote = e.Stage == evidence.AfterSuccess // a module may get it from a framework
 	return rule.One(f)
 }
 
 // borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.
 func borrowedRuntime(e *evidence.Command) []rule.Finding {
-	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.Output.IsPythonModule()) {
+	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.MakesPythonModule()) {
 		return nil
 	}
-	need, found := lists.Find(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
+	need, found := lists.Find(e.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
 	if !found {
 		return nil
 	}

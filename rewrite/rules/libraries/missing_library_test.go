@@ -3,10 +3,10 @@ package libraries
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/test/harness"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestMissingLibrary(t *testing.T) {
@@ -77,7 +77,7 @@ func TestMissingLibraryKeepsToTheObjectsRelease(t *testing.T) {
 		object twelve.o main cudaMalloc; object thirteen.o f cudaMalloc; code main cudaMalloc >main.c
 		shared libnext.so g cudaMalloc 13.0/lib64/libcudart.so -Wl,-rpath,$PWD/13.0/lib64`)
 	for object, headers := range map[string]string{"twelve.o": "12.9/include", "thirteen.o": "13.0/include"} {
-		harness.Check(t, compiles.Save(object, compiles.Record{Dir: bench.Dir, IncludeDirs: []string{headers}}))
+		harness.Check(t, work.SaveRecord(object, work.Record{Dir: bench.Dir, IncludeDirs: []string{headers}}))
 	}
 	bench.Check(&MissingLibrary,
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 CUDA_PATH=$PWD/12.9 gcc twelve.o`,

@@ -41,10 +41,10 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library loads without the function, unless it is a Python module.
-		isNeeded := e.WasRepaired() || e.Output.IsPythonModule() || e.IsRequired(ref.Name)
+		isNeeded := e.WasRepaired() || e.MakesPythonModule() || e.IsRequired(ref.Name)
 		switch {
 		case !isNeeded:
-			f.Suspect = true
+			f.IsNote = true
 		case removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal):
 			forward(e, &f, ref, removal)
 		}

@@ -3,7 +3,7 @@ package libraries
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestRemovedFunction(t *testing.T) {

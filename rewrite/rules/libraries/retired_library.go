@@ -116,7 +116,7 @@ func lostByLibrary(e *evidence.Command) []rule.Finding {
 	if !e.Knows(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
 		return nil
 	}
-	for _, need := range e.Output.UnmetNeeds() {
+	for _, need := range e.UnmetNeeds() {
 		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
 		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Facts) {
 			continue

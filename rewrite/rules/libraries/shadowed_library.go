@@ -50,7 +50,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if !e.AnythingWasGiven() || !e.NamesCUDA() {
+	if !e.AnyRepairRecorded() || !e.NamesCUDA() {
 		return nil
 	}
 	linked, major := e.LinkedRuntime()
@@ -58,7 +58,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	for _, u := range e.UserObjects() {
-		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !e.WasGivenHeaders(u.Object) {
+		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !e.HasAddedHeaders(u.Object) {
 			continue
 		}
 		f := rule.Advice(linked.Path,
@@ -87,5 +87,5 @@ func mayOverrule(e *evidence.Command, m repair.Mismatch) bool {
 	case isFromUsersFolder && !slices.Contains(e.OwnToolkits(), m.Toolkit):
 		return false
 	}
-	return repair.Distrust(e, m.Toolkit, m.Better.Path) == nil
+	return repair.CheckTrust(e, m.Toolkit, m.Better.Path) == nil
 }

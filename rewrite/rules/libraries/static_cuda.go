@@ -75,7 +75,7 @@ func staticFlags(e *evidence.Command) []*command.Arg {
 
 func holdsRuntimeInUse(e *evidence.Command) bool {
 	// The runtime's own strings show that it is in the program, under any archive's name.
-	output := e.Output.Location()
+	output := e.OutputLocation()
 	if e.IsShared() || objfile.InterpreterOf(output.Path) != "" || !output.HasConstants(toolchain.DriverSoname, "cudaErrorInsufficientDriver") {
 		return false
 	}

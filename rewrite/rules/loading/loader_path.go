@@ -35,7 +35,7 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 	for _, d := range f.Missing() {
 		why := fmt.Sprintf("%s needs %s", d.Of.Name, d.Soname)
 		fix := "install the package that has it, or put its folder on LD_LIBRARY_PATH"
-		copies, foreign := f.Copies(filepath.Base(d.Soname)), foreignNamesake(f, d.Soname)
+		copies, foreign := f.Copies(filepath.Base(d.Soname)), foreignCopy(f, d.Soname)
 		switch {
 		case len(copies) > 0:
 			why += fmt.Sprintf(", which is in %s, and the loader does not look there", filepath.Dir(copies[0]))
@@ -57,7 +57,7 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 	return findings
 }
 
-func foreignNamesake(f *evidence.File, soname string) string {
+func foreignCopy(f *evidence.File, soname string) string {
 	paths := lists.Map(f.InstallFolders(), func(dir string) string { return filepath.Join(dir, soname) })
 	path, _ := lists.Find(append(paths, soname), func(path string) bool {
 		return f.Files.Header(path).Kind == objfile.Shared && !loader.IsNative(f.Files.Header(path))

@@ -3,8 +3,8 @@ package loading
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
 	"github.com/linkshim/linkshim/test/harness"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestMissingDriver(t *testing.T) {

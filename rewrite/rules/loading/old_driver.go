@@ -47,7 +47,7 @@ func checkDriverOfFile(f *evidence.File) []rule.Finding {
 		driver := fspath.Resolved(f.ExpectedIn(lacking[0]).Path)
 		why := fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", lacking[0].Of.Name, lacking[0].Name, driver)
 		finding := rule.Advice(driver, why, "upgrade the NVIDIA driver, or build with an older toolkit")
-		finding.Suspect = f.IsOutput
+		finding.IsNote = f.IsOutput
 		return rule.One(finding.For(evidence.SymbolNames(lacking)...))
 	}
 	if f.IsOutput { // it may be meant for another machine

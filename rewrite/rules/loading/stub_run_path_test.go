@@ -3,7 +3,7 @@ package loading
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestStubRunPath(t *testing.T) {

@@ -30,10 +30,10 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 	if e.IsShared() {
 		return nil
 	}
-	if len(e.Output.UnmetNeeds()) == 0 {
+	if len(e.UnmetNeeds()) == 0 {
 		return droppedRuntime(e)
 	}
-	needs := lists.Without(e.Output.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
+	needs := lists.Without(e.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
 	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool {
 		return evidence.IsRegistration(need.Name) || need.From.BindNow
 	})
@@ -63,7 +63,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 			advice = append(advice, rule.Note(f.Subject, f.Why+"; the program stops if it comes to that call",
 				cmp.Or(f.Fix, "link -l"+f.Subject)))
 		default:
-			f.Suspect = !cannotStart
+			f.IsNote = !cannotStart
 			advice = append(advice, *f)
 		}
 	}
@@ -73,15 +73,15 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 // droppedRuntime undoes a side effect of repairing a library. Once that needs the runtime itself,
 // --as-needed takes the runtime off the program, whose run path does not serve the library.
 func droppedRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Line.Has(command.RunPath) || !e.AnythingWasGiven() || !e.NamesCUDA() || e.Output.Imports() == nil {
+	if !e.Line.Has(command.RunPath) || !e.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputImports() == nil {
 		return nil
 	}
 	runtime := e.InputNamed(toolchain.Runtime)
-	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.Output.Imports().Needed, evidence.IsRuntimeFile) {
+	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.OutputImports().Needed, evidence.IsRuntimeFile) {
 		return nil
 	}
 	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {
-		return in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path) && e.WasGivenRuntime(in.Path)
+		return in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path) && e.HasAddedRuntime(in.Path)
 	})
 	if !found {
 		return nil

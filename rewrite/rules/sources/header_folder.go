@@ -46,9 +46,9 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	dir := toolkit.FolderWith(header)
 	f := rule.Advice(dir, fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir), "add that folder with -I, for every source of the project")
 	isChosenByUser := isOwn || toolkit.Source.Kind == toolchain.Forced || toolkit.Source.Kind == toolchain.NvccOnPath
-	switch rival := toolchain.Rival(toolkits); {
-	case !isOwn && rival != nil:
-		f.Why = fmt.Sprintf("the command names no folder with %s, and there is both %s (%s) and %s (%s)", header, toolkit, toolkit.Source, rival, rival.Source)
+	switch other := toolchain.OtherMajor(toolkits); {
+	case !isOwn && other != nil:
+		f.Why = fmt.Sprintf("the command names no folder with %s, and there is both %s (%s) and %s (%s)", header, toolkit, toolkit.Source, other, other.Source)
 		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
 	case !isSurelyCUDAs(e, header):
 		f.Fix = "if that is the header that you mean, " + f.Fix

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestHeaderFolder(t *testing.T) {

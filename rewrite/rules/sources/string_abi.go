@@ -80,7 +80,7 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 				continue
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
-			finding.Suspect = f.IsOutput
+			finding.IsNote = f.IsOutput
 			return rule.One(finding.For(evidence.SymbolNames(mangled)...))
 		}
 	}

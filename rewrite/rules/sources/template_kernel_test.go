@@ -3,7 +3,7 @@ package sources
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/ruletest"
+	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestTemplateKernel(t *testing.T) {

@@ -1,11 +1,10 @@
-// Package ansi takes a terminal's codes out of what tools print.
-package ansi
+package quote
 
 import "strings"
 
-// Plain drops colour codes and carriage returns. Every library for this imports regexp or large
+// StripColour drops colour codes and carriage returns. Every library for this imports regexp or large
 // tables, which would add a twentieth to every shim's start.
-func Plain(text string) string {
+func StripColour(text string) string {
 	parts := strings.Split(strings.ReplaceAll(text, "\r", ""), "\x1b[")
 	for i := 1; i < len(parts); i++ {
 		end := strings.IndexFunc(parts[i], func(r rune) bool { return r >= '@' })

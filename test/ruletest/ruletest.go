@@ -125,9 +125,9 @@ func (w Workbench) Environment() (env process.Environment) {
 
 // Machine returns evidence with no command.
 func (w Workbench) Machine(env process.Environment, settings evidence.Settings) *evidence.Machine {
-	shop := work.NewShop("", env, &process.Supervisor{LeaveSignals: true})
-	w.t.Cleanup(shop.Close)
-	return evidence.NewMachine(shop, env.Get, settings)
+	runner := work.NewRunner("", env, &process.Supervisor{LeaveSignals: true})
+	w.t.Cleanup(runner.Close)
+	return evidence.NewMachine(runner, env.Get, settings)
 }
 
 func (w Workbench) run(c Case) evidence.Run {
@@ -149,7 +149,7 @@ func Describe(line *command.Command, findings []rule.Finding) string {
 	var text strings.Builder
 	for _, f := range findings {
 		kind := "advice"
-		if f.Suspect {
+		if f.IsNote {
 			kind = "note"
 		} else if f.IsRepair() {
 			kind = "repair"

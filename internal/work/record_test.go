@@ -1,4 +1,4 @@
-package compiles
+package work
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ func recorded(t *testing.T) (object objfile.Location, path string) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	object.Path = filepath.Join(t.TempDir(), "a.o")
 	harness.Check(t, os.WriteFile(object.Path, []byte("code"), 0o600))
-	harness.Check(t, Save(object.Path, Record{Args: []string{"a.cu"}}))
-	if Load(object) == nil {
+	harness.Check(t, SaveRecord(object.Path, Record{Args: []string{"a.cu"}}))
+	if LoadRecord(object) == nil {
 		t.Fatal("the record is not found")
 	}
 	return object, harness.Must(pathOf(userdir.Cache.Find(), object))(t)
@@ -35,7 +35,7 @@ func TestUntrustworthyRecordsAreIgnored(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			object, record := recorded(t)
 			harness.Check(t, spoil(object.Path, record))
-			if Load(object) != nil {
+			if LoadRecord(object) != nil {
 				t.Error("the record still counts")
 			}
 		})
@@ -47,11 +47,11 @@ func TestStoreIsBounded(t *testing.T) {
 	for i := range 3 * maxPerFolder {
 		harness.Check(t, os.WriteFile(fmt.Sprint(record, i), nil, 0o600))
 	}
-	harness.Check(t, Save(object.Path, Record{}))
-	if entries := harness.Must(os.ReadDir(filepath.Dir(record)))(t); len(entries) > maxPerFolder || Load(object) == nil {
+	harness.Check(t, SaveRecord(object.Path, Record{}))
+	if entries := harness.Must(os.ReadDir(filepath.Dir(record)))(t); len(entries) > maxPerFolder || LoadRecord(object) == nil {
 		t.Errorf("%d records are left", len(entries))
 	}
-	if Save(object.Path, Record{Args: []string{strings.Repeat("x", maxRecordBytes)}}) == nil {
+	if SaveRecord(object.Path, Record{Args: []string{strings.Repeat("x", maxRecordBytes)}}) == nil {
 		t.Error("a record past the bound was saved")
 	}
 }

@@ -1,5 +1,5 @@
 // Package work makes the private files that repairs need, and asks tools questions. Rules only
-// describe such work; a Shop does it.
+// describe such work; a Runner does it.
 package work
 
 import (
@@ -13,7 +13,6 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/compiles"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
@@ -25,14 +24,14 @@ type Item interface {
 	// product is the file that it makes.
 	product() string
 	// do makes the file, and returns a shell command that would do the same.
-	do(*Shop) (step string, err error)
+	do(*Runner) (step string, err error)
 }
 
 // ErrNoScratch reports that no private folder can be made.
 var ErrNoScratch = errors.New("there is no temporary folder to work in")
 
-// Shop does the work for one command, in a scratch folder that it makes on first use.
-type Shop struct {
+// Runner does the work for one command, in a scratch folder that it makes on first use.
+type Runner struct {
 	env        process.Environment
 	supervisor *process.Supervisor
 	publicDir  string // stands for the scratch folder in what people read
@@ -41,8 +40,8 @@ type Shop struct {
 	scratch string
 }
 
-// NewShop returns a shop for the command that writes output. Its tools run in env.
-func NewShop(output string, env process.Environment, supervisor *process.Supervisor) *Shop {
+// NewRunner returns a runner for the command that writes output. Its tools run in env.
+func NewRunner(output string, env process.Environment, supervisor *process.Supervisor) *Runner {
 	name := filepath.Base(output)
 	if output == "" || quote.Words(name) != name || strings.ContainsAny(name, ",:@") || name[0] == '-' {
 		name = "work"
@@ -50,74 +49,74 @@ func NewShop(output string, env process.Environment, supervisor *process.Supervi
 	if _, isSet := env.Lookup(activate.RunningVariable); !isSet {
 		env = env.With(activate.RunningVariable, "") // keeps the loader hook away from our own tools
 	}
-	return &Shop{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
+	return &Runner{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
 }
 
-// Assistant returns a shop that can run a tool while this one runs another. Its tools end with this process.
-func (s *Shop) Assistant() *Shop {
-	return &Shop{env: s.env, supervisor: &process.Supervisor{LeaveSignals: true}, publicDir: s.publicDir, scratch: s.ScratchDir()}
+// Clone returns a runner that can run a tool while this one runs another. Its tools end with this process.
+func (r *Runner) Clone() *Runner {
+	return &Runner{env: r.env, supervisor: &process.Supervisor{LeaveSignals: true}, publicDir: r.publicDir, scratch: r.ScratchDir()}
 }
 
 // ScratchDir returns the private folder. It is empty if none can be made.
-func (s *Shop) ScratchDir() string {
-	s.supervisor.Watch() // from now on a signal must clean up
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.scratch == "" {
+func (r *Runner) ScratchDir() string {
+	r.supervisor.Watch() // from now on a signal must clean up
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.scratch == "" {
 		if dir, err := os.MkdirTemp("", "linkshim-"); err == nil {
-			s.scratch = fspath.Resolved(dir)
+			r.scratch = fspath.Resolved(dir)
 		}
 	}
-	return s.scratch
+	return r.scratch
 }
 
 // UsedScratchDir is ScratchDir if that has been made, and otherwise empty.
-func (s *Shop) UsedScratchDir() string {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.scratch
+func (r *Runner) UsedScratchDir() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.scratch
 }
 
-// Close removes all that the shop has made.
-func (s *Shop) Close() {
-	if dir := s.UsedScratchDir(); dir != "" {
+// Close removes all that the runner has made.
+func (r *Runner) Close() {
+	if dir := r.UsedScratchDir(); dir != "" {
 		_ = os.RemoveAll(dir)
 	}
 }
 
 // Public returns words for people to read or paste. The scratch folder is gone by then, so a
 // folder that is named after the output takes its place.
-func (s *Shop) Public(words []string) []string {
-	scratch := s.UsedScratchDir()
+func (r *Runner) Public(words []string) []string {
+	scratch := r.UsedScratchDir()
 	if scratch == "" {
 		return words
 	}
 	public := make([]string, len(words))
 	for i, word := range words {
-		public[i] = strings.ReplaceAll(word, scratch, s.publicDir)
+		public[i] = strings.ReplaceAll(word, scratch, r.publicDir)
 	}
 	return public
 }
 
-func (s *Shop) shellCommand(words ...string) string { return quote.Words(s.Public(words)...) }
+func (r *Runner) shellCommand(words ...string) string { return quote.Words(r.Public(words)...) }
 
 // Do makes an item. It returns shell commands that would do the same: one that makes the item's
 // folder, and one for the item.
-func (s *Shop) Do(item Item) (makeFolder, step string, err error) {
-	if s.ScratchDir() == "" {
+func (r *Runner) Do(item Item) (makeFolder, step string, err error) {
+	if r.ScratchDir() == "" {
 		return "", "", ErrNoScratch
 	}
 	dir := filepath.Dir(item.product())
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", "", err
 	}
-	step, err = item.do(s)
-	return s.shellCommand("mkdir", "-p", dir), step, err
+	step, err = item.do(r)
+	return r.shellCommand("mkdir", "-p", dir), step, err
 }
 
 // Ask runs a tool that only prints, and returns all that it printed.
-func (s *Shop) Ask(argv ...string) string {
-	result, err := s.run(argv, s.env.Without(command.NvccVariables()...), "")
+func (r *Runner) Ask(argv ...string) string {
+	result, err := r.run(argv, r.env.Without(command.NvccVariables()...), "")
 	if err != nil {
 		return ""
 	}
@@ -125,10 +124,10 @@ func (s *Shop) Ask(argv ...string) string {
 }
 
 // Record returns how an object was compiled, or nil.
-func (s *Shop) Record(object objfile.Location) *compiles.Record { return compiles.Load(object) }
+func (r *Runner) Record(object objfile.Location) *Record { return LoadRecord(object) }
 
 // run runs a tool, which may have a bare name, past any shim or compiler cache.
-func (s *Shop) run(argv []string, env process.Environment, dir string) (*process.Result, error) {
+func (r *Runner) run(argv []string, env process.Environment, dir string) (*process.Result, error) {
 	tool, err := activate.Locate(argv[0], activate.SearchPath(env), nil)
 	if err != nil {
 		return nil, err
@@ -139,16 +138,16 @@ func (s *Shop) run(argv []string, env process.Environment, dir string) (*process
 	}
 	defer func() { _ = null.Close() }()
 	spec := process.Spec{Path: tool.Compiler, Argv: append([]string{tool.Compiler}, argv[1:]...), Env: env, Dir: dir}
-	return s.supervisor.Run(spec, null.Fd(), process.Private)
+	return r.supervisor.Run(spec, null.Fd(), process.Private)
 }
 
 // mustRun is run, with a failure as an error that quotes the tool's most telling line.
-func (s *Shop) mustRun(what string, argv []string, env process.Environment, dir string) error {
-	result, err := s.run(argv, env, dir)
+func (r *Runner) mustRun(what string, argv []string, env process.Environment, dir string) error {
+	result, err := r.run(argv, env, dir)
 	if err != nil || result.OK() {
 		return err
 	}
 	lines := strings.Split(strings.TrimSpace(result.Text()), "\n")
 	isError := func(line string) bool { return strings.Contains(line, "error") || strings.Contains(line, "fatal") }
-	return fmt.Errorf("%s failed: %s", what, s.Public(lines)[max(0, slices.IndexFunc(lines, isError))])
+	return fmt.Errorf("%s failed: %s", what, r.Public(lines)[max(0, slices.IndexFunc(lines, isError))])
 }

@@ -1,9 +1,4 @@
-// Package compiles remembers how each object with CUDA in it was compiled. That tells which toolkit
-// it is of, and lets a repair compile it again.
-//
-// A record is found by the object's content, so it follows the object into an archive, and does
-// not apply once the object has changed.
-package compiles
+package work
 
 import (
 	"cmp"
@@ -31,9 +26,10 @@ const (
 	maxRecordBytes = 128 << 10
 )
 
-const format = 2
+const recordFormat = 2
 
-// Record is one compile.
+// Record is how an object with CUDA in it was compiled. That tells which toolkit it is of, and lets a repair compile it again.
+// A record is found by the object's content, so it follows the object into an archive, and does not apply once that has changed.
 type Record struct {
 	Format  int
 	Dir     string
@@ -48,18 +44,20 @@ type Record struct {
 
 	// Of a host compiler: the folders that it searched for headers.
 	IncludeDirs []string
-	// GivenHeaders is set if a repair has added one of those, so that linkshim answers for the link's toolkit.
-	GivenHeaders bool
+	// AddedHeaders is set if a repair has added one of those, so that linkshim answers for the link's toolkit.
+	AddedHeaders bool `json:"GivenHeaders"`
 
-	// GivenRuntime is for a shared library that linked without the shared CUDA runtime, until a repair made it need that.
-	GivenRuntime bool
+	// AddedRuntime is for a shared library that linked without the shared CUDA runtime, until a repair made it need that.
+	AddedRuntime bool `json:"GivenRuntime"`
 }
 
-// giftMark is a file whose existence saves all other users the search for records of what was given.
-const giftMark = "given"
+// repairMarker is a file whose existence saves all other users the search for records of what was given.
+const repairMarker = "given"
 
-// AnyGiven reports whether any record may have GivenHeaders or GivenRuntime.
-func AnyGiven() bool { return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), giftMark)) }
+// AnyRepairRecorded reports whether any record may have AddedHeaders or AddedRuntime.
+func AnyRepairRecorded() bool {
+	return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), repairMarker))
+}
 
 // IsNewer reports whether a file that the compile names has been touched since.
 func (r *Record) IsNewer(path string) bool {
@@ -68,8 +66,8 @@ func (r *Record) IsNewer(path string) bool {
 	return err == nil && time.Unix(stat.Ctim.Unix()).After(r.Started)
 }
 
-// Matters reports whether a variable can change what nvcc makes. No other is stored.
-func Matters(entry string) bool {
+// AffectsNvcc reports whether a variable can change what nvcc makes. No other is stored.
+func AffectsNvcc(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	return slices.Contains([]string{
 		"PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
@@ -89,9 +87,9 @@ func pathOf(root string, object objfile.Location) (path string, err error) {
 	return path, err
 }
 
-// Save records the compile that has just made an object.
-func Save(object string, record Record) error {
-	record.Format = format
+// SaveRecord records the compile that has just made an object.
+func SaveRecord(object string, record Record) error {
+	record.Format = recordFormat
 	// JSON would turn other bytes into U+FFFD, and the compile into a different one.
 	if !utf8.ValidString(strings.Join(slices.Concat(record.Args, record.Env, []string{record.Dir, record.Nvcc}), "")) {
 		return errors.New("the command is not UTF-8")
@@ -108,8 +106,8 @@ func Save(object string, record Record) error {
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
-	if err == nil && (record.GivenHeaders || record.GivenRuntime) {
-		err = os.WriteFile(filepath.Join(root, giftMark), nil, 0o600)
+	if err == nil && (record.AddedHeaders || record.AddedRuntime) {
+		err = os.WriteFile(filepath.Join(root, repairMarker), nil, 0o600)
 	}
 	if err != nil {
 		return err
@@ -119,16 +117,16 @@ func Save(object string, record Record) error {
 	return os.WriteFile(path, data, 0o600)
 }
 
-// Load returns the record of an object, or nil. A record is a command to run, so one that someone
+// LoadRecord returns the record of an object, or nil. A record is a command to run, so one that someone
 // else could have written does not count.
-func Load(object objfile.Location) *Record {
+func LoadRecord(object objfile.Location) *Record {
 	root := userdir.Cache.Find()
 	path, err := pathOf(root, object)
 	if err != nil || !userdir.IsOwn(path) || !userdir.IsOwn(filepath.Dir(path)) || !userdir.IsOwn(filepath.Join(root, "compiles")) || !userdir.IsPrivate(root) {
 		return nil
 	}
 	var record Record
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &record) != nil || record.Format != format {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &record) != nil || record.Format != recordFormat {
 		return nil
 	}
 	return &record
