@@ -111,6 +111,7 @@ follow_log() {
   has_followed=1
 }
 
+# shellcheck disable=SC2016
 follow() {
   local calls words
   calls=$(grep -Eo '\b[a-z_]+\([^)]+\)' <<<"$1" | grep -v ^find_package) || :
