@@ -42,8 +42,7 @@ type Build struct {
 // New returns the build that a command makes. words is nil if the command is not known.
 func New(words []string, env process.Environment) *Build {
 	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
-	runner := work.NewRunner("", b.env, &process.Supervisor{LeaveSignals: true})
-	b.Machine = evidence.NewMachine(runner, b.env.Get, evidence.Settings{})
+	b.Machine = evidence.NewMachine(work.Standalone(b.env), b.env.Get, evidence.Settings{})
 	return b
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Version is the numbers of a dotted version, as many as are known. An empty one is unknown.
@@ -23,6 +25,12 @@ func Parse(text string) (v Version) {
 			return v
 		}
 	}
+}
+
+// After reads the version that follows the first use of a phrase.
+func After(text, phrase string) Version {
+	_, rest, _ := strings.Cut(text, phrase)
+	return Parse(rest)
 }
 
 // Newest returns the highest version among names such as GLIBC_2.27 that start with the prefix.
@@ -56,10 +64,4 @@ func (v Version) Before(other Version) bool {
 	return slices.Compare(v[:n], other[:n]) < 0
 }
 
-func (v Version) String() string {
-	parts := make([]string, len(v))
-	for i, number := range v {
-		parts[i] = strconv.Itoa(number)
-	}
-	return strings.Join(parts, ".")
-}
+func (v Version) String() string { return strings.Join(lists.Map(v, strconv.Itoa), ".") }

@@ -32,7 +32,8 @@ type Command struct {
 
 	Messages *Messages
 
-	run        Run
+	outputPath string
+	repaired   bool
 	model      lazy[*link.Link]
 	resolution lazy[*link.Resolution]
 	undefined  lazy[[]link.Reference]
@@ -50,16 +51,17 @@ type Command struct {
 
 // NewCommand returns the evidence about a command line at some point of its life.
 func NewCommand(m *Machine, line *command.Command, run Run) *Command {
-	e := &Command{Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, run: run}
-	e.Messages = &Messages{Text: run.Messages}
-	return e
+	return &Command{
+		Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, Messages: &Messages{Text: run.Messages},
+		outputPath: run.OutputPath, repaired: run.Repaired,
+	}
 }
 
 // Knows reports whether an earlier repair has given one of the facts.
 func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
 
 // WasRepaired reports whether linkshim has changed the command, and so answers for its result.
-func (e *Command) WasRepaired() bool { return e.run.Repaired }
+func (e *Command) WasRepaired() bool { return e.repaired }
 
 // IsNvcc reports whether the tool is nvcc.
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
@@ -163,7 +165,7 @@ func (e *Command) reportsUndefined() (inObjects, inLibraries bool) {
 // WeakReference returns a symbol that the user's code uses only if it is there, and that wanted
 // accepts. The linker never misses such a one, so a link that succeeds says nothing about it.
 func (e *Command) WeakReference(wanted func(symbol string) bool) (link.Reference, bool) {
-	for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
+	for _, u := range e.UserUnits() {
 		if s, found := lists.Find(u.Undefined, func(s objfile.Symbol) bool { return s.Weak && wanted(s.Name) }); found {
 			return link.Reference{Symbol: s, From: u}, true
 		}
@@ -171,9 +173,19 @@ func (e *Command) WeakReference(wanted func(symbol string) bool) (link.Reference
 	return link.Reference{}, false
 }
 
-// UserObjects returns the objects and archive members that the user's words bring into the link.
+// UserUnits returns the objects, archive members and shared libraries that the user's words bring into the link.
+func (e *Command) UserUnits() []*link.Unit {
+	return lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Input.IsUsers() })
+}
+
+// UserObjects is UserUnits without the shared libraries.
 func (e *Command) UserObjects() []*link.Unit {
-	return e.Resolved().Where(func(u *link.Unit) bool { return u.Kind == objfile.Relocatable && u.Input.IsUsers() })
+	return lists.Filter(e.UserUnits(), func(u *link.Unit) bool { return u.Kind == objfile.Relocatable })
+}
+
+// NamesExporter reports whether a library that the line names has the symbol, wherever it stands.
+func (e *Command) NamesExporter(symbol string) bool {
+	return slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, symbol) })
 }
 
 // BinaryInputs returns nvcc's own inputs that are objects or libraries by their content.

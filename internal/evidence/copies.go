@@ -24,8 +24,7 @@ func (f *File) Copies(soname string) []string {
 
 // CopyWith returns a copy that has the symbol, or "".
 func (f *File) CopyWith(soname, symbol string) string {
-	path, _ := lists.Find(f.Copies(soname), func(path string) bool { return f.Machine.Exports(path, symbol) })
-	return path
+	return lists.First(f.Copies(soname), func(path string) bool { return f.Machine.Exports(path, symbol) })
 }
 
 // BetterCopy returns a file that has the symbol, and the name of a library that the symbol's user needs; or "".
@@ -55,7 +54,7 @@ func (f *File) InstallFolders() []string {
 			dirs = append(dirs, filepath.SplitList(f.Getenv(name))...)
 		}
 		if f.IsModule {
-			dirs = append(dirs, lists.Map(f.PackageFolders(f.Path), func(p PackageFolder) string { return p.Dir })...)
+			dirs = append(dirs, lists.Map(f.libraryFolders(f.Path), func(p PackageFolder) string { return p.Dir })...)
 		}
 		dirs = slices.Concat(dirs, toolchain.LoaderDirs("", toolchain.HostTarget()),
 			[]string{"/usr/local/nvidia/lib64", "/usr/lib/wsl/lib"})

@@ -38,15 +38,12 @@ func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == 
 // HoldsCUDA reports whether the link has any CUDA in it.
 func (e *Command) HoldsCUDA() bool {
 	return e.holdsCUDA.get(func() bool {
-		if e.IsNvcc() || e.run.Repaired || e.Messages.Has(FatbinLabel) {
+		if e.IsNvcc() || e.repaired || e.Messages.Has(FatbinLabel) {
 			return true
 		}
-		for _, in := range e.Link().Named() {
-			if IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) {
-				return true
-			}
-		}
-		return slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
+		hasCUDA := func(in *link.Input) bool { return IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) }
+		return slices.ContainsFunc(e.Link().Named(), hasCUDA) ||
+			slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
 			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.SomeCUDALibraryExports(ref.Name) })
 	})
 }

@@ -19,14 +19,13 @@ func (e *Command) DoesDeviceLink() bool {
 }
 
 // DeviceObjects returns the objects, members and libraries with device code, NVIDIA's own aside.
-func (e *Command) DeviceObjects(inputs []*link.Input) (objects []*objfile.Object) {
-	for _, in := range inputs {
-		if !in.IsCUDA() {
-			objects = append(objects, e.ObjectsIn(in.Path)...)
-		}
-	}
+func (e *Command) DeviceObjects(inputs []*link.Input) []*objfile.Object {
+	objects := lists.FlatMap(lists.Without(inputs, (*link.Input).IsCUDA), e.ObjectsOf)
 	return lists.Distinct(lists.Filter(objects, func(o *objfile.Object) bool { return o.DeviceBytes > 0 }))
 }
+
+// ObjectsOf returns an input that is an ELF file, or all members of an archive.
+func (e *Command) ObjectsOf(in *link.Input) []*objfile.Object { return e.ObjectsIn(in.Path) }
 
 // RelocatableInputs returns those of the inputs that a device link has to read. An archive that holds
 // its own device link is complete, and one of NVIDIA's counts only if it is in use.
@@ -54,11 +53,8 @@ func (e *Command) isInUse(in *link.Input) bool {
 }
 
 // ModulesIn returns the ids of the modules in an input.
-func (e *Command) ModulesIn(in *link.Input) (ids []string) {
-	for _, o := range e.ObjectsIn(in.Path) {
-		ids = append(ids, o.Modules()...)
-	}
-	return ids
+func (e *Command) ModulesIn(in *link.Input) []string {
+	return lists.FlatMap(e.ObjectsOf(in), (*objfile.Object).Modules)
 }
 
 // DeviceLinksOf returns the device links on the line that cover any of the modules.
@@ -82,10 +78,8 @@ func (e *Command) LooseDeviceLinks() []*link.Unit {
 // line has the device link, it only stands too early. A shared library need not supply another's.
 func (e *Command) Unlinked(references []link.Reference) (link.Reference, bool) {
 	return lists.Find(references, func(ref link.Reference) bool {
-		if !IsFromDeviceLink(ref.Name) || IsDeviceRuntime(ref.Name) || (ref.FromShared() && e.IsShared()) {
-			return false
-		}
-		return !slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) })
+		isOwn := !ref.FromShared() || !e.IsShared()
+		return IsFromDeviceLink(ref.Name) && !IsDeviceRuntime(ref.Name) && isOwn && !e.NamesExporter(ref.Name)
 	})
 }
 

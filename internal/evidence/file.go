@@ -74,7 +74,7 @@ func (f *File) newcomers() []*objfile.Object {
 
 // MissingVersions returns those that no rule has explained.
 func (f *File) MissingVersions() []loader.MissingVersion {
-	missing := slices.Concat(lists.Map(f.newcomers(), f.VersionsMissingFor)...)
+	missing := lists.FlatMap(f.newcomers(), f.VersionsMissingFor)
 	return lists.Without(missing, func(v loader.MissingVersion) bool { return f.explained[v.Name] })
 }
 
@@ -84,14 +84,12 @@ func (f *File) Unresolved() []loader.Unresolved {
 	return lists.Without(f.unresolved.get(f.resolve), isExplained)
 }
 
-func (f *File) resolve() (unresolved []loader.Unresolved) {
+func (f *File) resolve() []loader.Unresolved {
 	scope := append(f.Libraries(), f.Object)
 	if seen := f.Loader.Seen; seen != nil {
 		return f.unresolvedAsSeen(seen, scope)
 	}
-	for _, o := range f.newcomers() {
-		unresolved = append(unresolved, f.UnresolvedIn(o, scope)...)
-	}
+	unresolved := lists.FlatMap(f.newcomers(), func(o *objfile.Object) []loader.Unresolved { return f.UnresolvedIn(o, scope) })
 	return lists.Without(unresolved, func(u loader.Unresolved) bool { return f.IsModule && isPythons(u.Name) })
 }
 
@@ -100,9 +98,8 @@ func (f *File) unresolvedAsSeen(seen *loader.Attempt, scope []*objfile.Object) [
 	if seen.Symbol == "" {
 		return nil
 	}
-	user, _ := lists.Find(scope, func(o *objfile.Object) bool { return o.Path == seen.SymbolOf })
-	user = cmp.Or(user, f.Object)
-	symbol, _ := lists.Find(user.Undefined, func(s objfile.Symbol) bool { return s.Name == seen.Symbol })
+	user := cmp.Or(lists.First(scope, func(o *objfile.Object) bool { return o.Path == seen.SymbolOf }), f.Object)
+	symbol := lists.First(user.Undefined, func(s objfile.Symbol) bool { return s.Name == seen.Symbol })
 	others := lists.Without(f.UnresolvedIn(user, scope), func(u loader.Unresolved) bool {
 		return u.Name == seen.Symbol || isPythons(u.Name)
 	})
@@ -115,10 +112,9 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 	if u.Version.Library != "" {
 		return f.LibraryNamed(u.Version.Library)
 	}
-	library, _ := lists.Find(f.Libraries(), func(o *objfile.Object) bool {
+	return lists.First(f.Libraries(), func(o *objfile.Object) bool {
 		return IsCUDAFile(o.Soname) && toolchain.MayDefine(toolchain.LibraryAt(o.Soname).Name, u.Name)
 	})
-	return library
 }
 
 // MayBeBorrowed reports whether a module that is being linked can still get a symbol from a

@@ -28,7 +28,7 @@ func (m *Machine) GPUs() []GPU {
 		if smi == "" {
 			return nil
 		}
-		answer := m.host.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version,uuid,name", "--format=csv,noheader")
+		answer := m.runner.AskAboutGPUs(smi, "--query-gpu=compute_cap,driver_version,uuid,name", "--format=csv,noheader")
 		for line := range strings.Lines(answer) {
 			fields := append(strings.Split(strings.TrimSpace(line), ", "), "", "", "")
 			if number := dotted.Parse(fields[0]); len(number) == 2 {
@@ -77,8 +77,7 @@ func (f *File) DriverLibrary() *objfile.Object {
 // DriverVersion returns that of DriverLibrary, which a compatibility package sets apart from the kernel's.
 // It is unknown with no GPU, and on a Jetson, whose drivers have numbers of their own.
 func (f *File) DriverVersion() dotted.Version {
-	isJetson := func(g GPU) bool { return slices.Contains([]int{53, 62, 72, 87, 101, 110}, g.Number) }
-	if len(f.GPUs()) == 0 || slices.ContainsFunc(f.GPUs(), isJetson) {
+	if len(f.GPUs()) == 0 || slices.ContainsFunc(f.GPUs(), GPU.IsJetson) {
 		return nil
 	}
 	if library := f.DriverLibrary(); library != nil {
@@ -118,6 +117,5 @@ func (f *File) DriverNeeded() (driver int, forPTX bool) {
 	codes := KernelCodesIn(f.Object)
 	machineCode := lists.Without(codes, func(c gpu.Code) bool { return c.IsPTX })
 	needsPTX := slices.ContainsFunc(f.LocalArchs(), func(a gpu.Arch) bool { return gpu.Serve(codes, a) && !gpu.Serve(machineCode, a) })
-	release := f.CUDARelease().Oldest
-	return toolchain.DriverFor(release, needsPTX), needsPTX
+	return toolchain.DriverFor(f.CUDARelease().Oldest, needsPTX), needsPTX
 }

@@ -21,15 +21,13 @@ func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolki
 		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
 	}
 	toolkits := toolchain.Available(m.Getenv, target)
-	if nvcc := fspath.FirstOnPath("nvcc", m.Getenv("PATH")); nvcc != "" && m.isScript(nvcc) {
+	if nvcc := fspath.FirstOnPath("nvcc", m.Getenv("PATH")); nvcc != "" && m.Files.Header(nvcc).Kind == objfile.Text {
 		toolkits = toolchain.Add(toolkits, m.ToolkitOfNvcc(nvcc, target), toolchain.Source{Kind: toolchain.NvccOnPath})
 		isUnnamed := func(t *toolchain.Toolkit) bool { return t.Source.Kind == toolchain.UsualPlace }
 		toolkits = append(lists.Without(toolkits, isUnnamed), lists.Filter(toolkits, isUnnamed)...)
 	}
 	return toolkits
 }
-
-func (m *Machine) isScript(path string) bool { return m.Files.Header(path).Kind == objfile.Text }
 
 // ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil. A wrapper is asked where it leads.
 func (m *Machine) ToolkitOfNvcc(nvcc string, target toolchain.Target) *toolchain.Toolkit {
@@ -75,18 +73,9 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 
 // ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.
 func (m *Machine) ToolkitThatBuildsFor(arch gpu.Arch) *toolchain.Toolkit {
-	toolkit, _ := lists.Find(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+	return lists.First(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
 	})
-	return toolkit
-}
-
-// InstalledDriver returns the real GPU driver that the loader can find, or "".
-func (m *Machine) InstalledDriver() string {
-	dirs := slices.Concat(filepath.SplitList(m.Getenv("LD_LIBRARY_PATH")), toolchain.LoaderDirs("", toolchain.HostTarget()))
-	paths := lists.Map(dirs, func(dir string) string { return fspath.InDir(dir, toolchain.DriverSoname) })
-	path, _ := lists.Find(paths, m.IsRealDriver)
-	return path
 }
 
 // IsRealDriver reports whether a file is a GPU driver, and not NVIDIA's stub of one.

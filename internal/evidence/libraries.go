@@ -26,8 +26,7 @@ func (e *Command) LibrariesNotFound() []*link.Input {
 
 // InputNamed returns the input that is the same library as -lname, in any form or version, or nil.
 func (e *Command) InputNamed(name string) *link.Input {
-	in, _ := lists.Find(e.Link().Inputs, func(in *link.Input) bool { return toolchain.Family(in.Name()) == toolchain.Family(name) })
-	return in
+	return lists.First(e.Link().Inputs, func(in *link.Input) bool { return toolchain.Family(in.Name()) == toolchain.Family(name) })
 }
 
 // LinkedRuntime returns the CUDA runtime on the line and its major, or nil if either is unknown.
@@ -50,7 +49,7 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 
 // SeparateLibraries returns cuDNN, NCCL and their like, which are installed apart from a toolkit.
 func (e *Command) SeparateLibraries() []toolchain.Library {
-	return e.separate.get(func() (libraries []toolchain.Library) {
+	return e.separate.get(func() []toolchain.Library {
 		dirs := slices.Clone(e.Link().Dirs)
 		for _, name := range []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME", "NCCL_ROOT", "NCCL_HOME"} {
 			for _, sub := range []string{"/lib", "/lib64"} {
@@ -59,9 +58,7 @@ func (e *Command) SeparateLibraries() []toolchain.Library {
 				}
 			}
 		}
-		for _, dir := range lists.Distinct(lists.Map(dirs, fspath.Resolved)) {
-			libraries = append(libraries, toolchain.LibrariesIn(dir)...)
-		}
+		libraries := lists.FlatMap(lists.Distinct(lists.Map(dirs, fspath.Resolved)), toolchain.LibrariesIn)
 		return lists.Filter(libraries, func(library toolchain.Library) bool {
 			return (toolchain.IsSeparate(library.Name) || toolchain.IsDriver(library.Name)) && e.Link().Fits(library.Path)
 		})

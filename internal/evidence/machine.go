@@ -12,22 +12,11 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
 )
-
-// Host does whatever takes a process or a private file.
-type Host interface {
-	// Ask runs a tool that only prints, and returns all that it printed.
-	Ask(argv ...string) string
-	// AskAboutGPUs is Ask for a slow question whose answer holds until the machine's GPUs change.
-	AskAboutGPUs(argv ...string) string
-	// Record returns how an object was compiled, or nil.
-	Record(object objfile.Location) *work.Record
-	// ScratchDir is a private folder for what repairs make.
-	ScratchDir() string
-}
 
 // Settings is the user's choices that rules obey.
 type Settings struct {
@@ -45,20 +34,19 @@ type Machine struct {
 	// Decided returns what a rule has chosen for the whole build, if that decision covers the cause.
 	Decided func(rule string, cause ...string) (choice string, isDecided bool)
 
-	host           Host
+	runner         *work.Runner
 	answers        map[string]string
 	headerVersions map[string]dotted.Version
 	releases       map[*objfile.Object]objfile.Release
 	scratchFiles   int
-	anyRepair      lazy[bool]
 	gpus           lazy[[]GPU]
 	packageFolders map[string][]PackageFolder
 }
 
 // NewMachine returns a machine of which nothing has been read yet.
-func NewMachine(host Host, getenv func(string) string, settings Settings) *Machine {
+func NewMachine(runner *work.Runner, getenv func(string) string, settings Settings) *Machine {
 	return &Machine{
-		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, host: host,
+		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, runner: runner,
 		Decided: func(string, ...string) (string, bool) { return "", false },
 		answers: map[string]string{}, packageFolders: map[string][]PackageFolder{},
 		headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
@@ -67,49 +55,23 @@ func NewMachine(host Host, getenv func(string) string, settings Settings) *Machi
 
 // Ask puts a question to a tool, once.
 func (m *Machine) Ask(argv ...string) string {
-	key := strings.Join(argv, "\x00")
-	if _, known := m.answers[key]; !known {
-		m.answers[key] = m.host.Ask(argv...)
-	}
-	return m.answers[key]
-}
-
-// Record returns how an object was compiled, or nil.
-func (m *Machine) Record(object objfile.Location) *work.Record { return m.host.Record(object) }
-
-// AnyRepairRecorded is false if neither HasAddedHeaders nor HasAddedRuntime can hold. It is cheap.
-func (m *Machine) AnyRepairRecorded() bool { return m.anyRepair.get(work.AnyRepairRecorded) }
-
-// HasAddedHeaders reports whether linkshim chose the CUDA headers that an object was compiled with.
-func (m *Machine) HasAddedHeaders(o *objfile.Object) bool {
-	record := m.host.Record(o.Location)
-	return record != nil && record.AddedHeaders
-}
-
-// HasAddedRuntime reports whether a shared library needs the CUDA runtime only since a repair.
-func (m *Machine) HasAddedRuntime(library string) bool {
-	record := m.host.Record(objfile.Location{Path: library})
-	return record != nil && record.AddedRuntime
+	return remember(m.answers, strings.Join(argv, "\x00"), func(string) string { return m.runner.Ask(argv...) })
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to
 // nvcc's shell.
 func (m *Machine) ScratchPath(name string) string {
 	m.scratchFiles++
-	return filepath.Join(m.host.ScratchDir(), strconv.Itoa(m.scratchFiles), name)
+	return filepath.Join(m.runner.ScratchDir(), strconv.Itoa(m.scratchFiles), name)
 }
 
 // Exports reports whether a library, shared or static, defines the symbol.
 func (m *Machine) Exports(path, symbol string) bool {
-	switch kind := m.Files.Header(path).Kind; {
-	case kind == objfile.Shared:
-		o := m.Files.Object(path)
-		return o != nil && o.Exports(symbol)
-	case kind.IsArchive():
+	if m.Files.Header(path).Kind.IsArchive() {
 		archive := m.Files.Archive(path)
 		return archive != nil && archive.Exports(symbol)
 	}
-	return false
+	return m.Files.Header(path).Kind == objfile.Shared && m.Files.Object(path) != nil && m.Files.Object(path).Exports(symbol)
 }
 
 // CommonSymbol returns a symbol that two libraries both define, or "".
@@ -150,10 +112,8 @@ func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferS
 	}
 	ordered := slices.Clone(libraries)
 	slices.SortStableFunc(ordered, func(a, b toolchain.Library) int { return rank(a) - rank(b) })
-	for i := range ordered {
-		if m.Exports(ordered[i].Path, symbol) {
-			return &ordered[i]
-		}
+	if library, found := lists.Find(ordered, func(l toolchain.Library) bool { return m.Exports(l.Path, symbol) }); found {
+		return &library
 	}
 	return nil
 }
@@ -168,4 +128,11 @@ func (l *lazy[T]) get(compute func() T) T {
 		l.value, l.known = compute(), true
 	}
 	return l.value
+}
+
+func remember[K comparable, V any](known map[K]V, key K, compute func(K) V) V {
+	if _, isKnown := known[key]; !isKnown {
+		known[key] = compute(key)
+	}
+	return known[key]
 }

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -18,13 +17,12 @@ type Messages struct {
 }
 
 // Has reports whether the messages hold one of the texts.
-func (m *Messages) Has(texts ...string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(m.Text, text) })
-}
+func (m *Messages) Has(texts ...string) bool { return lists.AnyIn(m.Text, texts...) }
 
 // RejectOption reports whether nvcc has refused a word of its line.
 func (m *Messages) RejectOption() bool {
-	return m.Has("Unknown option '", "is not defined for option", "expected a number", "Don't know what to do with '@", "argument expected after")
+	return m.Has("Unknown option '", "is not defined for option", "expected a number",
+		"Don't know what to do with '@", "argument expected after")
 }
 
 // RejectArch reports whether nvcc has refused a GPU architecture.
@@ -90,14 +88,4 @@ func leadingSymbol(text string) string {
 		return ""
 	}
 	return text[:len(text)-len(after)]
-}
-
-// QuotedAfter returns what stands in single quotes after each use of a phrase of nvcc or nvlink.
-func (m *Messages) QuotedAfter(phrase string) (values []string) {
-	for _, rest := range strings.Split(m.Text, phrase+" '")[1:] {
-		if value, _, closed := strings.Cut(rest, "'"); closed {
-			values = append(values, value)
-		}
-	}
-	return lists.Distinct(values)
 }

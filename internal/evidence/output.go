@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -17,7 +18,7 @@ import (
 
 // OutputLocation is where the output is.
 func (e *Command) OutputLocation() objfile.Location {
-	return objfile.Location{Path: cmp.Or(e.run.OutputPath, e.Line.Output())}
+	return objfile.Location{Path: cmp.Or(e.outputPath, e.Line.Output())}
 }
 
 // OutputFile is the output, or nil. It is not in the cache of files, because each run changes it.
@@ -83,7 +84,7 @@ func mayLackCUDA(o *objfile.Object) bool {
 
 // IsSystemPath reports whether a path is in the system's own library folders.
 func IsSystemPath(path string) bool {
-	return strings.HasPrefix(path, "/usr/lib") || strings.HasPrefix(path, "/lib")
+	return lists.AnyStarts(path, "/usr/lib", "/lib")
 }
 
 // unboundCUDA returns the CUDA-like symbols that a linked file needs from no library in particular.
@@ -154,16 +155,34 @@ func (e *Command) MakesCUDAModule() bool {
 	return (callsPython(e.OutputImports()) || !strings.HasPrefix(filepath.Base(e.Line.Output()), "lib")) && e.MakesPythonModule()
 }
 
-const pythonEntryPrefix = "PyInit_"
-
-// pythonEntryOf is the function that Python looks for in a module of this name. A library may
-// hold the entry of another, for an interpreter that it embeds.
-func pythonEntryOf(path string) string {
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	return pythonEntryPrefix + stem
+// LoadOutput returns the link's output as the loader sees it. A library that the loader does not find
+// is taken from where the linker found it. It is nil if the loader cannot be asked.
+func (e *Command) LoadOutput(l *loader.Loader) *File {
+	if e.OutputFile() == nil || loader.WhyNotAsked(e.OutputFile()) != "" {
+		return nil
+	}
+	l.Fallback = e.Link().RunPath() // a trial's output is not in its place, so its $ORIGIN misleads
+	if !e.InProbe {                 // a probe's program runs in this very environment
+		l.Fallback = append(l.Fallback, e.LinkedFolders()...)
+	}
+	file := NewFile(e.Machine, e.OutputFile(), l)
+	file.IsOutput, file.IsModule = true, e.MakesPythonModule()
+	// --as-needed drops a library whose symbols all differ from those that are wanted.
+	for _, in := range lists.Filter(e.sharedInputs(), (*link.Input).IsUsers) {
+		library := e.Files.Object(in.Path)
+		if library != nil && file.LibraryNamed(cmp.Or(library.Soname, filepath.Base(in.Path))) == nil {
+			file.Present = append(file.Present, library)
+		}
+	}
+	return file
 }
 
-// HasPythonEntry reports whether a shared library is a Python module, by the name that it has now.
-func HasPythonEntry(file *objfile.Object) bool {
-	return file.Exports(pythonEntryOf(file.Path))
+func (e *Command) sharedInputs() []*link.Input {
+	return lists.Filter(e.Link().Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared })
+}
+
+// LinkedFolders returns those in which the linker has found shared libraries, the system's last.
+func (e *Command) LinkedFolders() []string {
+	dirs := lists.Map(e.sharedInputs(), func(in *link.Input) string { return filepath.Dir(in.Path) })
+	return lists.Distinct(slices.Concat(e.Link().RPathLink(), lists.Without(dirs, IsSystemPath), dirs))
 }

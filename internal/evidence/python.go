@@ -18,19 +18,13 @@ type PackageFolder struct{ Package, Dir string }
 // nvidiaWheels is the package of NVIDIA's libraries. Importing it loads none of them.
 const nvidiaWheels = "nvidia"
 
-// PackageFolders returns the library folders of the packages that a module is installed with.
-func (m *Machine) PackageFolders(module string) []PackageFolder {
+// libraryFolders returns those of the packages that a module is installed with.
+func (m *Machine) libraryFolders(module string) []PackageFolder {
 	root, _ := importRoot(module)
-	if folders, known := m.packageFolders[root]; known {
-		return folders
-	}
-	roots := append([]string{root}, m.PythonPath(root)...)
-	var folders []PackageFolder
-	for _, dir := range lists.Distinct(lists.Map(roots, fspath.Absolute)) {
-		folders = append(folders, packageFoldersIn(dir)...)
-	}
-	m.packageFolders[root] = folders
-	return folders
+	return remember(m.packageFolders, root, func(root string) []PackageFolder {
+		roots := append([]string{root}, m.PythonPath(root)...)
+		return lists.FlatMap(lists.Distinct(lists.Map(roots, fspath.Absolute)), packageFoldersIn)
+	})
 }
 
 // PythonPath returns the other folders that Python imports from, for a module that is imported from root.
@@ -139,7 +133,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	if HasPythonEntry(f.Object) {
 		_, own = importRoot(f.Path)
 	}
-	folders := lists.Without(f.PackageFolders(f.Path), func(p PackageFolder) bool {
+	folders := lists.Without(f.libraryFolders(f.Path), func(p PackageFolder) bool {
 		return p.Package == own || (p.Package == nvidiaWheels && !hasFramework)
 	})
 	isNew := func(o *objfile.Object) bool {
@@ -191,4 +185,16 @@ func definesFunctionLike(library *objfile.Object, symbol string) bool {
 	return hint != "" && slices.ContainsFunc(library.Definitions(), func(s objfile.Symbol) bool {
 		return !s.Weak && strings.Contains(s.Name, hint) && FunctionName(s.Name) == name
 	})
+}
+
+// pythonEntryOf is the function that Python looks for in a module of this name. A library may
+// hold the entry of another, for an interpreter that it embeds.
+func pythonEntryOf(path string) string {
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	return "PyInit_" + stem
+}
+
+// HasPythonEntry reports whether a shared library is a Python module, by the name that it has now.
+func HasPythonEntry(file *objfile.Object) bool {
+	return file.Exports(pythonEntryOf(file.Path))
 }

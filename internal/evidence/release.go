@@ -13,6 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // BuiltWith is the CUDA release that a link's inputs were made for, and the file that says so.
@@ -43,7 +44,7 @@ const maxHostObjectsAsked = 20
 func (e *Command) BuiltWith() BuiltWith {
 	return e.builtWith.get(func() (made BuiltWith) {
 		hostObjects := 0
-		for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
+		for _, u := range e.UserUnits() {
 			switch callsRuntime := slices.ContainsFunc(unboundCUDA(u.Object), isRuntimeCall); {
 			case u.DeviceBytes > 0 && (u.Kind == objfile.Relocatable || callsRuntime):
 				made.narrow(e.ReleaseOf(u.Object), u.Name)
@@ -86,8 +87,7 @@ func (e *Command) HeaderFolder() string {
 	if driver == nil {
 		return ""
 	}
-	dir, _ := lists.Find(driver.IncludeDirs(), func(dir string) bool { return e.HeaderVersion(dir).IsKnown() })
-	return dir
+	return lists.First(driver.IncludeDirs(), e.hasHeaders)
 }
 
 // HeadersInUse is HeaderFolder, or else the folder in which the compiler finds CUDA's headers by itself, or "".
@@ -102,25 +102,22 @@ func (e *Command) HeadersInUse() string {
 	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
 		dirs = append(dirs, filepath.SplitList(e.Getenv(name))...)
 	}
-	dir, _ := lists.Find(append(dirs, "/usr/local/include", "/usr/include"), func(dir string) bool { return e.HeaderVersion(dir).IsKnown() })
-	return dir
+	return lists.First(append(dirs, "/usr/local/include", "/usr/include"), e.hasHeaders)
+}
+
+func (m *Machine) hasHeaders(dir string) bool {
+	return m.HeaderVersion(dir).IsKnown()
 }
 
 // HeaderVersion returns the release of the CUDA headers in a folder, if there are any.
 func (m *Machine) HeaderVersion(dir string) dotted.Version {
-	if _, known := m.headerVersions[dir]; !known {
-		m.headerVersions[dir] = toolchain.HeaderVersion(dir)
-	}
-	return m.headerVersions[dir]
+	return remember(m.headerVersions, dir, toolchain.HeaderVersion)
 }
 
 // ReleaseOf tells which release an object was compiled with: by its device code, by the record of
 // its compile, or by the headers that its debug information names.
 func (m *Machine) ReleaseOf(o *objfile.Object) objfile.Release {
-	if _, known := m.releases[o]; !known {
-		m.releases[o] = m.findRelease(o)
-	}
-	return m.releases[o]
+	return remember(m.releases, o, m.findRelease)
 }
 
 func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {
@@ -132,7 +129,7 @@ func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {
 	}
 	for _, dir := range m.headerFoldersOf(o) {
 		// A toolkit may have been replaced in its place since, so it cannot overrule the code.
-		if both, possible := release.And(objfile.Exactly(m.HeaderVersion(dir))); possible && m.HeaderVersion(dir).IsKnown() {
+		if both, possible := release.And(objfile.Exactly(m.HeaderVersion(dir))); possible && m.hasHeaders(dir) {
 			return both
 		}
 	}
@@ -146,14 +143,15 @@ func (m *Machine) headerFoldersOf(o *objfile.Object) (dirs []string) {
 			dirs = append(dirs, filepath.Dir(path))
 		}
 	}
-	record := m.host.Record(o.Location)
+	record := work.LoadRecord(o.Location)
 	if record == nil {
 		return dirs
 	}
 	for _, dir := range record.IncludeDirs {
 		dirs = append(dirs, objfile.RelativeTo(record.Dir, dir))
 	}
-	if toolkit := toolchain.ToolkitOfNvcc(objfile.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget()); record.Nvcc != "" && toolkit != nil {
+	toolkit := toolchain.ToolkitOfNvcc(objfile.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget())
+	if record.Nvcc != "" && toolkit != nil {
 		dirs = append(dirs, toolkit.IncludeDir())
 	}
 	return dirs

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -20,7 +21,7 @@ const (
 
 // IsRegistration reports whether a symbol is needed to register device code, which happens on loading.
 func IsRegistration(symbol string) bool {
-	return strings.HasPrefix(symbol, "__cudaRegister") || strings.HasPrefix(symbol, objfile.WrapperPrefix)
+	return lists.AnyStarts(symbol, "__cudaRegister", objfile.WrapperPrefix)
 }
 
 // IsFromDeviceLink reports whether only a device link can define the symbol.

@@ -44,13 +44,13 @@ func (e *Command) OwnToolkits() []*toolchain.Toolkit {
 // ownFolders returns the folders by which the link may point to a toolkit. One of the system's
 // counts only if the link takes a CUDA library from there.
 func (e *Command) ownFolders() []string {
-	var ofLibraries, others []string
+	var ofLibraries []string
 	for _, in := range e.Link().Named() {
 		if in.Path != "" && in.IsCUDA() && !toolchain.IsDriver(in.Name()) {
 			ofLibraries = append(ofLibraries, filepath.Dir(in.Path))
 		}
 	}
-	others = append(others, e.Link().UserDirs...)
+	others := slices.Clone(e.Link().UserDirs)
 	if include := e.HeaderFolder(); include != "" {
 		others = append(others, filepath.Join(include, "..", "lib"))
 	}
@@ -63,14 +63,11 @@ func (e *Command) ownFolders() []string {
 	return lists.Distinct(append(ofLibraries, others...))
 }
 
-func (e *Command) otherToolkits() []*toolchain.Toolkit {
-	if e.Settings.Toolkit != "" {
-		return nil
-	}
-	return e.installed.get(func() []*toolchain.Toolkit { return e.InstalledToolkits(e.Link().Target) })
-}
-
 // AllToolkits returns the link's own toolkits, and then the machine's.
 func (e *Command) AllToolkits() []*toolchain.Toolkit {
-	return slices.Concat(e.OwnToolkits(), e.otherToolkits())
+	if e.Settings.Toolkit != "" {
+		return e.OwnToolkits()
+	}
+	installed := e.installed.get(func() []*toolchain.Toolkit { return e.InstalledToolkits(e.Link().Target) })
+	return slices.Concat(e.OwnToolkits(), installed)
 }

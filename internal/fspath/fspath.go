@@ -3,11 +3,15 @@ package fspath
 
 import (
 	"cmp"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // SameFile reports whether two paths lead to one file or folder.
@@ -32,6 +36,25 @@ func Size(path string) int64 {
 	return info.Size()
 }
 
+// Text is a file's content.
+func Text(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// Create writes a private file, and the folders above it.
+func Create(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
 // Resolved is the absolute path with symbolic links followed, as far as that is possible.
 func Resolved(path string) string {
 	if !filepath.IsAbs(path) {
@@ -46,28 +69,18 @@ func Resolved(path string) string {
 
 // IsExecutable reports whether the path is a regular file that this user may run.
 func IsExecutable(path string) bool {
-	var stat syscall.Stat_t
-	return syscall.Stat(path, &stat) == nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && syscall.Access(path, 1) == nil
+	stat, exists := statOf(path)
+	return exists && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && syscall.Access(path, 1) == nil
 }
 
 // OnPath returns every program of that name on a search path, in order.
-func OnPath(name, searchPath string) (found []string) {
-	for _, dir := range filepath.SplitList(searchPath) {
-		if path := InDir(dir, name); IsExecutable(path) {
-			found = append(found, path)
-		}
-	}
-	return found
+func OnPath(name, searchPath string) []string {
+	return lists.Filter(InDirs(filepath.SplitList(searchPath), name), IsExecutable)
 }
 
 // FirstOnPath returns the program that a name means on a search path, or "".
 func FirstOnPath(name, searchPath string) string {
-	for dir := range strings.SplitSeq(searchPath, ":") {
-		if path := InDir(dir, name); searchPath != "" && IsExecutable(path) {
-			return path
-		}
-	}
-	return ""
+	return lists.First(InDirs(filepath.SplitList(searchPath), name), IsExecutable)
 }
 
 // LinkTarget returns what a symbolic link holds, or "" for any other path.
@@ -84,6 +97,11 @@ func InDir(dir, name string) string {
 	return dir + "/" + name
 }
 
+// InDirs is InDir for each entry.
+func InDirs(dirs []string, name string) []string {
+	return lists.Map(dirs, func(dir string) string { return InDir(dir, name) })
+}
+
 // Upwards returns an absolute folder and those above it, nearest first and without the root.
 func Upwards(dir string) (dirs []string) {
 	for ; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
@@ -94,12 +112,7 @@ func Upwards(dir string) (dirs []string) {
 
 // NearestWith returns the first folder from dir upwards that holds the name, or "".
 func NearestWith(dir, name string) string {
-	for _, candidate := range Upwards(dir) {
-		if Exists(filepath.Join(candidate, name)) {
-			return candidate
-		}
-	}
-	return ""
+	return lists.First(Upwards(dir), func(above string) bool { return Exists(filepath.Join(above, name)) })
 }
 
 // Names lists a folder in no particular order. One that cannot be read is empty.

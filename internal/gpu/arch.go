@@ -3,6 +3,7 @@ package gpu
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,8 +47,8 @@ func (a Arch) Compare(other Arch) int {
 	return cmp.Or(cmp.Compare(a.Number, other.Number), cmp.Compare(a.Suffix, other.Suffix))
 }
 
-// Plain is the architecture without its suffix.
-func (a Arch) Plain() Arch { return Arch{Number: a.Number} }
+// Capability is the architecture as PyTorch and nvidia-smi name it, such as 9.0a.
+func (a Arch) Capability() string { return fmt.Sprintf("%d.%d%s", a.Number/10, a.Number%10, a.Suffix) }
 
 // OtherName is what another CUDA major calls the same GPU. It is the zero value for most.
 func (a Arch) OtherName() Arch {
@@ -61,7 +62,8 @@ func (a Arch) OtherName() Arch {
 // toolkit cannot tell this of a later one.
 func (a Arch) FirstRelease() string {
 	release := map[int]string{
-		80: "11.0", 86: "11.1", 87: "11.4", 88: "13.0", 89: "11.8", 90: "11.8", 100: "12.8", 101: "12.8", 103: "12.9", 110: "13.0", 120: "12.8", 121: "12.9",
+		80: "11.0", 86: "11.1", 87: "11.4", 88: "13.0", 89: "11.8", 90: "11.8",
+		100: "12.8", 101: "12.8", 103: "12.9", 110: "13.0", 120: "12.8", 121: "12.9",
 	}[a.Number]
 	switch {
 	case a.Suffix == "":
@@ -111,13 +113,14 @@ func (c Code) RunsOn(gpu Arch) bool {
 		return c.Number == gpu.Number
 	case c.IsPTX && c.Suffix == "":
 		return c.Number <= gpu.Number
-	case !c.IsPTX && (c.isJetson() || gpu.isJetson()):
+	case !c.IsPTX && (c.IsJetson() || gpu.IsJetson()):
 		return c.Number == gpu.Number
 	}
 	return c.Number <= gpu.Number && c.Number/10 == gpu.Number/10
 }
 
-func (a Arch) isJetson() bool { return slices.Contains([]int{32, 53, 62, 72, 87, 101, 110}, a.Number) }
+// IsJetson reports whether the GPU is part of one of NVIDIA's embedded boards.
+func (a Arch) IsJetson() bool { return slices.Contains([]int{32, 53, 62, 72, 87, 101, 110}, a.Number) }
 
 func (c Code) String() string {
 	if c.IsPTX {
@@ -141,14 +144,12 @@ func Serve(codes []Code, gpu Arch) bool {
 
 // Name is the architecture with its generation, as in "sm_61 (Pascal)".
 func (a Arch) Name() string {
-	generations := [...]struct {
-		first int
-		name  string
-	}{{130, ""}, {100, "Blackwell"}, {90, "Hopper"}, {89, "Ada"}, {80, "Ampere"}, {75, "Turing"}, {70, "Volta"}, {60, "Pascal"}, {50, "Maxwell"}, {30, "Kepler"}, {20, "Fermi"}, {10, "Tesla"}}
-	for _, g := range generations {
-		if a.Number >= g.first {
-			return strings.TrimSuffix("sm_"+a.String()+" ("+g.name+")", " ()")
-		}
+	generations := map[int]string{
+		1: "Tesla", 2: "Fermi", 3: "Kepler", 5: "Maxwell", 6: "Pascal", 7: "Volta", 8: "Ampere", 9: "Hopper",
+		10: "Blackwell", 11: "Blackwell", 12: "Blackwell",
+	}
+	if name := cmp.Or(map[int]string{75: "Turing", 89: "Ada"}[a.Number], generations[a.Number/10]); name != "" {
+		return "sm_" + a.String() + " (" + name + ")"
 	}
 	return "sm_" + a.String()
 }

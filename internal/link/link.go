@@ -3,6 +3,7 @@
 package link
 
 import (
+	"cmp"
 	"debug/elf"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -39,10 +41,7 @@ func (in *Input) Name() string {
 	if file, exact := strings.CutPrefix(in.SearchName, ":"); exact {
 		return toolchain.LibraryAt(file).Name
 	}
-	if in.SearchName != "" {
-		return in.SearchName
-	}
-	return toolchain.LibraryAt(in.Path).Name
+	return cmp.Or(in.SearchName, toolchain.LibraryAt(in.Path).Name)
 }
 
 // IsCUDA reports whether the input is one of NVIDIA's libraries, by its name.
@@ -132,11 +131,9 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 }
 
 func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolchain.Target {
-	for _, a := range defaults.Before { // the driver's start files are surely for the right processor
-		if a.Role() == command.Input {
-			objects = append([]string{a.Value()}, objects...)
-			break
-		}
+	// The driver's start files are surely for the right processor.
+	if a := lists.First(defaults.Before, func(a *command.Arg) bool { return a.Role() == command.Input }); a != nil {
+		objects = append([]string{a.Value()}, objects...)
 	}
 	for _, path := range objects {
 		if header := files.Header(path); header.Kind == objfile.Relocatable {
@@ -274,12 +271,8 @@ func (l *Link) scriptInput(script, name string) string {
 		}
 		return name
 	}
-	for _, dir := range append([]string{filepath.Dir(script), "."}, l.Dirs...) {
-		if path := filepath.Join(dir, name); fspath.Exists(path) {
-			return path
-		}
-	}
-	return name
+	paths := fspath.InDirs(append([]string{filepath.Dir(script), "."}, l.Dirs...), name)
+	return filepath.Clean(cmp.Or(lists.First(paths, fspath.Exists), name))
 }
 
 // MachineOf is the processor that a library or object is for, or EM_NONE if it does not say.
@@ -309,11 +302,6 @@ func (l *Link) Fits(path string) bool {
 }
 
 // Named returns the inputs that the user's own words name.
-func (l *Link) Named() (inputs []*Input) {
-	for _, in := range l.Inputs {
-		if in.Arg != nil && in.Script == "" {
-			inputs = append(inputs, in)
-		}
-	}
-	return inputs
+func (l *Link) Named() []*Input {
+	return lists.Filter(l.Inputs, func(in *Input) bool { return in.Arg != nil && in.Script == "" })
 }

@@ -274,7 +274,7 @@ func (r *Resolution) finish() {
 		indirect = r.Dependencies()
 	}
 	for _, d := range indirect {
-		if d.Library != nil && !r.loaded[d.Library.Location] && !toolchain.IsCUDA(toolchain.LibraryAt(d.Soname).Name) {
+		if d.Library != nil && !r.loaded[d.Library.Location] && !toolchain.IsCUDA(d.Name()) {
 			r.wantAll(&Unit{d.Library, &Input{Path: d.Library.Path, Header: d.Library.Header}}, toolchain.LooksLikeCUDA)
 		}
 	}
@@ -306,16 +306,6 @@ func (r *Resolution) exportedByLibrary(ref Reference) bool {
 // Definer returns the unit whose definition of a symbol counts, or nil.
 func (r *Resolution) Definer(name string) *Unit { return r.defined[name].unit }
 
-// Where returns the units that keep accepts.
-func (r *Resolution) Where(keep func(*Unit) bool) (units []*Unit) {
-	for _, u := range r.Units {
-		if keep(u) {
-			units = append(units, u)
-		}
-	}
-	return units
-}
-
 // Dependencies returns what the user's shared inputs need.
 func (r *Resolution) Dependencies() []Dependency {
 	if !r.followed {
@@ -332,6 +322,5 @@ func (r *Resolution) Dependencies() []Dependency {
 
 // WithSoname returns the shared library with that soname, or nil.
 func (r *Resolution) WithSoname(soname string) *Unit {
-	unit, _ := lists.Find(r.Units, func(u *Unit) bool { return u.Soname == soname })
-	return unit
+	return lists.First(r.Units, func(u *Unit) bool { return u.Soname == soname })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -106,11 +107,8 @@ func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
 }
 
 // Behind returns a library's file, and those that it names if it is a linker script.
-func (l *Link) Behind(path string) (files []string) {
+func (l *Link) Behind(path string) []string {
 	alone := Link{Command: l.Command, Files: l.Files, Target: l.Target, Sysroot: l.Sysroot, Dirs: l.Dirs}
 	alone.addInput(Input{Path: path}, 0)
-	for _, in := range alone.Inputs {
-		files = append(files, in.Path)
-	}
-	return files
+	return lists.Map(alone.Inputs, func(in *Input) string { return in.Path })
 }

@@ -1,7 +1,10 @@
 // Package lists has the slice helpers that the standard library lacks. None changes its argument.
 package lists
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Filter returns the values that keep accepts.
 func Filter[T any](values []T, keep func(T) bool) []T {
@@ -21,6 +24,15 @@ func Find[T any](values []T, wanted func(T) bool) (value T, found bool) {
 	return value, false
 }
 
+// First is Find for values whose zero value means none.
+func First[T any](values []T, wanted func(T) bool) T {
+	value, _ := Find(values, wanted)
+	return value
+}
+
+// AtMost returns the first n values.
+func AtMost[T any](n int, values []T) []T { return values[:min(n, len(values))] }
+
 // All reports whether every value passes the test.
 func All[T any](values []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
@@ -32,6 +44,11 @@ func Map[T, U any](values []T, convert func(T) U) (converted []U) {
 		converted = append(converted, convert(value))
 	}
 	return converted
+}
+
+// FlatMap joins the lists that convert makes of each value.
+func FlatMap[T, U any](values []T, convert func(T) []U) []U {
+	return slices.Concat(Map(values, convert)...)
 }
 
 // Distinct returns the first of each value, in order.
@@ -48,4 +65,14 @@ func Distinct[T comparable](values []T) (unique []T) {
 // SortedDistinct returns each value once, in the order of compare.
 func SortedDistinct[T comparable](values []T, compare func(a, b T) int) []T {
 	return slices.SortedFunc(slices.Values(Distinct(values)), compare)
+}
+
+// AnyStarts reports whether the text starts with one of the prefixes.
+func AnyStarts(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// AnyIn reports whether the text holds one of the parts.
+func AnyIn(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

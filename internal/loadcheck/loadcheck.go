@@ -15,7 +15,6 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
-	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite"
@@ -69,7 +68,7 @@ type Checker struct {
 
 // New returns a checker for this environment.
 func New(options rewrite.Options) *Checker {
-	runner := work.NewRunner("", os.Environ(), &process.Supervisor{LeaveSignals: true})
+	runner := work.Standalone(os.Environ())
 	// A verdict rests on every rule, so none is skipped.
 	session := rewrite.NewSession(runner, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
 	return &Checker{runner, session, session.Machine()}

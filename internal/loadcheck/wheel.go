@@ -3,7 +3,6 @@ package loadcheck
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -52,7 +51,9 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot unpack %s: %w", path, err)
 	}
-	c.linkInstalledPackages(root)
+	for _, dir := range c.machine.PythonPath("") { // the wheel's run paths expect this Python's packages beside its own
+		linkInto(root, fspath.Absolute(dir))
+	}
 	modules := lists.Filter(libraries, func(library string) bool {
 		o := c.machine.Files.Linked(library)
 		return o == nil || evidence.HasPythonEntry(o)
@@ -99,26 +100,11 @@ func installedName(name string) string {
 }
 
 func extract(member *zip.File, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
 	content, err := member.Open() // it fails once it gives more than the declared size
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return errors.Join(err, content.Close())
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, content.Close(), file.Close())
-}
-
-// linkInstalledPackages puts this Python's packages beside the wheel's, where its run paths expect them.
-func (c *Checker) linkInstalledPackages(root string) {
-	for _, dir := range c.machine.PythonPath("") {
-		linkInto(root, fspath.Absolute(dir))
-	}
+	return errors.Join(fspath.Create(path, content), content.Close())
 }
 
 // linkInto merges folders of one name, since many wheels share a package such as nvidia.

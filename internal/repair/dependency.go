@@ -57,9 +57,8 @@ func FileWithSoname(e *evidence.Command, soname string) string {
 	candidates = append(candidates, TrustedFiles(e, func(t *toolchain.Toolkit) *toolchain.Library {
 		return cmp.Or(t.File(soname), t.Library(name))
 	})...)
-	path, _ := lists.Find(candidates, func(path string) bool {
+	return lists.First(candidates, func(path string) bool {
 		o := e.Files.Object(path)
 		return o != nil && o.Soname == soname && model.Fits(path)
 	})
-	return path
 }

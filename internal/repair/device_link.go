@@ -40,10 +40,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	if len(inputs) == 0 || !coversAllOf(e, inputs, old) {
 		return f
 	}
-	var objects []*objfile.Object
-	for _, in := range inputs {
-		objects = append(objects, lists.Filter(e.ObjectsIn(in.Path), (*objfile.Object).AwaitsDeviceLink)...)
-	}
+	objects := lists.Filter(lists.FlatMap(inputs, e.ObjectsOf), (*objfile.Object).AwaitsDeviceLink)
 	for _, u := range old {
 		objects = append(objects, u.Object)
 	}
@@ -83,10 +80,8 @@ func shareGPU(e *evidence.Command, archs []gpu.Arch) bool {
 // coversAllOf is false if an old device link covers code that is not among the inputs.
 func coversAllOf(e *evidence.Command, inputs []*link.Input, old []*link.Unit) bool {
 	covered := map[string]bool{}
-	for _, in := range inputs {
-		for _, id := range e.ModulesIn(in) {
-			covered[id] = true
-		}
+	for _, id := range lists.FlatMap(inputs, e.ModulesIn) {
+		covered[id] = true
 	}
 	return lists.All(old, func(u *link.Unit) bool {
 		return lists.All(u.LinkedModules(), func(id string) bool { return covered[id] || evidence.IsDeviceRuntime(id) })
@@ -124,13 +119,11 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *rule.Find
 		return isNewEnough && MayRun(e, t)
 	})
 	if len(usable) == 0 {
-		return "", cmp.Or(obstacle, &rule.Finding{
-			Subject: objects[0].Name,
-			Why:     fmt.Sprintf("%s needs a device link, and there is no nvcc of the CUDA release that compiled it", objects[0].Name),
-			Fix:     "put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit",
-		})
+		return "", cmp.Or(obstacle, new(rule.Advice(objects[0].Name,
+			objects[0].Name+" needs a device link, and there is no nvcc of the CUDA release that compiled it",
+			"put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit")))
 	}
-	same, _ := lists.Find(usable, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, made.Oldest) })
+	same := lists.First(usable, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, made.Oldest) })
 	return cmp.Or(same, usable[0]).Nvcc, nil
 }
 

@@ -34,9 +34,7 @@ func compilesDeviceCode(e *evidence.Command) bool {
 }
 
 func isHarmlessOnHost(option string) bool {
-	name := option[:2] + strings.TrimPrefix(option[2:], "no-")
-	_, found := lists.Find(harmlessOnHost[:], func(start string) bool { return strings.HasPrefix(name, start) })
-	return found
+	return lists.AnyStarts(option[:2]+strings.TrimPrefix(option[2:], "no-"), harmlessOnHost[:]...)
 }
 
 // harmlessOnHost holds the starts of options that leave the layout and the values of all types as
@@ -44,10 +42,11 @@ func isHarmlessOnHost(option string) bool {
 var harmlessOnHost = [...]string{
 	// Placement and linkage.
 	"-fPIC", "-fpic", "-fPIE", "-fpie", "-fplt", "-fvisibility", "-fsemantic-interposition", "-fcommon", "-fgnu-unique",
-	"-ffunction-sections", "-fdata-sections", "-flto", "-ffat-lto-objects", "-fuse-ld", "-fuse-linker-plugin", "-ftls-model", "-mcmodel",
+	"-ffunction-sections", "-fdata-sections", "-flto", "-ffat-lto-objects", "-fuse-ld", "-fuse-linker-plugin",
+	"-ftls-model", "-mcmodel",
 	// Messages and debug information.
-	"-fdiagnostics-", "-fcolor-diagnostics", "-fmessage-length", "-fmax-errors", "-ferror-limit", "-fpermissive", "-fopt-info", "-fstack-usage",
-	"-fdebug-", "-ffile-prefix-map", "-fmacro-prefix-map", "-fvar-tracking", "-fident", "-fverbose-asm",
+	"-fdiagnostics-", "-fcolor-diagnostics", "-fmessage-length", "-fmax-errors", "-ferror-limit", "-fpermissive", "-fopt-info",
+	"-fstack-usage", "-fdebug-", "-ffile-prefix-map", "-fmacro-prefix-map", "-fvar-tracking", "-fident", "-fverbose-asm",
 	// Hardening and instrumentation.
 	"-fstack-protector", "-fstack-clash-protection", "-fcf-protection", "-mbranch-protection", "-fsanitize", "-fprofile-", "-ftest-coverage",
 	"-fomit-frame-pointer", "-momit-leaf-frame-pointer", "-fasynchronous-unwind-tables", "-funwind-tables",
@@ -58,5 +57,6 @@ var harmlessOnHost = [...]string{
 	"-fbuiltin", "-falign-functions", "-falign-loops", "-fmerge-constants", "-foptimize-sibling-calls", "-fprefetch-loop-arrays", "-fipa-",
 	"-ffast-math", "-fmath-errno", "-ffinite-math-only", "-ftrapping-math", "-funsafe-math-optimizations", "-ffp-contract=fast", "-mfpmath=sse",
 	// The host's instruction set.
-	"-march", "-mtune", "-mcpu", "-mmmx", "-msse", "-mssse3", "-mavx", "-mfma", "-mf16c", "-mbmi", "-mpopcnt", "-mlzcnt", "-maes", "-mpclmul", "-mcx16", "-mamx",
+	"-march", "-mtune", "-mcpu", "-mmmx", "-msse", "-mssse3", "-mavx", "-mfma", "-mf16c",
+	"-mbmi", "-mpopcnt", "-mlzcnt", "-maes", "-mpclmul", "-mcx16", "-mamx",
 }

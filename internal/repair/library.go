@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -60,10 +61,8 @@ func Library(e *evidence.Command, path string, state link.State, need Need) []co
 		return pieces
 	}
 	// One list, so that nvcc cannot move the library out of the bracket.
-	for _, piece := range pieces {
-		before = append(before, piece.LinkerWords()...)
-	}
-	return []command.Piece{command.ForLinker(append(before, after...)...)}
+	words := slices.Concat(before, lists.FlatMap(pieces, command.Piece.LinkerWords), after)
+	return []command.Piece{command.ForLinker(words...)}
 }
 
 // plainestName uses -lname if that finds the library, and adds its folder if that hides nothing.
@@ -107,7 +106,10 @@ func hidesNothing(model *link.Link, dir string) bool {
 // WarnOfChoice tells the user what they must know of a library that a repair has chosen.
 func WarnOfChoice(e *evidence.Command, f *rule.Finding, path string) {
 	WarnOfLoader(e, f, path)
-	if toolkit := guessedToolkit(e, path); toolkit != nil {
+	toolkit := lists.First(e.AllToolkits(), func(t *toolchain.Toolkit) bool {
+		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return l.Path == path })
+	})
+	if toolkit != nil && !slices.Contains(e.OwnToolkits(), toolkit) && !e.BuiltWith().IsKnown() && !evidence.IsDriverFile(path) {
 		guess := fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source)
 		f.Caveat = strings.TrimPrefix(f.Caveat+"; "+guess, "; ")
 	}
@@ -124,7 +126,8 @@ func WarnOfLoader(e *evidence.Command, f *rule.Finding, path string) {
 		return
 	}
 	f.RunPath = filepath.Dir(fspath.Absolute(path))
-	f.Caveat = fmt.Sprintf("the loader will not find %s: put %s on LD_LIBRARY_PATH, or give that folder to the link with -rpath", soname, filepath.Dir(path))
+	f.Caveat = fmt.Sprintf("the loader will not find %s: put %s on LD_LIBRARY_PATH, or give that folder to the link with -rpath",
+		soname, filepath.Dir(path))
 }
 
 // IsOffLoadersPath reports whether a file is a shared library that the output's loader will not find.

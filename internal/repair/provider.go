@@ -17,23 +17,6 @@ import (
 
 // Which CUDA library is added for an undefined symbol.
 
-// provider returns the CUDA library that should be added to define a symbol. wantsArchives tells
-// that the user asked for a static link.
-func provider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*toolchain.Library, *rule.Finding) {
-	library, obstacle := anyProvider(e, ref, wantsArchives)
-	if library == nil {
-		return nil, obstacle
-	}
-	// If the line has that library already and lacks the symbol, it is another version, and two would not mix.
-	if in := e.InputNamed(library.Name); in != nil && !e.Exports(in.Path, ref.Name) {
-		return nil, nil
-	}
-	if obstacle := secondCopyObstacle(e, library, ref); obstacle != nil {
-		return nil, obstacle
-	}
-	return library, nil
-}
-
 // secondCopyObstacle refuses a library if the program has some of its functions from elsewhere.
 // Each copy would keep its own devices, streams and memory.
 func secondCopyObstacle(e *evidence.Command, library *toolchain.Library, ref link.Reference) *rule.Finding {
@@ -42,31 +25,26 @@ func secondCopyObstacle(e *evidence.Command, library *toolchain.Library, ref lin
 	}
 	for _, other := range usersFiles(e) {
 		if s, found := lists.Find(other.Defined, isSameFunction); found {
-			return &rule.Finding{
-				Subject: other.Name,
-				Why: fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split the program between the two",
-					ref.From.Name, ref.Name, other.Name, toolchain.Family(library.Name), s.Name),
-				Fix: fmt.Sprintf("use a release of %s that has %s, or link NVIDIA's library in its place", filepath.Base(other.Name), ref.Name),
-			}
+			return new(rule.Advice(other.Name,
+				fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split "+
+					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.Family(library.Name), s.Name),
+				fmt.Sprintf("use a release of %s that has %s, or link NVIDIA's library in its place", filepath.Base(other.Name), ref.Name)))
 		}
 	}
 	if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && ref.FromShared() && library.Name == toolchain.Runtime {
 		if added := e.Files.Object(library.Path); added != nil && added.Soname != d.Soname {
-			return &rule.Finding{
-				Subject: d.Soname,
-				Why:     fmt.Sprintf("%s needs %s, and the program already loads %s through %s, so %s would be a second runtime", ref.From.Name, ref.Name, d.Soname, d.Of.Name, added.Soname),
-				Fix:     "build all the libraries with one CUDA major, and put that toolkit's folder on the line with -L",
-			}
+			return new(rule.Advice(d.Soname,
+				fmt.Sprintf("%s needs %s, and the program already loads %s through %s, so %s would be a second runtime",
+					ref.From.Name, ref.Name, d.Soname, d.Of.Name, added.Soname),
+				"build all the libraries with one CUDA major, and put that toolkit's folder on the line with -L"))
 		}
 	}
 	return nil
 }
 
 // usersFiles returns all that ends up in the program and is not NVIDIA's.
-func usersFiles(e *evidence.Command) (files []*objfile.Object) {
-	for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Input.IsUsers() }) {
-		files = append(files, u.Object)
-	}
+func usersFiles(e *evidence.Command) []*objfile.Object {
+	files := lists.Map(e.UserUnits(), func(u *link.Unit) *objfile.Object { return u.Object })
 	for _, d := range e.Dependencies() {
 		if d.Library != nil && !toolchain.IsCUDA(d.Name()) {
 			files = append(files, d.Library)
@@ -75,7 +53,8 @@ func usersFiles(e *evidence.Command) (files []*objfile.Object) {
 	return files
 }
 
-func anyProvider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*toolchain.Library, *rule.Finding) {
+// provider returns the CUDA library that should define a symbol, or what speaks against the one that has it.
+func provider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*toolchain.Library, *rule.Finding) {
 	fromStaticCUDA := ref.From.Input != nil && ref.From.InArchive() && ref.From.Input.IsCUDA()
 	if !toolchain.LooksLikeCUDA(ref.Name) && !fromStaticCUDA {
 		return nil, nil

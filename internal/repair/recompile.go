@@ -43,7 +43,7 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 
 // CanRecompile reports whether the unit's compile was recorded, and its place on the line can be edited.
 func CanRecompile(e *evidence.Command, u *link.Unit) bool {
-	record := e.Record(u.Location)
+	record := work.LoadRecord(u.Location)
 	return u.Input.Script == "" && record != nil && record.Nvcc != ""
 }
 

@@ -3,7 +3,6 @@ package repair
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
@@ -42,19 +41,5 @@ func TestShowToLinkerAddsOnlyAFolderThatIsSafeToSearch(t *testing.T) {
 	} {
 		e := bench.Evidence(ruletest.Case{Line: test.line, BeforeRun: true})
 		bench.Want(test.dir, ruletest.Describe(e.Line, rule.One(ShowToLinker(e, "libx.so.1", test.dir+"/libx.so.1"))), test.want)
-	}
-}
-
-func TestMakeDynamicAtTheLinkerNeedsOtherStartFilesAndALoader(t *testing.T) {
-	bench := ruletest.New(t, `mkdir both alone; object a.o main; cp a.o both/crtbeginT.o; cp a.o both/crtbegin.o; cp a.o alone/crtbeginT.o
-		ln -s "$(gcc -print-file-name=libc.so.6)" both; shared alone/libc.so.6 f`)
-	for line, want := range map[string]string{
-		"ld -static both/crtbeginT.o a.o -Lboth":  `=> both/crtbegin.o a.o -dynamic-linker /\S+ --eh-frame-hdr -Lboth$`,
-		"ld -static -shared a.o -Lboth":           `=> -shared a.o -Lboth$`,
-		"ld -static alone/crtbeginT.o a.o -Lboth": `^advice:`,
-		"ld -static both/crtbeginT.o a.o -Lalone": `^advice:`,
-	} {
-		e := bench.Evidence(ruletest.Case{Line: line, BeforeRun: true})
-		bench.Want(line, ruletest.Describe(e.Line, rule.One(MakeDynamic(e, e.Line.Options(command.LD, "-static"), ""))), want)
 	}
 }

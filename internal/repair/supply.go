@@ -14,14 +14,19 @@ import (
 )
 
 // Supply returns the repair that adds the CUDA library with a symbol, or the reason why that cannot
-// be done. The finding's subject is the library's name. It is nil if no library has the symbol.
+// be done. wantsArchives tells that the user asked for a static link.
+// The finding's subject is the library's name. It is nil if no library has the symbol.
 func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
 	library, obstacle := provider(e, ref, wantsArchives)
-	if obstacle != nil {
+	if library == nil {
 		return obstacle
 	}
-	if library == nil {
+	// If the line has that library already and lacks the symbol, it is another version, and two would not mix.
+	if in := e.InputNamed(library.Name); in != nil && !e.Exports(in.Path, ref.Name) {
 		return nil
+	}
+	if obstacle := secondCopyObstacle(e, library, ref); obstacle != nil {
+		return obstacle
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))

@@ -27,11 +27,8 @@ func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) 
 	}
 	made := e.BuiltWith()
 	if made.Clash != "" {
-		return nil, &rule.Finding{
-			Subject: made.File,
-			Why:     fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.Release, made.Clash),
-			Fix:     "compile everything with one CUDA major",
-		}
+		why := fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.Release, made.Clash)
+		return nil, new(rule.Advice(made.File, why, "compile everything with one CUDA major"))
 	}
 	fitting := lists.Filter(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool { return made.Allows(toolkit.Version.Major()) })
 	if len(fitting) == 0 {
@@ -46,11 +43,10 @@ func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) 
 	}
 	first := fitting[0]
 	if other := toolchain.OtherMajor(fitting); other != nil && !slices.Contains(e.OwnToolkits(), first) {
-		return nil, &rule.Finding{
-			Subject: other.Root,
-			Why:     fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)", first, first.Source, other, other.Source),
-			Fix:     "put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root",
-		}
+		return nil, new(rule.Advice(other.Root,
+			fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)",
+				first, first.Source, other, other.Source),
+			"put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root"))
 	}
 	chosen := objfile.Exactly(first.Version)
 	return lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return chosen.Allows(toolkit.Version.Major()) }), nil
@@ -66,11 +62,9 @@ func contradiction(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Findin
 		}
 		lacksVersion := strings.HasSuffix(ref.Name, "_v2") && !e.Exports(runtime, ref.Name)
 		if lacksVersion || (e.Exports(runtime, ref.Name+"_v2") && toolkit.Renames(ref.Name)) {
-			return &rule.Finding{
-				Subject: ref.Name,
-				Why:     fmt.Sprintf("%s calls %s, so it was compiled with the headers of another major than %s", ref.From.Name, ref.Name, toolkit),
-				Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or compile it again with this one",
-			}
+			return new(rule.Advice(ref.Name,
+				fmt.Sprintf("%s calls %s, so it was compiled with the headers of another major than %s", ref.From.Name, ref.Name, toolkit),
+				"put the library folder of the toolkit that compiled it on the line with -L, or compile it again with this one"))
 		}
 	}
 	return nil
@@ -84,27 +78,14 @@ func isTooOld(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchai
 // obstacleTo returns what speaks against taking a library of a fitting toolkit, or nil.
 func obstacleTo(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) *rule.Finding {
 	if made := e.BuiltWith(); isTooOld(e, toolkit, library) {
-		return &rule.Finding{
-			Subject: made.File,
-			Why:     fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.File, made.Release, toolkit),
-			Fix:     "put the library folder of the toolkit that compiled it on the line with -L, or set LINKSHIM_CUDA to its root",
-		}
+		return new(rule.Advice(made.File,
+			fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.File, made.Release, toolkit),
+			"put the library folder of the toolkit that compiled it on the line with -L, or set LINKSHIM_CUDA to its root"))
 	}
 	if library.Name == toolchain.Driver {
 		return cmp.Or(driverObstacle(e, library.Path), CheckTrust(e, toolkit, library.Path))
 	}
 	return CheckTrust(e, toolkit, library.Path)
-}
-
-// guessedToolkit returns the toolkit of a library if nothing in the link speaks for its release, or nil.
-func guessedToolkit(e *evidence.Command, path string) *toolchain.Toolkit {
-	toolkit, found := lists.Find(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool {
-		return toolkit.File(filepath.Base(path)) != nil && toolkit.File(filepath.Base(path)).Path == path
-	})
-	if !found || slices.Contains(e.OwnToolkits(), toolkit) || e.BuiltWith().IsKnown() || evidence.IsDriverFile(path) {
-		return nil
-	}
-	return toolkit
 }
 
 // HowToGet tells the user how to install a library that the link's toolkit lacks.
@@ -143,11 +124,9 @@ func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.L
 	case !exists:
 		return nil, nil
 	case obstacle == nil && len(fitting) == 0:
-		return nil, &rule.Finding{
-			Subject: made.File,
-			Why:     fmt.Sprintf("%s was built with %s, and the toolkit at hand is %s", made.File, made.Release, holder),
-			Fix:     "compile everything with one CUDA major, or set LINKSHIM_CUDA to the root of the matching toolkit",
-		}
+		return nil, new(rule.Advice(made.File,
+			fmt.Sprintf("%s was built with %s, and the toolkit at hand is %s", made.File, made.Release, holder),
+			"compile everything with one CUDA major, or set LINKSHIM_CUDA to the root of the matching toolkit"))
 	}
 	return nil, obstacle
 }
@@ -163,11 +142,9 @@ func CheckTrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *r
 	if isSearched || toolkit.Source.Kind == toolchain.Forced || !fspath.OthersCanWrite(path, trusted) {
 		return nil
 	}
-	return &rule.Finding{
-		Subject: path,
-		Why:     fmt.Sprintf("the link needs %s, but other users can write there, so it is not taken on a guess", path),
-		Fix:     fmt.Sprintf("name it on the link line, or set LINKSHIM_CUDA=%s if you trust that folder", toolkit.Root),
-	}
+	return new(rule.Advice(path,
+		fmt.Sprintf("the link needs %s, but other users can write there, so it is not taken on a guess", path),
+		fmt.Sprintf("name it on the link line, or set LINKSHIM_CUDA=%s if you trust that folder", toolkit.Root)))
 }
 
 // TrustedFiles returns the file that pick finds in each toolkit, of whatever release, where that may be taken.
@@ -182,16 +159,16 @@ func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.
 
 // OldDriver describes a driver that lacks a function.
 func OldDriver(driver string, ref link.Reference) *rule.Finding {
-	return &rule.Finding{
-		Subject: driver,
-		Why:     fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", ref.From.Name, ref.Name, fspath.Resolved(driver)),
-		Fix:     "upgrade the NVIDIA driver, or build with an older toolkit; to build for another machine, put the toolkit's stubs folder on the line with -L",
-	}
+	return new(rule.Advice(driver,
+		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", ref.From.Name, ref.Name, fspath.Resolved(driver)),
+		"upgrade the NVIDIA driver, or build with an older toolkit; "+
+			"to build for another machine, put the toolkit's stubs folder on the line with -L"))
 }
 
 // driverObstacle keeps a stub from standing in for an installed driver that could not load the output.
 func driverObstacle(e *evidence.Command, stub string) *rule.Finding {
-	driver := e.InstalledDriver()
+	dirs := slices.Concat(filepath.SplitList(e.Getenv("LD_LIBRARY_PATH")), toolchain.LoaderDirs("", toolchain.HostTarget()))
+	driver := lists.First(fspath.InDirs(dirs, toolchain.DriverSoname), e.IsRealDriver)
 	if driver == "" || e.Link().Target != toolchain.HostTarget() {
 		return nil
 	}
@@ -212,7 +189,9 @@ func ToolkitThatStillHas(m *evidence.Machine, r toolchain.Removal) string {
 	if r.Kind == toolchain.Unsynced {
 		suffix = ", with -gencode arch=compute_60,code=compute_60"
 	}
-	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" && t.Version.Before(r.Since()) })
+	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+		return t.IncludeDir() != "" && t.Version.Before(r.Since())
+	})
 	if len(older) == 0 {
 		return fmt.Sprintf("; or install a CUDA from before %s%s", r.Release, suffix)
 	}

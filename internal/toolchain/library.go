@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 )
 
@@ -39,8 +40,7 @@ func Family(name string) string {
 
 // IsCUDA reports whether -lname is one of NVIDIA's libraries.
 func IsCUDA(name string) bool {
-	return slices.Contains(families[:], Family(name)) || strings.HasPrefix(name, "cudnn") ||
-		strings.HasPrefix(name, "nppc") || strings.HasPrefix(name, "nppi") || strings.HasPrefix(name, "npps")
+	return slices.Contains(families[:], Family(name)) || lists.AnyStarts(name, "cudnn", "nppc", "nppi", "npps")
 }
 
 // IsDriver reports whether the library comes with the GPU driver, and with a toolkit only as a stub.
@@ -58,18 +58,14 @@ func IsGlibc(name string) bool {
 
 // LooksLikeCUDA is a cheap filter for the symbols that are worth looking up in a toolkit.
 func LooksLikeCUDA(symbol string) bool {
-	for _, prefix := range [...]string{"cu", "__cu", "__fatbinwrap_", "nv", "npp", "nccl"} {
-		if strings.HasPrefix(symbol, prefix) {
-			return !strings.HasPrefix(symbol, "cur") || strings.HasPrefix(symbol, "curand")
-		}
-	}
-	return false
+	return lists.AnyStarts(symbol, "cu", "__cu", "__fatbinwrap_", "nv", "npp", "nccl") &&
+		(!strings.HasPrefix(symbol, "cur") || strings.HasPrefix(symbol, "curand"))
 }
 
 // LooksLikeDriver reports whether a symbol is named like the driver's, as cuInit and nvmlInit are.
 func LooksLikeDriver(symbol string) bool {
 	isDriverAPI := len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z'
-	return isDriverAPI || strings.HasPrefix(symbol, "nvml") || strings.HasPrefix(symbol, "cuvid")
+	return isDriverAPI || lists.AnyStarts(symbol, "nvml", "cuvid")
 }
 
 // LibraryFor returns the library of NVIDIA's whose functions are named like the symbol, or "".
@@ -82,7 +78,10 @@ func LibraryFor(symbol string) (library string) {
 			longest, library = len(prefix), name
 		}
 	}
-	for _, irregular := range [...][2]string{{"cu", Driver}, {"cuda", Runtime}, {"nvml", "nvidia-ml"}, {"cuvid", "nvcuvid"}, {"cudnn", "cudnn"}, {"npp", "nppc"}, {"nppi", "nppi"}, {"npps", "npps"}, {"nvtx", "nvToolsExt"}} {
+	for _, irregular := range [...][2]string{
+		{"cu", Driver}, {"cuda", Runtime}, {"nvml", "nvidia-ml"}, {"cuvid", "nvcuvid"}, {"cudnn", "cudnn"},
+		{"npp", "nppc"}, {"nppi", "nppi"}, {"npps", "npps"}, {"nvtx", "nvToolsExt"},
+	} {
 		consider(irregular[0], irregular[1])
 	}
 	for _, family := range &families {
@@ -133,14 +132,7 @@ func LibrariesIn(dir string) (libraries []Library) {
 			libraries = append(libraries, library)
 		}
 	}
-	slices.SortFunc(libraries, func(a, b Library) int {
-		if a.Static != b.Static {
-			if a.Static {
-				return 1
-			}
-			return -1
-		}
-		return strings.Compare(a.Path, b.Path)
-	})
-	return libraries
+	slices.SortFunc(libraries, func(a, b Library) int { return strings.Compare(a.Path, b.Path) })
+	isStatic := func(l Library) bool { return l.Static }
+	return append(lists.Without(libraries, isStatic), lists.Filter(libraries, isStatic)...)
 }

@@ -1,10 +1,10 @@
 package toolchain
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 )
@@ -25,8 +25,7 @@ func LoaderDirs(sysroot string, target Target) []string {
 }
 
 func configuredDirs(sysroot, file string, depth int) (dirs []string) {
-	text, _ := os.ReadFile(file)
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(fspath.Text(file)) {
 		line, _, _ = strings.Cut(line, "#")
 		switch words := strings.Fields(line); {
 		case len(words) == 1:
@@ -46,12 +45,8 @@ func configuredDirs(sysroot, file string, depth int) (dirs []string) {
 }
 
 // ExpandOrigin returns run path entries as they apply to the file that holds them.
-func ExpandOrigin(runPath []string, file string) (dirs []string) {
-	origin := filepath.Dir(file)
-	for _, dir := range runPath {
-		dirs = append(dirs, strings.ReplaceAll(strings.ReplaceAll(dir, "${ORIGIN}", origin), "$ORIGIN", origin))
-	}
-	return dirs
+func ExpandOrigin(runPath []string, file string) []string {
+	return lists.Map(runPath, strings.NewReplacer("${ORIGIN}", filepath.Dir(file), "$ORIGIN", filepath.Dir(file)).Replace)
 }
 
 // IsStub reports whether a library is NVIDIA's stand-in for the driver. A stub has all of the

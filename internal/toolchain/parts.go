@@ -68,10 +68,7 @@ func InstallParts(parts []Part, release dotted.Version, root string) string {
 }
 
 // ReleaseIn returns the release that the answer to nvcc --version gives.
-func ReleaseIn(answer string) dotted.Version {
-	_, rest, _ := strings.Cut(answer, "release ")
-	return dotted.Parse(rest)
-}
+func ReleaseIn(answer string) dotted.Version { return dotted.After(answer, "release ") }
 
 // NvccOfTorch returns the nvcc that PyTorch's extension builder runs, whether or not it exists.
 // It is "" if PyTorch finds no toolkit.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -125,15 +124,6 @@ func besideInSDK(root, part, other string) string {
 	return ""
 }
 
-// partsBeside returns the roots of the HPC SDK's libraries that belong to the toolkit.
-func (t *Toolkit) partsBeside() []string {
-	maths := besideInSDK(t.Root, "cuda", "math_libs")
-	if maths == "" {
-		return nil
-	}
-	return []string{maths, filepath.Join(besideInSDK(t.Root, "cuda", "comm_libs"), "nccl")}
-}
-
 func toolkitOf(root, dir string) *Toolkit {
 	t := &Toolkit{Root: root, Dir: dir, Libraries: LibrariesIn(dir)}
 	if t.Library(Runtime) == nil && t.Library(StaticRuntime) == nil {
@@ -143,9 +133,11 @@ func toolkitOf(root, dir string) *Toolkit {
 	for _, other := range append(otherWheels(dir), filepath.Join(root, "nvvm", "lib64"), filepath.Join(root, "extras", "CUPTI", "lib64")) {
 		t.include(other)
 	}
-	for _, part := range t.partsBeside() {
-		t.include(filepath.Join(part, "lib64"))
-		t.include(filepath.Join(part, "lib"))
+	if maths := besideInSDK(root, "cuda", "math_libs"); maths != "" {
+		for _, part := range []string{maths, filepath.Join(besideInSDK(root, "cuda", "comm_libs"), "nccl")} {
+			t.include(filepath.Join(part, "lib64"))
+			t.include(filepath.Join(part, "lib"))
+		}
 	}
 	if fspath.Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
 		t.include(filepath.Join(root, "lib"))
@@ -170,12 +162,11 @@ func otherWheels(dir string) (dirs []string) {
 	if filepath.Base(wheels) != "nvidia" {
 		return nil
 	}
-	entries, _ := os.ReadDir(wheels)
 	// From CUDA 13 the toolkit proper shares one folder, cu13, and must not mix with older wheels.
 	isWhole := func(name string) bool { return dotted.Parse(strings.TrimPrefix(name, "cu")).IsKnown() }
 	whole := isWhole(filepath.Base(filepath.Dir(dir)))
-	for _, entry := range entries {
-		if name := entry.Name(); !isWhole(name) && (!whole || name == "cudnn" || name == "nccl") {
+	for _, name := range fspath.SortedNames(wheels) {
+		if !isWhole(name) && (!whole || name == "cudnn" || name == "nccl") {
 			dirs = append(dirs, filepath.Join(wheels, name, "lib"))
 		}
 	}

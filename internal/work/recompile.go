@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
@@ -90,7 +91,7 @@ func (w Recompile) proveSameInput(r *Runner, record *Record) error {
 	if changed, found := lists.Find(filesIn(dependencies), record.IsNewer); found {
 		return fmt.Errorf("%s has changed since %s was made, so compiling again would link other code", changed, w.Name)
 	}
-	return fmt.Errorf("the same command now gives other code than %s holds: something that it reads has changed since, or it differs on each run", w.Name)
+	return fmt.Errorf("the same command now gives other code than %s holds: what it reads has changed, or it differs on each run", w.Name)
 }
 
 // InputDigest sums up the files that a compile reads now. It stands in for an object that
@@ -120,8 +121,7 @@ func (r *Runner) inputDigest(record *Record, dependencies string) (uint64, error
 
 // filesIn reads a dependency file of nvcc's, which has a file on each line.
 func filesIn(dependencies string) (paths []string) {
-	content, _ := os.ReadFile(dependencies)
-	_, text, _ := strings.Cut(string(content), " : ")
+	_, text, _ := strings.Cut(fspath.Text(dependencies), " : ")
 	for line := range strings.Lines(text) {
 		if path := strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), `\`)); path != "" {
 			paths = append(paths, strings.ReplaceAll(path, `\ `, " "))

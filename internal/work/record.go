@@ -16,6 +16,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
@@ -51,7 +53,7 @@ type Record struct {
 	AddedRuntime bool `json:"GivenRuntime"`
 }
 
-// repairMarker is a file whose existence saves all other users the search for records of what was given.
+// repairMarker is a file whose existence saves all other users the search for records of what a repair has added.
 const repairMarker = "given"
 
 // AnyRepairRecorded reports whether any record may have AddedHeaders or AddedRuntime.
@@ -122,11 +124,11 @@ func SaveRecord(object string, record Record) error {
 func LoadRecord(object objfile.Location) *Record {
 	root := userdir.Cache.Find()
 	path, err := pathOf(root, object)
-	if err != nil || !userdir.IsOwn(path) || !userdir.IsOwn(filepath.Dir(path)) || !userdir.IsOwn(filepath.Join(root, "compiles")) || !userdir.IsPrivate(root) {
+	if err != nil || !lists.All([]string{path, filepath.Dir(path), filepath.Join(root, "compiles")}, userdir.IsOwn) {
 		return nil
 	}
 	var record Record
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &record) != nil || record.Format != recordFormat {
+	if !userdir.IsPrivate(root) || json.Unmarshal([]byte(fspath.Text(path)), &record) != nil || record.Format != recordFormat {
 		return nil
 	}
 	return &record

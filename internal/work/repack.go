@@ -1,7 +1,6 @@
 package work
 
 import (
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,7 +36,7 @@ func (w Repack) do(r *Runner) (string, error) {
 	var paths []string
 	for i, member := range members {
 		path := filepath.Join(filepath.Dir(w.Output), strconv.Itoa(i), filepath.Base(member.Name))
-		if err := extract(w.sourceOf(member), path); err != nil {
+		if err := w.sourceOf(member).With(func(content *io.SectionReader) error { return fspath.Create(path, content) }); err != nil {
 			return "", err
 		}
 		paths = append(paths, path)
@@ -91,18 +90,4 @@ func archiverOf(compiler string) string {
 		}
 	}
 	return "ar"
-}
-
-func extract(from objfile.Location, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return from.With(func(r *io.SectionReader) error {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, r)
-		return errors.Join(err, file.Close())
-	})
 }

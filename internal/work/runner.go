@@ -3,18 +3,18 @@
 package work
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -50,6 +50,11 @@ func NewRunner(output string, env process.Environment, supervisor *process.Super
 		env = env.With(activate.RunningVariable, "") // keeps the loader hook away from our own tools
 	}
 	return &Runner{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
+}
+
+// Standalone returns a runner for a program that handles signals itself.
+func Standalone(env process.Environment) *Runner {
+	return NewRunner("", env, &process.Supervisor{LeaveSignals: true})
 }
 
 // Clone returns a runner that can run a tool while this one runs another. Its tools end with this process.
@@ -91,11 +96,7 @@ func (r *Runner) Public(words []string) []string {
 	if scratch == "" {
 		return words
 	}
-	public := make([]string, len(words))
-	for i, word := range words {
-		public[i] = strings.ReplaceAll(word, scratch, r.publicDir)
-	}
-	return public
+	return lists.Map(words, func(word string) string { return strings.ReplaceAll(word, scratch, r.publicDir) })
 }
 
 func (r *Runner) shellCommand(words ...string) string { return quote.Words(r.Public(words)...) }
@@ -123,9 +124,6 @@ func (r *Runner) Ask(argv ...string) string {
 	return result.Text()
 }
 
-// Record returns how an object was compiled, or nil.
-func (r *Runner) Record(object objfile.Location) *Record { return LoadRecord(object) }
-
 // run runs a tool, which may have a bare name, past any shim or compiler cache.
 func (r *Runner) run(argv []string, env process.Environment, dir string) (*process.Result, error) {
 	tool, err := activate.Locate(argv[0], activate.SearchPath(env), nil)
@@ -147,7 +145,11 @@ func (r *Runner) mustRun(what string, argv []string, env process.Environment, di
 	if err != nil || result.OK() {
 		return err
 	}
-	lines := strings.Split(strings.TrimSpace(result.Text()), "\n")
-	isError := func(line string) bool { return strings.Contains(line, "error") || strings.Contains(line, "fatal") }
-	return fmt.Errorf("%s failed: %s", what, r.Public(lines)[max(0, slices.IndexFunc(lines, isError))])
+	return fmt.Errorf("%s failed: %s", what, r.Public([]string{FirstError(result.Text())})[0])
+}
+
+// FirstError returns the line of a failed tool's messages that tells most.
+func FirstError(messages string) string {
+	lines := strings.Split(strings.TrimSpace(messages), "\n")
+	return cmp.Or(lists.First(lines, func(line string) bool { return lists.AnyIn(line, "error", "fatal") }), lines[0])
 }

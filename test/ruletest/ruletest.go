@@ -125,7 +125,7 @@ func (w Workbench) Environment() (env process.Environment) {
 
 // Machine returns evidence with no command.
 func (w Workbench) Machine(env process.Environment, settings evidence.Settings) *evidence.Machine {
-	runner := work.NewRunner("", env, &process.Supervisor{LeaveSignals: true})
+	runner := work.Standalone(env)
 	w.t.Cleanup(runner.Close)
 	return evidence.NewMachine(runner, env.Get, settings)
 }

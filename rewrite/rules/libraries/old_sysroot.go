@@ -39,7 +39,7 @@ func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 			continue
 		}
 		have := dotted.Newest(compilers.Versions().Defined, base.prefix)
-		for _, u := range e.Resolved().Where(func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
+		for _, u := range lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
 			needed := lists.Map(u.Versions().Needed, func(v objfile.Version) string { return v.Name })
 			if want := dotted.Newest(needed, base.prefix); slices.Compare(want, have) > 0 {
 				why := fmt.Sprintf("%s needs %s%s, and the compiler's %s ends at %[2]s%[5]s",

@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 var ShadowedLibrary = rule.Rule{
@@ -36,7 +37,8 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 		if !mayOverrule(e, m) {
 			continue
 		}
-		f := rule.Repair(m.Named.Path, fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", m.From.Name, m.Name, m.Better.Path, m.Named.Path))
+		why := fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", m.From.Name, m.Name, m.Better.Path, m.Named.Path)
+		f := rule.Repair(m.Named.Path, why)
 		for _, in := range e.Link().Named() {
 			if in.Path == m.Named.Path {
 				f.Edits = append(f.Edits, command.Replace(in.Arg, command.File(m.Better.Path)))
@@ -50,7 +52,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if !e.AnyRepairRecorded() || !e.NamesCUDA() {
+	if !work.AnyRepairRecorded() || !e.NamesCUDA() {
 		return nil
 	}
 	linked, major := e.LinkedRuntime()
@@ -58,7 +60,10 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	for _, u := range e.UserObjects() {
-		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !e.HasAddedHeaders(u.Object) {
+		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) {
+			continue
+		}
+		if record := work.LoadRecord(u.Location); record == nil || !record.AddedHeaders {
 			continue
 		}
 		f := rule.Advice(linked.Path,
@@ -78,13 +83,12 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 // folder on the line is the user's choice. A toolkit elsewhere overrules only the system's leftovers.
 func mayOverrule(e *evidence.Command, m repair.Mismatch) bool {
 	dir := filepath.Dir(m.Named.Path)
-	isFromUsersFolder := !evidence.IsSystemPath(dir) && slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })
+	isFromUsersFolder := !evidence.IsSystemPath(dir) &&
+		slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })
 	switch {
-	case m.Named.Arg == nil:
-		return false
-	case m.Named.SearchName == "" && m.Toolkit.Source.Kind != toolchain.Forced:
-		return false
-	case isFromUsersFolder && !slices.Contains(e.OwnToolkits(), m.Toolkit):
+	case m.Named.Arg == nil,
+		m.Named.SearchName == "" && m.Toolkit.Source.Kind != toolchain.Forced,
+		isFromUsersFolder && !slices.Contains(e.OwnToolkits(), m.Toolkit):
 		return false
 	}
 	return repair.CheckTrust(e, m.Toolkit, m.Better.Path) == nil

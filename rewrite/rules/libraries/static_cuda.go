@@ -1,11 +1,15 @@
 package libraries
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -18,8 +22,10 @@ var StaticCUDA = rule.Rule{
 	Name: "static-cuda",
 	Summary: "Takes -static or -static-pie out of a link that uses CUDA, because a static program cannot load the GPU driver. " +
 		"The compiler's runtimes and the user's archives stay static. If the program uses no CUDA, the shared CUDA library goes instead.",
-	Symptoms: []string{"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)"},
-	Fix:      "replace -static by -static-libgcc -static-libstdc++ (for nvcc, behind -Xcompiler), and name archives by their paths",
+	Symptoms: []string{
+		"cannot find -lcuda", "attempted static link of dynamic object", "(no message: the program links, and crashes on a GPU)",
+	},
+	Fix: "replace -static by -static-libgcc -static-libstdc++ (for nvcc, behind -Xcompiler), and name archives by their paths",
 
 	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess,
 	Scope:  evidence.AnyLink,
@@ -33,7 +39,7 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	if len(flags) == 0 || (e.Stage == evidence.BeforeRun && !e.NamesCUDA()) {
 		return nil
 	}
-	makeDynamic := func(why string) []rule.Finding { return rule.One(repair.MakeDynamic(e, flags, why)) }
+	makeDynamic := func(why string) []rule.Finding { return rule.One(dynamicLink(e, flags, why)) }
 	if e.Stage == evidence.AfterSuccess {
 		if holdsRuntimeInUse(e) {
 			return makeDynamic("the program holds the CUDA runtime, and " + cannotLoadDriver)
@@ -54,7 +60,8 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	why := fmt.Sprintf("lib%s exists only as a shared library, and ", first.Name())
-	if _, isUsedIfPresent := e.WeakReference(toolchain.LooksLikeCUDA); isUsedIfPresent || calls(e, toolchain.LooksLikeCUDA) || e.Resolved().Partial {
+	_, isUsedIfPresent := e.WeakReference(toolchain.LooksLikeCUDA)
+	if isUsedIfPresent || calls(e, toolchain.LooksLikeCUDA) || e.Resolved().Partial {
 		return makeDynamic(why + cannotLoadDriver)
 	}
 	removals := lists.Map(sharedOnly, func(in *link.Input) command.Edit { return command.Remove(in.Arg) })
@@ -76,15 +83,13 @@ func staticFlags(e *evidence.Command) []*command.Arg {
 func holdsRuntimeInUse(e *evidence.Command) bool {
 	// The runtime's own strings show that it is in the program, under any archive's name.
 	output := e.OutputLocation()
-	if e.IsShared() || objfile.InterpreterOf(output.Path) != "" || !output.HasConstants(toolchain.DriverSoname, "cudaErrorInsufficientDriver") {
+	isStaticProgram := !e.IsShared() && objfile.InterpreterOf(output.Path) == ""
+	if !isStaticProgram || !output.HasConstants(toolchain.DriverSoname, "cudaErrorInsufficientDriver") {
 		return false
 	}
 	// nvcc's own start-up code brings the runtime in, and never calls it.
-	if calls(e, evidence.IsRuntimeOrDriver) {
-		return true
-	}
 	isRuntime := func(in *link.Input) bool { return e.Exports(in.Path, evidence.RuntimeMark) }
-	return e.Resolved().Partial && slices.ContainsFunc(e.Link().Inputs, isRuntime)
+	return calls(e, evidence.IsRuntimeOrDriver) || (e.Resolved().Partial && slices.ContainsFunc(e.Link().Inputs, isRuntime))
 }
 
 // sharedOnlyLibraries returns the CUDA libraries that the link must take as archives, and cannot.
@@ -119,4 +124,98 @@ func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 	return slices.ContainsFunc(r.Units, func(u *link.Unit) bool {
 		return u.Input.Arg != nil && u.Kind == objfile.Relocatable && slices.ContainsFunc(u.Undefined, isMetByCUDA)
 	})
+}
+
+// dynamicLink returns the repair that turns a static link into a dynamic one, with as much as
+// possible still static. flags are the words that make it static. It gives evidence.WasStatic.
+func dynamicLink(e *evidence.Command, flags []*command.Arg, why string) rule.Finding {
+	const subject = "-static"
+	f := rule.Finding{Subject: subject, Why: why, Gives: evidence.WasStatic}
+	var instead []command.Piece
+	if e.IsLinker() {
+		edits, possible := dynamicStartup(e)
+		if !possible {
+			return rule.Advice(subject, why, "take -static off the compiler's command line")
+		}
+		f.Edits = edits
+	} else {
+		options, archives := staticRuntimes(e)
+		instead = []command.Piece{command.ForCompiler(options...)}
+		if len(archives) > 0 {
+			f.Edits = append(f.Edits, command.Append(archives...))
+		}
+	}
+	f.Edits = append(f.Edits, command.Replace(flags[0], instead...))
+	f.Edits = append(f.Edits, command.RemoveAll(flags[1:])...)
+	for _, in := range e.Link().Named() {
+		f.Edits = append(f.Edits, keepArchive(e, in)...)
+		if f.Caveat == "" && in.IsCUDA() && !in.Kind.IsArchive() {
+			shared, _ := e.Link().Find(in.Name(), false)
+			repair.WarnOfLoader(e, &f, cmp.Or(in.Path, shared))
+		}
+	}
+	return f
+}
+
+// keepArchive stops a name from meaning the archive's shared twin. glibc has to be shared as a whole.
+func keepArchive(e *evidence.Command, in *link.Input) []command.Edit {
+	if !in.Kind.IsArchive() && in.Kind != objfile.Text {
+		return nil
+	}
+	if toolchain.IsGlibc(in.Name()) {
+		if in.SearchName != in.Name() && fspath.Exists(filepath.Join(filepath.Dir(in.Path), "libc.so")) {
+			return []command.Edit{command.Replace(in.Arg, command.Lib(in.Name()))}
+		}
+		return nil
+	}
+	if dynamic, _ := e.Link().Find(in.SearchName, false); in.SearchName == "" || dynamic == in.Path {
+		return nil
+	}
+	if e.IsNvcc() { // nvlink does not follow -l:
+		return []command.Edit{command.Replace(in.Arg, command.File(in.Path))}
+	}
+	return []command.Edit{command.Replace(in.Arg, command.Lib(":"+filepath.Base(in.Path)))}
+}
+
+// staticRuntimes returns what keeps the libraries that the driver adds static.
+func staticRuntimes(e *evidence.Command) (options []string, archives []command.Piece) {
+	options = []string{"-static-libgcc"}
+	for _, in := range e.Link().Inputs {
+		name := in.SearchName
+		isDriversArchive := in.Arg == nil && name != "" && in.Kind.IsArchive()
+		switch {
+		case !isDriversArchive, toolchain.IsGlibc(name), in.IsCUDA(), strings.HasPrefix(name, "gcc"):
+		case name == "stdc++" || name == "c++":
+			options = append(options, "-static-libstdc++")
+		default:
+			archives = append(archives, command.Lib(":"+filepath.Base(in.Path)))
+		}
+	}
+	if e.Line.Has(command.StaticPIE) {
+		options = append(options, "-pie")
+	}
+	return options, archives
+}
+
+// dynamicStartup does at ld what the driver would have done without -static. With any less, the
+// program links and then cannot start, or cannot throw.
+func dynamicStartup(e *evidence.Command) (edits []command.Edit, possible bool) {
+	twins := map[string]string{"crtbeginT.o": "crtbegin.o", "rcrt1.o": "Scrt1.o", "grcrt1.o": "gcrt1.o"}
+	for _, in := range e.Link().Named() {
+		dir, name := filepath.Split(in.Path)
+		if twins[name] == "" {
+			continue
+		}
+		if !fspath.Exists(dir + twins[name]) {
+			return nil, false
+		}
+		edits = append(edits, command.Replace(in.Arg, command.File(dir+twins[name])))
+	}
+	edits = append(edits, command.RemoveAll(e.Line.Options(command.LD, "-no-dynamic-linker"))...)
+	// glibc can be run as a program, so it names its own loader.
+	loader := objfile.InterpreterOf(e.Link().FindIn(e.Link().Dirs, "libc.so.6"))
+	if !e.IsShared() {
+		edits = append(edits, command.Append(command.ForLinker("-dynamic-linker", loader, "--eh-frame-hdr")))
+	}
+	return edits, loader != ""
 }

@@ -3,6 +3,8 @@ package libraries
 import (
 	"testing"
 
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
 
@@ -43,4 +45,18 @@ func TestStaticCUDA(t *testing.T) {
 		ruletest.Case{Line: `gcc -static -shared runtime.o -Lcuda/lib64 -lcudart_static`, Messages: "collect2"},
 		ruletest.Case{Line: `gcc runtime.o -Wl,-static -L. -lx -Wl,-Bdynamic -Lcuda/lib64 -lcudart`, Messages: "collect2"},
 	)
+}
+
+func TestDynamicLinkAtTheLinkerNeedsOtherStartFilesAndALoader(t *testing.T) {
+	bench := ruletest.New(t, `mkdir both alone; object a.o main; cp a.o both/crtbeginT.o; cp a.o both/crtbegin.o; cp a.o alone/crtbeginT.o
+		ln -s "$(gcc -print-file-name=libc.so.6)" both; shared alone/libc.so.6 f`)
+	for line, want := range map[string]string{
+		"ld -static both/crtbeginT.o a.o -Lboth":  `=> both/crtbegin.o a.o -dynamic-linker /\S+ --eh-frame-hdr -Lboth$`,
+		"ld -static -shared a.o -Lboth":           `=> -shared a.o -Lboth$`,
+		"ld -static alone/crtbeginT.o a.o -Lboth": `^advice:`,
+		"ld -static both/crtbeginT.o a.o -Lalone": `^advice:`,
+	} {
+		e := bench.Evidence(ruletest.Case{Line: line, BeforeRun: true})
+		bench.Want(line, ruletest.Describe(e.Line, rule.One(dynamicLink(e, e.Line.Options(command.LD, "-static"), ""))), want)
+	}
 }

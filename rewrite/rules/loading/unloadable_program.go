@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 var UnloadableProgram = rule.Rule{
@@ -48,10 +49,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 			advice = append(advice, repair.MissingDeviceLink(e, need))
 			continue
 		}
-		f := repair.ShareRuntime(e, need)
-		if f == nil {
-			f = repair.Supply(e, need, e.Knows(evidence.WasStatic))
-		}
+		f := cmp.Or(repair.ShareRuntime(e, need), repair.Supply(e, need, e.Knows(evidence.WasStatic)))
 		if f == nil || seen[f.Subject] {
 			continue
 		}
@@ -73,7 +71,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 // droppedRuntime undoes a side effect of repairing a library. Once that needs the runtime itself,
 // --as-needed takes the runtime off the program, whose run path does not serve the library.
 func droppedRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Line.Has(command.RunPath) || !e.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputImports() == nil {
+	if !e.Line.Has(command.RunPath) || !work.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputImports() == nil {
 		return nil
 	}
 	runtime := e.InputNamed(toolchain.Runtime)
@@ -81,7 +79,8 @@ func droppedRuntime(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {
-		return in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path) && e.HasAddedRuntime(in.Path)
+		isUsers := in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path)
+		return isUsers && cmp.Or(work.LoadRecord(objfile.Location{Path: in.Path}), &work.Record{}).AddedRuntime
 	})
 	if !found {
 		return nil

@@ -13,8 +13,7 @@ import (
 
 // CondaEnvironments returns the environments that conda and mamba have registered for this user.
 func CondaEnvironments(getenv func(string) string) (roots []string) {
-	registry, _ := os.ReadFile(filepath.Join(getenv("HOME"), ".conda", "environments.txt"))
-	for line := range strings.Lines(string(registry)) {
+	for line := range strings.Lines(fspath.Text(filepath.Join(getenv("HOME"), ".conda", "environments.txt"))) {
 		roots = append(roots, strings.TrimSpace(line))
 	}
 	return lists.Filter(roots, func(root string) bool {
