@@ -52,6 +52,7 @@ func repairedBuilds(w *workspace) []row {
 	return []row{
 		compare("Make build with a retired architecture", build("cuda13.0", "-arch=sm_52"), build("cuda13.0", "-arch=sm_75")),
 		compare("Make build with an absent host compiler", build("cuda13.0", "-ccbin g++-4.8"), build("cuda13.0", "")),
-		compare("Make build with a gcc that is too new", build("cuda12.1", "").finding(tooNew), build("cuda12.1", "-ccbin g++-12").finding(tooNew)),
+		compare("Make build with a gcc that is too new",
+			build("cuda12.1", "").finding(tooNew), build("cuda12.1", "-ccbin g++-12").finding(tooNew)),
 	}
 }

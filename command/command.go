@@ -208,16 +208,6 @@ func (c *Command) Next(a *Arg) *Arg {
 	return &c.args[a.end]
 }
 
-// Origin names the response file or variable that a word came from. It is empty for argv.
-func (c *Command) Origin(a *Arg) string {
-	for at := a.parent; at != none; at = c.args[at].parent {
-		if from := &c.args[at]; from.holds == responseFile || from.holds == variable {
-			return from.value
-		}
-	}
-	return ""
-}
-
 // ThroughCompiler reports whether nvcc hands the word on as a host compiler option. Those reach
 // the linker before all inputs.
 func (c *Command) ThroughCompiler(a *Arg) bool {

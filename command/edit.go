@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 type action uint8
@@ -30,12 +32,7 @@ type Edit struct {
 func Remove(a *Arg) Edit { return Edit{action: replace, at: a} }
 
 // RemoveAll takes each of the words out.
-func RemoveAll(args []*Arg) (edits []Edit) {
-	for _, a := range args {
-		edits = append(edits, Remove(a))
-	}
-	return edits
-}
+func RemoveAll(args []*Arg) []Edit { return lists.Map(args, Remove) }
 
 // Replace puts pieces in the place of a word.
 func Replace(a *Arg, with ...Piece) Edit { return Edit{action: replace, at: a, pieces: with} }

@@ -63,7 +63,6 @@ func TestEditInResponseFileGoesToPrivateCopy(t *testing.T) {
 	edited, diff, err := c.Apply([]Edit{Remove(static)}, "/scratch")
 	harness.Check(t, err)
 	for name, pair := range map[string][2]any{
-		"origin":     {c.Origin(static), "outer"},
 		"argv":       {edited.Argv(), []string{"@/scratch/args0.rsp", "-o", "app"}},
 		"copy":       {edited.PrivateFiles(), map[string]string{"/scratch/args0.rsp": "\"@kept\"\n\"a b.o\"\n"}},
 		"standalone": {edited.Standalone(), []string{"@kept", "a b.o", "-o", "app"}},

@@ -2,8 +2,9 @@ package command
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // nvcc splits a value of -Xcompiler or -Xlinker at commas and pastes the parts into a shell
@@ -108,9 +109,7 @@ func endsList(list string, rest []pasted, reader Grammar) bool {
 	for _, c := range rest[:min(len(rest), 8)] {
 		next = append(next, c.char)
 	}
-	starts := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(next), prefix) })
-	}
+	starts := func(prefixes ...string) bool { return lists.AnyStarts(string(next), prefixes...) }
 	switch {
 	case reader == LD:
 		return starts("-Wl,")
@@ -175,9 +174,6 @@ func splitValues(list string) []string {
 	}
 	return values
 }
-
-// splitVariable splits NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS.
-func splitVariable(value string) []string { return fields(value, isSpace) }
 
 // fields splits text at separators outside double quotes, and keeps the quotes.
 func fields(text string, separates func(byte) bool) (words []string) {

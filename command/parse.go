@@ -83,7 +83,7 @@ func (p *parser) readVariable(name string) {
 	}
 	at := p.add("", Nvcc, none)
 	p.args[at].value = name
-	p.hold(at, variable, Nvcc, splitVariable(p.Getenv(name)))
+	p.hold(at, variable, Nvcc, fields(p.Getenv(name), isSpace))
 }
 
 func (p *parser) add(text string, reader Grammar, parent int32) int32 {

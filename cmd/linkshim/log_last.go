@@ -29,10 +29,7 @@ type target struct {
 }
 
 func targetOf(e *report.Event) target {
-	var steps []string
-	for _, f := range e.Repairs {
-		steps = append(steps, f.Steps...)
-	}
+	steps := lists.FlatMap(e.Repairs, func(f rewrite.Finding) []string { return f.Steps })
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
 		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
 	}

@@ -87,7 +87,7 @@ func causeOfFailure(words []string, record report.Record) string {
 	if causes := record.Run.ProbeCauses(); causes != "" || len(record.With(report.Refused)) > 0 {
 		return causes
 	}
-	return diagnose.AfterRun(words, process.OwnEnvironment(), record.Run.Folder, record.Run.Time)
+	return diagnose.AfterRun(words, process.OwnEnvironment(), record.Run)
 }
 
 func cannotStart(err error) error {

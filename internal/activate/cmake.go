@@ -58,3 +58,15 @@ func LauncherOf(hook string) string { return filepath.Dir(hook) + ShimPath }
 
 // BuildFolderOf returns the CMake build folder that a folder lies in, or "".
 func BuildFolderOf(dir string) string { return fspath.NearestWith(dir, "CMakeCache.txt") }
+
+// CMakeCache returns the entries of a build folder's CMakeCache.txt. There are none if it is no build folder.
+func CMakeCache(dir string) map[string]string {
+	cache := map[string]string{}
+	for line := range strings.Lines(fspath.Text(filepath.Join(dir, "CMakeCache.txt"))) {
+		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
+			name, _, _ := strings.Cut(entry, ":")
+			cache[name] = value
+		}
+	}
+	return cache
+}

@@ -56,10 +56,7 @@ func IsShim(name string) bool { return name == NvccShim || name == LdShim }
 // isShimmed reports whether a program gets a shim in the folder. MPI's wrappers need none, since
 // they call the compiler by name. "mold -run" must find its own files beside itself.
 func isShimmed(name string) bool {
-	if name == "mold" || command.IsMPIWrapper(name) {
-		return false
-	}
-	return command.GrammarOf(name) != 0 || IsLauncher(name)
+	return IsLauncher(name) || (command.GrammarOf(name) != 0 && name != "mold" && !command.IsMPIWrapper(name))
 }
 
 // ToolName is the tool that a shim stands for, given the path that it was called by.

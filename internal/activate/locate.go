@@ -21,15 +21,14 @@ type Real struct {
 	Compiler string
 }
 
-// NotFoundError reports a tool that is not installed.
-type NotFoundError struct{ Name, Searched string }
+// notFoundError reports a tool that is not installed. It is a kind of fs.ErrNotExist.
+type notFoundError struct{ name, searched string }
 
-func (e *NotFoundError) Error() string {
-	return fmt.Sprintf("cannot find the real %s; searched %s", e.Name, e.Searched)
+func (e notFoundError) Error() string {
+	return fmt.Sprintf("cannot find the real %s; searched %s", e.name, e.searched)
 }
 
-// Is makes it a kind of fs.ErrNotExist.
-func (e *NotFoundError) Is(target error) bool { return target == fs.ErrNotExist }
+func (e notFoundError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Locate finds the tool that a word means. searchPath has no folders of shims. running lists
 // the tools that have led to this call; they are passed over, since they would call us again.
@@ -58,7 +57,7 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 		return searchInFull(name, searchPath, running)
 	}
 	if !fspath.Exists(word) {
-		return Real{}, &NotFoundError{name, word}
+		return Real{}, notFoundError{name, word}
 	}
 	return Real{word, word, CompilerBehind(word, searchPath)}, nil
 }
@@ -81,7 +80,7 @@ func Program(argv []string, env process.Environment) (process.Spec, error) {
 		spec.Path = fspath.FirstOnPath(argv[0], SearchPath(env))
 	}
 	if spec.Path == "" {
-		return spec, &NotFoundError{Name: argv[0], Searched: "PATH: " + SearchPath(env)}
+		return spec, notFoundError{argv[0], "PATH: " + SearchPath(env)}
 	}
 	return spec, nil
 }
@@ -126,7 +125,7 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 		found = Real{fallback, fallback, fallback}
 	}
 	if found.Path == "" {
-		return found, &NotFoundError{name, "PATH: " + searchPath}
+		return found, notFoundError{name, "PATH: " + searchPath}
 	}
 	return found, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
@@ -70,24 +71,18 @@ func Deactivated(env process.Environment) process.Environment {
 
 // ActiveHook returns the hook that the environment preloads, or "".
 func ActiveHook(env process.Environment) string {
-	for entry := range strings.FieldsFuncSeq(env.Get(PreloadVariable), isPreloadSeparator) {
-		if strings.HasSuffix(entry, HookPath) {
-			return entry
-		}
-	}
-	return ""
+	entries := strings.FieldsFunc(env.Get(PreloadVariable), func(r rune) bool { return strings.ContainsRune(preloadSeparators, r) })
+	return lists.First(entries, func(entry string) bool { return strings.HasSuffix(entry, HookPath) })
 }
-
-func isPreloadSeparator(r rune) bool { return strings.ContainsRune(preloadSeparators, r) }
 
 // loadableHook returns a path of the hook that the loader can use in every process of a build.
 // That is the installed file, or else a copy.
 func loadableHook() (string, error) {
-	programs, err := programFolder()
+	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	prefix := strings.TrimSuffix(filepath.Dir(programs), "/")
+	prefix := strings.TrimSuffix(filepath.Dir(filepath.Dir(self)), "/")
 	if !fspath.Exists(prefix+HookPath) || !fspath.Exists(prefix+ShimPath) {
 		return "", fmt.Errorf("%s or %s is missing; install linkshim again", prefix+HookPath, prefix+ShimPath)
 	}

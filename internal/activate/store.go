@@ -17,14 +17,9 @@ import (
 
 // Keeping lasting copies of the installed files up to date, while builds use them.
 
-func programFolder() (string, error) {
-	self, err := os.Executable()
-	return filepath.Dir(self), err
-}
-
 func installedShim() (string, error) {
-	programs, err := programFolder()
-	shim := filepath.Join(programs, NvccShim)
+	self, err := os.Executable()
+	shim := filepath.Join(filepath.Dir(self), NvccShim)
 	if err == nil && !fspath.Exists(shim) {
 		err = fmt.Errorf("%s is missing; install linkshim again", shim)
 	}

@@ -14,18 +14,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// CMakeCache returns the entries of a build folder's CMakeCache.txt. There are none if it is no build folder.
-func CMakeCache(dir string) map[string]string {
-	cache := map[string]string{}
-	for line := range strings.Lines(read(dir, "CMakeCache.txt")) {
-		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
-			name, _, _ := strings.Cut(entry, ":")
-			cache[name] = value
-		}
-	}
-	return cache
-}
-
 func (b *Build) hasWritten(path ...string) bool {
 	info, err := os.Stat(filepath.Join(path...))
 	return err == nil && info.ModTime().After(b.started)
@@ -41,7 +29,7 @@ func (b *Build) cmakeFailure() *rewrite.Finding {
 	if !found {
 		return nil
 	}
-	cache := CMakeCache(dir)
+	cache := activate.CMakeCache(dir)
 	source := cache["CMAKE_HOME_DIRECTORY"]
 	requires := func(module string) bool {
 		return len(grep(source, cmakeFiles, `(?i:find_package)\s*\(\s*`+module+`\s.*REQUIRED`)) > 0

@@ -8,7 +8,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,9 +15,9 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/calls"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -35,7 +34,7 @@ type Build struct {
 	env     process.Environment
 	dir     string // the project's folder
 	words   []string
-	calls   []calls.Call
+	calls   []report.Call
 	started time.Time
 }
 
@@ -51,17 +50,17 @@ func cause(name, fix, format string, args ...any) *rewrite.Finding {
 }
 
 // AfterRun is what linkshim run says of a command that has failed, if no finding explains it.
-func AfterRun(words []string, env process.Environment, runFolder string, started time.Time) string {
+func AfterRun(words []string, env process.Environment, run *report.Run) string {
 	b := New(words, env)
 	const fileClockLag = 10 * time.Millisecond
-	b.calls, b.started = calls.Read(runFolder), started.Add(-fileClockLag)
+	b.calls, b.started = run.Calls(), run.Time.Add(-fileClockLag)
 	if !b.isBuildTool() && len(b.calls) == 0 {
 		return ""
 	}
 	if found := b.failure(); found != nil {
 		return report.Line("the build failed") + report.Advice([]rewrite.Finding{*found})
 	}
-	isCUDAStep := func(c calls.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
+	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(b.calls, isCUDAStep) {
 		return ""
 	}
@@ -70,10 +69,10 @@ func AfterRun(words []string, env process.Environment, runFolder string, started
 
 func (b *Build) failure() *rewrite.Finding {
 	switch {
-	case slices.ContainsFunc(b.calls, func(c calls.Call) bool { return c.Killed }): // it printed nothing for the rule to see
+	case slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.Killed }): // it printed nothing for the rule to see
 		killed, _ := rewrite.Lookup("killed-compiler")
 		return cause(killed.Name, killed.Fix, "the system killed a compiler or a linker, most likely for lack of memory")
-	case slices.ContainsFunc(b.calls, func(c calls.Call) bool { return c.Failed }): // the set-up was good enough to get there
+	case slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.Failed }): // the set-up was good enough to get there
 		return nil
 	}
 	return cmp.Or(b.torchFailure(), b.cmakeFailure(), b.makeFailure())
@@ -104,7 +103,7 @@ func (b *Build) toolkitFor(release dotted.Version) *toolchain.Toolkit {
 	fitting := lists.Filter(b.Machine.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && t.IncludeDir() != "" && (!release.IsKnown() || t.Version.Major() == release.Major())
 	})
-	exact, _ := lists.Find(fitting, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, release) })
+	exact := lists.First(fitting, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, release) })
 	return cmp.Or(append([]*toolchain.Toolkit{exact}, fitting...)...)
 }
 
@@ -124,10 +123,7 @@ func (b *Build) releaseOf(nvcc string) dotted.Version {
 	return toolchain.ReleaseIn(b.Machine.Ask(nvcc, "--version"))
 }
 
-func read(path ...string) string {
-	text, _ := os.ReadFile(filepath.Join(path...))
-	return string(text)
-}
+func read(path ...string) string { return fspath.Text(filepath.Join(path...)) }
 
 func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 

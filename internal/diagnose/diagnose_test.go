@@ -47,7 +47,7 @@ func TestOnlyABuildGetsAWord(t *testing.T) {
 		"make -j8": "knows no cause", "/usr/bin/python3 -m pip install x": "knows no cause", "./configure": "knows no cause",
 		"python train.py": "", "pip show x": "", "go vet": "", "false": "",
 	} {
-		want(t, line, AfterRun(strings.Fields(line), process.Environment{}, t.TempDir(), time.Now()), pattern)
+		want(t, line, AfterRun(strings.Fields(line), process.Environment{}, &report.Run{Folder: t.TempDir(), Time: time.Now()}), pattern)
 	}
 }
 
@@ -65,6 +65,6 @@ func TestMakefileThatNamesNoNvcc(t *testing.T) {
 		dir := t.TempDir()
 		harness.Check(t, os.WriteFile(filepath.Join(dir, "Makefile"), []byte(makefile+"\n"), 0o600))
 		env := process.Environment{"PATH=" + os.Getenv("PATH")}
-		want(t, makefile, AfterRun([]string{"make", "-C", dir}, env, t.TempDir(), time.Now()), pattern)
+		want(t, makefile, AfterRun([]string{"make", "-C", dir}, env, &report.Run{Folder: t.TempDir(), Time: time.Now()}), pattern)
 	}
 }

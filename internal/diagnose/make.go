@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/calls"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
 func isMake(program string) bool { return matches(`(^|/)g?make$`, program) }
 
 func (b *Build) makeFailure() *rewrite.Finding {
-	if !isMake(b.words[0]) || slices.ContainsFunc(b.calls, func(c calls.Call) bool { return c.IsNvcc }) {
+	if !isMake(b.words[0]) || slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.IsNvcc }) {
 		return nil
 	}
 	return b.makeDryRun(".", b.words[1:], 0)

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/calls"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -54,7 +54,7 @@ func (t *Torch) Archs() []gpu.Arch {
 // torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
 // and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
 func (b *Build) torchFailure() *rewrite.Finding {
-	var asked []calls.Call
+	var asked []report.Call
 	for _, c := range b.calls {
 		switch {
 		case c.TorchDir != "" && (!c.IsNvcc || len(asked) > 0): // setup.py may ask nvcc too, before the builder starts
@@ -73,7 +73,7 @@ func (b *Build) torchFailure() *rewrite.Finding {
 	switch {
 	case last.IsNvcc && (hasNinja || !matches(`-arch|arch=`, script)): // with one in the project's flags, it needs no list
 		return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch), builder.hostLacksHeaders(last.Dir))
-	case slices.ContainsFunc(asked, func(c calls.Call) bool { return c.IsNvcc }):
+	case slices.ContainsFunc(asked, func(c report.Call) bool { return c.IsNvcc }):
 		return cmp.Or(builder.torchToolkit(torch), builder.hostLacksHeaders(last.Dir))
 	case !fspath.Exists(builder.TorchNvcc()) && strings.Contains(script, "CUDAExtension"):
 		return builder.torchToolkit(torch)
@@ -104,7 +104,7 @@ func (b *Build) setupScriptFailure() *rewrite.Finding {
 	dirs := lists.Map(b.words[1:], func(word string) string { return capture(`^(.*?)(?:setup\.py|\[.*)?$`, word) })
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
-	hasCompiled := slices.ContainsFunc(b.calls, func(c calls.Call) bool { return !c.IsQuery })
+	hasCompiled := slices.ContainsFunc(b.calls, func(c report.Call) bool { return !c.IsQuery })
 	if !found || !b.isBuildTool() || hasCompiled || !matches(`(?m)^(import|from) torch\b`, script) {
 		return nil
 	}
@@ -231,7 +231,6 @@ func (b *Build) unknownArch(torch *Torch, name string) *rewrite.Finding {
 func (b *Build) setArchList(torch *Torch) string {
 	known := b.Machine.ArchsOf(b.TorchNvcc())
 	archs := lists.Filter(torch.Archs(), func(a gpu.Arch) bool { return a.Number >= 75 && slices.Contains(known, a) })
-	names := lists.Map(archs, func(a gpu.Arch) string { return fmt.Sprintf("%d.%d%s", a.Number/10, a.Number%10, a.Suffix) })
-	list := cmp.Or(strings.Join(names, ";"), "7.5;8.0") + "+PTX"
+	list := cmp.Or(strings.Join(lists.Map(archs, gpu.Arch.Capability), ";"), "7.5;8.0") + "+PTX"
 	return "export TORCH_CUDA_ARCH_LIST='" + list + "'  # it builds faster with only the GPUs that will run it"
 }

@@ -1,10 +1,13 @@
 package doctor
 
 import (
+	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -47,8 +50,14 @@ func (d *doctor) hook(given process.Environment) {
 	}
 }
 
+// isReached starts the tool as a build would. The runner of questions would go past the hook.
 func isReached(tool string, env process.Environment) bool {
-	return firstLine(tool, env, activate.PingOption) == activate.PingAnswer
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	ping := exec.CommandContext(ctx, tool, activate.PingOption)
+	ping.Env = env
+	answer, _ := ping.Output()
+	return strings.HasPrefix(string(answer), activate.PingAnswer)
 }
 
 // toolInUse is a tool that builds are likely to run, and another way to put a shim in front of it.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -21,27 +20,11 @@ func (c cmakeCache) program(name string) string {
 	return first
 }
 
-func (c cmakeCache) hasShimAsLauncher(name string) bool {
-	return activate.IsShim(filepath.Base(c.program(name)))
-}
-
-func (c cmakeCache) hasShimAsCompiler(language string) bool {
-	return activate.MayMention(c["CMAKE_"+language+"_COMPILER"])
-}
-
-func (c cmakeCache) hasHook() bool {
-	for _, value := range c {
-		if slices.ContainsFunc(strings.Split(value, ";"), activate.IsCMakeHook) {
-			return true
-		}
-	}
-	return false
-}
-
 // buildFolder tells which steps of a CMake folder meet a shim when they are run from this shell.
 func (d *doctor) buildFolder(dir string) {
-	cache := cmakeCache(diagnose.CMakeCache(dir))
-	hasHook := cache.hasHook() && fspath.Exists(filepath.Join(dir, activate.CMakeMarker))
+	cache := cmakeCache(activate.CMakeCache(dir))
+	namesHook := func(list string) bool { return slices.ContainsFunc(strings.Split(list, ";"), activate.IsCMakeHook) }
+	hasHook := slices.ContainsFunc(slices.Collect(maps.Values(cache)), namesHook) && fspath.Exists(filepath.Join(dir, activate.CMakeMarker))
 	for _, step := range []struct{ name, language, launcher string }{
 		{"CUDA compiles", "CUDA", "CMAKE_CUDA_COMPILER_LAUNCHER"},
 		{"device links", "CUDA", ""},
@@ -52,7 +35,7 @@ func (d *doctor) buildFolder(dir string) {
 		byFindCUDA := step.name == "device links" && cache["CUDA_NVCC_EXECUTABLE"] != ""
 		switch compiler := cache["CMAKE_"+step.language+"_COMPILER"]; {
 		case compiler == "" && !byFindCUDA:
-		case hasHook || cache.hasShimAsLauncher(step.launcher) || cache.hasShimAsCompiler(step.language):
+		case hasHook || activate.IsShim(filepath.Base(cache.program(step.launcher))) || activate.MayMention(compiler):
 			d.tell("CMake", "%s are covered", step.name)
 		case d.isActivated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
 			cure := quote.Words("cmake", dir) + ` -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"`

@@ -2,12 +2,8 @@
 package doctor
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
-	"time"
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/diagnose"
@@ -61,23 +57,4 @@ func Examine(env process.Environment, dir string) ([]Check, error) {
 		d.buildFolder(dir)
 	}
 	return d.checks, nil
-}
-
-// ask returns the first line that a tool prints, or "".
-func (d *doctor) ask(name string, args ...string) string {
-	tool, err := activate.Locate(name, activate.SearchPath(d.env), nil)
-	if err != nil {
-		return ""
-	}
-	return firstLine(tool.Path, d.env, args...)
-}
-
-func firstLine(program string, env process.Environment, args ...string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = env
-	output, _ := cmd.Output()
-	line, _, _ := strings.Cut(string(output), "\n")
-	return strings.TrimSpace(line)
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/shim"
+	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
@@ -57,9 +57,9 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 		d.problem("kernel", faults[0].Fix, "none builds: %s", faults[0].Why)
 	case strings.Contains(tried.Messages, "exception specification is incompatible"):
 		const cure = "conda install -c conda-forge gxx_linux-64 sysroot_linux-64=2.28  # or use a newer toolkit"
-		d.problem("kernel", cure, "none builds, since glibc's math.h clashes with the toolkit's: %s", firstError(tried.Messages))
+		d.problem("kernel", cure, "none builds, since glibc's math.h clashes with the toolkit's: %s", work.FirstError(tried.Messages))
 	default:
-		d.problem("kernel", "mend that error; no rule knows its cause", "%s builds none: %s", nvcc, firstError(tried.Messages))
+		d.problem("kernel", "mend that error; no rule knows its cause", "%s builds none: %s", nvcc, work.FirstError(tried.Messages))
 	}
 }
 
@@ -74,10 +74,4 @@ func tryKernel(nvcc string, flags []string, chosen settings.Settings) (*shim.Exp
 		return nil, err
 	}
 	return shim.Explain(append([]string{nvcc, source, "-o", filepath.Join(dir, "kernel")}, flags...), chosen)
-}
-
-func firstError(messages string) string {
-	lines := strings.Split(strings.TrimSpace(messages), "\n")
-	first, _ := lists.Find(lines, func(line string) bool { return strings.Contains(line, "error") || strings.Contains(line, "fatal") })
-	return cmp.Or(first, lines[len(lines)-1])
 }

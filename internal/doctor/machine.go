@@ -37,9 +37,8 @@ func (d *doctor) toolkits(torch *diagnose.Torch) {
 	}
 	if other := toolchain.OtherMajor(toolkits); other != nil {
 		fitsTorch := func(t *toolchain.Toolkit) bool { return torch != nil && t.Version.Major() == torch.CUDA.Major() }
-		ofTorch, _ := lists.Find(toolkits, fitsTorch)
 		const detail = "there are two CUDA majors, %d and %d, so a link that points to neither is not repaired"
-		cure := "export LINKSHIM_CUDA=" + quote.Words(cmp.Or(ofTorch, toolkits[0]).Root)
+		cure := "export LINKSHIM_CUDA=" + quote.Words(cmp.Or(lists.First(toolkits, fitsTorch), toolkits[0]).Root)
 		d.problem("toolkit", cure, detail, toolkits[0].Version.Major(), other.Version.Major())
 	}
 }
@@ -65,7 +64,7 @@ func (d *doctor) driver() {
 }
 
 func (d *doctor) ccache() {
-	version := d.ask("ccache", "--version")
+	version, _, _ := strings.Cut(d.build.Machine.Ask("ccache", "--version"), "\n")
 	if version == "" {
 		return
 	}
@@ -78,7 +77,7 @@ func (d *doctor) ccache() {
 			}
 		}
 	}
-	if d.ask("ccache", "--get-config", "compiler_check") == "none" {
+	if strings.TrimSpace(d.build.Machine.Ask("ccache", "--get-config", "compiler_check")) == "none" {
 		const cure = "unset CCACHE_COMPILERCHECK; ccache --set-config compiler_check=mtime"
 		d.problem("ccache", cure, "compiler_check is none, so one compiler can get another's objects")
 	}

@@ -143,8 +143,3 @@ func (f *File) CUDARelease() objfile.Release {
 	}
 	return release
 }
-
-// SymbolNames returns the symbols' names.
-func SymbolNames(symbols []loader.Unresolved) []string {
-	return lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })
-}

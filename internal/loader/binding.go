@@ -23,8 +23,7 @@ type MissingVersion struct {
 
 // LibraryNamed returns the file that the loader takes for a needed name, or nil.
 func (r *Result) LibraryNamed(soname string) *objfile.Object {
-	d, _ := lists.Find(r.Dependencies, func(d link.Dependency) bool { return d.Soname == soname })
-	return d.Library
+	return lists.First(r.Dependencies, func(d link.Dependency) bool { return d.Soname == soname }).Library
 }
 
 // NotFound returns the dependencies for which there is no file.

@@ -122,8 +122,7 @@ func searchFor(name string, searches []Search) (last Search, found bool) {
 }
 
 func bearing(name string, files []*objfile.Object) *objfile.Object {
-	found, _ := lists.Find(files, func(o *objfile.Object) bool { return cmp.Or(o.Soname, filepath.Base(o.Path)) == name })
-	return found
+	return lists.First(files, func(o *objfile.Object) bool { return cmp.Or(o.Soname, filepath.Base(o.Path)) == name })
 }
 
 // Read returns those of the files that are native, and whole.
@@ -135,7 +134,7 @@ func (l *Loader) Read(paths ...string) []*objfile.Object {
 // preloads returns the searches that have led to the files of LD_PRELOAD. They come before all others.
 func (l *Loader) preloads(searches []Search) []Search {
 	names := strings.Fields(strings.ReplaceAll(l.Preload, ":", " "))
-	first := searches[:min(len(names), len(searches))]
+	first := lists.AtMost(len(names), searches)
 	return lists.Filter(first, func(search Search) bool { return search.isMapped && slices.Contains(names, search.Name) })
 }
 
@@ -208,7 +207,5 @@ func (r *Result) take(search Search, files *objfile.Cache) *objfile.Object {
 }
 
 func (l *Loader) inFallback(soname string) string {
-	paths := lists.Map(l.Fallback, func(dir string) string { return fspath.InDir(dir, soname) })
-	path, _ := lists.Find(paths, func(path string) bool { return IsNative(l.Files.Header(path)) })
-	return path
+	return lists.First(fspath.InDirs(l.Fallback, soname), func(path string) bool { return IsNative(l.Files.Header(path)) })
 }

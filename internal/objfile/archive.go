@@ -34,20 +34,19 @@ type ArchiveFile struct {
 
 	thin      bool
 	longNames []byte
-	exported  map[string]struct{}
+	exported  map[string]bool
 	nested    map[string]*ArchiveFile
 }
 
 // Exports reports whether a member defines the symbol.
 func (a *ArchiveFile) Exports(name string) bool {
 	if a.exported == nil {
-		a.exported = make(map[string]struct{}, len(a.Index))
+		a.exported = make(map[string]bool, len(a.Index))
 		for _, entry := range a.Index {
-			a.exported[entry.Symbol] = struct{}{}
+			a.exported[entry.Symbol] = true
 		}
 	}
-	_, found := a.exported[name]
-	return found
+	return a.exported[name]
 }
 
 const memberHeaderSize = 60

@@ -11,7 +11,6 @@ type Cache struct {
 	headers  map[string]Header
 	objects  map[Location]*Object
 	archives map[string]*ArchiveFile
-	members  map[Location]*Object // by the offset of the header
 	listed   map[string][]Member
 }
 
@@ -19,7 +18,7 @@ type Cache struct {
 func NewCache() *Cache {
 	return &Cache{
 		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{},
-		archives: map[string]*ArchiveFile{}, members: map[Location]*Object{}, listed: map[string][]Member{},
+		archives: map[string]*ArchiveFile{}, listed: map[string][]Member{},
 	}
 }
 
@@ -54,13 +53,11 @@ func (c *Cache) Linked(path string) *Object {
 
 // Member reads the member of an archive whose header is at an offset.
 func (c *Cache) Member(archive *ArchiveFile, offset int64) *Object {
-	return once(c.members, Location{Path: archive.Path, Offset: offset}, func() (*Object, error) {
-		member, err := archive.MemberAt(offset)
-		if err != nil {
-			return nil, err
-		}
-		return c.memberOf(archive, member), nil
-	})
+	member, err := archive.MemberAt(offset)
+	if err != nil {
+		return nil
+	}
+	return c.memberOf(archive, member)
 }
 
 func (c *Cache) memberOf(archive *ArchiveFile, member Member) *Object {

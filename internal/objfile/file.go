@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -43,8 +42,6 @@ const (
 	thinMagic    = "!<thin>\n"
 )
 
-var errNotRegular = errors.New("not a regular file")
-
 // Location is where an object's bytes are: a whole file, or a member of an archive.
 type Location struct {
 	Path         string
@@ -59,7 +56,7 @@ func (l Location) With(use func(*io.SectionReader) error) error {
 		return &os.PathError{Op: "stat", Path: l.Path, Err: err}
 	}
 	if stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
-		return fmt.Errorf("%s: %w", l.Path, errNotRegular)
+		return fmt.Errorf("%s: not a regular file", l.Path)
 	}
 	// os.Open would also try to register the file with the poller, at several system calls a file.
 	fd, err := syscall.Open(l.Path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
@@ -78,14 +75,19 @@ func (l Location) With(use func(*io.SectionReader) error) error {
 func Identify(path string) Header { return Location{Path: path}.Identify() }
 
 // Identify reads the first bytes at the location.
-func (l Location) Identify() (header Header) {
-	_ = l.With(func(r *io.SectionReader) error {
-		var head [64]byte
-		n, _ := r.ReadAt(head[:], 0)
-		header = identify(head[:n])
+func (l Location) Identify() Header {
+	if head, exists := l.head(); exists {
+		return identify(head)
+	}
+	return Header{}
+}
+
+func (l Location) head() (head []byte, exists bool) {
+	err := l.With(func(r *io.SectionReader) error {
+		head, _ = readAt(r, 0, min(r.Size(), 64))
 		return nil
 	})
-	return header
+	return head, err == nil
 }
 
 func identify(head []byte) Header {

@@ -2,7 +2,6 @@ package objfile
 
 import (
 	"bytes"
-	"io"
 	"strings"
 )
 
@@ -17,16 +16,12 @@ func ForeignFormat(path string) (format string) {
 		}
 		at = first.Location
 	}
-	_ = at.With(func(r *io.SectionReader) error {
-		var head [64]byte
-		n, _ := r.ReadAt(head[:], 0)
-		for _, known := range foreignFormats {
-			if bytes.HasPrefix(head[:n], []byte(known.magic)) {
-				format = known.name
-			}
+	head, _ := at.head()
+	for _, known := range foreignFormats {
+		if bytes.HasPrefix(head, []byte(known.magic)) {
+			format = known.name
 		}
-		return nil
-	})
+	}
 	return format
 }
 

@@ -121,9 +121,7 @@ func (h *hashTable) has(s Sought, wanted func(Symbol) bool) bool {
 // Definitions returns Defined, which it first reads if the file is mapped.
 func (o *Object) Definitions() []Symbol {
 	if o.hashed != nil && o.Defined == nil {
-		undefined := o.Undefined
 		o.readSymbols(&o.hashed.symbols)
-		o.Undefined = undefined
 	}
 	return o.Defined
 }

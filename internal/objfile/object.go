@@ -4,7 +4,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -110,24 +109,18 @@ func (o *Object) readSections(file *elf.File) {
 }
 
 func (o *Object) readSymbols(table *symbolTable) {
-	// One slice serves both lists, filled from its two ends.
-	symbols := make([]Symbol, table.count()-table.globals)
-	defined, undefined := 0, len(symbols)
+	o.Defined, o.Undefined = make([]Symbol, 0, table.count()-table.globals), nil
 	for i := table.globals; i < table.count(); i++ {
 		switch e := table.at(i); {
 		case e.local:
 		case e.Name == "__gnu_lto_slim":
 			o.Slim = true
 		case e.undefined:
-			undefined--
-			symbols[undefined] = e.Symbol
+			o.Undefined = append(o.Undefined, e.Symbol)
 		default:
-			symbols[defined] = e.Symbol
-			defined++
+			o.Defined = append(o.Defined, e.Symbol)
 		}
 	}
-	o.Defined, o.Undefined = symbols[:defined:defined], symbols[undefined:]
-	slices.Reverse(o.Undefined)
 }
 
 // Exports reports whether the object defines the symbol.

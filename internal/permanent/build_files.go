@@ -1,7 +1,6 @@
 package permanent
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,12 +37,12 @@ func load(path string) buildFile {
 	if size := fspath.Size(path); isLoaded || size <= 0 || size > maxBytes {
 		return file
 	}
-	text, _ := os.ReadFile(path)
-	isOtherScript := filepath.Ext(path) == ".py" && !strings.Contains(strings.ToLower(string(text)), "extension")
-	if isOtherScript || generatedHeader.Match(text) {
-		text = nil
+	text := fspath.Text(path)
+	isOtherScript := filepath.Ext(path) == ".py" && !strings.Contains(strings.ToLower(text), "extension")
+	if isOtherScript || generatedHeader.MatchString(text) {
+		text = ""
 	}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		if !strings.Contains(line, "#cgo ") {
 			line = commentOrMessage.ReplaceAllString(line, "")
 		}
@@ -92,10 +91,7 @@ func (b build) sourceFolderOf(dir string) string {
 	if b.system != report.CMake || root == "" {
 		return dir
 	}
-	cache, _ := os.ReadFile(filepath.Join(root, "CMakeCache.txt"))
-	_, home, _ := strings.Cut(string(cache), "\nCMAKE_HOME_DIRECTORY:INTERNAL=")
-	home, _, _ = strings.Cut(home, "\n")
-	return fspath.Resolved(home) + strings.TrimPrefix(dir, root)
+	return fspath.Resolved(activate.CMakeCache(root)["CMAKE_HOME_DIRECTORY"]) + strings.TrimPrefix(dir, root)
 }
 
 func upToCheckout(dir string) []string {

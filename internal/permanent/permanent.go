@@ -76,7 +76,7 @@ func (b build) choose(forNvcc, forHost string) string {
 
 func (b build) mentions(text string) bool {
 	subjects := lists.Map(b.Findings(), func(f rewrite.Finding) string { return f.Subject })
-	return slices.ContainsFunc(slices.Concat(b.Before, subjects), func(word string) bool { return strings.Contains(word, text) })
+	return strings.Contains(strings.Join(slices.Concat(b.Before, subjects), " "), text)
 }
 
 // isFindCUDA goes by the names that CMake's older module gives to its objects.

@@ -69,7 +69,7 @@ func (b build) patterns() (patterns []string) {
 			text := strings.Join(words, " ")
 			archs := gpu.ArchsIn(text)
 			for _, arch := range lists.Without(archs, func(a gpu.Arch) bool { return f.Fix == "" && slices.Contains(kept, a) }) {
-				number := strings.Replace(capability(arch), ".", `\.?`, 1)
+				number := strings.Replace(arch.Capability(), ".", `\.?`, 1)
 				patterns = append(patterns, `\b((?:sm|compute)_`+arch.String()+`)\b`, archVariable+`.*?[^\w.](`+number+`)(?:$|[^\w.])`)
 			}
 			if _, year, isStandard := strings.Cut(text, "++"); isStandard && strings.Contains(text, "-std") {

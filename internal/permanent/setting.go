@@ -27,7 +27,7 @@ func (b build) setting(f rewrite.Finding) string {
 		archs := strings.Join(archList(b.After, gpu.Arch.String, "-real", "-virtual", ""), " ")
 		return "name these architectures in place of the old list: set(CMAKE_CUDA_ARCHITECTURES " + archs + ")"
 	case b.isPyTorch() && strings.HasPrefix(removed, "-gencode=arch="):
-		archs := strconv.Quote(strings.Join(archList(b.After, capability, "", "+PTX", "+PTX"), ";"))
+		archs := strconv.Quote(strings.Join(archList(b.After, gpu.Arch.Capability, "", "+PTX", "+PTX"), ";"))
 		return "leave no -gencode or -arch in nvcc's flags, since one makes PyTorch drop its own, and set TORCH_CUDA_ARCH_LIST=" + archs
 	case b.isPyTorch() && len(added) == 2 && added[0] == "-ccbin":
 		return "leave no -ccbin in nvcc's flags, since PyTorch writes that from CC, and set CC=" + quote.Words(added[1])
@@ -94,6 +94,3 @@ func archList(words []string, name func(gpu.Arch) string, machineCodeOnly, ptxOn
 		return name(a) + both
 	})
 }
-
-// capability is an architecture as PyTorch names it.
-func capability(a gpu.Arch) string { return fmt.Sprintf("%d.%d%s", a.Number/10, a.Number%10, a.Suffix) }

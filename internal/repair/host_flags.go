@@ -55,7 +55,8 @@ var harmlessOnHost = [...]string{
 	// Optimisation.
 	"-fstrict-aliasing", "-fdelete-null-pointer-checks", "-funroll-", "-finline", "-ftree-", "-fvectorize",
 	"-fbuiltin", "-falign-functions", "-falign-loops", "-fmerge-constants", "-foptimize-sibling-calls", "-fprefetch-loop-arrays", "-fipa-",
-	"-ffast-math", "-fmath-errno", "-ffinite-math-only", "-ftrapping-math", "-funsafe-math-optimizations", "-ffp-contract=fast", "-mfpmath=sse",
+	"-ffast-math", "-fmath-errno", "-ffinite-math-only", "-ftrapping-math", "-funsafe-math-optimizations",
+	"-ffp-contract=fast", "-mfpmath=sse",
 	// The host's instruction set.
 	"-march", "-mtune", "-mcpu", "-mmmx", "-msse", "-mssse3", "-mavx", "-mfma", "-mf16c",
 	"-mbmi", "-mpopcnt", "-mlzcnt", "-maes", "-mpclmul", "-mcx16", "-mamx",

@@ -10,7 +10,6 @@ import (
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -157,12 +156,12 @@ func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.
 	return paths
 }
 
-// OldDriver describes a driver that lacks a function.
-func OldDriver(driver string, ref link.Reference) *rule.Finding {
-	return new(rule.Advice(driver,
-		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", ref.From.Name, ref.Name, fspath.Resolved(driver)),
+// OldDriver describes a driver that lacks a function which a file needs.
+func OldDriver(driver, user, symbol string) rule.Finding {
+	return rule.Advice(driver,
+		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", user, symbol, fspath.Resolved(driver)),
 		"upgrade the NVIDIA driver, or build with an older toolkit; "+
-			"to build for another machine, put the toolkit's stubs folder on the line with -L"))
+			"to build for another machine, put the toolkit's stubs folder on the line with -L")
 }
 
 // driverObstacle keeps a stub from standing in for an installed driver that could not load the output.
@@ -174,7 +173,7 @@ func driverObstacle(e *evidence.Command, stub string) *rule.Finding {
 	}
 	for _, ref := range e.Resolved().Undefined {
 		if e.Exports(stub, ref.Name) && !e.Exports(driver, ref.Name) {
-			return OldDriver(driver, ref)
+			return new(OldDriver(driver, ref.From.Name, ref.Name))
 		}
 	}
 	return nil

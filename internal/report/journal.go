@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/userdir"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -101,11 +102,10 @@ func encode(e Event) []byte {
 	return line
 }
 
-func onlyRules(findings []rewrite.Finding) (brief []rewrite.Finding) {
-	for _, f := range findings[:min(len(findings), 100)] {
-		brief = append(brief, rewrite.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]})
-	}
-	return brief
+func onlyRules(findings []rewrite.Finding) []rewrite.Finding {
+	return lists.Map(lists.AtMost(100, findings), func(f rewrite.Finding) rewrite.Finding {
+		return rewrite.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]}
+	})
 }
 
 func encodeWhole(e *Event) []byte {
@@ -133,14 +133,9 @@ func encodeWhole(e *Event) []byte {
 	return line.Bytes()
 }
 
-// Read passes each event of a journal to visit, oldest first. It counts the lines that are torn
-// or of another format.
-func Read(path string, visit func(*Event)) (skipped int, err error) {
-	return readMentions(path, "", visit)
-}
-
-// readMentions is Read for the lines that hold a text. It saves decoding the others.
-func readMentions(path, mention string, visit func(*Event)) (skipped int, err error) {
+// Read passes each event of a journal to visit, oldest first. It decodes only the lines that hold
+// the mention, and counts those that are torn or of another format.
+func Read(path, mention string, visit func(*Event)) (skipped int, err error) {
 	folders := map[string]string{}
 	for _, name := range []string{path + ".1", path} {
 		if fspath.Size(name) <= 0 { // a device such as /dev/full would never end

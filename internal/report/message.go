@@ -129,7 +129,7 @@ func (w *writer) line(format string, args ...any) {
 }
 
 func (w *writer) part(prefix, colour string, lines []string, limit int) {
-	for _, line := range lines[:min(len(lines), limit)] {
+	for _, line := range lists.AtMost(limit, lines) {
 		line = prefix + quote.Printable(line)
 		if w.colour && colour != "" {
 			line = colour + line + "\x1b[0m"

@@ -20,7 +20,7 @@ type Record struct {
 
 // History returns every event in or below a project's folder; all of them if that is empty.
 func History(journal, project string) (record Record, err error) {
-	record.Skipped, err = Read(journal, func(e *Event) {
+	record.Skipped, err = Read(journal, "", func(e *Event) {
 		if e.IsIn(project) {
 			record.Events = append(record.Events, e)
 		}
@@ -32,7 +32,7 @@ func History(journal, project string) (record Record, err error) {
 func (r *Run) Record() Record {
 	record := Record{Run: r}
 	if tally := int(fspath.Size(r.path(tallyFile))); tally > 0 {
-		_, _ = readMentions(r.Journal, `"run":"`+r.name()+`"`, func(e *Event) { record.Events = append(record.Events, e) })
+		_, _ = Read(r.Journal, `"run":"`+r.name()+`"`, func(e *Event) { record.Events = append(record.Events, e) })
 		record.Lost, record.Events = max(0, tally-len(record.Events)), Latest(record.Events)
 	}
 	return record
@@ -52,7 +52,7 @@ func Last(journal, project string) (record Record, err error) {
 
 // failedProbes returns the run's configure tests with findings, unless configuring got through after them.
 func (r *Run) failedProbes() (probes []*Event) {
-	_, _ = Read(r.path(probesFile), func(e *Event) {
+	_, _ = Read(r.path(probesFile), "", func(e *Event) {
 		// CMake seldom runs the programs that it tries to link.
 		isHarmless := e.Status == 0 && strings.Contains(e.Dir, "/CMakeFiles/")
 		if !isHarmless && !hasConfiguredSince(e) {

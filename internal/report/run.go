@@ -37,6 +37,7 @@ const (
 	compiledLink = "compiled" // leads to the folder of the first real step of the build
 	tallyFile    = "tally"    // has a byte for each event, which shows if the journal has lost any
 	probesFile   = "probes.jsonl"
+	callsFile    = "calls.jsonl"
 
 	runsKept = 100
 )
@@ -70,10 +71,7 @@ func (r *Run) name() string { return filepath.Base(r.Folder) }
 // OpenRun returns the run that has this folder, or nil. After a change of user there is none.
 func OpenRun(folder string) *Run {
 	r := &Run{Folder: folder}
-	if folder == "" || !userdir.IsOwn(r.path(headerFile)) {
-		return nil
-	}
-	if header, _ := os.ReadFile(r.path(headerFile)); json.Unmarshal(header, r) != nil {
+	if folder == "" || !userdir.IsOwn(r.path(headerFile)) || json.Unmarshal([]byte(fspath.Text(r.path(headerFile))), r) != nil {
 		return nil
 	}
 	return r
@@ -131,10 +129,7 @@ func (r *Run) Add(e *Event, setting string, isKept bool) error {
 		return Append(r.path(probesFile), e)
 	}
 	_ = os.Symlink(e.Dir, r.path(compiledLink))
-	if tally, err := os.OpenFile(r.path(tallyFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = tally.WriteString(".")
-		_ = tally.Close()
-	}
+	appendText(r.path(tallyFile), ".")
 	if setting == "" || setting == r.Setting {
 		// A second rotation would drop the start of the run.
 		return appendTo(r.Journal, e, func() bool { return r.IsFirst("rotation") })
@@ -143,6 +138,13 @@ func (r *Run) Add(e *Event, setting string, isKept bool) error {
 		return nil
 	}
 	return Append(setting, e)
+}
+
+func appendText(path, text string) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.WriteString(text)
+		_ = file.Close()
+	}
 }
 
 // IsFirst is true for only one of the run's commands that ask with the same key.

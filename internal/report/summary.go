@@ -98,8 +98,7 @@ func (w *writer) repairs(label string, events []*Event) {
 }
 
 func (w *writer) problems(label string, events []*Event) {
-	groups := GroupByRule(events, problemsOf)
-	for _, g := range groups[:min(len(groups), maxGroups)] {
+	for _, g := range lists.AtMost(maxGroups, GroupByRule(events, problemsOf)) {
 		w.line("  %s (%s): %s: %s", label, Targets(g.Events), g.Rule, g.Why)
 		if !slices.ContainsFunc(g.Events, func(e *Event) bool { return e.WasSeen }) && g.Fix != "" {
 			w.line("    fix: %s", g.Fix)
@@ -112,14 +111,13 @@ func (w *writer) problems(label string, events []*Event) {
 
 // ProbeCauses gives the latest findings of configure tests, since the last is the likeliest to have ended the run.
 func (r *Run) ProbeCauses() string {
-	const most = 3
 	probes := r.failedProbes()
 	slices.Reverse(probes)
 	groups := GroupByRule(probes, problemsOf)
 	if len(groups) == 0 {
 		return ""
 	}
-	findings := lists.Map(groups[:min(len(groups), most)], func(g *Group) rewrite.Finding {
+	findings := lists.Map(lists.AtMost(3, groups), func(g *Group) rewrite.Finding {
 		rule, _ := rewrite.Lookup(g.Rule)
 		g.Fix = cmp.Or(g.Fix, rule.Fix)
 		return g.Finding

@@ -6,6 +6,8 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
@@ -69,8 +71,13 @@ func Note(subject, why, fix string) Finding {
 
 // For returns the finding as the cause of what a file lacks.
 func (f Finding) For(names ...string) Finding {
-	f.Explains = names
+	f.Explains = append(f.Explains, names...)
 	return f
+}
+
+// ForSymbols is For with the symbols' names.
+func (f Finding) ForSymbols(symbols []loader.Unresolved) Finding {
+	return f.For(lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })...)
 }
 
 // IsRepair reports whether the finding has edits.

@@ -15,7 +15,6 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/calls"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -42,7 +41,7 @@ func Main(words []string, defaultTool string) {
 	result.Release()
 	j.publish(event)
 	if !result.OK() && !j.isProbe() {
-		calls.RecordFailure(j.settings.Run, result.Status)
+		report.NoteFailure(j.settings.Run, result.Status)
 	}
 	result.Exit()
 }
@@ -68,7 +67,7 @@ func prepare(c *call) (j *job) {
 	if unmirrored {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
-	calls.Record(os.Getenv(settings.RunVariable), cmd)
+	report.NoteCall(os.Getenv(settings.RunVariable), cmd)
 	if !isWatched(cmd) {
 		return nil
 	}

@@ -94,7 +94,7 @@ func (c *preparedCase) findings(t *testing.T, result harness.Result) map[string]
 		}
 	}
 	var repairs []rewrite.Finding
-	harness.Must(report.Read(c.journal(), func(e *report.Event) {
+	harness.Must(report.Read(c.journal(), "", func(e *report.Event) {
 		repairs = append(repairs, e.Repairs...)
 		for _, f := range e.Problems {
 			count(f.Rule, f.Subject)

@@ -34,6 +34,7 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 	if !mayLackIt(e) || asksForIt(e.Line) {
 		return nil
 	}
+	isForNVIDIA := func(u *link.Unit) bool { return evidence.CallsRuntime(u.Object) || !u.ListsClangKernels }
 	units := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.AwaitsClangLink && isForNVIDIA(u) })
 	if len(units) == 0 {
 		return nil
@@ -74,12 +75,8 @@ func mayLackIt(e *evidence.Command) bool {
 
 func asksForIt(line *command.Command) bool {
 	return slices.ContainsFunc(line.Expanded(), func(word string) bool {
-		return word == "--offload-link" || word == "-fgpu-rdc" || strings.HasPrefix(word, "--offload-arch") || strings.HasPrefix(word, "-fopenmp-targets")
+		return word == "--offload-link" || word == "-fgpu-rdc" || lists.AnyStarts(word, "--offload-arch", "-fopenmp-targets")
 	})
-}
-
-func isForNVIDIA(u *link.Unit) bool {
-	return evidence.CallsRuntime(u.Object) || !u.ListsClangKernels
 }
 
 // clangOf finds the clang whose version line the object holds, or "". The table of kernels changes
@@ -89,15 +86,14 @@ func clangOf(e *evidence.Command, u *link.Unit) string {
 	if !found {
 		return ""
 	}
-	_, version, _ := strings.Cut(producer, "clang version ")
+	versioned := fmt.Sprint("clang++-", dotted.After(producer, "clang version ").Major())
 	searchPath := e.Getenv("PATH")
 	for _, root := range toolchain.CondaEnvironments(e.Getenv) {
 		searchPath += ":" + root + "/bin"
 	}
-	candidates := slices.Concat(fspath.OnPath("clang++", searchPath), fspath.OnPath(fmt.Sprint("clang++-", dotted.Parse(version).Major()), searchPath))
+	candidates := slices.Concat(fspath.OnPath("clang++", searchPath), fspath.OnPath(versioned, searchPath))
 	if e.Line.Tool().IsClang() {
 		candidates = slices.Insert(candidates, 0, e.Line.Tool().Path)
 	}
-	clang, _ := lists.Find(candidates, func(path string) bool { return strings.HasPrefix(e.Ask(path, "--version"), producer+"\n") })
-	return clang
+	return lists.First(candidates, func(path string) bool { return strings.HasPrefix(e.Ask(path, "--version"), producer+"\n") })
 }

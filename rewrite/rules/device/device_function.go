@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -69,7 +69,7 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 // sharedLibrariesOfBuild returns those with device code in the CMake folder. CMake leaves them off a device link.
 func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
 	dir, _ := os.Getwd()
-	root := fspath.NearestWith(dir, "CMakeCache.txt")
+	root := activate.BuildFolderOf(dir)
 	if root == "" {
 		return nil
 	}

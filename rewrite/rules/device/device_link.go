@@ -41,8 +41,7 @@ func checkDeviceLinkInFile(f *evidence.File) []rule.Finding {
 	if len(unlinked) == 0 {
 		return nil
 	}
-	const fix = "link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True"
-	return rule.One(rule.Advice(unlinked[0].Of.Name,
-		unlinked[0].Of.Name+" holds relocatable device code, and was linked with no device "+
-			"link", fix).For(evidence.SymbolNames(unlinked)...))
+	name := unlinked[0].Of.Name
+	return rule.One(rule.Advice(name, name+" holds relocatable device code, and was linked with no device link",
+		"link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True").ForSymbols(unlinked))
 }

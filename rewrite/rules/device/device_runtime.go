@@ -113,5 +113,5 @@ func checkDeviceRuntimeInFile(f *evidence.File) []rule.Finding {
 	}
 	return rule.One(rule.Advice(wanted[0].Of.Name,
 		wanted[0].Of.Name+" was device-linked with CUDA's device runtime, and then linked without it",
-		"link it again with -lcudadevrt, from the toolkit that made the device link").For(evidence.SymbolNames(wanted)...))
+		"link it again with -lcudadevrt, from the toolkit that made the device link").ForSymbols(wanted))
 }

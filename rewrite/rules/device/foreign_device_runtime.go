@@ -15,8 +15,9 @@ import (
 )
 
 var ForeignDeviceRuntime = rule.Rule{
-	Name:     "foreign-device-runtime",
-	Summary:  "Makes nvlink take its own toolkit's libcudadevrt when a -L folder offers another's. Other libraries still come from that folder.",
+	Name: "foreign-device-runtime",
+	Summary: "Makes nvlink take its own toolkit's libcudadevrt when a -L folder offers another's. " +
+		"Other libraries still come from that folder.",
 	Symptoms: []string{"nvlink fatal   : Input file 'libcudadevrt.a:cuda_device_runtime.o' newer than toolkit"},
 	Fix:      "put this nvcc's own library folder first among the -L options",
 
@@ -26,11 +27,8 @@ var ForeignDeviceRuntime = rule.Rule{
 }
 
 func checkForeignDeviceRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Messages.NvlinkFailed() || !e.Messages.Has("libcudadevrt") {
-		return nil
-	}
 	toolkit := e.NvccToolkit()
-	if toolkit == nil || toolkit.Library(toolchain.DeviceRuntime) == nil {
+	if !e.Messages.NvlinkFailed() || !e.Messages.Has("libcudadevrt") || toolkit == nil || toolkit.Library(toolchain.DeviceRuntime) == nil {
 		return nil
 	}
 	own := toolkit.Library(toolchain.DeviceRuntime).Path
@@ -40,7 +38,8 @@ func checkForeignDeviceRuntime(e *evidence.Command) []rule.Finding {
 	if !found {
 		return nil
 	}
-	f := rule.Repair(foreign.Path, fmt.Sprintf("%s is of another toolkit, and this nvlink reads only that of CUDA %s", foreign.Path, toolkit.Version))
+	f := rule.Repair(foreign.Path,
+		fmt.Sprintf("%s is of another toolkit, and this nvlink reads only that of CUDA %s", foreign.Path, toolkit.Version))
 	if dirs := e.Line.With(command.LibraryDir); foreign.SearchName != "" && len(dirs) > 0 {
 		// A private folder puts nvcc's own runtimes first, and nothing else.
 		dir := e.ScratchPath("lib")

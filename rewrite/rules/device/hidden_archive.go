@@ -41,7 +41,7 @@ func checkHiddenArchive(e *evidence.Command) []rule.Finding {
 	// As a plain input too, an archive under --whole-archive would define its symbols twice.
 	paths, items := repair.ForNvlink(e, hidden)
 	first := hidden[0].Path
-	f := rule.Repair(first, first+" holds relocatable device code, and only the host linker is given it", command.Append(command.ForNvlink(paths...)))
-	f.Work = items
+	f := rule.Repair(first, first+" holds relocatable device code, and only the host linker is given it")
+	f.Edits, f.Work = []command.Edit{command.Append(command.ForNvlink(paths...))}, items
 	return rule.One(f)
 }

@@ -40,7 +40,8 @@ func checkLargeDeviceCode(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	f := rule.Advice(".nv_fatbin",
-		fmt.Sprintf("%.1f GiB of device code lies between the host's code and its data, beyond the reach of 32-bit relocations", float64(total)/gibibyte),
+		fmt.Sprintf("%.1f GiB of device code lies between the host's code and its data, beyond the reach of 32-bit relocations",
+			float64(total)/gibibyte),
 		"build for fewer GPU architectures, or link with bfd or lld, which can move the device code")
 	if linker := e.Link().Linker; linker != "gold" && linker != "mold" {
 		script := e.ScratchPath("device-code-last.ld")

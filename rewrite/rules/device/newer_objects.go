@@ -8,10 +8,12 @@ import (
 )
 
 var NewerObjects = rule.Rule{
-	Name:     "newer-objects",
-	Summary:  "Explains objects that a newer toolkit compiled than the one that device-links them.",
-	Symptoms: []string{"nvlink fatal   : Input file 'x.o' size does not match target '-m64'", "nvlink fatal   : Input file 'x.o' newer than toolkit"},
-	Fix:      "compile and link with the same nvcc, and rebuild after changing it",
+	Name:    "newer-objects",
+	Summary: "Explains objects that a newer toolkit compiled than the one that device-links them.",
+	Symptoms: []string{
+		"nvlink fatal   : Input file 'x.o' size does not match target '-m64'", "nvlink fatal   : Input file 'x.o' newer than toolkit",
+	},
+	Fix: "compile and link with the same nvcc, and rebuild after changing it",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccLink,
@@ -26,7 +28,8 @@ func checkNewerObjects(e *evidence.Command) []rule.Finding {
 	for _, o := range e.DeviceObjects(e.NvlinkInputs()) {
 		if version := e.ReleaseOf(o).Oldest; own.Before(version) && o.AwaitsDeviceLink() {
 			return rule.One(rule.Advice(o.Name,
-				fmt.Sprintf("%s was compiled by CUDA %s or later, and the nvlink of CUDA %s cannot read the objects of a newer toolkit", o.Name, version, own),
+				fmt.Sprintf("%s was compiled by CUDA %s or later, and the nvlink of CUDA %s cannot read the objects of a newer toolkit",
+					o.Name, version, own),
 				"link with the nvcc that compiled it, or compile it again with this one"))
 		}
 	}

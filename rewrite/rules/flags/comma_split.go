@@ -11,8 +11,9 @@ import (
 )
 
 var CommaSplit = rule.Rule{
-	Name:     "comma-split",
-	Summary:  "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, which nvcc tears apart in -Xcompiler and -Xlinker.",
+	Name: "comma-split",
+	Summary: "Protects the commas inside one option, such as -Wl,-z,now or -fsanitize=address,undefined, " +
+		"which nvcc tears apart in -Xcompiler and -Xlinker.",
 	Symptoms: []string{"unrecognized command-line option '-Wl'", "unrecognized option '-Wp'"},
 	Fix:      "write -Xlinker -z,now for -Wl,-z,now, and escape other commas in -Xcompiler as '\\,'",
 

@@ -30,7 +30,8 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 		if a.Reader() != command.GCC || !isBinary || kind == objfile.Absent {
 			continue
 		}
-		f := rule.Repair(a.Value(), a.Value()+" is given as an option of the host compiler, which takes it for a second source", command.Remove(a))
+		why := a.Value() + " is given as an option of the host compiler, which takes it for a second source"
+		f := rule.Repair(a.Value(), why, command.Remove(a))
 		if e.Step == command.Link {
 			f.Edits, f.Fix = toLink(e, a), "give it to nvcc as a plain input, in its place among the libraries"
 		}

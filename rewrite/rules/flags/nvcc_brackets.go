@@ -7,6 +7,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -59,13 +60,9 @@ func addsUnmetNeed(e *evidence.Command, archives []*command.Arg) bool {
 	})
 }
 
-func membersOf(e *evidence.Command, archives []*command.Arg) (members []*objfile.Object) {
-	for _, in := range e.Link().Named() {
-		if in.Kind.IsArchive() && slices.Contains(archives, in.Arg) {
-			members = append(members, e.ObjectsIn(in.Path)...)
-		}
-	}
-	return members
+func membersOf(e *evidence.Command, archives []*command.Arg) []*objfile.Object {
+	isWanted := func(in *link.Input) bool { return in.Kind.IsArchive() && slices.Contains(archives, in.Arg) }
+	return lists.FlatMap(lists.Filter(e.Link().Named(), isWanted), e.ObjectsOf)
 }
 
 // countMembers counts the members of archives, and those that the link has taken.

@@ -23,5 +23,6 @@ func checkNvccGroup(e *evidence.Command) []rule.Finding {
 	if len(groups) == 0 || !linkerObjects {
 		return nil
 	}
-	return rule.One(rule.Repair("--start-group", "nvcc puts all inputs into one group, and gold and lld allow none inside it", command.RemoveAll(groups)...))
+	const why = "nvcc puts all inputs into one group, and gold and lld allow none inside it"
+	return rule.One(rule.Repair("--start-group", why, command.RemoveAll(groups)...))
 }

@@ -24,12 +24,8 @@ var SourceLanguage = rule.Rule{
 }
 
 func checkSourceLanguage(e *evidence.Command) []rule.Finding {
-	option := e.Line.Option(command.Nvcc, "-x")
-	if option == nil {
-		return nil
-	}
-	binaries := e.BinaryInputs()
-	if len(binaries) == 0 {
+	option, binaries := e.Line.Option(command.Nvcc, "-x"), e.BinaryInputs()
+	if option == nil || len(binaries) == 0 {
 		return nil
 	}
 	needsOption := func(source *command.Arg) bool {
@@ -40,5 +36,6 @@ func checkSourceLanguage(e *evidence.Command) []rule.Finding {
 		edits = lists.Map(binaries, repair.ToLinker)
 	}
 	first := binaries[0].Value()
-	return rule.One(rule.Repair(first, fmt.Sprintf("-x %s holds for every input, so nvcc reads %s as source", option.Value(), first), edits...))
+	why := fmt.Sprintf("-x %s holds for every input, so nvcc reads %s as source", option.Value(), first)
+	return rule.One(rule.Repair(first, why, edits...))
 }

@@ -2,7 +2,6 @@ package libraries
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -51,11 +50,11 @@ func checkEmptyArchive(e *evidence.Command) []rule.Finding {
 }
 
 func emptyLibdl(e *evidence.Command) (repairs []rule.Finding) {
-	for a := range e.Line.All() {
+	for _, a := range e.Line.With(command.Input) {
 		path := a.Value()
-		isLibdl := a.Role() == command.Input && strings.HasSuffix(path, "libdl.a") && filepath.Base(path) == "libdl.a"
-		if isLibdl && a.Reader() == command.Nvcc && e.Files.Header(path).Kind == objfile.Empty {
-			repairs = append(repairs, rule.Repair(path, path+" is empty, and some releases of nvlink cannot read that", command.Replace(a, command.Lib("dl"))))
+		if filepath.Base(path) == "libdl.a" && a.Reader() == command.Nvcc && e.Files.Header(path).Kind == objfile.Empty {
+			why := path + " is empty, and some releases of nvlink cannot read that"
+			repairs = append(repairs, rule.Repair(path, why, command.Replace(a, command.Lib("dl"))))
 		}
 	}
 	return repairs

@@ -7,10 +7,12 @@ import (
 )
 
 var ForeignFile = rule.Rule{
-	Name:     "foreign-file",
-	Summary:  "Explains an input of a CUDA link that is a Git LFS pointer, or was built for macOS or Windows.",
-	Symptoms: []string{"libgpu.so: file format not recognized; treating as linker script", "kernel.o: file not recognized: file format not recognized"},
-	Fix:      "run git lfs pull; or delete the other system's files, and build them here",
+	Name:    "foreign-file",
+	Summary: "Explains an input of a CUDA link that is a Git LFS pointer, or was built for macOS or Windows.",
+	Symptoms: []string{
+		"libgpu.so: file format not recognized; treating as linker script", "kernel.o: file not recognized: file format not recognized",
+	},
+	Fix: "run git lfs pull; or delete the other system's files, and build them here",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.FailedCUDALink,
@@ -25,9 +27,11 @@ func checkForeignFile(e *evidence.Command) (findings []rule.Finding) {
 		switch format := objfile.ForeignFormat(in.Path); format {
 		case "":
 		case objfile.LFSPointer:
-			findings = append(findings, rule.Advice(in.Path, in.Path+" is "+format+", and not the library itself", "install git-lfs, and run git lfs pull in that checkout"))
+			findings = append(findings, rule.Advice(in.Path, in.Path+" is "+format+", and not the library itself",
+				"install git-lfs, and run git lfs pull in that checkout"))
 		default:
-			findings = append(findings, rule.Advice(in.Path, in.Path+" was "+format, "delete it and build it on this system, or get its build for Linux"))
+			findings = append(findings, rule.Advice(in.Path, in.Path+" was "+format,
+				"delete it and build it on this system, or get its build for Linux"))
 		}
 	}
 	return findings

@@ -7,8 +7,9 @@ import (
 )
 
 var HiddenRuntime = rule.Rule{
-	Name:     "hidden-runtime",
-	Summary:  "Swaps the static runtime for the shared one when a shared library expects the program to supply it. The static one's symbols are hidden.",
+	Name: "hidden-runtime",
+	Summary: "Swaps the static runtime for the shared one when a shared library expects the program to supply it. " +
+		"The static one's symbols are hidden.",
 	Symptoms: []string{"hidden symbol `cudaMalloc' in libcudart_static.a(cudart_static.o) is referenced by DSO"},
 	Fix:      "link -lcudart instead of -lcudart_static, or give nvcc -cudart shared",
 

@@ -30,7 +30,8 @@ func checkLibraryOrder(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// A library of the user's own counts only where the link cannot do without it.
-	findings := repeatFor(e, e.Required(), func(in *link.Input) bool { return e.IsLibraryWithCUDA(in) || standsInForCUDA(e, in, e.Required()) })
+	required := e.Required()
+	findings := repeatFor(e, required, func(in *link.Input) bool { return e.IsLibraryWithCUDA(in) || standsInForCUDA(e, in, required) })
 	wanted := lists.Without(e.Undefined(), func(ref link.Reference) bool { return e.IsShared() && ref.FromShared() })
 	return append(findings, repeatFor(e, wanted, func(in *link.Input) bool { return in.IsCUDA() || standsInForCUDA(e, in, wanted) })...)
 }
@@ -44,7 +45,8 @@ func standsInForCUDA(e *evidence.Command, in *link.Input, references []link.Refe
 
 // repeatFor returns a finding for each library on the line that has one of the symbols.
 func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(*link.Input) bool) (findings []rule.Finding) {
-	references = lists.Without(references, func(ref link.Reference) bool { return ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) })
+	isForOtherRule := func(ref link.Reference) bool { return ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) }
+	references = lists.Without(references, isForOtherRule)
 	for _, in := range lists.Filter(e.Link().Named(), (*link.Input).IsLibrary) {
 		ref, found := lists.Find(references, func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) })
 		if !found || !mayRepeat(in) {
@@ -57,14 +59,10 @@ func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(
 	return findings
 }
 
-// mayBorrow reports whether a program can still come to supply a symbol.
-func mayBorrow(e *evidence.Command, ref link.Reference) bool {
-	return e.IsShared() && !e.IsRequired(ref.Name) && !e.MakesPythonModule()
-}
-
 func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Finding {
 	subject := in.Path + " " + ref.Name
-	why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(in.Path))
+	why := fmt.Sprintf("%s needs %s, and %s stands before it, where the linker has no use for it yet",
+		ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(in.Path))
 	// A library that loads without the driver today may rely on that.
 	loadsToday := e.Stage == evidence.AfterSuccess && !e.OutputFile().BindNow && !e.MakesPythonModule()
 	if loadsToday && toolchain.IsDriver(in.Name()) {
@@ -74,11 +72,13 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 	registersKernels := slices.ContainsFunc(e.Undefined(), func(other link.Reference) bool { return evidence.IsRegistration(other.Name) })
 	wouldStopLoading := in.Name() != toolchain.Runtime && repair.IsOffLoadersPath(e, in.Path)
 	if loadsToday && wouldStopLoading && !registersKernels && !e.WasRepaired() {
-		return rule.Note(subject, why+"; the library stops if it comes to that call, unless whoever loads it supplies that", "name it after the objects")
+		return rule.Note(subject, why+"; the library stops if it comes to that call, unless whoever loads it supplies that",
+			"name it after the objects")
 	}
 	// The library may borrow the program's copy. Its own would be a second one, with its own state.
-	if in.Kind.IsArchive() && mayBorrow(e, ref) {
-		return rule.Note(subject, why+"; the library therefore borrows it from whoever loads it", "if it is to have its own copy, name the archive after the objects")
+	if in.Kind.IsArchive() && e.IsShared() && !e.IsRequired(ref.Name) && !e.MakesPythonModule() {
+		return rule.Note(subject, why+"; the library therefore borrows it from whoever loads it",
+			"if it is to have its own copy, name the archive after the objects")
 	}
 	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, repair.NeedOf(ref)))
 	repair.WarnOfLoader(e, &f, in.Path)

@@ -117,7 +117,7 @@ func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 		alike := f.UnresolvedWhere(func(symbol string) bool { return toolchain.MayDefine(name, symbol) })
 		why := fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name)
 		fix := fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)
-		findings = append(findings, rule.Advice(name, why, fix).For(evidence.SymbolNames(alike)...))
+		findings = append(findings, rule.Advice(name, why, fix).ForSymbols(alike))
 	}
 	return findings
 }

@@ -50,8 +50,12 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 	}
 	for _, name := range []string{openMP, "stdc++", "c++", "m", "dl", "rt", "pthread"} {
 		path, _ := e.Link().Find(name, wantsArchiveOf(e, name))
-		if path == "" && name == "omp" {
-			return openMPOption(e, references[0])
+		if path == "" && name == "omp" { // it lies outside the search path, and only clang finds it
+			if !e.Line.Tool().IsClang() {
+				return nil
+			}
+			why := references[0].From.Name + " was compiled with OpenMP"
+			return rule.One(rule.Repair("-fopenmp", why, command.Append(command.ForCompiler("-fopenmp"))))
 		}
 		files := e.Link().Behind(path)
 		for _, ref := range references {
@@ -66,9 +70,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 
 // ignoredPragmas finds a call of OpenMP in a link that has no code for OpenMP's pragmas. Its clock works without.
 func ignoredPragmas(e *evidence.Command, references []link.Reference) (link.Reference, bool) {
-	isFromPragma := func(s objfile.Symbol) bool {
-		return strings.HasPrefix(s.Name, "GOMP_") || strings.HasPrefix(s.Name, "__kmpc_")
-	}
+	isFromPragma := func(s objfile.Symbol) bool { return lists.AnyStarts(s.Name, "GOMP_", "__kmpc_") }
 	hasPragmas := slices.ContainsFunc(references, func(ref link.Reference) bool { return isFromPragma(ref.Symbol) }) ||
 		slices.ContainsFunc(e.UserObjects(), func(u *link.Unit) bool { return slices.ContainsFunc(u.Undefined, isFromPragma) })
 	return lists.Find(references, func(ref link.Reference) bool {
@@ -83,14 +85,6 @@ func wantsArchiveOf(e *evidence.Command, name string) bool {
 	return e.Knows(evidence.WasStatic) && !toolchain.IsGlibc(name)
 }
 
-// openMPOption leaves it to clang to find its runtime, which lies outside the search path.
-func openMPOption(e *evidence.Command, ref link.Reference) []rule.Finding {
-	if !e.Line.Tool().IsClang() {
-		return nil
-	}
-	return rule.One(rule.Repair("-fopenmp", ref.From.Name+" was compiled with OpenMP", command.Append(command.ForCompiler("-fopenmp"))))
-}
-
 func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
 	if len(f.Unresolved()) == 0 {
 		return nil
@@ -103,7 +97,7 @@ func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
 		if wanted := f.UnresolvedWhere(runtime.Exports); len(wanted) > 0 {
 			findings = append(findings, rule.Advice(soname,
 				fmt.Sprintf("%s needs %s, and was linked without %s", wanted[0].Of.Name, evidence.Demangled(wanted[0].Name), soname),
-				"link it again with -l"+toolchain.LibraryAt(soname).Name+" after its objects").For(evidence.SymbolNames(wanted)...))
+				"link it again with -l"+toolchain.LibraryAt(soname).Name+" after its objects").ForSymbols(wanted))
 		}
 	}
 	return findings

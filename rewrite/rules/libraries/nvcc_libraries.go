@@ -40,12 +40,14 @@ func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
 		switch library := toolkit.Library(name); {
 		case library == nil:
 			findings = append(findings, rule.Advice(name,
-				fmt.Sprintf("nvcc links every program with lib%s.a, and %s lacks it", name, toolkit), toolchain.HowToInstall(name, toolkit.Version)))
+				fmt.Sprintf("nvcc links every program with lib%s.a, and %s lacks it", name, toolkit),
+				toolchain.HowToInstall(name, toolkit.Version)))
 		case library.Version != "":
 			findings = append(findings, versionedRuntime(e, library))
 		case !isSearched(e, toolkit.Dir):
 			findings = append(findings, rule.Repair(toolkit.Dir,
-				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.Dir), command.Append(command.Dir(toolkit.Dir))))
+				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.Dir),
+				command.Append(command.Dir(toolkit.Dir))))
 		}
 	}
 	for i := range findings {
@@ -56,10 +58,12 @@ func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
 
 func isSearched(e *evidence.Command, dir string) bool {
 	options, _ := shellquote.Split(e.NvccSetting(e.Line.Tool().Path, "LIBRARIES"))
-	return slices.ContainsFunc(append(options, e.Link().UserDirs...), func(option string) bool { return fspath.SameFile(strings.TrimPrefix(option, "-L"), dir) })
+	namesDir := func(option string) bool { return fspath.SameFile(strings.TrimPrefix(option, "-L"), dir) }
+	return slices.ContainsFunc(append(options, e.Link().UserDirs...), namesDir)
 }
 
 func versionedRuntime(e *evidence.Command, runtime *toolchain.Library) rule.Finding {
-	edits := append(command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart")), command.Append(command.ForNvcc("-cudart", "none"), command.ForLinker(runtime.Path)))
+	edits := append(command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart")),
+		command.Append(command.ForNvcc("-cudart", "none"), command.ForLinker(runtime.Path)))
 	return rule.Repair(runtime.Path, runtime.Path+" has only its versioned name, which nvcc's -lcudart does not find", edits...)
 }

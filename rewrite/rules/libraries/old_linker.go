@@ -13,10 +13,14 @@ import (
 )
 
 var OldLinker = rule.Rule{
-	Name:     "old-linker",
-	Summary:  "Explains a linker that is too old to read the system's libraries or the compiler's objects, as the one in an old conda environment is.",
-	Symptoms: []string{"libm.so.6: unknown type [0x13] section `.relr.dyn'", "unable to initialize decompress status for section .debug_info", "unrecognized relocation (0x2a) in section `.text'"},
-	Fix:      "use a compiler that runs the system's linker, or upgrade binutils",
+	Name: "old-linker",
+	Summary: "Explains a linker that is too old to read the system's libraries or the compiler's objects, " +
+		"as the one in an old conda environment is.",
+	Symptoms: []string{
+		"libm.so.6: unknown type [0x13] section `.relr.dyn'", "unable to initialize decompress status for section .debug_info",
+		"unrecognized relocation (0x2a) in section `.text'",
+	},
+	Fix: "use a compiler that runs the system's linker, or upgrade binutils",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,
@@ -39,9 +43,11 @@ func checkOldLinker(e *evidence.Command) []rule.Finding {
 		}
 		fix := "upgrade binutils to " + feature.since + " or later"
 		if system := versionOf(e, "/usr/bin/ld"); system.IsKnown() && !system.Before(dotted.Parse(feature.since)) {
-			fix = fmt.Sprintf("use the system's ld, which is %s: link with /usr/bin/g++ (for nvcc, -ccbin /usr/bin/g++) and /usr/bin first on PATH; or %s", system, fix)
+			fix = fmt.Sprintf("use the system's ld, which is %s: link with /usr/bin/g++ (for nvcc, -ccbin /usr/bin/g++) "+
+				"and /usr/bin first on PATH; or %s", system, fix)
 		}
-		return rule.One(rule.Advice(linker, fmt.Sprintf("the linker %s is too old, at %s, for files with %s", linker, version, feature.name), fix))
+		why := fmt.Sprintf("the linker %s is too old, at %s, for files with %s", linker, version, feature.name)
+		return rule.One(rule.Advice(linker, why, fix))
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 	hasSymbol := func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }
 	finding := rule.Advice(soname, why, howToGetNewer(f, library, hasSymbol))
 	finding.IsNote = f.IsOutput
-	return rule.One(finding.For(evidence.SymbolNames(lacking)...))
+	return rule.One(finding.ForSymbols(lacking))
 }
 
 func howToGetNewer(f *evidence.File, library *objfile.Object, isNewEnough func(*objfile.Object) bool) string {

@@ -83,7 +83,7 @@ func checkOlderLibraryLoaded(f *evidence.File) (findings []rule.Finding) {
 		}
 		why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is too old to have it",
 			first.Of.Name, first.Name, repair.Taken(f, library))
-		findings = append(findings, rule.Advice(library.Soname, why, fix).For(append(evidence.SymbolNames(lacking), first.Version.Name)...))
+		findings = append(findings, rule.Advice(library.Soname, why, fix).ForSymbols(lacking).For(first.Version.Name))
 	}
 	return findings
 }

@@ -37,7 +37,7 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 	if len(wanted) == 0 {
 		return nil
 	}
-	wanted = wanted[:min(len(wanted), maxSymbolsSought)]
+	wanted = lists.AtMost(maxSymbolsSought, wanted)
 	for _, library := range librariesOffTheLine(e) {
 		has := func(ref link.Reference) bool { return e.Exports(library.Path, ref.Name) }
 		ref, found := lists.Find(wanted, has)
@@ -51,7 +51,8 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 				fmt.Sprintf("%s, and the linker took %s, which lacks it", need, stale.Path),
 				fmt.Sprintf("rebuild or remove %s, or name %s by its path", stale.Path, library.Path)))
 		} else {
-			findings = append(findings, rule.Advice(library.Name, need+", and the line does not name that library", "add -l"+library.Name+" after the objects"))
+			findings = append(findings, rule.Advice(library.Name, need+", and the line does not name that library",
+				"add -l"+library.Name+" after the objects"))
 		}
 	}
 	return findings
@@ -74,5 +75,5 @@ func librariesOffTheLine(e *evidence.Command) []toolchain.Library {
 			}
 		}
 	}
-	return append(copies, others[:min(len(others), maxLibrariesSearched)]...)
+	return append(copies, lists.AtMost(maxLibrariesSearched, others)...)
 }

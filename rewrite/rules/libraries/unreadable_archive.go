@@ -36,11 +36,12 @@ func checkUnreadableArchive(e *evidence.Command) []rule.Finding {
 		switch {
 		case in.Kind == objfile.ThinArchive:
 			paths, items := repair.ForNvlink(e, []*link.Input{in})
-			f := rule.Repair(in.Path, in.Path+" is a thin archive, and nvlink cannot follow its members' paths", command.Replace(in.Arg, command.File(paths[0])))
-			f.Work = items
+			f := rule.Repair(in.Path, in.Path+" is a thin archive, and nvlink cannot follow its members' paths")
+			f.Edits, f.Work = []command.Edit{command.Replace(in.Arg, command.File(paths[0]))}, items
 			thin = append(thin, f)
 		case in.Kind == objfile.Text && filepath.Ext(in.Path) == ".a":
-			scripts = append(scripts, rule.Repair(in.Path, in.Path+" is a linker script, which nvlink cannot read", command.Replace(in.Arg, command.ForLinker(in.Path))))
+			scripts = append(scripts, rule.Repair(in.Path, in.Path+" is a linker script, which nvlink cannot read",
+				command.Replace(in.Arg, command.ForLinker(in.Path))))
 		}
 	}
 	return append(rule.Merged(thin), rule.Merged(scripts)...)

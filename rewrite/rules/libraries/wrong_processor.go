@@ -14,10 +14,12 @@ import (
 )
 
 var WrongProcessor = rule.Rule{
-	Name:     "wrong-processor",
-	Summary:  "Explains a library that is for another processor. If it only hides the right one from lld, names that one by its path.",
-	Symptoms: []string{"skipping incompatible libcudart.so when searching for -lcudart", "is incompatible with elf64-x86-64", "file in wrong format"},
-	Fix:      "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
+	Name:    "wrong-processor",
+	Summary: "Explains a library that is for another processor. If it only hides the right one from lld, names that one by its path.",
+	Symptoms: []string{
+		"skipping incompatible libcudart.so when searching for -lcudart", "is incompatible with elf64-x86-64", "file in wrong format",
+	},
+	Fix: "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -59,10 +59,9 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 
 func foreignCopy(f *evidence.File, soname string) string {
 	paths := lists.Map(f.InstallFolders(), func(dir string) string { return filepath.Join(dir, soname) })
-	path, _ := lists.Find(append(paths, soname), func(path string) bool {
+	return lists.First(append(paths, soname), func(path string) bool {
 		return f.Files.Header(path).Kind == objfile.Shared && !loader.IsNative(f.Files.Header(path))
 	})
-	return path
 }
 
 // howToReach prefers a run path for a library that is installed together with its user.

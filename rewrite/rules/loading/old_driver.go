@@ -33,7 +33,7 @@ func checkOldDriver(e *evidence.Command) []rule.Finding {
 	for _, ref := range e.Required() {
 		isLacking := toolchain.LibraryFor(ref.Name) == toolchain.Driver && !e.Exports(driver.Path, ref.Name)
 		if isLacking && e.SomeCUDALibraryExports(ref.Name) {
-			return rule.One(*repair.OldDriver(driver.Path, ref))
+			return rule.One(repair.OldDriver(driver.Path, ref.From.Name, ref.Name))
 		}
 	}
 	return nil
@@ -44,11 +44,9 @@ func checkDriverOfFile(f *evidence.File) []rule.Finding {
 		return f.ExpectedIn(u) != nil && evidence.IsDriverFile(f.ExpectedIn(u).Soname) && !toolchain.IsStub(f.Files, f.ExpectedIn(u).Path)
 	})
 	if len(lacking) > 0 {
-		driver := fspath.Resolved(f.ExpectedIn(lacking[0]).Path)
-		why := fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", lacking[0].Of.Name, lacking[0].Name, driver)
-		finding := rule.Advice(driver, why, "upgrade the NVIDIA driver, or build with an older toolkit")
-		finding.IsNote = f.IsOutput
-		return rule.One(finding.For(evidence.SymbolNames(lacking)...))
+		finding := repair.OldDriver(fspath.Resolved(f.ExpectedIn(lacking[0]).Path), lacking[0].Of.Name, lacking[0].Name)
+		finding.Fix, finding.IsNote = "upgrade the NVIDIA driver, or build with an older toolkit", f.IsOutput
+		return rule.One(finding.ForSymbols(lacking))
 	}
 	if f.IsOutput { // it may be meant for another machine
 		return nil

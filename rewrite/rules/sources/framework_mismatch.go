@@ -38,11 +38,10 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 	if findings := missingGPUPart(f); len(findings) > 0 {
 		return findings
 	}
-	const mostCompared = 20
-	mangled := f.UnresolvedWhere(evidence.IsMangled)
+	mangled := lists.AtMost(maxSymbolsCompared, f.UnresolvedWhere(evidence.IsMangled))
 	// A function that exists with other parameters is the better proof, so it is looked for first.
 	for _, explain := range []func(loader.Unresolved, *objfile.Object) string{otherParameters, goneFromScope} {
-		for _, u := range mangled[:min(len(mangled), mostCompared)] {
+		for _, u := range mangled {
 			isNoFramework := func(o *objfile.Object) bool { return o == u.Of || o.Soname == "libstdc++.so.6" }
 			for _, library := range lists.Without(f.Libraries(), isNoFramework) {
 				if why := explain(u, library); why != "" && !library.Exports(u.Name) && !f.MayBeBorrowed(u.Name, library) {
@@ -61,9 +60,9 @@ func mismatch(f *evidence.File, u loader.Unresolved, why string) rule.Finding {
 	}
 	if f.IsOutput {
 		const recompile = "delete the old objects and compile them against this framework's headers"
-		return rule.Note(u.Name, why+", so the import will fail", recompile).For(evidence.SymbolNames(alike)...)
+		return rule.Note(u.Name, why+", so the import will fail", recompile).ForSymbols(alike)
 	}
-	return rule.Advice(u.Name, why, rebuild).For(evidence.SymbolNames(alike)...)
+	return rule.Advice(u.Name, why, rebuild).ForSymbols(alike)
 }
 
 func otherParameters(u loader.Unresolved, library *objfile.Object) string {
@@ -105,7 +104,7 @@ func scopeOf(symbol string) string {
 
 // missingGPUPart knows a framework's GPU part by its name: libtorch_cuda.so belongs beside libtorch.so.
 func missingGPUPart(f *evidence.File) []rule.Finding {
-	isGPUPart := func(name string) bool { return strings.Contains(name, "_cuda") || strings.Contains(name, "_gpu") }
+	isGPUPart := func(name string) bool { return lists.AnyIn(name, "_cuda", "_gpu") }
 	parts := lists.Filter(f.Missing(), func(d link.Dependency) bool { return isGPUPart(d.Soname) && len(f.Copies(d.Soname)) == 0 })
 	for _, d := range parts {
 		stem, _, _ := strings.Cut(strings.Replace(d.Soname, "_gpu", "_cuda", 1), "_cuda")

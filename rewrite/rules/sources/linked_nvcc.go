@@ -10,8 +10,9 @@ import (
 )
 
 var LinkedNvcc = rule.Rule{
-	Name:     "linked-nvcc",
-	Summary:  "Runs nvcc by its real path. Started through a symbolic link, it looks for its profile beside the link, and then finds none of its parts.",
+	Name: "linked-nvcc",
+	Summary: "Runs nvcc by its real path. " +
+		"Started through a symbolic link, it looks for its profile beside the link, and then finds none of its parts.",
 	Symptoms: []string{"sh: 1: cicc: not found", "fatal error: cuda_runtime.h: No such file or directory"},
 	Fix:      "put the toolkit's bin folder on PATH, or name nvcc by its real path",
 

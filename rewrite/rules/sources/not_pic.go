@@ -11,7 +11,8 @@ import (
 
 var NotPIC = rule.Rule{
 	Name: "not-pic",
-	Summary: "Compiles an nvcc object or device link again with -fPIC, into a private place, when the output needs position-independent code. " +
+	Summary: "Compiles an nvcc object or device link again with -fPIC, into a private place, when the output needs " +
+		"position-independent code. " +
 		"That takes a compile that nvcc-shim has seen, and that still gives the very same object; otherwise it explains.",
 	Symptoms: []string{"relocation R_X86_64_PC32 against symbol `x' can not be used when making a shared object; recompile with -fPIC"},
 	Fix:      "compile the object with -Xcompiler -fPIC, and its device link too",
@@ -30,8 +31,8 @@ func checkNotPIC(e *evidence.Command) []rule.Finding {
 	compilesItself := len(e.Line.Sources()) > 0 || (e.IsNvcc() && e.Messages.Has("_dlink.o"))
 	switch {
 	case len(incurable) > 0 && e.IsShared():
-		name := incurable[0].Name
-		return rule.One(rule.Advice(name, rule.AndOthers(name, len(incurable))+" was compiled without -fPIC, and nvcc-shim has not seen the compile of this very file", fix))
+		const unseen = " was compiled without -fPIC, and nvcc-shim has not seen the compile of this very file"
+		return rule.One(rule.Advice(incurable[0].Name, rule.AndOthers(incurable[0].Name, len(incurable))+unseen, fix))
 	case len(incurable) > 0: // a program can do with -no-pie
 		return nil
 	case len(recorded) > 0:
@@ -43,7 +44,8 @@ func checkNotPIC(e *evidence.Command) []rule.Finding {
 		name := prebuilt[0].Name
 		return rule.One(repair.DeviceLink(e, name, name+" is a device link that was made without -fPIC", prebuilt))
 	case compilesItself && e.Messages.Has("-fPIC", "-fPIE"):
-		return rule.One(rule.Repair("-fPIC", "this command compiles code for the output without -fPIC", command.Append(command.ForCompiler("-fPIC"))))
+		const why = "this command compiles code for the output without -fPIC"
+		return rule.One(rule.Repair("-fPIC", why, command.Append(command.ForCompiler("-fPIC"))))
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ const maxSymbolsCompared = 20
 
 func checkStringABI(e *evidence.Command) []rule.Finding {
 	references := lists.Filter(e.Required(), func(ref link.Reference) bool { return evidence.IsMangled(ref.Name) })
-	for _, ref := range references[:min(len(references), maxSymbolsCompared)] {
+	for _, ref := range lists.AtMost(maxSymbolsCompared, references) {
 		for _, in := range e.Link().Named() {
 			if hasOtherABI(e.Files.Definitions(in.Path), ref.Name) {
 				return rule.One(abiMismatch(ref.From.Name, ref.Name, in.Path))
@@ -74,14 +74,14 @@ func withoutStringABI(symbol string) string {
 
 func checkStringABIInFile(f *evidence.File) []rule.Finding {
 	mangled := f.UnresolvedWhere(evidence.IsMangled)
-	for _, u := range mangled[:min(len(mangled), maxSymbolsCompared)] {
+	for _, u := range lists.AtMost(maxSymbolsCompared, mangled) {
 		for _, library := range f.Libraries() {
 			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayBeBorrowed(u.Name, library) {
 				continue
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
 			finding.IsNote = f.IsOutput
-			return rule.One(finding.For(evidence.SymbolNames(mangled)...))
+			return rule.One(finding.ForSymbols(mangled))
 		}
 	}
 	return nil

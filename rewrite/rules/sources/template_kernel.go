@@ -34,7 +34,8 @@ func checkTemplateKernel(e *evidence.Command) []rule.Finding {
 		defined := o.AllDefinitions()
 		if kernel, found := lists.Find(kernels, func(ref link.Reference) bool { return defined[ref.Name] && !o.Exports(ref.Name) }); found {
 			return rule.One(rule.Advice(kernel.Name,
-				fmt.Sprintf("%s launches the template kernel %s, and nvcc made its launch stub local to %s", kernel.From.Name, evidence.Demangled(kernel.Name), o.Name),
+				fmt.Sprintf("%s launches the template kernel %s, and nvcc made its launch stub local to %s",
+					kernel.From.Name, evidence.Demangled(kernel.Name), o.Name),
 				"compile both files with -static-global-template-stub=false, or define the kernel in a header that both include"))
 		}
 	}

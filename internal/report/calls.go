@@ -1,6 +1,4 @@
-// Package calls records the tools that a build starts under linkshim run. The build's output is not
-// read, so this is what shows how far a failed build got.
-package calls
+package report
 
 import (
 	"encoding/json"
@@ -11,11 +9,13 @@ import (
 	"syscall"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// Call is the start of a tool, or the failure of a step of the build.
+// Call is the start of a tool under linkshim run, or the failure of a step of the build.
+// The build's output is not read, so these show how far a failed build got.
 type Call struct {
 	Dir     string
 	IsNvcc  bool
@@ -28,10 +28,8 @@ type Call struct {
 	Env                        process.Environment
 }
 
-const fileName = "calls.jsonl"
-
-// Record notes the start of a command in a run's folder. Outside a run, the folder is "".
-func Record(folder string, cmd *command.Command) {
+// NoteCall notes the start of a command in a run's folder. Outside a run, the folder is "".
+func NoteCall(folder string, cmd *command.Command) {
 	if folder == "" {
 		return
 	}
@@ -41,24 +39,22 @@ func Record(folder string, cmd *command.Command) {
 	if call.IsQuery {
 		call.describeTorch()
 	}
-	add(folder, call)
+	addCall(folder, call)
 }
 
-// RecordFailure notes that a compile or a link has failed. It is not for a configure test.
-func RecordFailure(folder string, ending syscall.WaitStatus) {
-	add(folder, Call{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
+// NoteFailure notes that a compile or a link has failed. It is not for a configure test.
+func NoteFailure(folder string, ending syscall.WaitStatus) {
+	addCall(folder, Call{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
 }
 
 func (c *Call) describeTorch() {
-	maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", os.Getppid()))
-	before, _, isLoaded := strings.Cut(string(maps), "/torch/_C.")
+	before, _, isLoaded := strings.Cut(fspath.Text(fmt.Sprintf("/proc/%d/maps", os.Getppid())), "/torch/_C.")
 	if !isLoaded {
 		return
 	}
 	line := before[strings.LastIndexByte(before, '\n')+1:] + "/torch"
 	c.TorchDir = line[strings.IndexByte(line, '/'):]
-	version, _ := os.ReadFile(filepath.Join(c.TorchDir, "version.py"))
-	c.TorchVersionFile = string(version)
+	c.TorchVersionFile = fspath.Text(filepath.Join(c.TorchDir, "version.py"))
 	// setup.py may have set these itself. Other variables may hold secrets.
 	for _, name := range []string{"PATH", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "TORCH_CUDA_ARCH_LIST", "CUDA_VISIBLE_DEVICES"} {
 		if value, isSet := os.LookupEnv(name); isSet {
@@ -67,20 +63,15 @@ func (c *Call) describeTorch() {
 	}
 }
 
-func add(folder string, call Call) {
-	if !userdir.IsOwn(folder) {
-		return
-	}
-	if file, err := os.OpenFile(filepath.Join(folder, fileName), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_ = json.NewEncoder(file).Encode(call)
-		_ = file.Close()
+func addCall(folder string, call Call) {
+	if line, err := json.Marshal(call); err == nil && userdir.IsOwn(folder) {
+		appendText(filepath.Join(folder, callsFile), string(line)+"\n")
 	}
 }
 
-// Read returns the calls of a run, oldest first.
-func Read(folder string) (all []Call) {
-	text, _ := os.ReadFile(filepath.Join(folder, fileName))
-	for line := range strings.Lines(string(text)) {
+// Calls returns the run's, oldest first.
+func (r *Run) Calls() (all []Call) {
+	for line := range strings.Lines(fspath.Text(r.path(callsFile))) {
 		if call := (Call{}); json.Unmarshal([]byte(line), &call) == nil {
 			all = append(all, call)
 		}
