@@ -38,7 +38,8 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 	if findings := missingGPUPart(f); len(findings) > 0 {
 		return findings
 	}
-	mangled := lists.AtMost(maxSymbolsCompared, f.UnresolvedWhere(evidence.IsMangled))
+	const mostCompared = 20
+	mangled := lists.AtMost(mostCompared, f.UnresolvedWhere(evidence.IsMangled))
 	// A function that exists with other parameters is the better proof, so it is looked for first.
 	for _, explain := range []func(loader.Unresolved, *objfile.Object) string{otherParameters, goneFromScope} {
 		for _, u := range mangled {
