@@ -22,9 +22,9 @@ linters:
       # Unchecked errors of Close, Remove and printing, where there is nothing left to do about them.
       - std-error-handling
     rules:
-      # A rule's Summary is its documentation.
-      - path: rewrite/rules/
-        text: "exported: exported var"
+      # Only the public packages must comment every name. Elsewhere a comment has to say more than the name does.
+      - path: internal/|rewrite/rules/
+        text: "exported: exported"
 
 issues:
   max-issues-per-linter: 0

@@ -146,13 +146,7 @@ func (s syntax) split(text string) (words []string, wellFormed bool) {
 
 // word reads the word that text starts with.
 func (s syntax) word(text string) (word string, length int, closed bool) {
-	for length < len(text) && text[length] > '\'' && text[length] != '\\' {
-		length++
-	}
-	if length == len(text) || s.separates(text[length]) {
-		return text[:length], length, true
-	}
-	out := []byte(text[:length])
+	var out []byte
 	var quote byte
 	for ; length < len(text); length++ {
 		c := text[length]

@@ -19,7 +19,6 @@ import (
 	"github.com/linkshim/linkshim/internal/report"
 )
 
-// fileReport is what explain says about its files.
 type fileReport struct {
 	Files []*loadcheck.Verdict `json:"files"`
 	Logs  []logReport          `json:"logs"`

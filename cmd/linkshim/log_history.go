@@ -14,7 +14,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// ruleHistory is what one rule has found.
 type ruleHistory struct {
 	Name    string            `json:"name"`
 	Fix     string            `json:"fix"`

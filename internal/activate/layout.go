@@ -38,7 +38,6 @@ const (
 	programPrefix = "ccache-skips-"
 )
 
-// The two shims.
 const (
 	NvccShim = "nvcc-shim"
 	LdShim   = "ld-shim"
@@ -47,10 +46,8 @@ const (
 // Launchers names the programs that run the compiler that they are given.
 func Launchers() []string { return []string{"ccache", "sccache", "distcc"} }
 
-// IsLauncher reports whether a name is one of Launchers.
 func IsLauncher(name string) bool { return slices.Contains(Launchers(), name) }
 
-// IsShim reports whether a name is that of one of the two shims.
 func IsShim(name string) bool { return name == NvccShim || name == LdShim }
 
 // isShimmed reports whether a program gets a shim in the folder. MPI's wrappers need none, since
@@ -73,7 +70,6 @@ func splitFolder(path string) (folder, rest string, inside bool) {
 	return path[:end], path[end:], true
 }
 
-// IsShimFolder reports whether an entry of PATH is a folder of shims.
 func IsShimFolder(dir string) bool {
 	folder, isBin := strings.CutSuffix(strings.TrimRight(dir, "/"), "/bin")
 	return isBin && syscall.Access(folder+"/"+realDir, syscall.F_OK) == nil

@@ -69,7 +69,6 @@ func Deactivated(env process.Environment) process.Environment {
 	}
 }
 
-// ActiveHook returns the hook that the environment preloads, or "".
 func ActiveHook(env process.Environment) string {
 	entries := strings.FieldsFunc(env.Get(PreloadVariable), func(r rune) bool { return strings.ContainsRune(preloadSeparators, r) })
 	return lists.First(entries, func(entry string) bool { return strings.HasSuffix(entry, HookPath) })

@@ -17,7 +17,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// Torch is an installed PyTorch.
 type Torch struct {
 	Dir, Version string
 	CUDA         dotted.Version // unknown for a build without CUDA

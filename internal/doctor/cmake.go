@@ -11,7 +11,6 @@ import (
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
-// cmakeCache is the entries of a CMakeCache.txt.
 type cmakeCache map[string]string
 
 // program is the first element of an entry's list.

@@ -49,7 +49,6 @@ type Command struct {
 	ownToolkits, installed lazy[[]*toolchain.Toolkit]
 }
 
-// NewCommand returns the evidence about a command line at some point of its life.
 func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 	return &Command{
 		Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, Messages: &Messages{Text: run.Messages},
@@ -63,13 +62,11 @@ func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
 // WasRepaired reports whether linkshim has changed the command, and so answers for its result.
 func (e *Command) WasRepaired() bool { return e.repaired }
 
-// IsNvcc reports whether the tool is nvcc.
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
 
 // IsLinker reports whether the tool is a linker, with no driver in front of it.
 func (e *Command) IsLinker() bool { return e.Line.Tool().Grammar == command.LD }
 
-// IsShared reports whether the command makes a shared library.
 func (e *Command) IsShared() bool { return e.Line.Has(command.Shared) }
 
 // LinkerFailed tells a failure of the host linker from one of the steps before it.
@@ -77,7 +74,6 @@ func (e *Command) LinkerFailed() bool {
 	return e.IsLinker() || e.Messages.Has("collect2", "linker command failed")
 }
 
-// Link is the whole link as the linker sees it.
 func (e *Command) Link() *link.Link {
 	return e.model.get(func() *link.Link {
 		var defaults link.Defaults
@@ -91,7 +87,6 @@ func (e *Command) Link() *link.Link {
 	})
 }
 
-// Resolved is the outcome of symbol resolution.
 func (e *Command) Resolved() *link.Resolution {
 	return e.resolution.get(func() *link.Resolution {
 		// What a source needs shows only in the messages, or in the output.
@@ -134,7 +129,6 @@ func (e *Command) Required() []link.Reference {
 	})
 }
 
-// IsRequired reports whether a symbol is among Required.
 func (e *Command) IsRequired(symbol string) bool {
 	return slices.ContainsFunc(e.Required(), func(ref link.Reference) bool { return ref.Name == symbol })
 }

@@ -26,16 +26,12 @@ func (e *Command) NamesCUDA() bool {
 	return e.IsNvcc()
 }
 
-// IsCUDAFile reports whether a path or a soname is that of one of NVIDIA's libraries.
 func IsCUDAFile(path string) bool { return toolchain.IsCUDA(toolchain.LibraryAt(path).Name) }
 
-// IsDriverFile reports whether a path or a soname is that of a library of the GPU driver.
 func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.LibraryAt(path).Name) }
 
-// IsRuntimeFile reports whether a path or a soname is that of the shared CUDA runtime.
 func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == toolchain.Runtime }
 
-// HoldsCUDA reports whether the link has any CUDA in it.
 func (e *Command) HoldsCUDA() bool {
 	return e.holdsCUDA.get(func() bool {
 		if e.IsNvcc() || e.repaired || e.Messages.Has(FatbinLabel) {
@@ -66,7 +62,6 @@ func (e *Command) IsLibraryWithCUDA(in *link.Input) bool {
 	})
 }
 
-// UsesCUDA reports whether a file holds device code, or needs one of NVIDIA's libraries.
 func UsesCUDA(o *objfile.Object) bool {
 	return o.DeviceBytes > 0 || slices.ContainsFunc(o.Needed, IsCUDAFile)
 }

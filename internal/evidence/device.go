@@ -13,7 +13,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// DoesDeviceLink reports whether the command does a device link of its own.
 func (e *Command) DoesDeviceLink() bool {
 	return e.IsNvcc() && e.Line.Option(command.Nvcc, "-nodlink") == nil
 }
@@ -24,7 +23,6 @@ func (e *Command) DeviceObjects(inputs []*link.Input) []*objfile.Object {
 	return lists.Distinct(lists.Filter(objects, func(o *objfile.Object) bool { return o.DeviceBytes > 0 }))
 }
 
-// ObjectsOf returns an input that is an ELF file, or all members of an archive.
 func (e *Command) ObjectsOf(in *link.Input) []*objfile.Object { return e.ObjectsIn(in.Path) }
 
 // RelocatableInputs returns those of the inputs that a device link has to read. An archive that holds

@@ -130,7 +130,6 @@ func (f *File) MayBeBorrowed(symbol string, beside *objfile.Object) bool {
 		slices.ContainsFunc(siblings, func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) })
 }
 
-// UnresolvedWhere returns those of Unresolved whose names pass the test.
 func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresolved {
 	return lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return wanted(u.Name) })
 }

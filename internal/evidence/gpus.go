@@ -61,7 +61,6 @@ func (m *Machine) visible(all []GPU) (gpus []GPU) {
 	return gpus
 }
 
-// LocalArchs returns the architectures of the machine's GPUs.
 func (m *Machine) LocalArchs() []gpu.Arch {
 	return lists.Distinct(lists.Map(m.GPUs(), func(g GPU) gpu.Arch { return g.Arch }))
 }

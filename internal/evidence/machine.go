@@ -43,7 +43,6 @@ type Machine struct {
 	packageFolders map[string][]PackageFolder
 }
 
-// NewMachine returns a machine of which nothing has been read yet.
 func NewMachine(runner *work.Runner, getenv func(string) string, settings Settings) *Machine {
 	return &Machine{
 		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, runner: runner,

@@ -16,7 +16,6 @@ type Messages struct {
 	diagnostics lazy[[]Diagnostic]
 }
 
-// Has reports whether the messages hold one of the texts.
 func (m *Messages) Has(texts ...string) bool { return lists.AnyIn(m.Text, texts...) }
 
 // RejectOption reports whether nvcc has refused a word of its line.
@@ -25,12 +24,10 @@ func (m *Messages) RejectOption() bool {
 		"Don't know what to do with '@", "argument expected after")
 }
 
-// RejectArch reports whether nvcc has refused a GPU architecture.
 func (m *Messages) RejectArch() bool {
 	return m.Has("Unsupported gpu architecture", "is not defined for option 'gpu-")
 }
 
-// NvlinkFailed reports whether the device linker is what failed.
 func (m *Messages) NvlinkFailed() bool { return m.Has("nvlink fatal", "nvlink error") }
 
 // NvlinkNamesSymbols reports whether nvlink read its inputs, and then failed on their symbols.

@@ -16,7 +16,6 @@ import (
 
 // What a link has made. Every healthy link pays for this, so it opens the output and the user's own shared libraries at most.
 
-// OutputLocation is where the output is.
 func (e *Command) OutputLocation() objfile.Location {
 	return objfile.Location{Path: cmp.Or(e.outputPath, e.Line.Output())}
 }
@@ -82,7 +81,6 @@ func mayLackCUDA(o *objfile.Object) bool {
 	return o != nil && (len(unboundCUDA(o)) > 0 || o.NeedsDeviceLink)
 }
 
-// IsSystemPath reports whether a path is in the system's own library folders.
 func IsSystemPath(path string) bool {
 	return lists.AnyStarts(path, "/usr/lib", "/lib")
 }

@@ -37,12 +37,10 @@ func IsRuntimeSymbol(symbol string) bool {
 	return strings.HasPrefix(strings.TrimPrefix(symbol, "__"), "cuda")
 }
 
-// IsRuntimeOrDriver reports whether a symbol is named like the runtime's or the driver's.
 func IsRuntimeOrDriver(symbol string) bool {
 	return IsRuntimeSymbol(symbol) || toolchain.LooksLikeDriver(symbol)
 }
 
-// IsMangled reports whether a symbol is a C++ name.
 func IsMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
 // Demangled is a symbol as the linkers print it.

@@ -18,7 +18,6 @@ func (e *Command) NvccToolkit() *toolchain.Toolkit {
 	})
 }
 
-// NvccName names the command's nvcc for people.
 func (e *Command) NvccName() string {
 	if toolkit := e.NvccToolkit(); toolkit != nil && toolkit.Version.IsKnown() {
 		return "CUDA " + toolkit.Version.String()

@@ -10,7 +10,6 @@ import (
 // Owners says whose files are trusted.
 type Owners uint8
 
-// The sets of trusted owners.
 const (
 	SelfAndRoot Owners = iota
 	AnyOwner           // whoever owns the file and its folders, and their groups

@@ -14,14 +14,12 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
-// SameFile reports whether two paths lead to one file or folder.
 func SameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// Exists reports whether the path leads to anything.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -36,7 +34,6 @@ func Size(path string) int64 {
 	return info.Size()
 }
 
-// Text is a file's content.
 func Text(path string) string {
 	text, _ := os.ReadFile(path)
 	return string(text)
@@ -97,7 +94,6 @@ func InDir(dir, name string) string {
 	return dir + "/" + name
 }
 
-// InDirs is InDir for each entry.
 func InDirs(dirs []string, name string) []string {
 	return lists.Map(dirs, func(dir string) string { return InDir(dir, name) })
 }
@@ -137,5 +133,4 @@ func IsWithin(path, dir string) bool {
 	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
-// SortedNames is Names in an order that does not depend on the file system.
 func SortedNames(dir string) []string { return slices.Sorted(slices.Values(Names(dir))) }

@@ -99,7 +99,6 @@ func (a Arch) LastMajor() int {
 	return 12
 }
 
-// Code is device code for one architecture.
 type Code struct {
 	Arch
 	IsPTX bool
@@ -154,8 +153,6 @@ func (a Arch) Name() string {
 	return "sm_" + a.String()
 }
 
-// Names lists architectures for people.
 func Names(archs []Arch) string { return strings.Join(lists.Map(archs, Arch.Name), ", ") }
 
-// CodeNames lists codes for people.
 func CodeNames(codes []Code) string { return strings.Join(lists.Map(codes, Code.String), ", ") }

@@ -50,7 +50,6 @@ func (in *Input) IsCUDA() bool { return toolchain.IsCUDA(in.Name()) }
 // IsUsers reports whether the user's words bring the input in, and it is not one of NVIDIA's.
 func (in *Input) IsUsers() bool { return in.Arg != nil && !in.IsCUDA() }
 
-// IsLibrary reports whether the input is a shared library, or an archive with members.
 func (in *Input) IsLibrary() bool { return in.Kind == objfile.Shared || in.Kind.IsArchive() }
 
 // Link is a command as the linker sees it.

@@ -70,7 +70,6 @@ func (l *Link) AllDependencies(libraries ...*objfile.Object) []Dependency {
 	return l.Dependencies(libraries, l.Files.Object, AnyName)
 }
 
-// AnyName accepts every library.
 func AnyName(string) bool { return true }
 
 // findNeeded looks where GNU ld does, and then wherever else the link points to.
@@ -104,7 +103,6 @@ func (l *Link) RunPath() []string {
 	return toolchain.ExpandOrigin(dirs, l.Command.Output())
 }
 
-// RPathLink is the folders given with -rpath-link.
 func (l *Link) RPathLink() []string { return l.pathsOf(command.RPathLink) }
 
 func (l *Link) variable(name string) []string { return filepath.SplitList(l.Command.Getenv(name)) }
@@ -132,5 +130,4 @@ func MayProvide(dependencies []Dependency, symbol string) bool {
 	})
 }
 
-// IsRuntime reports whether the library is the shared CUDA runtime.
 func (d Dependency) IsRuntime() bool { return d.Name() == toolchain.Runtime }

@@ -18,10 +18,8 @@ type Unit struct {
 	Input *Input
 }
 
-// InArchive reports whether the unit is a member of an archive.
 func (u *Unit) InArchive() bool { return u.Input.Kind.IsArchive() }
 
-// Reference is a symbol that something needs.
 type Reference struct {
 	objfile.Symbol
 	From *Unit
@@ -33,7 +31,6 @@ type Reference struct {
 // FromShared reports whether only shared libraries need the symbol.
 func (r Reference) FromShared() bool { return r.From.Kind == objfile.Shared }
 
-// Resolution is the outcome of symbol resolution.
 type Resolution struct {
 	Units     []*Unit
 	Undefined []Reference // without weak references, in the order of first use
@@ -320,7 +317,6 @@ func (r *Resolution) Dependencies() []Dependency {
 	return r.dependencies
 }
 
-// WithSoname returns the shared library with that soname, or nil.
 func (r *Resolution) WithSoname(soname string) *Unit {
 	return lists.First(r.Units, func(u *Unit) bool { return u.Soname == soname })
 }

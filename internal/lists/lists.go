@@ -6,17 +6,14 @@ import (
 	"strings"
 )
 
-// Filter returns the values that keep accepts.
 func Filter[T any](values []T, keep func(T) bool) []T {
 	return Without(values, func(value T) bool { return !keep(value) })
 }
 
-// Without returns the values that drop does not accept.
 func Without[T any](values []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(values), drop)
 }
 
-// Find returns the first value that wanted accepts.
 func Find[T any](values []T, wanted func(T) bool) (value T, found bool) {
 	if at := slices.IndexFunc(values, wanted); at >= 0 {
 		return values[at], true
@@ -30,15 +27,12 @@ func First[T any](values []T, wanted func(T) bool) T {
 	return value
 }
 
-// AtMost returns the first n values.
 func AtMost[T any](n int, values []T) []T { return values[:min(n, len(values))] }
 
-// All reports whether every value passes the test.
 func All[T any](values []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
 }
 
-// Map returns what convert makes of each value.
 func Map[T, U any](values []T, convert func(T) U) (converted []U) {
 	for _, value := range values {
 		converted = append(converted, convert(value))

@@ -20,7 +20,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// Verdict is what there is to say about one file.
 type Verdict struct {
 	Path string `json:"path"`
 	// Kind is program, library, module or object; or file, if it is none of these.
@@ -66,7 +65,6 @@ type Checker struct {
 	machine *evidence.Machine
 }
 
-// New returns a checker for this environment.
 func New(options rewrite.Options) *Checker {
 	runner := work.Standalone(os.Environ())
 	// A verdict rests on every rule, so none is skipped.
@@ -74,7 +72,6 @@ func New(options rewrite.Options) *Checker {
 	return &Checker{runner, session, session.Machine()}
 }
 
-// Close removes the checker's temporary files.
 func (c *Checker) Close() { c.runner.Close() }
 
 // File judges an ELF file or an archive.

@@ -8,7 +8,6 @@ import (
 	"github.com/linkshim/linkshim/internal/report"
 )
 
-// Message is the verdict as people read it.
 func (v *Verdict) Message() string {
 	text := report.Line("%s", v.headline()) + report.Advice(v.Findings)
 	if v.Unmentioned {

@@ -26,7 +26,6 @@ func (r *Result) LibraryNamed(soname string) *objfile.Object {
 	return lists.First(r.Dependencies, func(d link.Dependency) bool { return d.Soname == soname }).Library
 }
 
-// NotFound returns the dependencies for which there is no file.
 func (r *Result) NotFound() []link.Dependency {
 	return lists.Filter(r.Dependencies, func(d link.Dependency) bool { return d.Library == nil })
 }

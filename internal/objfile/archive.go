@@ -13,14 +13,12 @@ import (
 // ErrDamaged reports an archive or a fat binary whose structure does not hold together.
 var ErrDamaged = errors.New("damaged")
 
-// Member is one file of an archive.
 type Member struct {
 	Location
 	Name         string
 	header, next int64
 }
 
-// IndexEntry says which member defines a symbol.
 type IndexEntry struct {
 	Symbol string
 	Offset int64 // of the member's header
@@ -38,7 +36,6 @@ type ArchiveFile struct {
 	nested    map[string]*ArchiveFile
 }
 
-// Exports reports whether a member defines the symbol.
 func (a *ArchiveFile) Exports(name string) bool {
 	if a.exported == nil {
 		a.exported = make(map[string]bool, len(a.Index))
@@ -89,7 +86,6 @@ func (a *ArchiveFile) readTables(r *io.SectionReader) error {
 	return nil
 }
 
-// MemberAt returns the member whose header is at an offset.
 func (a *ArchiveFile) MemberAt(offset int64) (member Member, err error) {
 	err = Location{Path: a.Path}.With(func(r *io.SectionReader) error {
 		member, err = a.readMember(r, offset)

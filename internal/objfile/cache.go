@@ -14,7 +14,6 @@ type Cache struct {
 	listed   map[string][]Member
 }
 
-// NewCache returns an empty cache.
 func NewCache() *Cache {
 	return &Cache{
 		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{},
@@ -31,7 +30,6 @@ func once[K comparable, V any](known map[K]V, key K, read func() (V, error)) V {
 	return value
 }
 
-// Header identifies a file.
 func (c *Cache) Header(path string) Header {
 	header, known := c.headers[path]
 	if !known {
@@ -43,7 +41,6 @@ func (c *Cache) Header(path string) Header {
 	return header
 }
 
-// Object reads an ELF file.
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
 // Linked reads a program or a shared library. Its symbols are behind Definitions.

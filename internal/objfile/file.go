@@ -15,7 +15,6 @@ import (
 // Kind is what a file holds, judged by its first bytes.
 type Kind uint8
 
-// The kinds.
 const (
 	Absent Kind = iota // missing, unreadable, or not a regular file
 	Empty              // no bytes, or an archive with no members
@@ -71,10 +70,8 @@ func (l Location) With(use func(*io.SectionReader) error) error {
 	return use(io.NewSectionReader(file, l.Offset, l.Size))
 }
 
-// Identify reads the first bytes of a file.
 func Identify(path string) Header { return Location{Path: path}.Identify() }
 
-// Identify reads the first bytes at the location.
 func (l Location) Identify() Header {
 	if head, exists := l.head(); exists {
 		return identify(head)

@@ -25,7 +25,6 @@ func ForeignFormat(path string) (format string) {
 	return format
 }
 
-// The foreign formats.
 const (
 	LFSPointer = "a Git LFS pointer"
 	MachO      = "built for macOS (Mach-O)"

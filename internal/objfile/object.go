@@ -123,7 +123,6 @@ func (o *Object) readSymbols(table *symbolTable) {
 	}
 }
 
-// Exports reports whether the object defines the symbol.
 func (o *Object) Exports(name string) bool {
 	if o.hashed != nil {
 		return o.hashed.has(Seek(name), func(Symbol) bool { return true })

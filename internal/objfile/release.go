@@ -24,7 +24,6 @@ type Release struct {
 // Exactly returns the release with that version, as far as the version is known.
 func Exactly(version dotted.Version) Release { return Release{version.Release(), version.Major()} }
 
-// IsKnown reports whether there is any bound.
 func (r Release) IsKnown() bool { return r.Oldest.IsKnown() || r.MaxMajor != 0 }
 
 // Allows reports whether the code can be of that CUDA major. An unknown major is allowed.

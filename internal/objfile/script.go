@@ -20,7 +20,6 @@ type Script struct {
 	Other  bool // it does more than name inputs, and so may define symbols
 }
 
-// ReadScript reads a linker script.
 func ReadScript(path string) (script Script, err error) {
 	err = Location{Path: path}.With(func(r *io.SectionReader) error {
 		text, ok := readAt(r, 0, min(r.Size(), maxScriptBytes))

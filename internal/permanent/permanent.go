@@ -15,7 +15,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// Fix is one thing to do.
 type Fix struct {
 	In   report.BuildSystem `json:"in"`
 	Text string             `json:"text"`

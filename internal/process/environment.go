@@ -26,7 +26,6 @@ func sets(name string) func(entry string) bool {
 	}
 }
 
-// Lookup returns a variable's value, and whether it is set.
 func (e Environment) Lookup(name string) (string, bool) {
 	if i := slices.IndexFunc(e, sets(name)); i >= 0 {
 		return e[i][len(name)+1:], true
@@ -34,13 +33,11 @@ func (e Environment) Lookup(name string) (string, bool) {
 	return "", false
 }
 
-// Get returns a variable's value.
 func (e Environment) Get(name string) string {
 	value, _ := e.Lookup(name)
 	return value
 }
 
-// With returns the environment with a variable set.
 func (e Environment) With(name, value string) Environment {
 	changed := append(make(Environment, 0, len(e)+1), e...)
 	if i := slices.IndexFunc(e, sets(name)); i >= 0 {
@@ -50,7 +47,6 @@ func (e Environment) With(name, value string) Environment {
 	return append(changed, name+"="+value)
 }
 
-// Without returns the environment with variables unset.
 func (e Environment) Without(names ...string) Environment {
 	for _, name := range names {
 		if slices.ContainsFunc(e, sets(name)) {

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Spec is a program to start.
 type Spec struct {
 	Path string
 	Argv []string // with argv[0]

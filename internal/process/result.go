@@ -20,10 +20,8 @@ const (
 	streamDelay = 500 * time.Millisecond
 )
 
-// Audience is who a run's output is for.
 type Audience uint8
 
-// The audiences.
 const (
 	Original Audience = iota // the user: past the limit, it is passed on as it comes
 	Attempt                  // the user, if the run is kept: past the limit, it is dropped
@@ -54,10 +52,8 @@ func Failed(err error) *Result {
 
 const failure syscall.WaitStatus = 1 << 8 // exit status 1
 
-// Fail turns the result into a failure.
 func (r *Result) Fail() { r.Status = failure }
 
-// OK reports whether the tool succeeded.
 func (r *Result) OK() bool { return r.Status.Exited() && r.Status.ExitStatus() == 0 }
 
 // Text is all that the tool printed.

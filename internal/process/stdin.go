@@ -33,7 +33,6 @@ func (s *Stdin) Record() error {
 // Recorded reports whether our own standard input has been used up.
 func (s *Stdin) Recorded() bool { return s.recorded }
 
-// Text is what has been recorded.
 func (s *Stdin) Text() []byte { return s.data }
 
 // Open returns the descriptor for the next run, and what to call after it.

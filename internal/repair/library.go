@@ -26,7 +26,6 @@ const (
 	BySharedLibrary
 )
 
-// NeedOf tells who has made a reference.
 func NeedOf(ref link.Reference) Need {
 	if ref.FromShared() {
 		return BySharedLibrary

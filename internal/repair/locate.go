@@ -81,7 +81,6 @@ type Mismatch struct {
 	Better  *toolchain.Library
 }
 
-// Mismatches returns one mismatch for each such library.
 func Mismatches(e *evidence.Command) (found []Mismatch) {
 	reported := map[*link.Input]bool{}
 	for _, ref := range e.Required() {

@@ -78,7 +78,6 @@ type Brackets struct {
 	Whole []*command.Arg // those of the moved ones that stand under --whole-archive
 }
 
-// FindBrackets reads nvcc's line.
 func FindBrackets(e *evidence.Command) (b Brackets) {
 	inWhole := false
 	for a := range e.Line.All() {

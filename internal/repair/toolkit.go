@@ -156,7 +156,6 @@ func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.
 	return paths
 }
 
-// OldDriver describes a driver that lacks a function which a file needs.
 func OldDriver(driver, user, symbol string) rule.Finding {
 	return rule.Advice(driver,
 		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", user, symbol, fspath.Resolved(driver)),

@@ -16,7 +16,6 @@ type Change struct {
 	Added   [][]string `json:"added"`
 }
 
-// ChangeOf joins the edits of findings.
 func ChangeOf(findings []rewrite.Finding) Change {
 	c := Change{[][]string{}, [][]string{}}
 	for _, f := range findings {

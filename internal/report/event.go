@@ -15,7 +15,6 @@ import (
 // Outcome is how a command with findings ended.
 type Outcome string
 
-// The outcomes.
 const (
 	Repaired   Outcome = "repaired"   // the repaired command succeeded
 	Unrepaired Outcome = "unrepaired" // the user got what the original command gives, with advice
@@ -27,7 +26,6 @@ const (
 // BuildSystem is what has issued a command. It is empty if that is not known.
 type BuildSystem string
 
-// The build systems.
 const (
 	CMake      BuildSystem = "CMake"
 	Make       BuildSystem = "Make"
@@ -72,7 +70,6 @@ type Event struct {
 	Remaining string `json:"-"`
 }
 
-// Findings returns the repairs, and then the problems.
 func (e *Event) Findings() []rewrite.Finding { return slices.Concat(e.Repairs, e.Problems) }
 
 // Faults is Findings without the edits that the user has asked for.

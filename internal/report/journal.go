@@ -25,7 +25,6 @@ const (
 	MaxLineBytes    = 1 << 20
 )
 
-// JournalName is the journal's file in the state folder.
 const JournalName = "journal.jsonl"
 
 // JournalPath is the journal that LINKSHIM_JOURNAL names. An empty setting means the default.

@@ -18,17 +18,14 @@ const (
 	maxRemainingLines = 40
 )
 
-// Line is a message of one line.
 func Line(format string, args ...any) string {
 	return "linkshim: " + quote.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
-// UseColour reports whether text for the descriptor should have colour.
 func UseColour(fd uintptr) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isatty.IsTerminal(fd)
 }
 
-// Subject names the command for people.
 func (e *Event) Subject() string {
 	if e.Target == "" {
 		return "the " + e.Step
@@ -42,7 +39,6 @@ func (e *Event) Repetition() string {
 	return Line("repaired %s in the same way (%s)", e.Subject(), strings.Join(lists.Distinct(rules), ", "))
 }
 
-// Message is the event as people read it.
 func (e *Event) Message(colour bool) string {
 	headline := map[Outcome]string{
 		Repaired:   "repaired %s",
@@ -77,7 +73,6 @@ func (e *Event) Details(colour bool) string {
 	return w.String()
 }
 
-// Advice is findings as people read them.
 func Advice(findings []rewrite.Finding) string {
 	var w writer
 	w.findings(findings)
@@ -114,7 +109,6 @@ func (w *writer) findings(findings []rewrite.Finding) {
 	}
 }
 
-// Diff is the change as people read it.
 func (c Change) Diff(indent string, colour bool) string {
 	const red, green = "\x1b[31m", "\x1b[32m"
 	w := writer{colour: colour}

@@ -75,7 +75,6 @@ func hasConfiguredSince(probe *Event) bool {
 	return false
 }
 
-// With returns the events that have ended in one of these ways.
 func (r Record) With(outcomes ...Outcome) []*Event {
 	return lists.Filter(r.Events, func(e *Event) bool { return slices.Contains(outcomes, e.Outcome) })
 }

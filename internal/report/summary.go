@@ -12,7 +12,6 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// maxGroups bounds each part of a run's summary.
 const maxGroups = 6
 
 // Summary is the text that ends a run. It is empty if there is nothing to tell.
@@ -47,7 +46,6 @@ type Group struct {
 	Events []*Event
 }
 
-// GroupByRule groups events by the rules of some of their findings.
 func GroupByRule(events []*Event, findings func(*Event) []rewrite.Finding) (groups []*Group) {
 	for _, e := range events {
 		for _, f := range findings(e) {

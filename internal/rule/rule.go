@@ -56,7 +56,6 @@ type Finding struct {
 	NoCost bool // this repair does not have the rule's usual cost
 }
 
-// Repair returns a finding that is cured by edits.
 func Repair(subject, why string, edits ...command.Edit) Finding {
 	return Finding{Subject: subject, Why: why, Edits: edits}
 }
@@ -75,15 +74,12 @@ func (f Finding) For(names ...string) Finding {
 	return f
 }
 
-// ForSymbols is For with the symbols' names.
 func (f Finding) ForSymbols(symbols []loader.Unresolved) Finding {
 	return f.For(lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })...)
 }
 
-// IsRepair reports whether the finding has edits.
 func (f Finding) IsRepair() bool { return len(f.Edits) > 0 }
 
-// One returns a list of one finding.
 func One(f Finding) []Finding { return []Finding{f} }
 
 // Merged makes one repair of several of a kind, so that any number of them takes one step.

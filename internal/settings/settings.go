@@ -20,7 +20,6 @@ import (
 // Mode is what the shims do about a fault.
 type Mode string
 
-// The modes.
 const (
 	Fix    Mode = "fix"
 	Warn   Mode = "warn"
@@ -31,7 +30,6 @@ const (
 // RunVariable is set by linkshim run, and is no setting of the user's.
 const RunVariable = "LINKSHIM_RUN"
 
-// Settings is the user's choices.
 type Settings struct {
 	rewrite.Options
 	Mode      Mode

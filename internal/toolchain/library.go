@@ -51,7 +51,6 @@ func IsSeparate(name string) bool {
 	return strings.HasPrefix(name, "cudnn") || slices.Contains([]string{"nccl", "cutensor", "cudss", "cusparseLt"}, Family(name))
 }
 
-// IsGlibc reports whether -lname is a part of the GNU C library.
 func IsGlibc(name string) bool {
 	return slices.Contains([]string{"c", "m", "dl", "rt", "pthread", "util", "resolv", "anl", "mvec"}, name)
 }

@@ -45,7 +45,6 @@ func IsForTorch(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
 }
 
-// Lacks returns those of the parts that the toolkit does not have.
 func (t *Toolkit) Lacks(parts []Part) []Part {
 	return lists.Filter(parts, func(p Part) bool { return t.FolderWith(p.Header) == "" })
 }

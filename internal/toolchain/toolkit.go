@@ -26,7 +26,6 @@ type Toolkit struct {
 // Target is the processor that a link is for.
 type Target elf.Machine
 
-// HostTarget is this machine's processor.
 func HostTarget() Target {
 	if runtime.GOARCH == "arm64" {
 		return Target(elf.EM_AARCH64)

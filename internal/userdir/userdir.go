@@ -19,7 +19,6 @@ import (
 // Kind is one of the XDG base folders.
 type Kind struct{ variable, underHome string }
 
-// The kinds.
 var (
 	Data  = Kind{"XDG_DATA_HOME", ".local/share"}  // what builds remember the paths of
 	State = Kind{"XDG_STATE_HOME", ".local/state"} // the journal

@@ -16,7 +16,6 @@ func (w WriteFile) do(r *Runner) (string, error) {
 	return step, os.WriteFile(w.Path, []byte(w.Text), 0o600)
 }
 
-// Symlink gives a file another name.
 type Symlink struct{ Path, Target string }
 
 func (w Symlink) product() string { return w.Path }

@@ -89,7 +89,6 @@ func pathOf(root string, object objfile.Location) (path string, err error) {
 	return path, err
 }
 
-// SaveRecord records the compile that has just made an object.
 func SaveRecord(object string, record Record) error {
 	record.Format = recordFormat
 	// JSON would turn other bytes into U+FFFD, and the compile into a different one.

@@ -27,7 +27,6 @@ type Item interface {
 	do(*Runner) (step string, err error)
 }
 
-// ErrNoScratch reports that no private folder can be made.
 var ErrNoScratch = errors.New("there is no temporary folder to work in")
 
 // Runner does the work for one command, in a scratch folder that it makes on first use.
@@ -82,7 +81,6 @@ func (r *Runner) UsedScratchDir() string {
 	return r.scratch
 }
 
-// Close removes all that the runner has made.
 func (r *Runner) Close() {
 	if dir := r.UsedScratchDir(); dir != "" {
 		_ = os.RemoveAll(dir)

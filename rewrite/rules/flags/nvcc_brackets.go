@@ -65,7 +65,6 @@ func membersOf(e *evidence.Command, archives []*command.Arg) []*objfile.Object {
 	return lists.FlatMap(lists.Filter(e.Link().Named(), isWanted), e.ObjectsOf)
 }
 
-// countMembers counts the members of archives, and those that the link has taken.
 func countMembers(e *evidence.Command, archives []*command.Arg) (taken, all int) {
 	members := membersOf(e, archives)
 	loaded := map[*objfile.Object]bool{}
