@@ -40,9 +40,8 @@ func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding 
 	}
 	local := m.LocalArchs()[0]
 	fix := fmt.Sprintf("to run it here, compile and link with -gencode arch=compute_%s,code=sm_%[1]s", local)
-	if slices.Contains(file.Needed, "libc10.so") {
-		fix = fmt.Sprintf("to run it here, build it again from clean with TORCH_CUDA_ARCH_LIST=%d.%d, "+
-			"or with -gencode arch=compute_%s,code=sm_%[3]s", local.Number/10, local.Number%10, local)
+	if slices.Contains(file.Needed, "libc10.so") { // given one -gencode, PyTorch adds no architecture of its own
+		fix = fmt.Sprintf("to run it here, add %s to TORCH_CUDA_ARCH_LIST, and build it again from clean", local.Capability())
 	}
 	if isRetired := local.Number < 75 && m.ReleaseOf(file).Oldest.Major() > local.LastMajor(); isRetired {
 		fix += fmt.Sprintf(", using CUDA %d, the last that builds for this GPU", local.LastMajor())

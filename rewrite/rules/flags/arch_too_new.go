@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var ArchTooNew = rule.Rule{
@@ -39,7 +40,8 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch) rule.Finding {
 	why := fmt.Sprintf("%s does not know sm_%s", e.NvccName(), arch)
 	if other := arch.OtherName(); slices.Contains(supported, other) {
-		return rule.Advice(arch.String(), fmt.Sprintf("%s, because it calls that GPU sm_%s", why, other), fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
+		why += fmt.Sprintf(", because it calls that GPU sm_%s", other)
+		return rule.Advice(arch.String(), why, fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
 	}
 	if arch.Number < supported[0].Number {
 		return rule.Advice(arch.String(), why, "check the name against nvcc --help; compute capability 12.0, for one, is written sm_120")
@@ -52,6 +54,10 @@ func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch
 		fix += fmt.Sprintf(" (%s can build for it)", toolkit)
 	}
 	older := lists.Filter(supported, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= arch.Number })
-	return rule.Advice(arch.String(), why,
-		fmt.Sprintf("%s; or build PTX that the driver compiles for newer GPUs, with -gencode arch=compute_%s,code=compute_%[2]s", fix, older[len(older)-1]))
+	newest := older[len(older)-1]
+	how := fmt.Sprintf("-gencode arch=compute_%s,code=compute_%[1]s", newest)
+	if toolchain.IsForTorch(e.Line.Expanded()) { // given one -gencode, PyTorch adds no architecture of its own
+		how = fmt.Sprintf("%s+PTX in its place in TORCH_CUDA_ARCH_LIST", newest.Capability())
+	}
+	return rule.Advice(arch.String(), why, fix+"; or build PTX that the driver compiles for newer GPUs, with "+how)
 }

@@ -17,7 +17,7 @@ var SiteFlags = rule.Rule{
 	Summary: "Adds LINKSHIM_LINK_FLAGS to a link that is driven by nvcc, names a CUDA library, or names a shared library that uses CUDA.",
 	Fix:     "add the flags to the project's links",
 
-	Stages: evidence.BeforeRun | evidence.AfterFailure,
+	Stages: evidence.BeforeRun | evidence.AfterFailure | evidence.AfterSuccess, // a repair may be the first to name CUDA
 	Scope:  evidence.AnyLink,
 	Check:  checkSiteFlags,
 }
