@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/internal/report"
 )
 
 var shells = []string{"bash", "zsh", "fish", "sh"}
@@ -80,7 +78,7 @@ func pathCommand() *cobra.Command {
 			}
 			bin, err := activate.ShimFolder(process.OwnEnvironment(), dir)
 			if err == nil && dir != "" && !fspath.EveryoneCanRead(bin) {
-				fmt.Fprint(os.Stderr, report.Line("a folder above %s is closed to other users, so they will get the plain tools", dir))
+				warn("a folder above %s is closed to other users, so they will get the plain tools", dir)
 			}
 			return printPath(bin, err)
 		},

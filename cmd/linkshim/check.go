@@ -53,7 +53,7 @@ func (c *check) judge(record report.Record, needsRun bool) error {
 	default:
 		return nil
 	}
-	fmt.Fprint(os.Stderr, report.Line("the check has failed: %s", reason))
+	warn("the check has failed: %s", reason)
 	return exitStatus(1)
 }
 

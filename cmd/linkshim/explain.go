@@ -74,7 +74,7 @@ func startsWithProgram(args []string) bool {
 func loadSettings() settings.Settings {
 	chosen, complaints := settings.Load(os.Getenv)
 	for _, complaint := range complaints {
-		fmt.Fprint(os.Stderr, report.Line("%s", complaint.Text()))
+		warn("%s", complaint.Text())
 	}
 	return chosen
 }
@@ -143,7 +143,7 @@ func printOutcome(outcome *loadcheck.Outcome) {
 	if len(outcome.Errors) > 0 {
 		fmt.Fprint(os.Stderr, describeErrors("the command's output", outcome.Errors))
 	} else if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
-		fmt.Fprint(os.Stderr, report.Line("the command failed, and no rule knows the cause"))
+		warn("the command failed, and no rule knows the cause")
 	}
 	if file := outcome.DoneWithout; file != "" {
 		fmt.Fprintf(os.Stderr, "  It tried %s, and went on without it. If that matters: linkshim explain %[1]s\n", quote.Words(file))

@@ -41,7 +41,7 @@ func explainFiles(paths []string, asJSON bool) error {
 	for _, path := range paths {
 		one, err := explainFile(checker, path, options.Skip)
 		if err != nil {
-			fmt.Fprint(os.Stderr, report.Line("%v", err))
+			warn("%v", err)
 			all.Errors = append(all.Errors, err.Error())
 			continue
 		}

@@ -48,7 +48,7 @@ func main() {
 	}
 	if err != nil {
 		// cobra's suggestions come on lines of their own.
-		fmt.Fprint(os.Stderr, report.Line("%s", strings.Join(strings.Fields(err.Error()), " ")))
+		warn("%s", strings.Join(strings.Fields(err.Error()), " "))
 		os.Exit(2)
 	}
 }
@@ -62,10 +62,4 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
-// needsCommand is the argument check of the commands that take one.
-func needsCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("a command is missing: %s", cmd.UseLine())
-	}
-	return nil
-}
+func warn(format string, args ...any) { fmt.Fprint(os.Stderr, report.Line(format, args...)) }

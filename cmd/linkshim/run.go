@@ -25,12 +25,16 @@ func runCommand() *cobra.Command {
 			"command does. If it has repaired or found anything, or if a build has failed, it then says so.\n" +
 			"It does not start the command if a LINKSHIM_ setting cannot be read.",
 		Example:               "  linkshim run -- pip install .\n  linkshim run --check --accept retired-arch -- make -j8",
-		Args:                  needsCommand,
 		DisableFlagsInUseLine: true,
 	}
 	cmd.Flags().SetInterspersed(false)
 	check := checkFlags(cmd, "let the build finish, and then exit with 1 if there are findings")
-	cmd.RunE = func(_ *cobra.Command, args []string) error { return runBuild(args, check) }
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("a command is missing: %s", cmd.UseLine())
+		}
+		return runBuild(args, check)
+	}
 	return cmd
 }
 
@@ -44,7 +48,7 @@ func runBuild(words []string, check *check) error {
 	case check.isOn && (err != nil || chosen.Mode == settings.Off):
 		return cannotCheck(cmp.Or(err, errors.New("LINKSHIM_MODE is off")))
 	case err != nil:
-		fmt.Fprint(os.Stderr, report.Line("running without the shims: %v", err))
+		warn("running without the shims: %v", err)
 	}
 	spec, err := activate.Program(words, env)
 	if err != nil {
@@ -91,7 +95,7 @@ func causeOfFailure(words []string, record report.Record) string {
 }
 
 func cannotStart(err error) error {
-	fmt.Fprint(os.Stderr, report.Line("%v", err))
+	warn("%v", err)
 	return exitStatus(process.StatusOf(err))
 }
 

@@ -172,3 +172,11 @@ func LinkedShim(calledAs string) string {
 	}
 	return self
 }
+
+// SearchPath is PATH, or what the C library takes when that is unset.
+func SearchPath(env process.Environment) string {
+	if path, set := env.Lookup("PATH"); set {
+		return path
+	}
+	return "/bin:/usr/bin"
+}

@@ -2,9 +2,11 @@ package activate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/process"
 )
 
 // MayMention is a quick test for text that Unmirror could change.
@@ -58,4 +60,17 @@ func nextComponent(text string) (name, rest string) {
 // recorded returns the real tool behind a shim of a folder, or "".
 func recorded(folder, name string) string {
 	return fspath.LinkTarget(folder + "/" + realDir + "/" + name)
+}
+
+// ForTool returns the environment for a real tool: no variable in it leads into a folder of shims.
+func ForTool(env process.Environment) process.Environment {
+	env = slices.Clone(env)
+	for i, entry := range env {
+		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {
+			env[i] = "PATH=" + strings.Join(slices.DeleteFunc(strings.Split(dirs, ":"), IsShimFolder), ":")
+		} else if !strings.HasPrefix(entry, "_=") {
+			env[i] = Unmirror(entry)
+		}
+	}
+	return env
 }

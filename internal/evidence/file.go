@@ -66,15 +66,15 @@ func (f *File) Missing() []link.Dependency {
 	return lists.Without(f.NotFound(), func(d link.Dependency) bool { return f.explained[d.Soname] })
 }
 
-// newcomers returns the file, and the libraries that are loaded for it.
-func (f *File) newcomers() []*objfile.Object {
+// newlyLoaded returns the file, and the libraries that are loaded for it.
+func (f *File) newlyLoaded() []*objfile.Object {
 	isPresent := func(o *objfile.Object) bool { return slices.Contains(f.Present, o) }
 	return append([]*objfile.Object{f.Object}, lists.Without(f.Libraries(), isPresent)...)
 }
 
 // MissingVersions returns those that no rule has explained.
 func (f *File) MissingVersions() []loader.MissingVersion {
-	missing := lists.FlatMap(f.newcomers(), f.VersionsMissingFor)
+	missing := lists.FlatMap(f.newlyLoaded(), f.VersionsMissingFor)
 	return lists.Without(missing, func(v loader.MissingVersion) bool { return f.explained[v.Name] })
 }
 
@@ -89,7 +89,7 @@ func (f *File) resolve() []loader.Unresolved {
 	if seen := f.Loader.Seen; seen != nil {
 		return f.unresolvedAsSeen(seen, scope)
 	}
-	unresolved := lists.FlatMap(f.newcomers(), func(o *objfile.Object) []loader.Unresolved { return f.UnresolvedIn(o, scope) })
+	unresolved := lists.FlatMap(f.newlyLoaded(), func(o *objfile.Object) []loader.Unresolved { return f.UnresolvedIn(o, scope) })
 	return lists.Without(unresolved, func(u loader.Unresolved) bool { return f.IsModule && isPythons(u.Name) })
 }
 

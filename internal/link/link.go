@@ -162,8 +162,8 @@ func linkOrder(cmd *command.Command) []*command.Arg {
 	return args
 }
 
-func (l *Link) addImplicit(args []*command.Arg) {
-	for _, a := range args {
+func (l *Link) addImplicit(driverArgs []*command.Arg) {
+	for _, a := range driverArgs {
 		l.add(a, nil)
 	}
 }

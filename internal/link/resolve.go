@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/linkshim/linkshim/command"
@@ -46,8 +47,8 @@ type Resolution struct {
 	loaded     map[objfile.Location]bool
 	references int
 
-	dependencies []Dependency
-	followed     bool // dependencies is known
+	// Dependencies returns what the user's shared inputs need.
+	Dependencies func() []Dependency
 }
 
 type definition struct {
@@ -60,11 +61,12 @@ type definition struct {
 func (l *Link) Resolve(unseen []string) *Resolution {
 	r := &Resolution{
 		link: l, Partial: l.Command.Has(command.Script),
-		defined: make(map[string]definition, 2048), wanted: map[string]Reference{}, loaded: make(map[objfile.Location]bool, len(l.Inputs)),
+		defined: map[string]definition{}, wanted: map[string]Reference{}, loaded: map[objfile.Location]bool{},
 	}
 	for _, a := range l.Command.With(command.Undefined) {
 		r.want(objfile.Symbol{Name: a.Value()}, &Unit{&objfile.Object{Name: a.Text()}, &Input{Arg: a}})
 	}
+	r.Dependencies = sync.OnceValue(r.followNeeded)
 	r.readSymbolOptions()
 	for rest := l.Inputs; len(rest) > 0; {
 		group := rest[:l.groupLength(rest)]
@@ -241,8 +243,6 @@ func (r *Resolution) wantAll(unit *Unit, counts func(symbol string) bool) {
 	}
 }
 
-func isUsersLibrary(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.IsUsers() }
-
 func (r *Resolution) want(s objfile.Symbol, from *Unit) {
 	if _, found := r.defined[s.Name]; found {
 		return
@@ -267,7 +267,7 @@ func strictness(u *Unit) int {
 
 func (r *Resolution) finish() {
 	var indirect []Dependency
-	if slices.ContainsFunc(r.Units, isUsersLibrary) {
+	if slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.IsUsers() }) {
 		indirect = r.Dependencies()
 	}
 	for _, d := range indirect {
@@ -303,18 +303,9 @@ func (r *Resolution) exportedByLibrary(ref Reference) bool {
 // Definer returns the unit whose definition of a symbol counts, or nil.
 func (r *Resolution) Definer(name string) *Unit { return r.defined[name].unit }
 
-// Dependencies returns what the user's shared inputs need.
-func (r *Resolution) Dependencies() []Dependency {
-	if !r.followed {
-		var libraries []*objfile.Object
-		for _, u := range r.Units {
-			if u.Kind == objfile.Shared && u.Input.Arg != nil {
-				libraries = append(libraries, u.Object)
-			}
-		}
-		r.dependencies, r.followed = r.link.AllDependencies(libraries...), true
-	}
-	return r.dependencies
+func (r *Resolution) followNeeded() []Dependency {
+	named := lists.Filter(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.Arg != nil })
+	return r.link.AllDependencies(lists.Map(named, func(u *Unit) *objfile.Object { return u.Object })...)
 }
 
 func (r *Resolution) WithSoname(soname string) *Unit {

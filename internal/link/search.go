@@ -106,8 +106,8 @@ func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
 	return "", skipped
 }
 
-// Behind returns a library's file, and those that it names if it is a linker script.
-func (l *Link) Behind(path string) []string {
+// WithScriptInputs returns a library's file, and those that it names if it is a linker script.
+func (l *Link) WithScriptInputs(path string) []string {
 	alone := Link{Command: l.Command, Files: l.Files, Target: l.Target, Sysroot: l.Sysroot, Dirs: l.Dirs}
 	alone.addInput(Input{Path: path}, 0)
 	return lists.Map(alone.Inputs, func(in *Input) string { return in.Path })

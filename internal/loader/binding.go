@@ -58,7 +58,7 @@ func (r *Result) UnresolvedIn(user *objfile.Object, scope []*objfile.Object) (un
 		if s.Weak || s.Name == "" {
 			continue
 		}
-		version, sought := user.VersionOf(s), objfile.Seek(s.Name)
+		version, sought := user.VersionOf(s), objfile.HashName(s.Name)
 		if at := slices.IndexFunc(scope, func(o *objfile.Object) bool { return o.Supplies(sought, version.Name) }); at >= 0 {
 			scope[at], scope[at/2] = scope[at/2], scope[at]
 			continue

@@ -121,7 +121,7 @@ func searchFor(name string, searches []Search) (last Search, found bool) {
 	return last, found
 }
 
-func bearing(name string, files []*objfile.Object) *objfile.Object {
+func withSoname(name string, files []*objfile.Object) *objfile.Object {
 	return lists.First(files, func(o *objfile.Object) bool { return cmp.Or(o.Soname, filepath.Base(o.Path)) == name })
 }
 
@@ -146,7 +146,7 @@ func (l *Loader) Find(soname string, of *objfile.Object) *objfile.Object {
 	searches := l.ask(of, soname)
 	search, _ := searchFor(soname, searches)
 	paths := lists.Map(append(l.preloads(searches), search), func(search Search) string { return search.Path })
-	return bearing(soname, l.Read(paths...))
+	return withSoname(soname, l.Read(paths...))
 }
 
 // Load returns all that a file needs, in the order of loading.
@@ -166,12 +166,12 @@ func (l *Loader) Load(file *objfile.Object) Result {
 	mapped := append(slices.Clone(r.Present), file)
 	var notFound []string
 	r.Dependencies = link.WalkNeeded(append([]*objfile.Object{file}, preloaded...), func(d *link.Dependency) {
-		if d.Library = bearing(d.Soname, r.Present); d.Library != nil {
+		if d.Library = withSoname(d.Soname, r.Present); d.Library != nil {
 			return
 		}
 		search, wasSought := searchFor(d.Soname, searches)
 		if !wasSought { // the loader has it under another name, has stopped before it, or never saw its user
-			if d.Library = bearing(d.Soname, mapped); d.Library != nil {
+			if d.Library = withSoname(d.Soname, mapped); d.Library != nil {
 				return
 			}
 			if l.Seen == nil && r.Unusable == nil {

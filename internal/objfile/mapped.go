@@ -77,23 +77,23 @@ func newHashTable(symbols symbolTable, data []byte) *hashTable {
 	return &hashTable{symbols, word(1), word(3), data[16:filterEnd], data[filterEnd:bucketsEnd], data[bucketsEnd:]}
 }
 
-// Sought is a symbol's name with its hash, so that one search through many files hashes it once.
-type Sought struct {
+// HashedName is a symbol's name with its hash, so that one search through many files hashes it once.
+type HashedName struct {
 	name string
 	hash uint32
 }
 
-// Seek prepares the search for a name.
-func Seek(name string) Sought {
+// HashName prepares the search for a name.
+func HashName(name string) HashedName {
 	hash := uint32(5381)
 	for i := range len(name) {
 		hash = hash*33 + uint32(name[i])
 	}
-	return Sought{name, hash}
+	return HashedName{name, hash}
 }
 
 // has reports whether wanted accepts one of the name's definitions.
-func (h *hashTable) has(s Sought, wanted func(Symbol) bool) bool {
+func (h *hashTable) has(s HashedName, wanted func(Symbol) bool) bool {
 	little := binary.LittleEndian
 	if len(h.filter) == 0 || len(h.buckets) == 0 {
 		return false
@@ -127,7 +127,7 @@ func (o *Object) Definitions() []Symbol {
 }
 
 // Supplies reports whether the loader takes a definition of this file for a reference that needs a version, or none.
-func (o *Object) Supplies(s Sought, version string) bool {
+func (o *Object) Supplies(s HashedName, version string) bool {
 	binds := func(definition Symbol) bool { return o.binds(definition, version) }
 	if o.hashed != nil {
 		return o.hashed.has(s, binds)

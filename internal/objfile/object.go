@@ -125,7 +125,7 @@ func (o *Object) readSymbols(table *symbolTable) {
 
 func (o *Object) Exports(name string) bool {
 	if o.hashed != nil {
-		return o.hashed.has(Seek(name), func(Symbol) bool { return true })
+		return o.hashed.has(HashName(name), func(Symbol) bool { return true })
 	}
 	if o.index == nil {
 		o.index = make(map[string][]Symbol, len(o.Defined))

@@ -12,8 +12,8 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Taken names the library that the loader takes, with what leads it there unless that is the system's own set-up.
-func Taken(f *evidence.File, library *objfile.Object) string {
+// DescribeLoaded names the library that the loader takes, with what leads it there unless that is the system's own set-up.
+func DescribeLoaded(f *evidence.File, library *objfile.Object) string {
 	_, owner, isRunPath := strings.Cut(f.Via[library.Path], "PATH from file ")
 	switch {
 	case slices.Contains(f.Present, library):

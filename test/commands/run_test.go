@@ -102,7 +102,7 @@ func TestAnnotationsKeepUsersTextAsText(t *testing.T) {
 	}
 }
 
-func TestDoomedCompileIsCutShort(t *testing.T) {
+func TestFailingCompileIsStoppedEarly(t *testing.T) {
 	t.Parallel()
 	box := harness.New(t)
 	box.UseToolkit(t, harness.Toolkit(t, ""))

@@ -31,7 +31,7 @@ var ClangDeviceLink = rule.Rule{
 }
 
 func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
-	if !mayLackIt(e) || asksForIt(e.Line) {
+	if !mayLackClangLink(e) || asksForClangLink(e.Line) {
 		return nil
 	}
 	isForNVIDIA := func(u *link.Unit) bool { return evidence.CallsRuntime(u.Object) || !u.ListsClangKernels }
@@ -61,8 +61,8 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 	return rule.One(f)
 }
 
-// mayLackIt is cheap for a healthy link. clang's table of kernels is in the output even where their code is not.
-func mayLackIt(e *evidence.Command) bool {
+// mayLackClangLink is cheap for a healthy link. clang's table of kernels is in the output even where their code is not.
+func mayLackClangLink(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.InScope(evidence.BrokenCUDALink)
 	}
@@ -73,7 +73,7 @@ func mayLackIt(e *evidence.Command) bool {
 	return output != nil && output.ListsClangKernels && output.DeviceBytes == 0
 }
 
-func asksForIt(line *command.Command) bool {
+func asksForClangLink(line *command.Command) bool {
 	return slices.ContainsFunc(line.Expanded(), func(word string) bool {
 		return word == "--offload-link" || word == "-fgpu-rdc" || lists.AnyStarts(word, "--offload-arch", "-fopenmp-targets")
 	})

@@ -57,7 +57,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 			why := references[0].From.Name + " was compiled with OpenMP"
 			return rule.One(rule.Repair("-fopenmp", why, command.Append(command.ForCompiler("-fopenmp"))))
 		}
-		files := e.Link().Behind(path)
+		files := e.Link().WithScriptInputs(path)
 		for _, ref := range references {
 			if slices.ContainsFunc(files, func(file string) bool { return e.Exports(file, ref.Name) }) {
 				why := fmt.Sprintf("%s needs %s, which is in lib%s", ref.From.Name, evidence.Demangled(ref.Name), name)

@@ -64,7 +64,7 @@ func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 		prefix := strings.TrimRight(missing[0].Name, "0123456789.")
 		have := dotted.Newest(library.Versions().Defined, prefix)
 		why := fmt.Sprintf("%s needs %s%s, and the loader takes %s, which ends at %[2]s%[5]s",
-			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), repair.Taken(f, library), have)
+			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), repair.DescribeLoaded(f, library), have)
 		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
 		if isCompilers {
 			fix = howToGetNewer(f, library, func(other *objfile.Object) bool {
@@ -94,7 +94,7 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 		return nil
 	}
 	why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is older than its compiler and lacks that",
-		lacking[0].Of.Name, evidence.Demangled(lacking[0].Name), repair.Taken(f, library))
+		lacking[0].Of.Name, evidence.Demangled(lacking[0].Name), repair.DescribeLoaded(f, library))
 	hasSymbol := func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }
 	finding := rule.Advice(soname, why, howToGetNewer(f, library, hasSymbol))
 	finding.IsNote = f.IsOutput

@@ -82,7 +82,7 @@ func checkOlderLibraryLoaded(f *evidence.File) (findings []rule.Finding) {
 			fix = fmt.Sprintf("%s has it: %s", better, repair.HowToPrefer(f, library, better))
 		}
 		why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is too old to have it",
-			first.Of.Name, first.Name, repair.Taken(f, library))
+			first.Of.Name, first.Name, repair.DescribeLoaded(f, library))
 		findings = append(findings, rule.Advice(library.Soname, why, fix).ForSymbols(lacking).For(first.Version.Name))
 	}
 	return findings

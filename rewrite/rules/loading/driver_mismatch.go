@@ -36,6 +36,6 @@ func checkDriverMismatch(f *evidence.File) []rule.Finding {
 		return nil
 	}
 	why := fmt.Sprintf("the loader takes %s, which is of driver %s, and the kernel's module is of %s: %s",
-		repair.Taken(f, f.DriverLibrary()), f.DriverVersion(), f.GPUs()[0].Driver, outcome)
+		repair.DescribeLoaded(f, f.DriverLibrary()), f.DriverVersion(), f.GPUs()[0].Driver, outcome)
 	return rule.One(rule.Note("driver", why, "remove that library from the loader's path; if the driver has just been upgraded, reboot"))
 }

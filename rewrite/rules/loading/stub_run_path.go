@@ -67,6 +67,6 @@ func checkStubLoaded(f *evidence.File) []rule.Finding {
 		return nil
 	}
 	return rule.One(rule.Note(driver.Path,
-		fmt.Sprintf("the loader takes %s, which is a stub in the driver's place, so every CUDA call fails", repair.Taken(f, driver)),
+		fmt.Sprintf("the loader takes %s, which is a stub in the driver's place, so every CUDA call fails", repair.DescribeLoaded(f, driver)),
 		"take that folder off LD_LIBRARY_PATH and the run path, or remove the name: rm "+quote.Words(driver.Path)))
 }

@@ -26,7 +26,7 @@ var UndefinedSymbol = rule.Rule{
 func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 	for _, v := range f.MissingVersions() {
 		findings = append(findings, rule.Advice(v.Name,
-			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, repair.Taken(f, v.Library)),
+			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, repair.DescribeLoaded(f, v.Library)),
 			"use the release of that library that it was linked with").For(v.Name))
 		f.MarkExplained(v.Name)
 	}
@@ -48,10 +48,10 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 			fix = "link it again with " + keeper.Path
 		} else if better := f.BetterCopy(first); better != "" && f.LibraryNamed(filepath.Base(better)) != nil {
 			taken := f.LibraryNamed(filepath.Base(better))
-			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.Taken(f, taken), better)
+			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.DescribeLoaded(f, taken), better)
 			fix = repair.HowToPrefer(f, taken, better)
 		} else if expected := f.ExpectedIn(own[0]); expected != nil {
-			why += "; it should be in " + repair.Taken(f, expected)
+			why += "; it should be in " + repair.DescribeLoaded(f, expected)
 			fix = "use the release of that library that it was linked with"
 		} else if defined, found := withOtherLinkage(f, own[0].Name); found {
 			why += fmt.Sprintf("; there is %s, so one side declares it extern \"C\" and the other does not", evidence.Demangled(defined))

@@ -29,7 +29,7 @@ func checkKilledCompiler(e *evidence.Command) []rule.Finding {
 	fix := "give it more memory, or run fewer compilers at once"
 	for _, caller := range proc.Callers() { // the outermost is the one that the user has typed
 		switch name := caller.Name; {
-		case name == "make" || name == "gmake" || name == "ninja" || name == "cargo":
+		case caller.IsMake() || name == "ninja" || name == "cargo":
 			fix = "run " + name + " with -j1"
 		case name == "cmake":
 			fix = "run cmake --build with -j1"
