@@ -42,7 +42,7 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 }
 
 // CanRecompile reports whether the unit's compile was recorded, and its place on the line can be edited.
-func CanRecompile(e *evidence.Command, u *link.Unit) bool {
+func CanRecompile(u *link.Unit) bool {
 	record := work.LoadRecord(u.Location)
 	return u.Input.Script == "" && record != nil && record.Nvcc != ""
 }
@@ -60,7 +60,7 @@ func PositionDependent(e *evidence.Command) (recorded, prebuilt []*link.Unit) {
 	for _, u := range e.UserObjects() {
 		switch {
 		case u.Placement() <= allowed:
-		case CanRecompile(e, u):
+		case CanRecompile(u):
 			recorded = append(recorded, u)
 		// A version script can make a suspect relocation harmless, so the linker has the last word.
 		case e.Messages.Has(filepath.Base(u.Name)):

@@ -30,8 +30,7 @@ func checkHostLTO(e *evidence.Command) []rule.Finding {
 	}
 	optimised := objectsWithLTO(e)
 	// A slim object shows no device code, but only nvcc's compiles are recorded.
-	canRecompile := func(u *link.Unit) bool { return repair.CanRecompile(e, u) }
-	if recorded := lists.Filter(optimised, canRecompile); len(recorded) > 0 {
+	if recorded := lists.Filter(optimised, repair.CanRecompile); len(recorded) > 0 {
 		f := cannotMerge(recorded)
 		f.Edits, f.Work = repair.Recompile(e, recorded, "-fno-lto")
 		return rule.One(f)
