@@ -9,11 +9,14 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - nolintlint
     - revive
     - unconvert
     - unparam
   settings:
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -25,6 +28,9 @@ linters:
       # Only the public packages must comment every name. Elsewhere a comment has to say more than the name does.
       - path: internal/|rewrite/rules/
         text: "exported: exported"
+      # Tests hold whole commands and messages, which read best on one line.
+      - path: _test\.go
+        linters: [lll]
 
 issues:
   max-issues-per-linter: 0
