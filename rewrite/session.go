@@ -13,6 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
 
 // Session follows one command through its runs, and remembers what it has read and repaired. It
@@ -72,10 +73,8 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 		}
 		problems = append(problems, round.Problems...)
 	}
-	if stage == AfterSuccess && e.WasRepaired() {
-		problems = append(problems, s.rejection(verify.Output(s.steps(), e))...)
-	}
 	if stage == AfterSuccess {
+		problems = append(problems, s.verifyKernels(e)...)
 		problems = append(problems, s.examineOutput(e)...)
 	}
 	return Round{Command: cmd, Problems: problems}
@@ -84,6 +83,18 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 // VerifySources tells what is wrong with the repairs of a command's sources. It may run beside that command.
 func (s *Session) VerifySources(repaired *command.Command) []Finding {
 	return s.rejection(verify.Sources(s.runner, s.steps(), repaired))
+}
+
+// verifyKernels also covers a link that needs no repair itself, of objects whose architectures were repaired.
+func (s *Session) verifyKernels(e *evidence.Command) []Finding {
+	p := verify.Output(s.steps(), e, func() bool {
+		_, isDecided := e.Decided(flags.RetiredArch.Name)
+		return isDecided
+	})
+	if p == nil || e.WasRepaired() {
+		return s.rejection(p)
+	}
+	return []Finding{{Rule: flags.RetiredArch.Name, Why: "this build's retired architectures were taken out, and " + p.Why, Fix: p.Fix, Fatal: true}}
 }
 
 func (s *Session) steps() []verify.Step {

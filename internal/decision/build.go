@@ -51,6 +51,10 @@ type Decision struct {
 	Fault
 	// Choice is what the rule chose, where it had a choice.
 	Choice string
+	// IsGlobal is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
+	IsGlobal bool
+	// Overrides is the variables on make's command line that the fault has come from.
+	Overrides []string
 }
 
 // Build is the build that one command belongs to.
@@ -67,7 +71,8 @@ func For(tool command.Tool, dir string) *Build {
 		toolkit: sync.OnceValue(func() string { return toolkitOf(tool) }),
 	}
 	b.decisions = sync.OnceValue(func() []Decision {
-		return lists.Map(load[Decision](b, "decision"), func(r record[Decision]) Decision { return r.value })
+		all := lists.Map(load[Decision](b, "decision", b.probeFolders()), func(r record[Decision]) Decision { return r.value })
+		return lists.Filter(all, Decision.stillApplies)
 	})
 	return b
 }
@@ -80,31 +85,34 @@ func (b *Build) Decided(f Fault) (Decision, bool) {
 // Decide puts a decision in force.
 func (b *Build) Decide(d Decision) {
 	if _, isDecided := b.Decided(d.Fault); !isDecided {
-		b.save("decision", digest(d.Fault), d)
+		b.decideIn(b.root(), d)
 	}
 }
 
-// rootOf returns the folder that all commands of a build have in common, be they probes or real steps.
-func rootOf(dir string) string {
-	for _, above := range fspath.Upwards(dir) {
-		isMesons := fspath.Exists(filepath.Join(above, "meson-private"))
-		isAutoconfs := fspath.Exists(filepath.Join(above, "config.log"))
-		if isMesons || isAutoconfs || cmakeSystemFile(above) != "" {
-			return above
-		}
-	}
-	for _, caller := range proc.Callers() {
-		if caller.IsMake() || strings.HasPrefix(caller.Name, "python") {
-			dir = caller.WorkingFolder() // the outermost one counts
-		}
-	}
-	return dir
+func (b *Build) decideIn(folder string, d Decision) {
+	d.Overrides = lists.Filter(makeArguments(), func(word string) bool {
+		_, value, isVariable := strings.Cut(word, "=")
+		return isVariable && lists.AnyIn(value, d.Cause...)
+	})
+	b.save(folder, "decision", digest(d.Fault), d)
 }
+
+// stillApplies is false under a make that no longer gets the variable that held the fault.
+func (d Decision) stillApplies() bool {
+	words := makeArguments()
+	return words == nil || lists.All(d.Overrides, func(word string) bool { return slices.Contains(words, word) })
+}
+
+func makeArguments() []string {
+	return lists.FlatMap(lists.Filter(proc.Callers(), proc.Caller.IsMake), func(c proc.Caller) []string { return c.Words })
+}
+
+const hostCompilers = "host"
 
 // toolkitOf tells one installed nvcc from another. Host compilers count as one, since a build uses several.
 func toolkitOf(tool command.Tool) string {
 	if tool.Grammar != command.Nvcc {
-		return "host"
+		return hostCompilers
 	}
 	var stat syscall.Stat_t
 	_ = syscall.Stat(tool.Path, &stat)
@@ -119,41 +127,45 @@ func storeIn(state string) string { return filepath.Join(state, "builds") }
 
 // record is a value in the store, with its file.
 type record[T any] struct {
-	path  string
-	value T
+	folder string // of the build
+	path   string
+	value  T
 }
 
-// load returns the build's records of one kind that were made with this toolkit.
-func load[T any](b *Build, kind string) (records []record[T]) {
+// load returns the records of one kind that were made with this toolkit, for the builds in some folders.
+func load[T any](b *Build, kind string, folders []string) (records []record[T]) {
 	store := storeIn(userdir.State.Find())
 	if !userdir.IsOwn(store) {
 		return nil
 	}
-	folder := filepath.Join(store, digest(b.root()))
-	for _, name := range fspath.SortedNames(folder) {
-		if !strings.HasPrefix(name, kind+"-"+b.toolkit()) {
-			continue
-		}
-		r := record[T]{path: filepath.Join(folder, name)}
-		text, _ := os.ReadFile(r.path)
-		if err := json.Unmarshal(text, &r.value); err == nil { // a file that is half written is no JSON
-			records = append(records, r)
+	for _, folder := range folders {
+		entry := filepath.Join(store, digest(folder))
+		for _, name := range fspath.SortedNames(entry) {
+			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
+			// A file that is half written is no JSON.
+			if strings.HasPrefix(name, kind+"-"+b.toolkit()) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
+				records = append(records, r)
+			}
 		}
 	}
 	return records
 }
 
 // save is allowed to fail: each command then decides for itself.
-func (b *Build) save(kind, name string, value any) {
+func (b *Build) save(folder, kind, name string, value any) {
 	state, err := userdir.State.Ensure()
 	if err != nil {
 		return
 	}
-	folder := filepath.Join(storeIn(state), digest(b.root()))
-	if !fspath.Exists(folder) {
-		userdir.Prune(storeIn(state), buildsKept-1, func(entry string) string { return entry })
+	entry := filepath.Join(storeIn(state), digest(folder))
+	if !fspath.Exists(entry) {
+		userdir.Prune(storeIn(state), buildsKept-1, func(name string) string { return name })
 	}
-	text, _ := json.Marshal(value)
-	_ = os.MkdirAll(folder, 0o700)
-	_ = os.WriteFile(filepath.Join(folder, kind+"-"+b.toolkit()+"-"+name), text, 0o600)
+	_ = os.MkdirAll(entry, 0o700)
+	record[any]{path: filepath.Join(entry, kind+"-"+b.toolkit()+"-"+name), value: value}.save()
+}
+
+func (r record[T]) save() {
+	text, _ := json.Marshal(r.value)
+	_ = os.WriteFile(r.path, text, 0o600)
 }

@@ -1,112 +1,138 @@
 package decision
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
-// failedProbe is a configure test that said no because of a fault of the whole build.
-type failedProbe struct {
+// Probe tells one configure test from another, whose files have the same names or random ones.
+type Probe struct {
+	Source  string // a digest of what it compiles
+	IsMakes bool   // make's $(shell) runs it
+}
+
+// NewProbe identifies the test of a source.
+func NewProbe(source []byte, isMakes bool) Probe { return Probe{digest(string(source)), isMakes} }
+
+// falseAnswer is a probe that said no because of a fault of the whole build.
+type falseAnswer struct {
 	Fault
-	Source string // a digest of what it compiled
-	Time   time.Time
-	// Settings names the entries of CMake's cache that cannot follow from the answer.
+	Probe     // zero if only the configure log shows it
+	Given     time.Time
+	Corrected time.Time // when it was asked again, if it has been
+	// Settings names the entries of CMake's cache that cannot follow from the answer. It is nil if they are not known.
 	Settings []string
 }
 
-// ProbeFailed records that a probe of this source has failed for a fault that is not decided.
-func (b *Build) ProbeFailed(f Fault, source []byte) {
-	p := failedProbe{Fault: f, Source: digest(string(source)), Time: time.Now(), Settings: b.cmakeSettings()}
-	b.save("probe", digest(p.Fault, p.Source), p)
+// ProbeRan records that the build is being configured through linkshim.
+func (b *Build) ProbeRan() { b.save(b.root(), "watched", "", time.Now()) }
+
+// ProbeFailed records that a probe has failed for a fault that is not decided.
+func (b *Build) ProbeFailed(f Fault, p Probe) {
+	for _, folder := range b.probeFolders() {
+		b.save(folder, "probe", digest(f, p), falseAnswer{Fault: f, Probe: p, Given: time.Now(), Settings: b.cmakeSettings()})
+	}
 }
 
 // ProbeAskedAgain records that a source has been compiled with the build's decisions in force.
-// CMake asks again only what its cache lacks. Other systems start from the beginning.
-func (b *Build) ProbeAskedAgain(source []byte, isProbe bool) {
-	for _, r := range load[failedProbe](b, "probe") {
-		if r.value.Source == digest(string(source)) || (isProbe && cmakeSystemFile(b.root()) == "") {
-			_ = os.Remove(r.path)
+// CMake asks again only what its cache lacks. A script or a makefile starts from its beginning.
+func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
+	startsAgain := isProbe && cmakeSystemFile(b.root()) == ""
+	for _, r := range load[falseAnswer](b, "probe", b.probeFolders()) {
+		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsMakes == p.IsMakes)) {
+			r.value.Corrected = time.Now()
+			r.save()
 		}
 	}
 }
 
-// HowToReconfigure is empty unless the build holds a probe's answer that is false once the fault is cured.
-func (b *Build) HowToReconfigure(f Fault) string {
-	root := b.root()
-	var firstConfigured time.Time
-	if info, err := os.Stat(cmakeSystemFile(root)); err == nil {
-		firstConfigured = info.ModTime()
+// HowToReconfigure is empty unless the build still goes by a probe's answer that is false once the fault is cured.
+// symptoms is what the tool has printed about that fault.
+func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
+	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
+		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now()})
 	}
-	failed, found := lists.Find(load[failedProbe](b, "probe"), func(r record[failedProbe]) bool {
-		return f.includes(r.value.Fault) && r.value.Time.After(firstConfigured)
-	})
-	const again = "configure again, now that the tests get this repair too: "
-	switch {
-	case !found:
-		return ""
-	case !firstConfigured.IsZero():
-		return again + quote.Words(slices.Concat([]string{"linkshim", "run", "--", "cmake"}, b.forgetNegatives(failed.value), []string{root})...)
-	case fspath.Exists(filepath.Join(root, "meson-private")):
-		return again + quote.Words("cd", root) + " && linkshim run -- meson setup --wipe"
-	case fspath.Exists(filepath.Join(root, "config.status")):
-		return again + quote.Words("cd", root) + " && linkshim run -- ./config.status --recheck && ./config.status && make clean"
-	}
-	return again + "repeat the project's configure step under linkshim run, if it has one, and build from clean"
-}
-
-// cmakeSystemFile returns the file that CMake writes as it first configures a folder, or "".
-func cmakeSystemFile(dir string) string {
-	for _, version := range fspath.Names(filepath.Join(dir, "CMakeFiles")) {
-		path := filepath.Join(dir, "CMakeFiles", version, "CMakeSystem.cmake")
-		if version[0] <= '9' && fspath.Exists(path) {
-			return path
+	firstConfigured := modified(cmakeSystemFile(b.root()))
+	for _, r := range load[falseAnswer](b, "probe", b.stepFolders()) {
+		answer := r.value
+		isSuperseded := answer.Given.Before(firstConfigured) || (answer.Source == "" && answer.Given.Before(b.lastConfigured()))
+		if !d.includes(answer.Fault) || isSuperseded {
+			continue
 		}
+		if answer.Corrected.IsZero() {
+			b.decideIn(r.folder, d)
+			return b.howToAskAgain(r)
+		}
+		if object := b.objectBuiltWith(answer); object != "" {
+			return "build from clean, since " + object + " was compiled with the false answer"
+		}
+		_ = os.Remove(r.path)
 	}
 	return ""
 }
 
-// negativeEntries names the entries of CMake's cache that say no, apart from its own.
-func (b *Build) negativeEntries() (names []string) {
-	cache, _ := os.ReadFile(filepath.Join(b.root(), "CMakeCache.txt"))
-	for line := range strings.Lines(string(cache)) {
-		name, typedValue, _ := strings.Cut(strings.TrimSpace(line), ":")
-		kind, value, _ := strings.Cut(typedValue, "=")
-		isNo := slices.Contains([]string{"", "0", "OFF", "FALSE", "NO"}, strings.ToUpper(value))
-		if isNo && (kind == "INTERNAL" || kind == "BOOL") && !strings.HasPrefix(name, "CMAKE_") {
-			names = append(names, name)
-		}
+// objectBuiltWith returns an object that was made while a false answer held, or "". CMake and meson rebuild those themselves.
+func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
+	if cmakeSystemFile(b.root()) != "" || b.has("meson-private") {
+		return ""
 	}
-	return names
+	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
+		if filepath.Ext(path) == ".o" && modified(path).After(answer.Given) && modified(path).Before(answer.Corrected) {
+			found = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
-// cmakeSettings names what the cache held before this configure, and what its command line sets.
-func (b *Build) cmakeSettings() []string {
-	names := b.negativeEntries()
-	for _, caller := range proc.Callers() {
-		for _, word := range caller.Words {
-			if end := strings.IndexAny(word, ":="); end > 0 && caller.Name == "cmake" {
-				names = append(names, strings.TrimPrefix(word[:end], "-D"))
-			}
-		}
+func (b *Build) howToAskAgain(r record[falseAnswer]) string {
+	const again = "configure again, now that the tests get this repair too: "
+	root := b.root()
+	inRoot := again + quote.Words("cd", root)
+	switch isCMakes := cmakeSystemFile(root) != ""; {
+	case isCMakes && r.value.Settings == nil: // no record tells the user's own settings from those that followed from the answer
+		return again + "delete " + filepath.Join(root, "CMakeCache.txt") + ", and repeat your cmake command under linkshim run"
+	case isCMakes:
+		return again + quote.Words(slices.Concat([]string{"linkshim", "run", "--", "cmake"}, b.forgetAnswers(r.value), []string{root})...)
+	case b.has("meson-private"):
+		return inRoot + " && linkshim run -- meson setup --wipe"
+	case b.has("config.status"):
+		return inRoot + " && rm -f config.cache && linkshim run -- ./config.status --recheck && ./config.status && make clean"
 	}
-	return names
+	return again + "repeat the project's configure step under linkshim run, if it has one, and build from clean; " +
+		"if the project no longer has that test, delete " + r.path
 }
 
-// forgetNegatives returns the options that make CMake ask again, and keep what the user has set.
-// An option goes too, since its default may have been the answer.
-func (b *Build) forgetNegatives(p failedProbe) (options []string) {
-	for _, name := range b.negativeEntries() {
-		if !slices.Contains(p.Settings, name) {
-			options = append(options, "-U"+name)
-		}
+// unwatchedProbeFailed reads the logs of a build that was configured without linkshim.
+func (b *Build) unwatchedProbeFailed(symptoms []string) bool {
+	firstConfigured := modified(cmakeSystemFile(b.root()))
+	isCurrent := func(r record[time.Time]) bool { return r.value.After(firstConfigured) }
+	if len(symptoms) == 0 || slices.ContainsFunc(load[time.Time](b, "watched", []string{b.root()}), isCurrent) {
+		return false
 	}
-	return options
+	logs := []string{"CMakeFiles/CMakeConfigureLog.yaml", "CMakeFiles/CMakeError.log", "meson-logs/meson-log.txt", "config.log"}
+	showsFault := func(log string) bool { return lists.AnyIn(fspath.Text(filepath.Join(b.root(), log)), symptoms...) }
+	return slices.ContainsFunc(logs, showsFault) || (!b.has(logs[0]) && b.hasUnloggedFailure())
+}
+
+func (b *Build) lastConfigured() time.Time {
+	stamps := []string{"CMakeFiles/cmake.check_cache", "meson-private/coredata.dat", "config.log"}
+	return modified(filepath.Join(b.root(), lists.First(stamps, b.has)))
+}
+
+func (b *Build) has(name string) bool { return fspath.Exists(filepath.Join(b.root(), name)) }
+
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
 }

@@ -26,9 +26,9 @@ func findOrigin() origin {
 	found := unknownOrigin
 	for _, caller := range proc.Callers() {
 		words := caller.Words
-		isMeson := len(words) > 1 && filepath.Base(words[1]) == "meson"
+		isMeson := caller.IsMeson()
 		switch name := caller.Name; {
-		case caller.IsMake() && readsOutputOf(caller.ID, caller.Child):
+		case asksThroughShell(caller):
 			return planning
 		case caller.IsMake() || name == "ninja":
 			found = recipe
@@ -42,6 +42,11 @@ func findOrigin() origin {
 	}
 	return found
 }
+
+// IsAskedByMake reports whether this process runs under make's $(shell).
+func IsAskedByMake() bool { return slices.ContainsFunc(proc.Callers(), asksThroughShell) }
+
+func asksThroughShell(c proc.Caller) bool { return c.IsMake() && readsOutputOf(c.ID, c.Child) }
 
 var mesonBuildCommands = [...]string{"compile", "install", "test", "dist", "--internal"}
 

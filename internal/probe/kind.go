@@ -47,7 +47,11 @@ func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
 func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool {
 	input, isSole := soleInput(cmd)
 	usual := []string{"-D", "-gencode", "-arch", "-code", "-ccbin", "-forward-unknown-to-host-compiler"}
-	return isSole && doesNothing(cmd, input, stdin) && lists.All(cmd.With(command.Other, command.Unknown), func(a *command.Arg) bool {
-		return slices.Contains(usual, a.Name()) || slices.Contains(flags, a.Text())
+	options := cmd.With(command.Other, command.Unknown)
+	if !IsTryCompile(cmd) { // CMake adds libraries of its own
+		options = append(options, cmd.With(command.Library)...)
+	}
+	return isSole && doesNothing(cmd, input, stdin) && lists.All(options, func(a *command.Arg) bool {
+		return slices.Contains(usual, a.Name()) || slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value())
 	})
 }

@@ -12,7 +12,7 @@ import (
 // IsByName knows the files and folders that the common build systems use for their probes.
 func IsByName(cmd *command.Command, dir string) bool {
 	output := cmd.Output()
-	if output == os.DevNull || strings.Contains(output, "cmTC_") || isConftest(output) || filepath.Base(output) == "flag_check" {
+	if output == os.DevNull || IsTryCompile(cmd) || isConftest(output) || filepath.Base(output) == "flag_check" {
 		return true
 	}
 	isInFolder := func(mark string) bool { return strings.Contains(dir+"/", mark) || strings.Contains(output, mark) }
@@ -28,6 +28,9 @@ func IsByName(cmd *command.Command, dir string) bool {
 	}
 	return false
 }
+
+// IsTryCompile knows the files of CMake's tests.
+func IsTryCompile(cmd *command.Command) bool { return strings.Contains(cmd.Output(), "cmTC_") }
 
 func isConftest(path string) bool {
 	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")

@@ -33,9 +33,6 @@ func (p ID) Parent() (parent ID) {
 // Words is the process's command line. It has at least one word.
 func (p ID) Words() []string { return strings.Split(p.file("cmdline"), "\x00") }
 
-// Name is the file name that the process was started by.
-func (p ID) Name() string { return filepath.Base(p.Words()[0]) }
-
 // Descriptor is a path to one of the process's open files.
 func (p ID) Descriptor(number int) string { return fmt.Sprintf("/proc/%d/fd/%d", p, number) }
 
@@ -77,6 +74,9 @@ type Caller struct {
 
 // IsMake reports whether the caller is GNU make.
 func (c Caller) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
+
+// IsMeson reports whether the caller is a Python that runs meson.
+func (c Caller) IsMeson() bool { return len(c.Words) > 1 && filepath.Base(c.Words[1]) == "meson" }
 
 // WorkingFolder is the folder that the process is in.
 func (p ID) WorkingFolder() string { return fspath.LinkTarget(fmt.Sprintf("/proc/%d/cwd", p)) }

@@ -3,8 +3,10 @@ package shim
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/decision"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/rewrite"
@@ -16,6 +18,9 @@ import (
 func (j *job) isProbe() bool {
 	if !j.isClassified && !j.trial {
 		j.probe, j.isClassified = probe.Classify(j.original, j.dir, j.stdin.Text()), true
+		if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {
+			j.build.ProbeRan()
+		}
 	}
 	return j.probe != probe.None
 }
@@ -38,22 +43,25 @@ func (j *job) mayRepair(f rewrite.Finding) bool {
 		return true
 	}
 	if j.probe == probe.CompilerTest {
-		return f.Cause != nil
+		return len(f.Cause) > 0
 	}
-	_, isDecided := j.decided(f.Rule, f.Cause...)
-	return isDecided && j.asksBeyond(f)
+	if len(f.Cause) == 0 || !j.usesDecisions() {
+		return false
+	}
+	d, isDecided := j.build.Decided(faultOf(f))
+	return isDecided && (j.asksBeyond(f) || (d.IsGlobal && probe.IsTryCompile(j.original)))
 }
 
 // asksBeyond reports whether a fault of the whole build keeps a probe from a question about something else.
 func (j *job) asksBeyond(f rewrite.Finding) bool {
-	return f.Cause != nil && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
+	return len(f.Cause) > 0 && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
 }
 
 // recordFailedProbe remembers the faults for which a probe has said no.
 func (j *job) recordFailedProbe(problems []rewrite.Finding) {
 	for _, f := range problems {
 		if j.usesDecisions() && j.probe == probe.Question && j.asksBeyond(f) {
-			j.build.ProbeFailed(faultOf(f), j.sourceText())
+			j.build.ProbeFailed(faultOf(f), j.asProbe())
 		}
 	}
 }
@@ -62,11 +70,16 @@ func (j *job) recordFailedProbe(problems []rewrite.Finding) {
 // late, because a probe has already failed for want of it.
 func (j *job) decide(repairs []rewrite.Finding) (refusals []rewrite.Finding) {
 	for _, f := range repairs {
-		if f.Cause == nil || !j.usesDecisions() {
+		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
 		}
-		j.build.Decide(decision.Decision{Fault: faultOf(f), Choice: f.Choice})
-		if fix := j.build.HowToReconfigure(faultOf(f)); fix != "" && !j.isProbe() {
+		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, IsGlobal: j.probe == probe.CompilerTest}
+		fix := ""
+		if !j.isProbe() {
+			fix = j.build.HowToReconfigure(d, j.symptomsOf(f))
+		}
+		j.build.Decide(d)
+		if fix != "" {
 			why := f.Why + ", and a configure test has already failed for that, so the build goes by a false answer"
 			refusals = append(refusals, rewrite.Finding{Rule: f.Rule, Subject: f.Subject, Why: why, Fix: fix})
 		}
@@ -76,13 +89,23 @@ func (j *job) decide(repairs []rewrite.Finding) (refusals []rewrite.Finding) {
 
 // supersedeFailedProbes is for a command that gets a repair of the whole build, whatever its result will be.
 func (j *job) supersedeFailedProbes(repairs []rewrite.Finding) {
-	if j.usesDecisions() && slices.ContainsFunc(repairs, func(f rewrite.Finding) bool { return f.Cause != nil }) {
-		j.build.ProbeAskedAgain(j.sourceText(), j.isProbe())
+	hasCause := slices.ContainsFunc(repairs, func(f rewrite.Finding) bool { return len(f.Cause) > 0 })
+	if j.usesDecisions() && hasCause && (j.isProbe() || len(j.original.Sources()) > 0) { // no source tells one link from another
+		j.build.ProbeAskedAgain(j.asProbe(), j.isProbe())
 	}
 }
 
-// sourceText tells one probe from another, whose files have the same names or random ones.
-func (j *job) sourceText() []byte {
+// symptomsOf returns the lines of the original command's messages that are about a finding.
+func (j *job) symptomsOf(f rewrite.Finding) []string {
+	if j.first == nil {
+		return nil
+	}
+	return lists.Filter(strings.Split(j.first.Text(), "\n"), func(line string) bool {
+		return strings.Contains(line, f.Subject) && strings.Contains(line, ": ")
+	})
+}
+
+func (j *job) asProbe() decision.Probe {
 	text := slices.Clone(j.stdin.Text())
 	for _, source := range j.original.Sources() {
 		if !isStdin(source.Value()) {
@@ -90,5 +113,5 @@ func (j *job) sourceText() []byte {
 			text = append(text, content...)
 		}
 	}
-	return text
+	return decision.NewProbe(text, probe.IsAskedByMake())
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
@@ -46,7 +47,7 @@ func archWords(cmd *command.Command) []string {
 func (v *verifier) untriedBranch(p pass, listed []int) string {
 	added := v.preprocess(p)
 	own := lists.Without(added.files, func(f *file) bool {
-		if f.isSystem || strings.HasPrefix(f.path, "<") || f.isPlatform() {
+		if strings.HasPrefix(f.path, "<") || f.isPlatform() {
 			return true
 		}
 		_, isInstalled := f.library()
@@ -57,6 +58,9 @@ func (v *verifier) untriedBranch(p pass, listed []int) string {
 	}
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
 	for _, f := range own {
+		if line := comparesForEquality(f, p.arch, others); line > 0 {
+			return fmt.Sprintf("%s:%d", f.path, line)
+		}
 		tried := lists.Map(others, func(u *unit) map[int]bool { return activeLines(u.byPath[f.path]) })
 		if line := firstUntried(activeLines(f), tried); line > 0 {
 			return fmt.Sprintf("%s:%d", f.path, max(lastArchTest(f.path, line), 1))
@@ -65,12 +69,26 @@ func (v *verifier) untriedBranch(p pass, listed []int) string {
 	return ""
 }
 
+// comparesForEquality returns a line that tests the architecture with == or != in C++, which the preprocessor leaves open, or 0.
+func comparesForEquality(f *file, arch int, others []*unit) int {
+	number := strconv.Itoa(arch)
+	return lists.First(slices.Sorted(maps.Keys(f.code)), func(line int) bool {
+		isOwnText := lists.All(others, func(u *unit) bool { return u.byPath[f.path].codeLines()[line] != f.code[line] })
+		return isOwnText && lists.AnyIn(f.code[line], number+"==", number+"!=", "=="+number, "!="+number)
+	})
+}
+
+// activeLines is empty for a file that was not included, which is nil.
 func activeLines(f *file) map[int]bool {
 	lines := map[int]bool{}
-	for _, kind := range []map[int]string{f.codeLines(), f.macroLines()} {
-		for line := range kind {
-			lines[line] = true
-		}
+	if f == nil {
+		return lines
+	}
+	for line := range f.code {
+		lines[line] = true
+	}
+	for _, d := range lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() }) {
+		lines[d.line] = true
 	}
 	return lines
 }

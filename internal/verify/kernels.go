@@ -11,11 +11,13 @@ import (
 	"github.com/linkshim/linkshim/internal/objfile"
 )
 
-// kernels makes sure that a device link which linkshim has added or changed has kept the code of
-// its inputs. nvlink passes over an object that has none for the link's architectures.
-func (v *verifier) kernels(e *evidence.Command) *Problem {
-	changesArchs := !slices.Equal(archWords(v.steps[0].Before), archWords(v.final))
-	if e.Step == command.Compile || !(e.Knows(evidence.DeviceLinked) || (changesArchs && e.DoesDeviceLink())) {
+// kernels makes sure that a device link has kept the code of its inputs, if linkshim has added or changed
+// it, or the build's architectures. nvlink passes over an object that has none for the link's architectures.
+func (v *verifier) kernels(e *evidence.Command, archsChanged func() bool) *Problem {
+	if e.Step == command.Compile {
+		return nil
+	}
+	if !e.Knows(evidence.DeviceLinked) && (!e.DoesDeviceLink() || !archsChanged()) {
 		return nil
 	}
 	linked := objfile.LinkedCodes(e.OutputLocation())

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -20,7 +22,8 @@ func (f *file) isPlatform() bool {
 	if strings.HasPrefix(f.path, "<") || f.parent == nil { // such as <built-in>, and the source itself
 		return false
 	}
-	isCompilers := strings.Contains(f.path, "/c++/") || strings.Contains(f.path, "/lib/gcc/") || strings.Contains(f.path, "/lib/clang/")
+	_, version, _ := strings.Cut(strings.Replace(f.path, "/c++/v", "/c++/", 1), "/c++/") // as in c++/12 and c++/v1
+	isCompilers := lists.AnyIn(f.path, "/lib/gcc/", "/lib/clang/") || strings.IndexFunc(version, unicode.IsDigit) == 0
 	if (f.isSystem && isCompilers) || f.parent.isPlatform() {
 		return true
 	}
@@ -57,7 +60,7 @@ func (f *file) library() (name string, isInstalled bool) {
 	}
 	switch {
 	case !isInstalled:
-		return path, f.isSystem
+		return path, false
 	case slices.Contains([]string{"ATen", "c10", "caffe2", "pybind11"}, name): // PyTorch ships these as its own parts
 		return "torch", true
 	}

@@ -28,6 +28,12 @@ func (p pass) forArch(arch int) pass {
 	return p
 }
 
+// withoutNvcc returns a pass as the host compiler alone would make it, for which a header may have other demands.
+func (p pass) withoutNvcc() pass {
+	p.shell += " -U__CUDACC__ -U__NVCC__"
+	return p
+}
+
 // passesOf returns none if nvcc rejects the command.
 func (v *verifier) passesOf(cmd *command.Command) (passes []pass) {
 	sources := lists.Map(cmd.Sources(), (*command.Arg).Value)
@@ -125,7 +131,7 @@ func parseUnit(text string) *unit {
 	current, number := &file{code: map[int]string{}}, 0
 	for line := range strings.Lines(text) {
 		if next, path, flags, isMarker := parseMarker(line); isMarker {
-			current, number = u.enter(path, flags, current), next
+			current, number = u.enter(path, flags, current, number), next
 			continue
 		}
 		switch {
@@ -159,14 +165,14 @@ func parseMarker(line string) (number int, path string, flags []string, isMarker
 	return number, path, strings.Fields(rest[end:]), true
 }
 
-func (u *unit) enter(path string, flags []string, from *file) *file {
+func (u *unit) enter(path string, flags []string, from *file, line int) *file {
 	f, isIncluded := u.byPath[path], slices.Contains(flags, "1")
 	if f == nil {
 		f = &file{path: path, code: map[int]string{}}
 		u.byPath[path], u.files = f, append(u.files, f)
 		if isIncluded {
 			f.parent, f.isSystem = from, slices.Contains(flags, "3")
-			from.directives = append(from.directives, directive{included: f})
+			from.directives = append(from.directives, directive{line: line, included: f})
 		}
 	}
 	return f

@@ -70,7 +70,8 @@ func (v *verifier) compare(before, after pass) string {
 		if !differs || isCompilers || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() {
 			continue
 		}
-		if library, _ := f.library(); !refusing[library] {
+		library, isInstalled := f.library()
+		if !refusing[library] || (!isInstalled && !v.refusingLibraries(v.preprocess(before.withoutNvcc()))[library]) {
 			return fmt.Sprintf("that changes %s:%d, which objects without this repair may share", f.path, line)
 		}
 	}

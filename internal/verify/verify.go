@@ -51,8 +51,11 @@ func Sources(runner *work.Runner, steps []Step, final *command.Command) *Problem
 }
 
 // Output reads the device code in what a repaired command has made. It returns nil if all is well.
-func Output(steps []Step, e *evidence.Command) *Problem {
-	return (&verifier{steps: steps, final: e.Line}).kernels(e)
+// buildsArchsChanged is asked only about a device link.
+func Output(steps []Step, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
+	return (&verifier{steps: steps, final: e.Line}).kernels(e, func() bool {
+		return (len(steps) > 0 && !slices.Equal(archWords(steps[0].Before), archWords(e.Line))) || buildsArchsChanged()
+	})
 }
 
 // firstStepThatChanges returns the first repair, from a given one on, that changes some of the command's words.

@@ -18,8 +18,9 @@ const retiredArchName = "retired-arch"
 
 var RetiredArch = rule.Rule{
 	Name: retiredArchName,
-	Summary: "Takes out the GPU architectures that this toolkit has retired. The result runs on every supported GPU that the old list served, " +
-		"keeps PTX if the list had any, and has code for this machine's GPUs. If one of those would be lost, it only explains.",
+	Summary: "Takes out the GPU architectures that this toolkit has retired. " +
+		"The result runs on every supported GPU that the old list served, keeps PTX if the list had any, " +
+		"and has code for this machine's GPUs. If one of those would be lost, it only explains.",
 	Symptoms: []string{"nvcc fatal   : Unsupported gpu architecture 'compute_70'"},
 	Cost:     "the program does not run on this machine's GPU",
 	Fix:      "remove the retired architectures, and name the oldest supported one if no other is left",
@@ -42,6 +43,7 @@ type archPlan struct {
 	survivors []gpu.Arch // the virtual architectures of those words
 	rebuilt   []gpu.Code // supported, but asked for by a word that must go
 	removed   []*command.Arg
+	causes    []string // the virtual architecture of each request that must go, however it is spelt
 	wantsLTO  bool
 }
 
@@ -66,13 +68,15 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	edits := command.RemoveAll(plan.removed)
 	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, gpu.ArchsIn(gpus))...)
 	f := rule.Repair(plan.retired[0].String(), fmt.Sprintf("%s builds for no GPU before %s", e.NvccName(), plan.oldest.Name()), edits...)
-	f.Cause, f.Choice = lists.Map(plan.removed, (*command.Arg).Value), gpus
+	f.Cause, f.Choice = plan.causes, gpus
 	f.Fix = "take the retired architectures out of the project's list, and give its code a branch for each one that you add"
 	f.Caveat = "the result has no code for " + gpu.Names(plan.retired)
 	if mayRelyOnLockstep(requests, plan.oldest) {
-		f.Caveat += "; code that was compiled for before compute_70 may rely on a warp's threads running in lockstep, which later GPUs do not promise"
+		f.Caveat += "; code that was compiled for before compute_70 may rely on a warp's threads running in lockstep, " +
+			"which later GPUs do not promise"
 	}
-	lost, losesLocalGPU := lists.Find(e.LocalArchs(), func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) })
+	isLost := func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) }
+	lost, losesLocalGPU := lists.Find(e.LocalArchs(), isLost)
 	f.NoCost = !losesLocalGPU
 	if losesLocalGPU {
 		f.Why += ", and this machine has " + lost.Name()
@@ -83,7 +87,8 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	} else if isCheckedByOldCMake(e) {
 		f.Edits = nil
 		f.Why += ", and CMake before 3.24 stops unless nvcc builds for the very list in CMAKE_CUDA_ARCHITECTURES"
-		f.Fix = fmt.Sprintf("take the numbers below %s out of CMAKE_CUDA_ARCHITECTURES, and list %[1]s in their place; or use CMake 3.24 or later", plan.oldest)
+		f.Fix = fmt.Sprintf("take the numbers below %s out of CMAKE_CUDA_ARCHITECTURES, and list %[1]s in their place; "+
+			"or use CMake 3.24 or later", plan.oldest)
 	}
 	return rule.One(f)
 }
@@ -102,7 +107,8 @@ func isCheckedByOldCMake(e *evidence.Command) bool {
 	dir, _ := os.Getwd()
 	version, keep := dotted.Parse(filepath.Base(filepath.Dir(dir))), e.Line.Option(command.Nvcc, "-keep")
 	options := evidence.ArchOptions(e.Line)
-	return filepath.Base(dir) == "CompilerIdCUDA" && version.Before(dotted.Version{3, 24}) && keep != nil && options[len(options)-1].Index() > keep.Index()
+	isOldCMakesTest := filepath.Base(dir) == "CompilerIdCUDA" && version.Before(dotted.Version{3, 24})
+	return isOldCMakesTest && keep != nil && options[len(options)-1].Index() > keep.Index()
 }
 
 func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
@@ -118,7 +124,7 @@ func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 			plan.kept, plan.survivors = append(plan.kept, codes...), append(plan.survivors, r.Virtual)
 			continue
 		}
-		plan.removed = append(plan.removed, r.Words...)
+		plan.removed, plan.causes = append(plan.removed, r.Words...), append(plan.causes, r.Virtual.String())
 		plan.rebuilt = append(plan.rebuilt, lists.Without(codes, func(c gpu.Code) bool { return isRetired(c.Arch) })...)
 	}
 	plan.retired = lists.SortedDistinct(plan.retired, gpu.Arch.Compare)

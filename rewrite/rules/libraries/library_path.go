@@ -6,6 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
@@ -31,6 +32,8 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
+			// A test without the project's own wrong folder only asks whether the library happens to be there.
+			f.Cause = lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists)
 			repair.WarnOfChoice(e, &f, library.Path)
 			findings = append(findings, f)
 		case obstacle != nil:

@@ -1,0 +1,71 @@
+package decision
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/proc"
+)
+
+// rootOf returns the folder that all commands of a build have in common, be they probes or real steps.
+func rootOf(dir string) string {
+	if root := lists.First(fspath.Upwards(dir), isConfigured); root != "" {
+		return root
+	}
+	for _, caller := range proc.Callers() {
+		switch {
+		case caller.IsMake():
+			dir = caller.WorkingFolder() // the outermost one counts
+		case caller.Name == "cmake" || caller.IsMeson(): // they run a project's own tests outside the folder that they name
+			if root := lists.First(foldersNamedBy(caller), isConfigured); root != "" {
+				return root
+			}
+		case strings.HasPrefix(caller.Name, "python"):
+			dir = caller.WorkingFolder()
+		}
+	}
+	return dir
+}
+
+func isConfigured(dir string) bool {
+	return fspath.Exists(filepath.Join(dir, "meson-private")) || fspath.Exists(filepath.Join(dir, "config.log")) || cmakeSystemFile(dir) != ""
+}
+
+func foldersNamedBy(caller proc.Caller) []string {
+	words := append(lists.Map(caller.Words, func(word string) string { return strings.TrimPrefix(word, "-B") }), os.Getenv("MESON_BUILD_ROOT"))
+	return lists.Map(words, func(word string) string { return fspath.Resolved(fspath.InDir(caller.WorkingFolder(), word)) })
+}
+
+// cmakeSystemFile returns the file that CMake writes as it first configures a folder, or "".
+func cmakeSystemFile(dir string) string {
+	for _, version := range fspath.Names(filepath.Join(dir, "CMakeFiles")) {
+		path := filepath.Join(dir, "CMakeFiles", version, "CMakeSystem.cmake")
+		if version[0] <= '9' && fspath.Exists(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// probeFolders returns the folders whose builds a probe may belong to. A script may have gone to a
+// temporary folder for it, and then the folder that it came from counts too.
+func (b *Build) probeFolders() []string {
+	root := b.root()
+	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {
+		return []string{root}
+	}
+	origins := append([]string{fspath.Resolved(os.Getenv("PWD"))}, lists.Map(proc.Callers(), proc.Caller.WorkingFolder)...)
+	origins = lists.Without(origins, func(dir string) bool { return dir == root || !filepath.IsAbs(dir) })
+	return append([]string{root}, lists.AtMost(1, origins)...)
+}
+
+// stepFolders returns the folders in which a real step's build may have been configured.
+func (b *Build) stepFolders() []string {
+	holdsManyProjects := func(dir string) bool {
+		return dir != b.root() && (fspath.IsWithin(os.Getenv("HOME"), dir) || fspath.IsWithin(os.TempDir(), dir))
+	}
+	return lists.Without(fspath.Upwards(b.root()), holdsManyProjects)
+}
