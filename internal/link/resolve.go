@@ -148,8 +148,8 @@ func (r *Resolution) take(in *Input) {
 		r.load(r.link.Files.Object(in.Path), in)
 	case in.Kind == objfile.Shared:
 		o := r.link.Files.Object(in.Path)
-		// Only GNU ld forgets a library that nothing has asked for yet.
-		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD()
+		// Only GNU ld forgets a library that nothing has asked for yet. A source before it may have asked.
+		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD() && !r.Partial
 		if o == nil || !forgets || slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return r.isWanted(s.Name) }) {
 			r.load(o, in)
 		}
