@@ -46,7 +46,10 @@ func NoLinkOptions() (names []string) {
 }
 
 // CUDAMarks returns the texts by which a word, such as an include folder, mentions CUDA.
-func CUDAMarks() []string { return []string{"cuda", "CUDA", "Cuda", "nvidia", "NVIDIA"} }
+// Under conda, the last is all that shows it in the host compile of a PyTorch extension.
+func CUDAMarks() []string {
+	return []string{"cuda", "CUDA", "Cuda", "nvidia", "NVIDIA", "TORCH_EXTENSION_NAME"}
+}
 
 // Output is the file that the command writes. It is empty if there is not exactly one.
 func (c *Command) Output() string {

@@ -32,10 +32,13 @@ var ordered = [...]*rule.Rule{
 	// The toolkit must find its own parts before an error in a source can be taken for the source's.
 	&sources.LinkedNvcc,
 	&sources.IncompleteToolkit,
+	&sources.NewGlibc, // its errors would pass for those of a compiler that is too new
 	&sources.HostCompiler,
 	&sources.HeaderFolder,
 	&sources.CXXStandard, // a header that refuses the standard gives many more errors
 	&sources.RemovedName,
+	&sources.LostInclude, // no header has a removed name
+	&flags.ArchTooOld,
 	&libraries.NvccLibraries,
 
 	// nvlink runs before the host linker.

@@ -42,7 +42,7 @@ type madeRepair struct {
 
 // NewSession starts on a command that runs in the environment that getenv reads.
 func NewSession(runner *work.Runner, getenv func(string) string, options Options) *Session {
-	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags}
+	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags, Allow: options.Allow}
 	return &Session{runner: runner, machine: evidence.NewMachine(runner, getenv, settings), options: options, refused: map[identity]Finding{}}
 }
 

@@ -21,6 +21,8 @@ const (
 	// HandOverOption is the shim's first argument when the hook starts it. The tool's path and
 	// its whole argv follow.
 	HandOverOption = "--linkshim-handed-over"
+	// FailedOption takes its place for a compile that has run and failed, and whose messages are out.
+	FailedOption = "--linkshim-failed"
 	// RunningVariable lists the tools that shims have started on the way to a process. Where it
 	// is set, the hook hands nothing over, and a shim only passes the call on.
 	RunningVariable = "LINKSHIM_RUNNING"

@@ -20,9 +20,8 @@ type line struct {
 func (l line) String() string { return fmt.Sprintf("%s:%d", l.file, l.number) }
 
 const (
-	makefiles   = `(?i)^(gnu)?makefile|^make\.|\.(mk|mak|make|inc|config)$`
-	hostSources = `\.(cpp|cc|h|hpp)$`
-	cmakeFiles  = `^CMakeLists\.txt$|\.cmake$`
+	makefiles  = `(?i)^(gnu)?makefile|^make\.|\.(mk|mak|make|inc|config)$`
+	cmakeFiles = `^CMakeLists\.txt$|\.cmake$`
 )
 
 // grep returns the lines that match a pattern, in the files of a tree that have such names.
@@ -38,10 +37,7 @@ func grep(dir, names, pattern string) (found []line) {
 			return nil
 		}
 		for i, text := range strings.Split(read(path), "\n") {
-			if names != hostSources {
-				text, _, _ = strings.Cut(text, "#")
-			}
-			if hasPattern(text) {
+			if text, _, _ = strings.Cut(text, "#"); hasPattern(text) {
 				found = append(found, line{path, strings.TrimSpace(text), i + 1})
 			}
 		}

@@ -71,31 +71,13 @@ func (b *Build) torchFailure() *rewrite.Finding {
 	hasNinja := fspath.FirstOnPath("ninja", last.Env.Get("PATH")) != "" && !strings.Contains(script, "use_ninja")
 	switch {
 	case last.IsNvcc && (hasNinja || !matches(`-arch|arch=`, script)): // with one in the project's flags, it needs no list
-		return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch), builder.hostLacksHeaders(last.Dir))
+		return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch))
 	case slices.ContainsFunc(asked, func(c report.Call) bool { return c.IsNvcc }):
-		return cmp.Or(builder.torchToolkit(torch), builder.hostLacksHeaders(last.Dir))
+		return builder.torchToolkit(torch)
 	case !fspath.Exists(builder.TorchNvcc()) && strings.Contains(script, "CUDAExtension"):
 		return builder.torchToolkit(torch)
 	}
 	return nil
-}
-
-// hostLacksHeaders is for a host compile that has stopped the build unseen, since in conda none of its words says CUDA.
-func (b *Build) hostLacksHeaders(project string) *rewrite.Finding {
-	t := b.Machine.ToolkitOfNvcc(b.TorchNvcc(), toolchain.HostTarget())
-	if t == nil {
-		return nil
-	}
-	missing, includes := t.Lacks(toolchain.TorchParts()), `include.*CUDAContext`
-	if t.IncludeDir() == "" {
-		includes = `(?i)include\s*<.*cuda`
-	}
-	users := grep(project, hostSources, includes)
-	if len(missing) == 0 || len(users) == 0 {
-		return nil
-	}
-	fix := toolchain.InstallParts(missing, b.releaseOf(t.Nvcc), t.Root)
-	return cause("incomplete-toolkit", fix, "%s needs CUDA's headers, and %s lacks %s", users[0], t, missing[0].Header)
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.

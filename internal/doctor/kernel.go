@@ -3,7 +3,6 @@ package doctor
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -55,9 +54,6 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 		d.problem("kernel", activation+"  # or build under linkshim run", "%s needs a repair: %s", nvcc, tried.Event.Repairs[0].Why)
 	case len(faults) > 0:
 		d.problem("kernel", faults[0].Fix, "none builds: %s", faults[0].Why)
-	case strings.Contains(tried.Messages, "exception specification is incompatible"):
-		const cure = "conda install -c conda-forge gxx_linux-64 sysroot_linux-64=2.28  # or use a newer toolkit"
-		d.problem("kernel", cure, "none builds, since glibc's math.h clashes with the toolkit's: %s", work.FirstError(tried.Messages))
 	default:
 		d.problem("kernel", "mend that error; no rule knows its cause", "%s builds none: %s", nvcc, work.FirstError(tried.Messages))
 	}

@@ -1,8 +1,10 @@
 package evidence
 
 import (
+	"fmt"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -12,6 +14,7 @@ import (
 // Diagnostic is one message of a compiler, with the lines that quote the source.
 type Diagnostic struct {
 	File     string
+	Line     int
 	Headline string // what follows the file's name and the place in it
 	Excerpt  string
 }
@@ -25,8 +28,9 @@ func (m *Messages) Diagnostics() []Diagnostic {
 			place, headline, _ := strings.Cut(line, ": ")
 			file := strings.TrimRight(place, "0123456789:()")
 			hasPlace := file != place || place == "<command-line>" // where a -D holds the fault
+			number := dotted.Parse(strings.TrimLeft(place[len(file):], ":(")).Major()
 			if hasPlace && headline != "" && !strings.HasPrefix(line, " ") {
-				found, excerptLines = append(found, Diagnostic{File: file, Headline: headline}), 0
+				found, excerptLines = append(found, Diagnostic{File: file, Line: number, Headline: headline}), 0
 			} else if excerptLines < maxExcerptLines {
 				found[len(found)-1].Excerpt += line
 				excerptLines++
@@ -34,6 +38,41 @@ func (m *Messages) Diagnostics() []Diagnostic {
 		}
 		return found
 	})
+}
+
+// Place is the message's file and line.
+func (d Diagnostic) Place() string { return fmt.Sprintf("%s:%d", d.File, d.Line) }
+
+// Complaint is the headline without the similar name that a compiler suggests after a semicolon.
+func (d Diagnostic) Complaint() string {
+	complaint, _, _ := strings.Cut(d.Headline, ";")
+	return complaint
+}
+
+// QuotedWords returns the identifiers that the complaint has in quotes. nvcc has none around a name that is no template.
+func (d Diagnostic) QuotedWords() (words []string) {
+	if name, isUnquoted := strings.CutSuffix(strings.TrimSpace(d.Headline), " is not a template"); isUnquoted {
+		return Identifiers(strings.TrimPrefix(name, "error"))
+	}
+	for i, part := range strings.FieldsFunc(d.Complaint(), func(r rune) bool { return strings.ContainsRune(`"'‘’»«„“”`, r) }) {
+		if i%2 == 1 {
+			words = append(words, Identifiers(part)...)
+		}
+	}
+	return words
+}
+
+// IsAboutUndeclaredName knows the English of gcc, clang and nvcc. In another language it is false.
+func (d Diagnostic) IsAboutUndeclaredName() bool {
+	return lists.AnyIn(d.Headline,
+		"is undefined", "has no member", "not declared", "undeclared", "not been declared", "does not name a", "is not a member of",
+		"unknown type name", "no member named", "no type named", "no template named", "is not a template")
+}
+
+// QualifiedNames returns the names in a piece of C++, each with its namespaces, as in std::sort.
+func QualifiedNames(code string) []string {
+	words := strings.FieldsFunc(code, func(r rune) bool { return !isIdentifier(r) && r != ':' })
+	return lists.Distinct(lists.Map(words, func(word string) string { return strings.Trim(word, ":") }))
 }
 
 // IsRemark reports whether the message is known not to be an error. gcc may say so in any language.

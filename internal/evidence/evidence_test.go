@@ -75,7 +75,7 @@ func TestErrorsLeaveOutRemarksAndExcerpts(t *testing.T) {
 	} {
 		messages := evidence.Messages{Text: line + "\n"}
 		if got := messages.Errors(); len(got) != want {
-			t.Errorf("%s: got %q", line, got)
+			t.Errorf("%s: got %v", line, got)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -55,4 +56,10 @@ func (m *Machine) NewestHostCompiler(family toolchain.CompilerFamily, oldest, ne
 		}
 	}
 	return best, found
+}
+
+// UsesTorch reports whether the command compiles with PyTorch's headers.
+func (e *Command) UsesTorch() bool {
+	hasTorch := func(dir string) bool { return fspath.Exists(filepath.Join(dir, "ATen", "ATen.h")) }
+	return toolchain.IsForTorch(e.Line.Expanded()) || slices.ContainsFunc(e.Line.IncludeDirs(), hasTorch)
 }

@@ -22,6 +22,7 @@ import (
 type Settings struct {
 	Toolkit   string   // the root of the toolkit to use, over any other evidence
 	LinkFlags []string // for every CUDA link, in gcc's syntax
+	Allow     []string // the rules whose repairs may have a cost
 }
 
 // Machine is the files, tools and environment around a command or a file.

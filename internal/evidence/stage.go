@@ -1,6 +1,9 @@
 package evidence
 
-import "github.com/linkshim/linkshim/command"
+import (
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/toolchain"
+)
 
 // Stage is a moment at which rules see a command.
 type Stage uint8
@@ -28,10 +31,12 @@ const (
 	NvccStep
 	// NvccLink is nvcc's links and device links.
 	NvccLink
-	// CUDACompile is a command with sources, by nvcc or by a host compiler whose words mention CUDA.
+	// CUDACompile is a command with sources, by nvcc or by a host compiler that has or wants CUDA's headers.
 	CUDACompile
 	// FailedCUDALink is a link or device link that holds CUDA, whichever of its tools has failed.
 	FailedCUDALink
+	// NvccStepOrLink is NvccStep and AnyLink together.
+	NvccStepOrLink
 )
 
 // InScope reports whether the command is one of a scope's.
@@ -39,10 +44,13 @@ func (e *Command) InScope(scope Scope) bool {
 	switch {
 	case scope == NvccStep:
 		return e.IsNvcc()
+	case scope == NvccStepOrLink:
+		return e.IsNvcc() || e.Step == command.Link
 	case scope == NvccLink:
 		return e.IsNvcc() && e.Step != command.Compile
 	case scope == CUDACompile:
-		return len(e.Line.Sources()) > 0 && (e.NamesCUDA() || e.Line.MentionsCUDA())
+		return len(e.Line.Sources()) > 0 &&
+			(e.NamesCUDA() || e.Line.MentionsCUDA() || e.HeaderFolder() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
 	case scope == FailedCUDALink && e.IsNvcc():
 		return e.Step != command.Compile
 	case e.Step != command.Link:

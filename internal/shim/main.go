@@ -23,6 +23,10 @@ import (
 // Main runs a shim and does not return. words is its argv, and defaultTool is what it stands
 // for when neither its name nor its first word is a tool.
 func Main(words []string, defaultTool string) {
+	hasFailed := len(words) > 1 && words[1] == activate.FailedOption
+	if hasFailed {
+		words[1] = activate.HandOverOption
+	}
 	c, err := identify(words, defaultTool, process.OwnEnvironment())
 	if err != nil {
 		fail(err)
@@ -32,13 +36,19 @@ func Main(words []string, defaultTool string) {
 		os.Exit(0)
 	}
 	c.hintAtCompilerName(words)
-	j := prepare(c)
+	j := prepare(c, hasFailed)
+	if hasFailed && (j == nil || !j.lacksCUDAHeader()) {
+		os.Exit(1)
+	}
 	if j == nil {
 		fail(c.spec(c.args).Exec())
 	}
 	result, event := j.runSafely()
 	j.cleanUp()
-	result.Release()
+	j.answerCgo(event)
+	if !hasFailed || result != j.first {
+		result.Release()
+	}
 	j.publish(event)
 	if !result.OK() && !j.isProbe() {
 		report.NoteFailure(j.settings.Run, result.Status)
@@ -47,7 +57,7 @@ func Main(words []string, defaultTool string) {
 }
 
 // prepare returns the job for a command that rules should see, and nil for any other.
-func prepare(c *call) (j *job) {
+func prepare(c *call, hasFailed bool) (j *job) {
 	if c.tool.Grammar == 0 || c.nested {
 		return nil
 	}
@@ -68,7 +78,7 @@ func prepare(c *call) (j *job) {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
 	report.NoteCall(os.Getenv(settings.RunVariable), cmd)
-	if !isWatched(cmd) {
+	if !isWatched(cmd) && !hasFailed {
 		return nil
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice.
@@ -97,7 +107,8 @@ func isWatched(cmd *command.Command) bool {
 	if step == command.Ask {
 		return false
 	}
-	return step == command.Link || cmd.Tool().Grammar == command.Nvcc || (cmd.Tool().Grammar == command.GCC && cmd.MentionsCUDA())
+	mayHaveCUDA := cmd.Tool().Grammar == command.GCC && (cmd.MentionsCUDA() || isForCgo(cmd))
+	return step == command.Link || cmd.Tool().Grammar == command.Nvcc || mayHaveCUDA
 }
 
 // isRepeatable is false if a first run would use up an input, such as a pipe other than standard

@@ -28,7 +28,10 @@ func (f CompilerFamily) NewestIn(text string) int {
 		_, rest, _ := strings.Cut(text, "unsupported clang version! clang version must be less than ")
 		return max(0, dotted.Parse(rest).Major()-1)
 	}
-	_, rest, _ := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
+	_, rest, found := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
+	if !found { // a distribution may delete the #error, and leave the test above it
+		_, rest, _ = strings.Cut(text, "#if __GNUC__ > ")
+	}
 	return dotted.Parse(rest).Major()
 }
 

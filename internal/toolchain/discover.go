@@ -3,8 +3,10 @@ package toolchain
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Source is what pointed to a toolkit.
@@ -63,8 +65,10 @@ func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 	if nvcc := getenv("CUDACXX"); filepath.IsAbs(nvcc) {
 		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Variable, "CUDACXX"})
 	}
-	if nvcc := fspath.FirstOnPath("nvcc", getenv("PATH")); nvcc != "" {
-		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Kind: NvccOnPath})
+	// A compiler cache's link runs the next nvcc on the path.
+	isCache := func(nvcc string) bool { return strings.HasSuffix(fspath.Resolved(nvcc), "cache") }
+	if nvccs := lists.Without(fspath.OnPath("nvcc", getenv("PATH")), isCache); len(nvccs) > 0 {
+		toolkits = Add(toolkits, ToolkitOfNvcc(nvccs[0], target), Source{Kind: NvccOnPath})
 	}
 	for _, dir := range filepath.SplitList(getenv("LIBRARY_PATH")) {
 		if filepath.IsAbs(dir) {

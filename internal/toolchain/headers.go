@@ -94,3 +94,9 @@ func LibraryOfHeader(header string) string {
 	}
 	return LibraryFor(stem)
 }
+
+// IsCUDAHeader reports whether an #include is for the toolkit, or for one of NVIDIA's libraries.
+func IsCUDAHeader(header string) bool {
+	folder, _, _ := strings.Cut(header, "/")
+	return LibraryOfHeader(header) != "" || slices.Contains([]string{"thrust", "cub", "nvtx3", "device_launch_parameters.h"}, folder)
+}

@@ -1,63 +1,102 @@
 package toolchain
 
 import (
-	"os"
+	"cmp"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
-// declarations returns a release's headers without their comments.
-func declarations(t *testing.T, release string) (text string, folder string) {
+// headers is some real headers, without their comments.
+type headers struct {
+	text  string
+	words []string
+}
+
+func readHeaders(t *testing.T, patterns ...string) headers {
 	t.Helper()
-	folder = filepath.Join(harness.Toolchain(t, "cuda"+release), "include")
-	libraries := filepath.Join(harness.Toolchain(t, "headers"+release), "include")
-	for _, pattern := range []string{folder + "/cuda.h", folder + "/cuda_runtime*.h", folder + "/*_types.h", folder + "/sm_*.h", folder + "/device_atomic*.h", libraries + "/cufft.h", libraries + "/cusparse.h"} {
+	var all strings.Builder
+	for _, pattern := range patterns {
 		for _, file := range harness.Must(filepath.Glob(pattern))(t) {
-			text += string(harness.Must(os.ReadFile(file))(t))
+			all.WriteString(fspath.Text(file))
 		}
 	}
-	return regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(text, ""), folder
+	return headersOf(regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(all.String(), ""))
+}
+
+func headersOf(text string) headers {
+	return headers{text, lists.Distinct(regexp.MustCompile(`\w+`).FindAllString(text, -1))}
+}
+
+func (h headers) has(name string) bool {
+	return slices.ContainsFunc(h.words, Removal{Name: name}.Matches)
+}
+
+// declares is for a name of CUB or Thrust, which is a common word.
+func (h headers) declares(name string) bool {
+	return regexp.MustCompile(`(?m)^(using|struct|class|_CCCL_DEVICE)\b[^=;{\n]*\b` + name + `\b[^:]|^ *` + name + `$`).MatchString(h.text)
+}
+
+func (h headers) parameters(name string) string {
+	if strings.Contains(h.text, " "+name+"_v2\n") && strings.HasPrefix(name, "cuda") {
+		name += "_v2"
+	}
+	return regexp.MustCompile(`API ` + name + `\([^)]*\)`).FindString(h.text)
+}
+
+type release struct {
+	headers
+	templates map[string]headers // of CUB and Thrust
+	dirs      []string
+}
+
+func readRelease(t *testing.T, cuda, npp, cccl string) release {
+	t.Helper()
+	include := func(name string) string { return filepath.Join(harness.Toolchain(t, name), "include") }
+	own, libraries := include("cuda"+cuda), include("headers"+cuda)
+	return release{
+		readHeaders(t, own+"/cuda.h", own+"/cuda_runtime*.h", own+"/*_types.h", own+"/sm_*.h", own+"/device_atomic*.h",
+			own+cccl+"/cub/util_macro.cuh", libraries+"/cufft.h", libraries+"/cusparse.h", include("npp"+npp)+"/npp[cd]*.h"),
+		map[string]headers{
+			"cub":    readHeaders(t, own+cccl+"/cub/util_*", own+cccl+"/cub/thread/thread_operators.cuh", own+cccl+"/cub/iterator/*"),
+			"thrust": readHeaders(t, own+cccl+"/thrust/functional.h"),
+		},
+		[]string{own, own + cccl},
+	}
+}
+
+func (rel release) holds(r Removal) bool {
+	if space, name, isQualified := strings.Cut(r.Name, "::"); isQualified {
+		return rel.templates[space].declares(name)
+	}
+	switch r.Kind {
+	case Header:
+		return slices.ContainsFunc(rel.dirs, func(dir string) bool { files, _ := filepath.Glob(dir + "/" + r.Name); return len(files) > 0 })
+	case Member:
+		return headersOf(regexp.MustCompile(`cudaDeviceProp\s*\{[^}]*`).FindString(rel.text)).has(r.Name)
+	}
+	return rel.has(r.Name)
 }
 
 func TestRemovalsAgreeWithTheHeaders(t *testing.T) {
-	before, folderBefore := declarations(t, "12.9")
-	after, folderAfter := declarations(t, "13.0")
-	words := func(text string) map[string]bool {
-		set := map[string]bool{}
-		for _, word := range regexp.MustCompile(`\w+`).FindAllString(text, -1) {
-			set[word] = true
-		}
-		return set
-	}
-	inBefore, inAfter := words(before), words(after)
-	parameters := func(text, name string) string {
-		if strings.Contains(text, " "+name+"_v2\n") && strings.HasPrefix(name, "cuda") {
-			name += "_v2"
-		}
-		return regexp.MustCompile(`API ` + name + `\([^)]*\)`).FindString(text)
-	}
-	for _, r := range Removals() {
-		wasThere, isThere := inBefore[r.Name], inAfter[r.Name]
+	before, after := readRelease(t, "12.9", "12.4", ""), readRelease(t, "13.0", "13.0", "/cccl")
+	oldSparse := headersOf(string(harness.Must(exec.Command("nm", "-D", harness.Toolchain(t, "cudalibs9.2")+"/lib/libcusparse.so").Output())(t)))
+	for _, r := range lists.Without(Removals(), func(r Removal) bool { return r.OfTorch }) {
+		wasThere, isThere := before.holds(r), after.holds(r)
 		switch r.Kind {
-		case Header:
-			wasThere, isThere = fspath.Exists(folderBefore+"/"+r.Name), fspath.Exists(folderAfter+"/"+r.Name)
-		case Member:
-			isThere = words(regexp.MustCompile(`cudaDeviceProp\s*\{[^}]*`).FindString(after))[r.Name]
 		case Signature:
-			isThere = parameters(before, r.Name) == parameters(after, r.Name)
+			isThere = before.parameters(r.Name) == after.parameters(r.Name)
 		case Unsynced: // declared only for older GPUs
-			isThere = !inAfter[r.Name+"_sync"]
-		case Alias:
-			if !inAfter[r.Instead] {
-				t.Errorf("%s, which stands for %s, does not exist", r.Instead, r.Name)
-			}
+			isThere = !after.has(r.Name + "_sync")
 		case Constant:
-			value := regexp.MustCompile(r.Name + `\s*=\s*0x0?(\w+)`).FindStringSubmatch(before)
+			value := regexp.MustCompile(r.Name + `\s*=\s*0x0?(\w+)`).FindStringSubmatch(before.text)
 			if value == nil || !strings.HasSuffix(r.Instead, "0x"+value[1]+")") {
 				t.Errorf("%s was %q, not %s", r.Name, value, r.Instead)
 			}
@@ -65,10 +104,51 @@ func TestRemovalsAgreeWithTheHeaders(t *testing.T) {
 		if isThere || wasThere != (r.Release == "13.0") {
 			t.Errorf("%s: but it is in 12.9: %t, and in 13.0: %t", r, wasThere, isThere)
 		}
-		for _, advised := range regexp.MustCompile(`\b(cuda|CU)[A-Za-z]\w+`).FindAllString(r.Instead, -1) {
-			if !inAfter[advised] {
+		if strings.HasPrefix(r.Name, "cusparse") && !oldSparse.has(r.Name) {
+			t.Errorf("%s: but cuSPARSE never had it", r)
+		}
+		for _, advised := range regexp.MustCompile(`\b(cuda|cusparse|CU)[A-Za-z]\w+`).FindAllString(r.Instead, -1) {
+			if !after.has(advised) {
 				t.Errorf("the advice for %s names %s, which does not exist", r.Name, advised)
 			}
+		}
+	}
+}
+
+// The case recent/torch-removed-names runs what is restored.
+func TestRemovalsAgreeWithPyTorch(t *testing.T) {
+	include := harness.Toolchain(t, "pytorch") + "/include/"
+	torch := readHeaders(t, include+"c10/util/*.h", include+"ATen/cuda/*.h", include+"ATen/ceil_div.h", include+"torch/headeronly/*/*.h")
+	for _, r := range lists.Filter(Removals(), func(r Removal) bool { return r.OfTorch && r.Name != TorchDispatch }) {
+		if (r.Kind == Header && fspath.Exists(include+r.Name)) || (r.Kind != Header && torch.has(r.Name)) {
+			t.Errorf("%s: but it is there", r)
+		}
+		for _, advised := range regexp.MustCompile(`\b(?:TORCH|AT)_\w+|at::(?:cuda::)?(ceil\w+|get\w+)`).FindAllStringSubmatch(r.Instead, -1) {
+			if name := cmp.Or(advised[1], advised[0]); !torch.has(name) {
+				t.Errorf("the advice for %s names %s, which does not exist", r.Name, name)
+			}
+		}
+	}
+}
+
+func TestRenamesAgreeWithTheHeaders(t *testing.T) {
+	include := harness.Toolchain(t, "cuda13.0") + "/include"
+	old := fspath.Text(harness.Toolchain(t, "cuda12.9") + "/include/cudaTypedefs.h")
+	aliases := 0
+	for _, definition := range regexp.MustCompile(`#define (PFN_cu\w+) +(\S+)`).FindAllStringSubmatch(old, -1) {
+		if r, _ := RenamedIn(include, definition[1]); r.Name != "" && r.IsMacro() && definition[2] != r.Name { // one stood for itself
+			aliases++
+			if r.Instead != definition[2] {
+				t.Errorf("%s was %s, not %s", r.Name, definition[2], r.Instead)
+			}
+		}
+	}
+	if aliases < 200 {
+		t.Errorf("only %d types are restored", aliases)
+	}
+	for name, want := range map[string]bool{"nppiFilterBox_8u_C1R": true, "nppiFilterBocks_8u_C1R": false} {
+		if _, got := RenamedIn(harness.Toolchain(t, "npp13.0")+"/include", name); got != want {
+			t.Errorf("%s is renamed: %t", name, got)
 		}
 	}
 }

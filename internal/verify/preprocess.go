@@ -116,6 +116,9 @@ func (f *file) macroLines() map[int]string {
 
 // preprocess goes on after an #error, so it also shows what a source that is refused would have been.
 func (v *verifier) preprocess(p pass) *unit {
+	if known, isKnown := v.units.Load(p); isKnown {
+		return known.(*unit)
+	}
 	output := v.scratchFile(".ii", "")
 	defer os.Remove(output)
 	// The variable pins __DATE__ and __TIME__.
@@ -123,6 +126,7 @@ func (v *verifier) preprocess(p pass) *unit {
 	text, _ := os.ReadFile(output)
 	u := parseUnit(string(text))
 	u.messages = &evidence.Messages{Text: messages}
+	v.units.Store(p, u)
 	return u
 }
 

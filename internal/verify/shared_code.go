@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // sharedCode makes sure that the repairs change no header that another object may have been
@@ -19,8 +20,11 @@ import (
 func (v *verifier) sharedCode() *Problem {
 	// No object was made by a command that nvcc rejects, so the first that it accepts is the old way.
 	for i, step := range v.steps {
-		if slices.Equal(step.Before.PreprocessorOptions(), v.final.PreprocessorOptions()) {
+		if slices.Equal(comparedOptions(step.Before), comparedOptions(v.final)) {
 			break
+		}
+		if i+1 < len(v.steps) && addsPrivateFolder(step.Before, v.steps[i+1].Before) {
+			continue
 		}
 		old := lists.Filter(v.passesOf(step.Before), v.mayBeShared)
 		if len(old) == 0 {
@@ -32,12 +36,24 @@ func (v *verifier) sharedCode() *Problem {
 				continue
 			}
 			if why := v.compare(before, repaired); why != "" {
-				return &Problem{Step: v.firstStepThatChanges(i, (*command.Command).PreprocessorOptions), Why: why}
+				return &Problem{Step: v.firstStepThatChanges(i, comparedOptions), Why: why}
 			}
 		}
 		break
 	}
 	return nil
+}
+
+// comparedOptions leaves out the folders of private headers. Such a header only stands in for a missing one, or for the platform's.
+func comparedOptions(cmd *command.Command) []string {
+	return lists.Without(cmd.PreprocessorOptions(), func(option string) bool {
+		return work.IsPrivateHeader(option) && !strings.HasPrefix(option, "-include ")
+	})
+}
+
+func addsPrivateFolder(before, after *command.Command) bool {
+	addsOption := len(after.PreprocessorOptions()) > len(before.PreprocessorOptions())
+	return addsOption && slices.Equal(comparedOptions(before), comparedOptions(after))
 }
 
 // mayBeShared is false for device code that no device link joins to another object's.
@@ -67,7 +83,7 @@ func (v *verifier) compare(before, after pass) string {
 		}
 		// A forced header that only the old way has is the old compiler's own.
 		isCompilers := f.parent != nil && strings.HasPrefix(f.parent.path, "<") && repaired.byPath[f.path] == nil
-		if !differs || isCompilers || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() {
+		if !differs || isCompilers || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() || work.IsPrivateHeader(f.path) {
 			continue
 		}
 		library, isInstalled := f.library()
@@ -96,11 +112,15 @@ func joined(code map[int]string) string {
 }
 
 // refusingLibraries returns those that do not compile the old way, so that no object can share them:
-// they stop at an #error, or use a name that a repair has defined.
+// they stop at an #error, or use a name that a repair has defined or included.
 func (v *verifier) refusingLibraries(old *unit) map[string]bool {
 	errors := old.messages.Errors()
-	for _, step := range v.steps {
-		if messages := (&evidence.Messages{Text: step.Messages}); messages.Has(v.addedMacros()...) {
+	for i, step := range v.steps {
+		messages, next := &evidence.Messages{Text: step.Messages}, v.final
+		if i+1 < len(v.steps) {
+			next = v.steps[i+1].Before
+		}
+		if messages.Has(v.addedMacros()...) || len(forcedWords(next)) > len(forcedWords(step.Before)) {
 			errors = append(errors, messages.Diagnostics()...)
 		}
 	}
@@ -116,14 +136,22 @@ func (v *verifier) refusingLibraries(old *unit) map[string]bool {
 
 // addedMacros names the macros that the repairs define.
 func (v *verifier) addedMacros() (names []string) {
-	given := v.steps[0].Before.PreprocessorOptions()
-	for _, option := range v.final.PreprocessorOptions() {
-		if definition, isMacro := strings.CutPrefix(option, "-D "); isMacro && !slices.Contains(given, option) {
-			name, _, _ := strings.Cut(definition, "=")
-			names = append(names, name)
-		}
+	for _, definition := range v.addedOptions("-D ") {
+		name, _, _ := strings.Cut(definition, "=")
+		names = append(names, name)
 	}
 	return names
+}
+
+// addedOptions returns the values that the repairs give to one of the preprocessor's options.
+func (v *verifier) addedOptions(prefix string) (values []string) {
+	given := v.steps[0].Before.PreprocessorOptions()
+	for _, option := range v.final.PreprocessorOptions() {
+		if value, isWanted := strings.CutPrefix(option, prefix); isWanted && !slices.Contains(given, option) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // redefinedIn returns an added macro whose name the source gives to a function with a body, or "".

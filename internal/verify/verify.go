@@ -31,6 +31,7 @@ type verifier struct {
 	steps       []Step
 	final       *command.Command
 	finalPasses func() []pass
+	units       sync.Map // of each pass that has been preprocessed
 }
 
 func newVerifier(runner *work.Runner, steps []Step, final *command.Command) *verifier {
@@ -47,7 +48,7 @@ func Sources(runner *work.Runner, steps []Step, final *command.Command) *Problem
 		return nil
 	}
 	v := newVerifier(runner, steps, final)
-	return cmp.Or(v.sharedCode(), v.archBranches())
+	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
 }
 
 // Output reads the device code in what a repaired command has made. It returns nil if all is well.

@@ -15,11 +15,13 @@
 #include "names.h" // written at build time by names/main.go
 
 const char *gnu_get_libc_version(void);
+int on_exit(void (*handler)(int, void *), void *argument);
 void __asan_init(void);
 
 // Weak, so that the hook also loads into a program that lacks them.
 #pragma weak gnu_get_libc_version
 #pragma weak getauxval
+#pragma weak on_exit
 #pragma weak syscall
 #pragma weak __asan_init
 
@@ -109,6 +111,12 @@ static bool has_cuda_source(char **args) {
   return false;
 }
 
+static bool has_word(char **args, const char *word) {
+  for (; *args; args++)
+    if (equal(*args, word)) return true;
+  return false;
+}
+
 static bool stops_before_link(char **args) {
   for (; *args; args++) {
     if (equal(args[-1], "-Xlinker")) continue; // to the linker, -E and -S mean something else
@@ -171,18 +179,32 @@ static struct entry own_entry(char **env) {
 }
 
 // Returns only if the shim cannot be started, and the tool then runs as it is.
-static void hand_over(struct entry own, char *path, int argc, char **argv, char **env) {
+static void hand_over(struct entry own, char *option, char *path, int argc, char **argv, char **env) {
   char shim[own.prefix_end - own.start + sizeof SHIM_PATH], *end = shim;
   for (const char *from = own.start; from < own.prefix_end; from++) *end++ = *from;
   append(end, SHIM_PATH);
 
   char *words[3 + argc + 1];
   words[0] = shim;
-  words[1] = HAND_OVER_OPTION;
+  words[1] = option;
   words[2] = path;
   for (int i = 0; i <= argc; i++) words[3 + i] = argv[i];
   // Not execve, which tools such as bear wrap: they would record the command twice.
   syscall(SYS_execve, shim, words, env);
+}
+
+// A compile that has failed may lack a header of CUDA's, though none of its words says so.
+static void hand_over_if_failed(int status, void *arguments) {
+  if (status != 1) return;
+  char **argv = arguments, *path = (char *)getauxval(AT_EXECFN);
+  int argc = 0;
+  while (argv[argc]) argc++;
+  char **env = argv + argc + 1;
+  struct entry own = own_entry(env);
+  // Standard input is used up, and most of what -E prints is out. cgo's -E -dM prints nothing before its end.
+  bool can_run_again = !has_word(argv, "-") && has_word(argv, has_word(argv, "-E") ? "-dM" : "-c");
+  if (own.start && can_run_again && started_directly(path, argc, argv) && has_room_for_shim())
+    hand_over(own, FAILED_OPTION, path, argc, argv, env);
 }
 
 // gcc's AddressSanitizer refuses to start behind a preloaded library unless it is given this option.
@@ -224,6 +246,10 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     give_asan_its_option(path, argv, env);
 
   bool behind_shim = variable(env, RUNNING_VARIABLE "=") != NULL;
-  if (behind_shim || !concerns_shim(kind_of(path), argv + 1)) return;
-  if (started_directly(path, argc, argv) && has_room_for_shim()) hand_over(own, path, argc, argv, env);
+  enum kind kind = behind_shim ? OTHER : kind_of(path);
+  if (!concerns_shim(kind, argv + 1)) {
+    if (kind == DRIVER) on_exit(hand_over_if_failed, argv);
+  } else if (started_directly(path, argc, argv) && has_room_for_shim()) {
+    hand_over(own, HAND_OVER_OPTION, path, argc, argv, env);
+  }
 }

@@ -3,7 +3,9 @@ package flags
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -27,8 +29,9 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	supported := e.ArchsOf(e.Line.Tool().Path)
-	for _, a := range evidence.ArchOptions(e.Line) {
-		for _, arch := range gpu.ArchsIn(a.Value()) {
+	_, refused, _ := strings.Cut(e.Messages.Text, "Unsupported gpu architecture") // for -arch=native, nothing else has it
+	for _, names := range append(lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), refused) {
+		for _, arch := range gpu.ArchsIn(names) {
 			if len(supported) > 0 && (arch.Number >= supported[0].Number || !arch.OnceExisted()) && !slices.Contains(supported, arch) {
 				return rule.One(explainUnknownArch(e, arch, supported))
 			}

@@ -17,9 +17,13 @@ var GCCFlags = rule.Rule{
 	Name: "gcc-flags",
 	Summary: "Passes options that only gcc knows through -Xcompiler or -Xlinker, and translates gcc's values for nvcc's own options. " +
 		"This very nvcc is asked about each, so an option that it accepts is never touched. " +
-		"Beside a CUDA source, an -f or -m option is passed on only if it is known to be harmless.",
-	Symptoms: []string{"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'", "nvcc fatal   : 's': expected a number"},
-	Fix:      "keep nvcc's flags apart from the host compiler's, and put gcc's options behind -Xcompiler and -Xlinker",
+		"Beside a CUDA source, an -f or -m option is passed on only if it is known to be harmless. " +
+		"An option of a later nvcc that only asks for the old behaviour is dropped.",
+	Symptoms: []string{
+		"nvcc fatal   : Unknown option '-fPIC'", "nvcc fatal   : Value 'gnu++17' is not defined for option 'std'",
+		"nvcc fatal   : 's': expected a number",
+	},
+	Fix: "keep nvcc's flags apart from the host compiler's, and put gcc's options behind -Xcompiler and -Xlinker",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.NvccStep,
@@ -29,6 +33,9 @@ var GCCFlags = rule.Rule{
 func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	if !e.Messages.RejectOption() || len(repair.RiskyHostFlags(e)) > 0 {
 		return nil
+	}
+	if f, found := dropOldDefault(e); found {
+		return rule.One(f)
 	}
 	var edits []command.Edit
 	var rejected []string
@@ -61,6 +68,18 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	f := rule.Repair(options, "nvcc does not take gcc's form of "+options, edits...)
 	f.Cause = rejected
 	return rule.One(f)
+}
+
+// dropOldDefault is for the options with which later releases of nvcc turn back to what earlier ones always do.
+func dropOldDefault(e *evidence.Command) (f rule.Finding, found bool) {
+	for _, a := range e.Line.Options(command.Nvcc, "-static-global-template-stub", "-device-entity-has-hidden-visibility") {
+		if words := e.Line.Words(a); a.Value() == "false" && !e.NvccAccepts(words...) {
+			f = rule.Repair(a.Name(), e.NvccName()+" does not know "+a.Name()+", and always does what false asks for", command.Remove(a))
+			f.Cause = words
+			return f, true
+		}
+	}
+	return f, false
 }
 
 // valueForGCC returns the next word, if gcc would take it for the value of an option that nvcc does not know.

@@ -32,7 +32,7 @@ var RemovedFunction = rule.Rule{
 func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 	for _, ref := range e.Resolved().Undefined {
 		removal, isRemoved := toolchain.RemovalOf(ref.Name)
-		if !isRemoved || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
+		if !isRemoved || removal.OfTorch || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
 		isOnlyOutOfOrder := slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) })
@@ -40,12 +40,9 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 			continue
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
-		// A library loads without the function, unless it is a Python module.
-		isNeeded := e.WasRepaired() || e.MakesPythonModule() || e.IsRequired(ref.Name)
-		switch {
-		case !isNeeded:
-			f.IsNote = true
-		case removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal):
+		// A library links without the function. It then fails at that call, or as it loads if all is bound at once, as under ctypes.
+		f.IsNote = !e.WasRepaired() && !e.MakesPythonModule() && !e.IsRequired(ref.Name)
+		if removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal) {
 			forward(e, &f, ref, removal)
 		}
 		findings = append(findings, f)
@@ -99,7 +96,7 @@ func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal t
 func checkRemovedFunctionInFile(f *evidence.File) (findings []rule.Finding) {
 	for _, u := range f.Unresolved() {
 		removal, isRemoved := toolchain.RemovalOf(u.Name)
-		if isRemoved && f.ExpectedIn(u) != nil && removal.Kind != toolchain.Signature {
+		if isRemoved && !removal.OfTorch && f.ExpectedIn(u) != nil && removal.Kind != toolchain.Signature {
 			findings = append(findings, removedCall(f.Machine, u.Of.Name, removal).For(u.Name))
 		}
 	}

@@ -15,8 +15,10 @@ var RPathLink = rule.Rule{
 	Name: "rpath-link",
 	Summary: "Tells GNU ld where a shared library's own dependency is. It looks for those on other paths than -L. " +
 		"For a driver that is not installed, a private folder gives the stub the driver's name. Nothing is written into the output.",
-	Symptoms: []string{"libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)", "libcuda.so.1, needed by libgpu.so, not found"},
-	Fix:      "give the link -Wl,-rpath-link with the dependency's folder; for the driver, link -lcuda from the stubs folder",
+	Symptoms: []string{
+		"libcudart.so.12, needed by libgpu.so, not found (try using -rpath or -rpath-link)", "libcuda.so.1, needed by libgpu.so, not found",
+	},
+	Fix: "give the link -Wl,-rpath-link with the dependency's folder; for the driver, link -lcuda from the stubs folder",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.BrokenCUDALink,

@@ -17,10 +17,13 @@ import (
 )
 
 var CXXStandard = rule.Rule{
-	Name:     "cxx-standard",
-	Summary:  "Raises the C++ standard to the one that a header's #error asks for.",
-	Symptoms: []string{"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.", "#error C++17 or later compatible compiler is required to use PyTorch."},
-	Fix:      "compile every source of the project with that standard",
+	Name:    "cxx-standard",
+	Summary: "Raises the C++ standard to the one that a header's #error asks for.",
+	Symptoms: []string{
+		"#error Thrust requires at least C++17.", "#error libcu++ requires at least C++ 17.",
+		"#error C++17 or later compatible compiler is required to use PyTorch.",
+	},
+	Fix: "compile every source of the project with that standard",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,
@@ -29,7 +32,7 @@ var CXXStandard = rule.Rule{
 
 func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	refusals := lists.Filter(e.Messages.Errors(), evidence.Diagnostic.IsErrorDirective)
-	if len(refusals) == 0 || e.HeadersInUse() == "" || e.Messages.Has("the configured host compiler") {
+	if len(refusals) == 0 || (e.HeadersInUse() == "" && !e.UsesTorch()) || e.Messages.Has("the configured host compiler") {
 		return nil
 	}
 	options := standardOptions(e)
@@ -37,7 +40,8 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	wanted, by := current, evidence.Diagnostic{}
 	for _, d := range refusals {
 		// Of "C++17 or C++20", the first is enough.
-		if years := lists.Filter(standardsIn(d.Headline), func(year int) bool { return year > current }); len(years) > 0 && slices.Min(years) > wanted {
+		years := lists.Filter(standardsIn(d.Headline), func(year int) bool { return year > current })
+		if len(years) > 0 && slices.Min(years) > wanted {
 			wanted, by = slices.Min(years), d
 		}
 	}

@@ -17,10 +17,14 @@ import (
 
 var HeaderFolder = rule.Rule{
 	Name: "header-folder",
-	Summary: "Adds the folder of a CUDA header that a compile does not find: an -I leads nowhere, or the header is in a folder of its own, " +
-		"as Thrust is from CUDA 13. The link then takes its libraries from the same toolkit. A header that is not installed is explained.",
-	Symptoms: []string{"fatal error: cuda_runtime.h: No such file or directory", "fatal error: 'thrust/complex.h' file not found", "fatal error: cublas_v2.h: No such file or directory"},
-	Fix:      "point the build at the toolkit's root, or add the header's folder with -I",
+	Summary: "Adds the folder of a CUDA header that a compile does not find: an -I leads nowhere, or the header is in a folder " +
+		"of its own, as Thrust is from CUDA 13, and cuDNN in a module or a wheel. The link then takes its libraries from the same toolkit. " +
+		"It also mends a PyTorch extension's relative -I. A header that is not installed is explained.",
+	Symptoms: []string{
+		"fatal error: cuda_runtime.h: No such file or directory", "fatal error: 'thrust/complex.h' file not found",
+		"fatal error: cudnn.h: No such file or directory",
+	},
+	Fix: "point the build at the toolkit's root, or add the header's folder with -I",
 
 	Stages: evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,
@@ -29,13 +33,22 @@ var HeaderFolder = rule.Rule{
 
 func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	header := e.Messages.MissingHeader()
-	if _, isRemoved := toolchain.RemovalOf(header); header == "" || isRemoved {
+	if header == "" {
 		return nil
+	}
+	if f, found := relativeToSetupScript(e, header); found {
+		return rule.One(f)
 	}
 	target := targetOf(e)
 	toolkits, isOwn := toolkitsFor(e, target)
 	library := toolchain.LibraryOfHeader(header)
 	if len(toolkits) == 0 || toolkits[0].FolderWith(header) == "" {
+		if _, isRemoved := toolchain.RemovalOf(header); isRemoved {
+			return nil
+		}
+		if f, found := installedApart(e, header, library); found {
+			return rule.One(f)
+		}
 		isPart := slices.ContainsFunc(toolchain.TorchParts(), func(p toolchain.Part) bool { return p.Header == header })
 		if isPart && toolchain.IsForTorch(e.Line.Expanded()) { // incomplete-toolkit names all that is missing at once
 			return nil
@@ -44,20 +57,19 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	toolkit := toolkits[0]
 	dir := toolkit.FolderWith(header)
-	f := rule.Advice(dir, fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir), "add that folder with -I, for every source of the project")
+	f := notSearched(header, dir)
 	isChosenByUser := isOwn || toolkit.Source.Kind == toolchain.Forced || toolkit.Source.Kind == toolchain.NvccOnPath
 	switch other := toolchain.OtherMajor(toolkits); {
 	case !isOwn && other != nil:
-		f.Why = fmt.Sprintf("the command names no folder with %s, and there is both %s (%s) and %s (%s)", header, toolkit, toolkit.Source, other, other.Source)
+		const why = "the command names no folder with %s, and there is both %s (%s) and %s (%s)"
+		f.Why = fmt.Sprintf(why, header, toolkit, toolkit.Source, other, other.Source)
 		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
 	case !isSurelyCUDAs(e, header):
 		f.Fix = "if that is the header that you mean, " + f.Fix
 	case !isChosenByUser && fspath.OthersCanWrite(filepath.Join(dir, header), fspath.SelfAndRoot):
 		f.Why += "; other users can write there, so it is not taken on a guess"
 	default:
-		// This folder is searched last, so that it hides none of the project's headers.
-		f.Edits = []command.Edit{command.Append(command.ForCompiler("-idirafter", dir))}
-		f.Cause = []string{dir}
+		f = searchLast(f, dir)
 		if !isOwn {
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
 		}
@@ -65,9 +77,63 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	return rule.One(f)
 }
 
+func notSearched(header, dir string) rule.Finding {
+	why := fmt.Sprintf("%s is in %s, and the compiler does not look there", header, dir)
+	return rule.Advice(dir, why, "add that folder with -I, for every source of the project")
+}
+
+// searchLast adds a folder so that it hides none of the project's headers.
+func searchLast(f rule.Finding, dir string) rule.Finding {
+	f.Edits, f.Cause = []command.Edit{command.Append(command.ForCompiler("-idirafter", dir))}, []string{dir}
+	return f
+}
+
+// relativeToSetupScript is for an extension from before PyTorch built with ninja, which compiles in a folder of its own.
+func relativeToSetupScript(e *evidence.Command, header string) (f rule.Finding, found bool) {
+	project := fspath.NearestWith(fspath.Absolute("."), "setup.py")
+	if project == "" || !toolchain.IsForTorch(e.Line.Expanded()) {
+		return f, false
+	}
+	for _, a := range e.Line.Options(e.Line.Tool().Grammar, "-I") {
+		if dir := filepath.Join(project, a.Value()); !filepath.IsAbs(a.Value()) && fspath.Exists(filepath.Join(dir, header)) {
+			why := fmt.Sprintf("-I%s is meant from the folder of setup.py, and PyTorch compiles in another", a.Value())
+			f = rule.Repair(dir, why, command.Replace(a, command.Verbatim("-I"+dir)))
+			f.Fix = "make include_dirs absolute in setup.py, with os.path.abspath"
+			return f, true
+		}
+	}
+	return f, false
+}
+
+// installedApart looks for a header of cuDNN, NCCL or their like where a module or a wheel has put it.
+func installedApart(e *evidence.Command, header, library string) (f rule.Finding, found bool) {
+	if !toolchain.IsSeparate(library) {
+		return f, false
+	}
+	var roots []string
+	for _, name := range []string{"@_ROOT", "@_HOME", "@_PATH", "@_DIR", "EBROOT@"} {
+		roots = append(roots, e.Getenv(strings.Replace(name, "@", strings.ToUpper(library), 1)))
+	}
+	searched := filepath.SplitList(e.Getenv("LIBRARY_PATH") + ":" + e.Getenv("LD_LIBRARY_PATH"))
+	for _, dir := range append(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), searched...) {
+		roots = append(roots, filepath.Dir(filepath.Clean(dir)))
+	}
+	for _, dir := range slices.Concat(e.Line.IncludeDirs(), e.PythonPath("")) {
+		if before, _, isInstalled := strings.Cut(dir, "-packages"); isInstalled {
+			roots = append(roots, filepath.Join(before+"-packages", "nvidia", library))
+		}
+	}
+	root, found := lists.Find(roots, func(root string) bool { return filepath.IsAbs(root) && fspath.Exists(root+"/include/"+header) })
+	dir := filepath.Join(root, "include")
+	if f = notSearched(header, dir); !fspath.OthersCanWrite(filepath.Join(dir, header), fspath.AnyOwner) {
+		f = searchLast(f, dir)
+	}
+	return f, found
+}
+
 // isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
 func isSurelyCUDAs(e *evidence.Command, header string) bool {
-	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || strings.HasPrefix(header, "npp") || strings.HasPrefix(header, "nccl")
+	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || toolchain.IsCUDAHeader(header)
 	namesAbsentToolkit := slices.ContainsFunc(e.Line.IncludeDirs(), func(dir string) bool {
 		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
 	})
@@ -89,7 +155,11 @@ func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*tool
 	}
 	// Headers of two toolkits must not meet in one compile.
 	if dir := e.HeadersInUse(); dir != "" {
-		return toolchain.Add(nil, toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target), toolchain.Source{Kind: toolchain.OwnFolders}), true
+		toolkit := toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target)
+		return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
+	}
+	if nvcc := toolchain.NvccOfTorch(e.Getenv); nvcc != "" && toolchain.IsForTorch(e.Line.Expanded()) { // it compiles the kernels
+		return toolchain.Add(nil, e.ToolkitOfNvcc(nvcc, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
 	}
 	for _, a := range e.Line.With(command.LibraryDir) {
 		if toolkit := toolchain.ToolkitNear(a.Value(), target); toolkit != nil && e.Settings.Toolkit == "" {
@@ -106,11 +176,14 @@ func notInstalled(header, library string, target toolchain.Target, toolkits []*t
 	case library == toolchain.Runtime && header != "cuda.h" && !strings.HasPrefix(header, "cuda_runtime"):
 		return nil
 	case len(toolkits) == 0 && target != toolchain.HostTarget():
-		return rule.One(rule.Advice(header, fmt.Sprintf("this compile is for %s, and no toolkit here has that target", target), toolchain.HowToInstallTarget(target)))
+		why := fmt.Sprintf("this compile is for %s, and no toolkit here has that target", target)
+		return rule.One(rule.Advice(header, why, toolchain.HowToInstallTarget(target)))
 	case len(toolkits) == 0:
-		return rule.One(rule.Advice(header, header+" is CUDA's, and no toolkit was found", "install the CUDA toolkit, and put its bin folder on PATH or set CUDA_HOME to its root"))
+		const fix = "install the CUDA toolkit, and put its bin folder on PATH or set CUDA_HOME to its root"
+		return rule.One(rule.Advice(header, header+" is CUDA's, and no toolkit was found", fix))
 	case toolkits[0].Library(library) != nil && header != library+".h": // such as cublas_utils.h
 		return nil
 	}
-	return rule.One(rule.Advice(header, fmt.Sprintf("%s belongs to lib%s, whose headers %s lacks", header, library, toolkits[0]), toolchain.HowToInstall(library, toolkits[0].Version)))
+	why := fmt.Sprintf("%s belongs to lib%s, whose headers %s lacks", header, library, toolkits[0])
+	return rule.One(rule.Advice(header, why, toolchain.HowToInstall(library, toolkits[0].Version)))
 }

@@ -24,7 +24,7 @@ func TestHeaderFolder(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -DUSE_CUDA -I12.9/include -c pair.c`},
 		ruletest.Case{Line: `gcc -DUSE_CUDA -I13.0/include -c cublas_v2.c`, Want: `^advice: .*libcublas-dev-13-0`},
 		ruletest.Case{Line: `gcc -I13.0/include -c cuda_utils.c`},
-		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -c pair.c`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -c pair.c`, Want: `-idirafter 13.0/include/cccl$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/open gcc -c cuda_runtime_api.c`, Want: `^advice: .*other users can write there`},
 		ruletest.Case{Line: `gcc -c cuda_runtime_api.c`, Settings: evidence.Settings{Toolkit: bench.Path("open")}, Want: `-idirafter open/include$`},
 		ruletest.Case{Line: `gcc -Lopen/lib64 cuda_runtime_api.c`, Want: `add that folder with -I.* => .*-idirafter open/include$`},
@@ -41,5 +41,30 @@ func TestHeaderThatMayBeTheProjectsOwn(t *testing.T) {
 	bench.Check(&HeaderFolder,
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc -DUSE_CUDA -c a.c`, Want: `^advice: .*if that is the header that you mean`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc -I/opt/cuda-8.0/include -c a.c`, Want: `^repair:`},
+	)
+}
+
+func TestHeaderOfAModuleOrAWheel(t *testing.T) {
+	bench := ruletest.New(t, `toolkit cuda 12.9; mkdir cuda/include; echo '#define CUDART_VERSION 12090' >cuda/include/cuda_runtime_api.h
+		for root in module site-packages/nvidia/nccl open; do mkdir -p $root/include $root/lib; touch $root/include/nccl.h; done
+		chmod -R a+w open; echo '#include <nccl.h>' >a.c`)
+	const compile = ` gcc -Icuda/include -c a.c`
+	bench.Check(&HeaderFolder,
+		ruletest.Case{Line: `NCCL_HOME=$PWD/module` + compile, Want: `-idirafter module/include$`},
+		ruletest.Case{Line: `LD_LIBRARY_PATH=$PWD/module/lib` + compile, Want: `-idirafter module/include$`},
+		ruletest.Case{Line: compile + ` -I$PWD/site-packages/torch/include`, Want: `-idirafter site-packages/nvidia/nccl/include$`},
+		ruletest.Case{Line: `NCCL_HOME=$PWD/open` + compile, Want: `^advice: nccl.h is in open/include`},
+		ruletest.Case{Line: compile, Want: `^advice: .*libnccl-dev`},
+	)
+}
+
+func TestFolderThatIsRelativeToSetupScript(t *testing.T) {
+	bench := ruletest.New(t, `mkdir -p csrc/cpu build; touch setup.py csrc/cpu/ops.h; echo '#include "cpu/ops.h"' >a.c`)
+	t.Chdir("build")
+	const messages = "a.c:1:10: fatal error: cpu/ops.h: No such file or directory\ncompilation terminated"
+	bench.Check(&HeaderFolder,
+		ruletest.Case{Line: `gcc -DTORCH_EXTENSION_NAME=x -Icsrc/ -c ../a.c`, Messages: messages, Want: `^repair: .* -Icsrc -c`},
+		ruletest.Case{Line: `gcc -DTORCH_EXTENSION_NAME=x -Iother -c ../a.c`, Messages: messages},
+		ruletest.Case{Line: `gcc -DUSE_CUDA -Icsrc/ -c ../a.c`, Messages: messages},
 	)
 }

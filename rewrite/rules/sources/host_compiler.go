@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +22,9 @@ const hostCompilerName = "host-compiler"
 
 var HostCompiler = rule.Rule{
 	Name: hostCompilerName,
-	Summary: "Gives nvcc an installed host compiler that fits, if the default is too new for the toolkit or too old for the C++ standard, " +
-		"or if the one that the command names is absent. If the command names one that exists, it only explains.",
+	Summary: "Gives nvcc an installed host compiler that fits, if the default is too new for the toolkit, or too old for " +
+		"the C++ standard or one of its headers, or if the one that the command names is absent. " +
+		"If the command names one that exists, it only explains.",
 	Symptoms: []string{
 		"#error -- unsupported GNU version! gcc versions later than 12 are not supported!",
 		"nvcc fatal   : Failed to preprocess host compiler properties.",
@@ -44,8 +46,8 @@ type misfit struct {
 
 func checkHostCompiler(e *evidence.Command) []rule.Finding {
 	_, isDecided := e.Decided(hostCompilerName)
-	mayBeCause := e.Messages.Has("unsupported GNU version", "unsupported clang version", "the configured host compiler", "host compiler properties") ||
-		(skipsVersionCheck(e) && len(e.Messages.Errors()) > 0)
+	mayBeCause := e.Messages.Has("unsupported GNU version", "unsupported clang version") ||
+		e.Messages.Has("the configured host compiler", "host compiler properties") || failsInSystemHeader(e) || missingStandardHeader(e) != ""
 	if !mayBeCause && !isDecided {
 		return nil
 	}
@@ -118,9 +120,24 @@ func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bo
 	case compiler.Major > wrong.newest && (!skipsVersionCheck(e) || e.Stage == evidence.BeforeRun || failsInSystemHeader(e)):
 		wrong.why = fmt.Sprintf("%s, which is too new: %s supports up to %d", described, e.NvccName(), wrong.newest)
 	case compiler.Major > 0 && compiler.Major < oldestFor(wrong.family, standard):
-		wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard), oldestFor(wrong.family, standard)
+		wrong.why = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard)
+		wrong.oldest = oldestFor(wrong.family, standard)
+	case missingStandardHeader(e) != "":
+		later, found := e.NewestHostCompiler(wrong.family, compiler.Major+1, wrong.newest)
+		header := missingStandardHeader(e)
+		if found && e.Ask(later.Name, "-xc++", "-include", header, "-M", "-MF", os.DevNull, os.DevNull) == "" {
+			wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old to have <%s>", described, header), later.Major
+		}
 	}
 	return wrong, wrong.why != ""
+}
+
+// missingStandardHeader returns a header that is not found and is named like one of the C++ library's, or "".
+func missingStandardHeader(e *evidence.Command) string {
+	if header := e.Messages.MissingHeader(); !strings.ContainsAny(header, "./") {
+		return header
+	}
+	return ""
 }
 
 // oldestFor is the first major with which nvcc takes a standard.
@@ -138,7 +155,7 @@ func skipsVersionCheck(e *evidence.Command) bool {
 // failsInSystemHeader tells an error that nvcc has with the compiler's own headers from one in the user's code.
 func failsInSystemHeader(e *evidence.Command) bool {
 	return slices.ContainsFunc(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
-		return strings.Contains(d.File, "/c++/") || strings.Contains(d.File, "/bits/") || strings.Contains(d.File, "/lib/gcc/") || strings.Contains(d.File, "/lib/clang/")
+		return lists.AnyIn(d.File, "/c++/", "/bits/", "/lib/gcc/", "/lib/clang/")
 	})
 }
 
@@ -146,7 +163,8 @@ func failsInSystemHeader(e *evidence.Command) bool {
 // program as an absent one. A cross compiler or a wrapper such as MPI's would not.
 func standsForNativeCompiler(e *evidence.Command, name string) bool {
 	isFolder := filepath.Base(name) == "bin"
-	if (command.GrammarOf(name) != command.GCC && !isFolder) || command.IsMPIWrapper(name) || e.Line.Option(command.Nvcc, "-target-dir") != nil {
+	isCross := e.Line.Option(command.Nvcc, "-target-dir") != nil
+	if (command.GrammarOf(name) != command.GCC && !isFolder) || command.IsMPIWrapper(name) || isCross {
 		return false
 	}
 	native := toolchain.HostTarget().String()

@@ -23,7 +23,7 @@ func TestHostCompiler(t *testing.T) {
 		ruletest.Case{Line: `PATH=$PWD/old nvcc -ccbin /opt/board/bin/g++ -c k.cu`, Messages: "Failed to preprocess host compiler properties", Want: `^advice:`},
 		ruletest.Case{Line: `PATH=$PWD/old nvcc -ccbin mpicxx -c k.cu`, Messages: "Failed to preprocess host compiler properties", Want: `^advice:`},
 		ruletest.Case{Line: `PATH=$PWD/new nvcc -allow-unsupported-compiler -c k.cu`, Messages: "k.cu(1): error: expected a declaration"},
-		ruletest.Case{Line: `PATH=$PWD/new cuda/bin/nvcc -c k.cu`, Messages: "/usr/include/c++/14/tuple(1): error: expected a declaration"},
+		ruletest.Case{Line: `PATH=$PWD/new cuda/bin/nvcc -c k.cu`, Messages: "/usr/include/c++/14/tuple(1): error: expected a declaration", Want: `-ccbin g\+\+-9$`},
 		ruletest.Case{Line: `PATH=$PWD/new cuda/bin/nvcc -allow-unsupported-compiler -ccbin g++-7 -c k.cu`, Messages: "other"},
 		ruletest.Case{Line: `PATH=$PWD/mixed nvcc -c k.cu`, Messages: "unsupported GNU version! gcc versions later than 10", Want: `-ccbin g\+\+-9$`},
 		ruletest.Case{Line: `PATH=$PWD/new cuda/bin/nvcc -allow-unsupported-compiler -c k.cu`, Messages: "/usr/include/c++/14/tuple(1): error: expected a declaration", Want: `-ccbin g\+\+-9$`},

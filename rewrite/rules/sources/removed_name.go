@@ -2,23 +2,27 @@ package sources
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 var RemovedName = rule.Rule{
 	Name: "removed-name",
-	Summary: "Defines a name that a release of CUDA has removed, where a macro gives its old meaning exactly: the cudaThread functions and some constants. " +
-		"For any other it names the release, the replacement, and an installed toolkit that still has it.",
+	Summary: "Restores a name that a release of CUDA or PyTorch has removed, where a macro or a small private header gives its old " +
+		"meaning exactly. For any other it gives the release, each use, the replacement, and an installed toolkit that still has it.",
 	Symptoms: []string{
 		`error: identifier "cudaThreadSynchronize" is undefined`, `error: class "cudaDeviceProp" has no member "clockRate"`,
-		"error: texture is not a template", "fatal error: helper_cuda.h: No such file or directory",
+		`error: namespace "cub" has no member "Max"`, "error: texture is not a template", "fatal error: THC/THC.h: No such file or directory",
+		`error: no suitable conversion function from "const at::DeprecatedTypeProperties" to "c10::ScalarType" exists`,
 	},
 	Fix: "write the replacement in the source",
 
@@ -28,49 +32,111 @@ var RemovedName = rule.Rule{
 }
 
 func checkRemovedName(e *evidence.Command) []rule.Finding {
-	release := e.HeaderVersion(e.HeadersInUse())
-	var repairs, advice []rule.Finding
-	explained := map[string]bool{}
-	for _, r := range toolchain.Removals() {
-		isGone := r.Kind == toolchain.Unsynced || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
+	var repairs, macros, advice []rule.Finding
+	removals, places := removalsAtFault(e)
+	for _, r := range removals {
 		switch {
-		case !isGone || !isAtFault(e.Messages, r) || explained[r.Instead]:
-		case r.IsRestorable():
-			f := rule.Advice(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), "write "+r.Instead+" where CUDA's is meant")
-			f.Edits = []command.Edit{command.Append(command.Verbatim("-D" + r.Name + "=" + r.Instead))}
-			repairs = append(repairs, f)
-		default:
-			explained[r.Instead] = true
-			advice = append(advice, rule.Advice(r.Name, r.String(), r.Instead+repair.ToolkitThatStillHas(e.Machine, r)))
+		case r.IsMacro():
+			definition := command.Append(command.Verbatim("-D" + r.Name + "=" + r.Instead))
+			macros = append(macros, rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), definition))
+		case r.Code != "":
+			repairs = append(repairs, restoreByHeader(r))
+		case !slices.ContainsFunc(advice, func(f rule.Finding) bool { return strings.HasPrefix(f.Fix, r.Instead) }):
+			f := rule.Advice(r.Name, r.String(), r.Instead)
+			if len(places[r.Name]) > 0 {
+				f.Why += "; it is used at " + strings.Join(lists.Distinct(places[r.Name]), ", ")
+			}
+			if !r.OfTorch {
+				f.Fix += repair.ToolkitThatStillHas(e.Machine, r)
+			}
+			advice = append(advice, f)
 		}
 	}
-	return append(rule.Merged(repairs), advice...)
+	if len(advice) == 0 && e.Messages.Has("without '.sync'") { // ptxas knows only the instruction, and warnings are off
+		const fix = "add _sync to the name of each warp shuffle and vote, and pass the mask of the threads that take part first"
+		advice = rule.One(rule.Advice(".sync", "warp functions without _sync exist only for GPUs before sm_70", fix))
+	}
+	return slices.Concat(rule.Merged(macros), repairs, advice)
 }
 
-// isAtFault reports whether an error is about the name.
-func isAtFault(messages *evidence.Messages, r toolchain.Removal) bool {
-	switch r.Kind {
-	case toolchain.Header:
-		return messages.MissingHeader() == r.Name
-	case toolchain.Unsynced: // ptxas knows only the instruction
-		instruction := map[string]string{"__shfl": "shfl", "__ballot": "vote"}[r.Name]
-		if instruction != "" && messages.Has("Instruction '"+instruction+"' without '.sync'") {
-			return true
+func restoreByHeader(r toolchain.Removal) rule.Finding {
+	header := work.PrivateHeader{Name: "restored.h", Text: r.Code}
+	edit := command.Verbatim("-include", header.Path())
+	if r.Kind == toolchain.Header {
+		header.Name = r.Name
+		edit = command.ForCompiler("-idirafter", header.Dir())
+	}
+	f := rule.Repair(r.Name, fmt.Sprintf("%s, so a private header restores it; to do without, %s", r, r.Instead), command.Append(edit))
+	f.Fix, f.Work = r.Instead, []work.Item{header}
+	return f
+}
+
+// removalsAtFault returns the removed names that the errors are about, and where each is used.
+func removalsAtFault(e *evidence.Command) (found []toolchain.Removal, places map[string][]string) {
+	include, usesTorch := e.HeadersInUse(), e.UsesTorch()
+	release := e.HeaderVersion(include)
+	isGone := func(r toolchain.Removal) bool {
+		if r.OfTorch {
+			return usesTorch
+		}
+		return r.Kind == toolchain.Unsynced || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
+	}
+	if r, isRemoved := toolchain.RemovalOf(e.Messages.MissingHeader()); isRemoved && r.Kind == toolchain.Header && isGone(r) {
+		return []toolchain.Removal{r}, nil
+	}
+	table, errors := lists.Filter(toolchain.Removals(), isGone), e.Messages.Errors()
+	if e.Messages.Has("without '.sync'") { // only a warning has the function's name
+		table = lists.Filter(table, func(r toolchain.Removal) bool { return r.Kind == toolchain.Unsynced })
+		errors = lists.Without(e.Messages.Diagnostics(), func(d evidence.Diagnostic) bool { return filepath.Ext(d.File) == ".ptx" })
+	}
+	const maxErrors = 200 // one fault can give thousands
+	places = map[string][]string{}
+	for _, d := range lists.AtMost(maxErrors, errors) {
+		for _, r := range removalsNamedBy(d, table, include) {
+			if places[r.Name] == nil && isGone(r) {
+				found = append(found, r)
+			}
+			places[r.Name] = append(places[r.Name], d.Place())
 		}
 	}
-	return messages.Has(r.Name) && slices.ContainsFunc(messages.Errors(), func(d evidence.Diagnostic) bool {
-		// gcc suggests a similar name after a semicolon.
-		complaint, _, _ := strings.Cut(d.Headline, ";")
-		names := func(text, name string) bool { return slices.Contains(evidence.Identifiers(text), name) }
-		switch {
-		case r.Kind == toolchain.Member:
-			return names(complaint, r.Name) && names(complaint, "cudaDeviceProp")
-		case r.Kind == toolchain.Signature: // the error may name only a type, and a macro adds a version to the name
-			isAboutArguments := strings.Contains(complaint, "argument") || strings.Contains(complaint, "conver") || strings.Contains(complaint, "call")
-			return isAboutArguments && (names(d.Excerpt, r.Name) || strings.Contains(complaint, r.Name+"_v"))
-		case !strings.HasPrefix(r.Name, "cu") && !strings.HasPrefix(r.Name, "CU") && r.Kind == toolchain.Name: // a common word
-			return names(complaint, r.Name) && (strings.Contains(strings.ReplaceAll(d.Excerpt, " ", ""), r.Name+"<") || r.Name == "textureReference")
+	return found, places
+}
+
+func removalsNamedBy(d evidence.Diagnostic, table []toolchain.Removal, include string) (found []toolchain.Removal) {
+	words := evidence.Identifiers(d.Complaint())
+	for _, r := range table {
+		if name, isNamed := lists.Find(words, r.Matches); isNamed && r.Kind != toolchain.Signature {
+			r.Name = name
 		}
-		return names(complaint, r.Name)
-	})
+		if isAbout(d, words, r) {
+			found = append(found, r)
+		}
+	}
+	for _, word := range words {
+		if r, isRenamed := toolchain.RenamedIn(include, word); isRenamed && len(found) == 0 && d.IsAboutUndeclaredName() {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// isAbout reports whether an error, whose complaint has these words, is about the name.
+func isAbout(d evidence.Diagnostic, words []string, r toolchain.Removal) bool {
+	has := func(names ...string) bool {
+		return lists.All(names, func(name string) bool { return slices.Contains(words, name) })
+	}
+	switch {
+	case r.Name == toolchain.TorchDispatch:
+		return has("DeprecatedTypeProperties", "ScalarType")
+	case r.Kind == toolchain.Member:
+		return has(r.Name, "cudaDeviceProp")
+	case r.Kind == toolchain.Signature: // the error may name only a type, and a macro adds a version to the name
+		isAboutArguments := lists.AnyIn(d.Complaint(), "argument", "conver", "call")
+		return isAboutArguments && (slices.Contains(evidence.Identifiers(d.Excerpt), r.Name) || strings.Contains(d.Complaint(), r.Name+"_v"))
+	case r.Name == "texture", r.Name == "surface": // common words
+		return has(r.Name) && strings.Contains(strings.ReplaceAll(d.Excerpt, " ", ""), r.Name+"<")
+	case strings.Contains(r.Name, "::"):
+		return slices.Contains(evidence.QualifiedNames(d.Excerpt), r.Name) || (d.IsAboutUndeclaredName() && has(strings.Split(r.Name, "::")...))
+	}
+	return has(r.Name)
 }

@@ -20,6 +20,7 @@ func main() {
 	define("HOOK_PATH", activate.HookPath)
 	define("SHIM_PATH", activate.ShimPath)
 	define("HAND_OVER_OPTION", activate.HandOverOption)
+	define("FAILED_OPTION", activate.FailedOption)
 	define("RUNNING_VARIABLE", activate.RunningVariable)
 	define("COMPILER_PROPER", command.CompilerProper)
 }

@@ -1,0 +1,63 @@
+package work
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/userdir"
+)
+
+// PrivateHeader is a header of linkshim's own. Dependency files name it, so it outlasts the command,
+// in a folder that is named after its content and so never changes.
+type PrivateHeader struct {
+	Name string // as an #include gives it
+	Text string
+	// Recipe is a shell command that prints the text, if that is long.
+	Recipe []string
+}
+
+// privateHeaders is the end of the path of the folder that holds them all.
+const privateHeaders = "/linkshim/headers/"
+
+// IsPrivateHeader reports whether a path leads to a private header, or to the folder of one.
+func IsPrivateHeader(path string) bool { return strings.Contains(path, privateHeaders) }
+
+// Dir is the folder in which an #include finds the header.
+func (h PrivateHeader) Dir() string {
+	data, err := userdir.Data.EnsureWhere(func(dir string) bool { return command.ShellSafe(dir) && !strings.ContainsAny(dir, ", ") })
+	if err != nil {
+		data = os.DevNull + "/linkshim" // no folder can be made there, so the repair is refused
+	}
+	return filepath.Join(filepath.Dir(data), privateHeaders, fmt.Sprintf("%016x", xxhash.Sum64String(h.Name+h.Text)))
+}
+
+// Path is where the header is, once it has been made.
+func (h PrivateHeader) Path() string { return filepath.Join(h.Dir(), h.Name) }
+
+func (h PrivateHeader) product() string { return h.Path() }
+
+func (h PrivateHeader) do(s *Runner) (string, error) {
+	if h.Recipe == nil {
+		h.Recipe = append([]string{"printf", `%s\n`}, strings.Split(strings.TrimSpace(h.Text), "\n")...)
+	}
+	path := h.Path()
+	step := s.shellCommand(h.Recipe...) + " >" + s.shellCommand(path)
+	if fspath.Text(path) == h.Text {
+		return step, nil
+	}
+	// Other compiles may be reading it, so it appears whole.
+	draft := fmt.Sprintf("%s.%s", path, filepath.Base(s.ScratchDir()))
+	if err := os.WriteFile(draft, []byte(h.Text), 0o600); err != nil {
+		return step, err
+	}
+	// ninja builds an object again if a header is newer than the start of its compile.
+	_ = os.Chtimes(draft, time.Time{}, time.Unix(1, 0))
+	return step, os.Rename(draft, path)
+}

@@ -1,0 +1,145 @@
+package sources
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+)
+
+var LostInclude = rule.Rule{
+	Name: "lost-include",
+	Summary: "Includes the header of the standard library, Thrust, CUB or the toolkit that declares a name which a source uses, " +
+		"and which another header used to bring in. The real headers and the compiler say which that is.",
+	Symptoms: []string{
+		`error: identifier "FLT_MAX" is undefined`, "error: 'uint32_t' does not name a type", `error: namespace "thrust" has no member "sort"`,
+	},
+	Fix: "add that #include to the file that uses the name",
+
+	Stages: evidence.AfterFailure,
+	Scope:  evidence.CUDACompile,
+	Check:  checkLostInclude,
+}
+
+// checkLostInclude stops at the first error that no header cures, since later ones may only follow from it.
+func checkLostInclude(e *evidence.Command) (findings []rule.Finding) {
+	if e.Messages.MissingHeader() != "" || e.InProbe { // a probe often asks whether a name is declared
+		return nil
+	}
+	search := includeSearch{e: e, cured: map[string]string{}}
+	for _, d := range e.Messages.Errors() {
+		name, header := search.cureFor(d)
+		if header == "" {
+			break
+		}
+		if !slices.Contains(search.added, header) {
+			search.added = append(search.added, header)
+			f := rule.Repair(header, fmt.Sprintf("%s uses %s, and nothing before it includes <%s>", d.Place(), name, header))
+			f.Edits = []command.Edit{command.Append(command.Verbatim("-include", header))}
+			f.Fix = fmt.Sprintf("add #include <%s> to %s", header, d.File)
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+type includeSearch struct {
+	e     *evidence.Command
+	added []string
+	cured map[string]string // the header of each name
+}
+
+func (s *includeSearch) cureFor(d evidence.Diagnostic) (name, header string) {
+	for _, name := range suspectsIn(d) {
+		if _, isKnown := s.cured[name]; !isKnown {
+			s.cured[name] = s.headerFor(d, name)
+		}
+		if s.cured[name] != "" {
+			return name, s.cured[name]
+		}
+	}
+	return "", ""
+}
+
+// suspectsIn returns the names, as the source has them, that an error may be about.
+func suspectsIn(d evidence.Diagnostic) []string {
+	quoted := d.QuotedWords()
+	return lists.Filter(evidence.QualifiedNames(d.Excerpt), func(name string) bool {
+		parts := strings.Split(name, "::")
+		if len(parts) > 1 && len(quoted) == 0 { // nvcc: name followed by "::" must be a class or namespace name
+			return true
+		}
+		isQuoted := func(part string) bool { return slices.Contains(quoted, part) }
+		return slices.ContainsFunc(parts[min(1, len(parts)-1):], isQuoted) || (len(quoted) == 1 && isQuoted(parts[0]))
+	})
+}
+
+func (s *includeSearch) headerFor(d evidence.Diagnostic, name string) string {
+	space, rest, isQualified := strings.Cut(name, "::")
+	member, _, _ := strings.Cut(rest, "::")
+	var candidates []string
+	switch {
+	case space == "std":
+		candidates = s.standardHeader(d, member, true)
+	case space == "thrust":
+		candidates = s.e.ToolkitHeadersWith(member, "thrust/*.h", "thrust/iterator/*.h", "thrust/random/*.h")
+	case space == "cub":
+		candidates = s.e.ToolkitHeadersWith(member, "cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
+	case !isQualified && looksLikeToolkits(name):
+		candidates = s.e.ToolkitHeadersWith(name, "cu*.h", "math_constants.h", "nv*.h", "vector_*.h")
+	default: // the source may have a using-directive
+		if candidates = s.standardHeader(d, space, false); len(candidates) == 0 {
+			candidates = s.standardHeader(d, space, true)
+		}
+	}
+	isSure := func(header string) bool {
+		isStandard := space != "thrust" && space != "cub" && !looksLikeToolkits(name)
+		return slices.Contains(s.added, header) || (d.IsAboutUndeclaredName() && (isStandard || evidence.IsNamedAfter(header, member)))
+	}
+	header, found := lists.Find(candidates, isSure)
+	if !found {
+		header, _ = lists.Find(candidates, func(header string) bool { return s.removesError(d, header) })
+	}
+	return header
+}
+
+func looksLikeToolkits(name string) bool {
+	return lists.AnyStarts(name, "cu", "CU", "nv", "NV", "__", "half", "make_cu", "make_float", "make_int", "float", "dim3")
+}
+
+// standardHeader returns the header that the host compiler finds to declare a name, if there is one.
+func (s *includeSearch) standardHeader(d evidence.Diagnostic, name string, isInStd bool) []string {
+	qualified := "::" + name
+	if isInStd {
+		qualified = "std::" + name
+	}
+	// A variable that was never declared, such as index or y1, must not become the library's function of that name.
+	use := "typedef " + qualified + " type;"
+	isUsedAsNoVariable := lists.AnyIn(strings.ReplaceAll(d.Excerpt, " ", ""), name+"(", name+"<", name+"::", name+">>", "std::"+name)
+	if isUsedAsNoVariable {
+		use = "namespace probe { using " + qualified + "; }"
+	}
+	for _, header := range s.e.StandardHeadersWith(name, isInStd) {
+		isNamespace := isInStd && header == name // as chrono is
+		if isNamespace || s.e.HostAccepts(fmt.Sprintf("#include <%s>\n#ifndef %s\n%s\n#endif\n", header, name, use)) {
+			return []string{header}
+		}
+	}
+	return nil
+}
+
+// removesError tries a header on the source itself.
+func (s *includeSearch) removesError(d evidence.Diagnostic, header string) bool {
+	countOnLine := func(errors []evidence.Diagnostic) int {
+		return len(lists.Filter(errors, func(other evidence.Diagnostic) bool { return other.Place() == d.Place() }))
+	}
+	left, hasRun := s.e.ErrorsWith("-include", header)
+	before := s.e.Messages.Errors()
+	return hasRun && countOnLine(left) < countOnLine(before) && lists.All(left, func(other evidence.Diagnostic) bool {
+		return slices.ContainsFunc(before, func(old evidence.Diagnostic) bool { return old.File == other.File })
+	})
+}

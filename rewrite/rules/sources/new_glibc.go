@@ -1,0 +1,81 @@
+package sources
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/internal/work"
+)
+
+const newGlibcName = "new-glibc"
+
+// The toolkit declares these functions itself, so a CUDA source sees just what it saw under an older glibc.
+var NewGlibc = rule.Rule{
+	Name: newGlibcName,
+	Summary: "Hides from CUDA sources the math functions that glibc 2.41 and later declare otherwise than the toolkit does. " +
+		"It uses a private copy of one of glibc's headers.",
+	Symptoms: []string{`bits/mathcalls.h(79): error: exception specification is incompatible with that of previous function "cospi"`},
+	Fix:      "use a toolkit that knows this glibc, as CUDA 13.2 does, or a compiler with an older one, such as conda's gxx_linux-64",
+
+	Stages: evidence.BeforeRun | evidence.AfterFailure,
+	Scope:  evidence.NvccStep,
+	Check:  checkNewGlibc,
+}
+
+func checkNewGlibc(e *evidence.Command) []rule.Finding {
+	_, isDecided := e.Decided(newGlibcName)
+	clashes := lists.Filter(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
+		return strings.Contains(d.Headline, "exception specification is incompatible") && strings.Contains(d.File, "/bits/mathcalls")
+	})
+	if (len(clashes) == 0 && !isDecided) || len(e.Line.Sources()) == 0 {
+		return nil
+	}
+	cause := []string{glibcInUse(e)}
+	choice, _ := e.Decided(newGlibcName, cause...) // the header, and then the functions, one to a line
+	if len(clashes) > 0 {
+		choice = clashes[0].File
+		for _, d := range clashes {
+			_, rest, _ := strings.Cut(d.Headline, `"`)
+			name, _, _ := strings.Cut(rest, `"`)
+			choice += "\n" + name
+		}
+	}
+	path, names, _ := strings.Cut(choice, "\n")
+	header, hidden := withoutDeclarations(path, strings.Fields(names))
+	if len(hidden) == 0 {
+		return nil
+	}
+	why := fmt.Sprintf("glibc declares %s with another exception specification than %s does", strings.Join(hidden, ", "), e.NvccName())
+	f := rule.Repair(path, why, command.Append(command.ForNvcc("-I"+header.Dir())))
+	f.Work, f.Cause, f.Choice = []work.Item{header}, cause, choice
+	return rule.One(f)
+}
+
+// glibcInUse tells apart the commands of a build that may read the headers of different C libraries.
+func glibcInUse(e *evidence.Command) string {
+	compiler := link.HostCompiler(e.Line)
+	sysroots := lists.Filter(e.Line.Expanded(), func(word string) bool { return strings.Contains(word, "sysroot") })
+	return fmt.Sprint(compiler, " ", fspath.FirstOnPath(compiler, e.Getenv("PATH")), sysroots)
+}
+
+// withoutDeclarations copies a header in which a line such as __MATHCALL (cospi,, (_Mdouble_ __x)); declares a function.
+func withoutDeclarations(path string, names []string) (header work.PrivateHeader, hidden []string) {
+	var text strings.Builder
+	for line := range strings.Lines(fspath.Text(path)) {
+		if words := evidence.Identifiers(line); strings.HasPrefix(line, "__MATHCALL") && len(words) > 1 && slices.Contains(names, words[1]) {
+			line, hidden = "#ifndef __CUDACC__\n"+line+"#endif\n", append(hidden, words[1])
+		}
+		text.WriteString(line)
+	}
+	hidden = lists.Distinct(hidden)
+	script := fmt.Sprintf(`s/^__MATHCALL\w* *\((%s),.*/#ifndef __CUDACC__\n&\n#endif/`, strings.Join(hidden, "|"))
+	return work.PrivateHeader{Name: "bits/" + filepath.Base(path), Text: text.String(), Recipe: []string{"sed", "-E", script, path}}, hidden
+}
