@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -54,5 +55,35 @@ func repairedBuilds(w *workspace) []row {
 		compare("Make build with an absent host compiler", build("cuda13.0", "-ccbin g++-4.8"), build("cuda13.0", "")),
 		compare("Make build with a gcc that is too new",
 			build("cuda12.1", "").finding(tooNew), build("cuda12.1", "-ccbin g++-12").finding(tooNew)),
+	}
+}
+
+const ownFaultTarget = 1.75 // times the fix by hand, if each source must fail once
+
+// rescuedBuilds times builds of 12 small sources, two at a time. Each starts with nothing decided.
+func rescuedBuilds(w *workspace) []row {
+	const source = "#include <cstdio>\n#include <vector>\n__global__ void fill%d(float* p) { p[threadIdx.x] = %s; }\n"
+	for i := range 12 {
+		w.write(fmt.Sprintf("whole-%d.cu", i), fmt.Sprintf(source, i, "1"))
+		w.write(fmt.Sprintf("own-%d.cu", i), fmt.Sprintf(source, i, "FLT_MAX"))
+	}
+	w.write("rescue.mk", "$(SET).so: $(patsubst %.cu,%.o,$(wildcard $(SET)-*.cu)) ; nvcc -arch=sm_80 -shared $^ -o $@\n"+
+		"%.o: %.cu ; nvcc -arch=sm_80 -Xcompiler -fPIC $(FLAGS) -c $< -o $@\n")
+	compare := func(work, set, flags, fix string, target float64) row {
+		build := func(flags string) job {
+			return command("make", "-B", "-j2", "-f", "rescue.mk", "SET="+set, "FLAGS="+flags)
+		}
+		forget := command("rm", "-rf", w.file("home/.local/state/linkshim/builds"))
+		rescued := build(flags).behind("linkshim", "run", "--").wanting(repairs)
+		times := w.medians(fewRounds, w.timed(forget, rescued), w.timed(build(flags+" "+fix)))
+		return row{work, "`linkshim run`", times[0], yardstick{"by hand", times[1]}, target}
+	}
+	glibc := w.inCheckout("test/toolchains", "glibc-trixie")
+	w.check(os.MkdirAll(w.file("overlay/bits"), 0o700))
+	header := w.do("sed", "-E", `/^__MATHCALL(_VEC)? \((cospi|sinpi),/d`, glibc+"/usr/include/x86_64-linux-gnu/bits/mathcalls.h")
+	w.write("overlay/bits/mathcalls.h", header+"\n")
+	return []row{
+		compare("12 sources on glibc 2.41", "whole", "-Xcompiler -isysroot,"+glibc, "-Ioverlay", repairTarget),
+		compare("12 sources that each lack an include", "own", "", "-include cfloat", ownFaultTarget),
 	}
 }

@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{"repair-dlink", "a missing device link, repaired after a first run", repairDeviceLink},
 	{"repair-pic", "an object without -fPIC, repaired after a first run", repairPIC},
 	{"repair-builds", "whole builds in which every nvcc step is repaired", repairedBuilds},
+	{"rescue-12", "builds of 12 sources, with a fault of the whole build or one in each source", rescuedBuilds},
 	{"diagnosis", "the shim's own time and memory on 1,000 and 10,000 objects", diagnosis},
 	{"cmake", "a whole CMake CUDA build", cmakeBuild},
 	{"make", "a whole Make CUDA build", makeBuild},
