@@ -1,27 +1,30 @@
 // Package rewrite applies linkshim's rules to a compiler's or a linker's command.
 //
-// Examine is the entry for other programs. It reads the command's files and may run the tools to
-// ask them questions, but it does not run the command, and it leaves no file behind.
+// Examine is the entry for other programs. It does not run the command, but it can start tools: it
+// asks compilers and linkers questions, and tries the work that a repair needs, such as a device link.
+// The libraries that it reads stay mapped until the process ends. It leaves no file behind, apart
+// from caches and the private headers that a repair names.
 package rewrite
 
 import (
 	"os"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/work"
-	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
 
 // Stage is a moment at which rules see a command.
-type Stage = evidence.Stage
+type Stage uint8
 
 // The stages.
 const (
-	BeforeRun    = evidence.BeforeRun
-	AfterFailure = evidence.AfterFailure
-	AfterSuccess = evidence.AfterSuccess
+	BeforeRun    = Stage(evidence.BeforeRun)
+	AfterFailure = Stage(evidence.AfterFailure)
+	AfterSuccess = Stage(evidence.AfterSuccess)
 )
 
 // Options is the user's settings that rules obey.
@@ -43,26 +46,19 @@ type Finding struct {
 	Caveat string `json:"caveat,omitempty"`
 	// RunPath is a folder that the loader must be told of, before the repaired output loads.
 	RunPath string `json:"run_path,omitempty"`
-	// IsNote marks a note on a result that may well work.
-	IsNote bool `json:"suspect,omitempty"`
-
-	// Fatal marks a wrong output that linkshim answers for, which must not be kept.
-	Fatal bool `json:"-"`
-	// Cause is set for a fault of the whole build, and tells it from others. Choice is what its repair has chosen.
-	Cause  []string `json:"-"`
-	Choice string   `json:"-"`
+	// Suspect marks a note on a result that may well work.
+	Suspect bool `json:"suspect,omitempty"`
 
 	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
 	Removed [][]string `json:"removed,omitempty"`
 	Added   [][]string `json:"added,omitempty"`
 	// Steps are shell commands that do the work that the repair needs first.
 	Steps []string `json:"steps,omitempty"`
-	// MainSteps is Steps without those that only make folders.
-	MainSteps []string `json:"-"`
 }
 
-// IsRequested reports whether the edit is one that the user has asked for, and so no repair.
-func (f Finding) IsRequested() bool { return f.Rule == flags.SiteFlags.Name }
+func publish(f engine.Finding) Finding {
+	return Finding{f.Rule, f.Subject, f.Why, f.Fix, f.Caveat, f.RunPath, f.IsNote, f.Removed, f.Added, f.Steps}
+}
 
 // Answer is what the rules say about a command.
 type Answer struct {
@@ -75,13 +71,13 @@ type Answer struct {
 }
 
 // Examine applies the rules to a command whose files are in the working folder. messages is what
-// the tool printed, if it has run.
+// the tool printed, if it has run. The repairs are one rule's, so run the repaired command and ask again.
 func Examine(cmd *command.Command, stage Stage, messages string, options Options) Answer {
 	runner := work.NewRunner(cmd.Output(), os.Environ(), &process.Supervisor{LeaveSignals: true})
 	defer runner.Close()
-	round := NewSession(runner, cmd.Getenv, options).Examine(cmd, stage, messages)
+	round := engine.NewSession(runner, cmd.Getenv, engine.Options(options)).Examine(cmd, evidence.Stage(stage), messages)
 	return Answer{
 		Argv: runner.Public(round.Command.Standalone()), Unset: round.Command.ClearedVariables(),
-		Repairs: round.Repairs, Problems: round.Problems,
+		Repairs: lists.Map(round.Repairs, publish), Problems: lists.Map(round.Problems, publish),
 	}
 }

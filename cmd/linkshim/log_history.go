@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/permanent"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -24,11 +25,11 @@ type ruleHistory struct {
 
 // targetHistory counts the commands for one output that ended the same way, and keeps the last finding.
 type targetHistory struct {
-	Path    string          `json:"path"`
-	Outcome report.Outcome  `json:"outcome"`
-	Times   int             `json:"times"`
-	Last    time.Time       `json:"last"`
-	Finding rewrite.Finding `json:"finding"`
+	Path    string         `json:"path"`
+	Outcome report.Outcome `json:"outcome"`
+	Times   int            `json:"times"`
+	Last    time.Time      `json:"last"`
+	Finding engine.Finding `json:"finding"`
 }
 
 func historyOf(g *report.Group) ruleHistory {
@@ -50,7 +51,7 @@ func historyOf(g *report.Group) ruleHistory {
 		t.Times, t.Last, t.Finding = t.Times+1, e.Time, findings[0]
 		change := report.ChangeOf(findings)
 		t.Finding.Removed, t.Finding.Added = change.Removed, change.Added
-		t.Finding.Why = strings.Join(lists.Map(findings, func(f rewrite.Finding) string { return f.Why }), "; ")
+		t.Finding.Why = strings.Join(lists.Map(findings, func(f engine.Finding) string { return f.Why }), "; ")
 	}
 	return h
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/permanent"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // target is the last command for one output.
@@ -20,8 +20,8 @@ type target struct {
 	report.Change
 	// Steps are shell commands that make the repaired output by hand, in Dir.
 	Steps    []string          `json:"steps"`
-	Repairs  []rewrite.Finding `json:"repairs"`
-	Problems []rewrite.Finding `json:"problems"`
+	Repairs  []engine.Finding  `json:"repairs"`
+	Problems []engine.Finding  `json:"problems"`
 	Fixes    []permanent.Fix   `json:"fixes"`
 	Places   []permanent.Place `json:"places"`
 
@@ -29,7 +29,7 @@ type target struct {
 }
 
 func targetOf(e *report.Event) target {
-	steps := lists.FlatMap(e.Repairs, func(f rewrite.Finding) []string { return f.Steps })
+	steps := lists.FlatMap(e.Repairs, func(f engine.Finding) []string { return f.Steps })
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
 		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/toolchain"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 func (b *Build) hasWritten(path ...string) bool {
@@ -20,7 +20,7 @@ func (b *Build) hasWritten(path ...string) bool {
 }
 
 // cmakeFailure reads the folder that this build has configured. CMake saves its cache even after an error.
-func (b *Build) cmakeFailure() *rewrite.Finding {
+func (b *Build) cmakeFailure() *engine.Finding {
 	dirs := append(lists.Map(b.words, func(word string) string { return strings.TrimPrefix(word, "-B") }), ".", "build")
 	for _, c := range b.calls {
 		dirs = append(dirs, activate.BuildFolderOf(c.Dir))
@@ -57,7 +57,7 @@ func (b *Build) cmakeFailure() *rewrite.Finding {
 }
 
 // findAbsentTarget finds a target that the project uses without asking whether it exists. cache is nil before it is configured.
-func (b *Build) findAbsentTarget(source string, cache map[string]string) *rewrite.Finding {
+func (b *Build) findAbsentTarget(source string, cache map[string]string) *engine.Finding {
 	nvcc := cmp.Or(cache["CUDAToolkit_NVCC_EXECUTABLE"], cache["CMAKE_CUDA_COMPILER"], "nvcc")
 	for _, at := range grep(source, cmakeFiles, `\bCUDA::`) {
 		for _, rest := range strings.Split(at.text, "CUDA::")[1:] {
@@ -74,7 +74,7 @@ func (b *Build) findAbsentTarget(source string, cache map[string]string) *rewrit
 	return nil
 }
 
-func (b *Build) absentTarget(where, name string) *rewrite.Finding {
+func (b *Build) absentTarget(where, name string) *engine.Finding {
 	retired := toolchain.RetirementOf(name)
 	if retired == nil {
 		install := toolchain.HowToInstall(name, b.releaseOf("nvcc"))
@@ -89,12 +89,12 @@ func (b *Build) absentTarget(where, name string) *rewrite.Finding {
 
 var toolkitVariables = []string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}
 
-func (b *Build) cmakeLacksNvcc(source string, cache map[string]string) *rewrite.Finding {
+func (b *Build) cmakeLacksNvcc(source string, cache map[string]string) *engine.Finding {
 	return cmp.Or(b.absentInCMake(source, cache, toolkitVariables...), b.NvccOffPath("CMake"))
 }
 
 // absentInCMake finds one of the variables that names a toolkit which is not there.
-func (b *Build) absentInCMake(source string, cache map[string]string, variables ...string) *rewrite.Finding {
+func (b *Build) absentInCMake(source string, cache map[string]string, variables ...string) *engine.Finding {
 	rootOf := func(value string) string { return strings.TrimSuffix(value, "/bin/nvcc") }
 	isAbsent := func(value string) bool { return filepath.IsAbs(value) && !fspath.Exists(rootOf(value)+"/bin/nvcc") }
 	for _, name := range variables {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -45,8 +46,8 @@ func New(words []string, env process.Environment) *Build {
 	return b
 }
 
-func cause(name, fix, format string, args ...any) *rewrite.Finding {
-	return &rewrite.Finding{Rule: name, Why: fmt.Sprintf(format, args...), Fix: fix}
+func cause(name, fix, format string, args ...any) *engine.Finding {
+	return &engine.Finding{Rule: name, Why: fmt.Sprintf(format, args...), Fix: fix}
 }
 
 // AfterRun is what linkshim run says of a command that has failed, if no finding explains it.
@@ -58,7 +59,7 @@ func AfterRun(words []string, env process.Environment, run *report.Run) string {
 		return ""
 	}
 	if found := b.failure(); found != nil {
-		return report.Line("the build failed") + report.Advice([]rewrite.Finding{*found})
+		return report.Line("the build failed") + report.Advice([]engine.Finding{*found})
 	}
 	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(b.calls, isCUDAStep) {
@@ -67,7 +68,7 @@ func AfterRun(words []string, env process.Environment, run *report.Run) string {
 	return report.Line("the build failed, and linkshim knows no cause; linkshim explain -- COMMAND also reads its output")
 }
 
-func (b *Build) failure() *rewrite.Finding {
+func (b *Build) failure() *engine.Finding {
 	switch {
 	case slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.Killed }): // it printed nothing for the rule to see
 		killed, _ := rewrite.Lookup("killed-compiler")
@@ -86,7 +87,7 @@ func (b *Build) isBuildTool() bool {
 }
 
 // Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
-func (b *Build) Setup(dir string, torch *Torch) (found []*rewrite.Finding) {
+func (b *Build) Setup(dir string, torch *Torch) (found []*engine.Finding) {
 	if torch != nil && torch.CUDA.IsKnown() {
 		found = append(found, b.torchToolkit(torch), b.torchArchList(torch))
 	}
@@ -94,7 +95,7 @@ func (b *Build) Setup(dir string, torch *Torch) (found []*rewrite.Finding) {
 		b.dir = dir
 		found = append(found, b.makeDryRun(dir, nil, 0), b.findAbsentTarget(dir, nil), b.absentInCMake(dir, nil, toolkitVariables...))
 	}
-	return lists.Without(found, func(f *rewrite.Finding) bool { return f == nil })
+	return lists.Without(found, func(f *engine.Finding) bool { return f == nil })
 }
 
 // toolkitFor returns an installed toolkit that can compile, of that release or at least its major, or nil.
@@ -110,7 +111,7 @@ func (b *Build) toolkitFor(release dotted.Version) *toolchain.Toolkit {
 const installToolkit = "conda install -c conda-forge cuda-toolkit  # or install NVIDIA's toolkit, and put its bin folder on PATH"
 
 // NvccOffPath explains that a program finds no nvcc.
-func (b *Build) NvccOffPath(program string) *rewrite.Finding {
+func (b *Build) NvccOffPath(program string) *engine.Finding {
 	t := b.toolkitFor(nil)
 	if t == nil {
 		return cause("no-nvcc", installToolkit, "%s finds no nvcc, and no whole toolkit is installed", program)

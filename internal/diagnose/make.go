@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 func isMake(program string) bool { return matches(`(^|/)g?make$`, program) }
 
-func (b *Build) makeFailure() *rewrite.Finding {
+func (b *Build) makeFailure() *engine.Finding {
 	if !isMake(b.words[0]) || slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.IsNvcc }) {
 		return nil
 	}
@@ -25,7 +25,7 @@ func (b *Build) makeFailure() *rewrite.Finding {
 
 // makeDryRun asks make what is left to do. After a failure, the first compiler in that is the one that
 // failed. Before a build, any nvcc counts.
-func (b *Build) makeDryRun(dir string, args []string, depth int) *rewrite.Finding {
+func (b *Build) makeDryRun(dir string, args []string, depth int) *engine.Finding {
 	const maxDepth = 4
 	home := folderAfter("-C", dir, args)
 	// Even with -n, make runs $(shell), some recipes, and those that remake makefiles. With true for a shell they
@@ -52,7 +52,7 @@ func (b *Build) makeDryRun(dir string, args []string, depth int) *rewrite.Findin
 }
 
 // absentNvcc explains an nvcc that make cannot start. It returns nil if that one exists.
-func (b *Build) absentNvcc(dir, nvcc string) *rewrite.Finding {
+func (b *Build) absentNvcc(dir, nvcc string) *engine.Finding {
 	if nvcc == "nvcc" && fspath.FirstOnPath(nvcc, b.env.Get("PATH")) == "" {
 		return b.NvccOffPath("make")
 	}

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // line is one line of a build file, without its comment.
@@ -57,7 +57,7 @@ func folderAfter(option, dir string, args []string) string {
 
 // absentToolkit explains a line that names a root which has no nvcc. If a setting on a program's command line
 // overrules the line, it is given as NAME=VALUE, with the line's own value. Otherwise only an edit helps.
-func (b *Build) absentToolkit(at line, root, program, setting string) *rewrite.Finding {
+func (b *Build) absentToolkit(at line, root, program, setting string) *engine.Finding {
 	newRoot, remark := "/path/to/cuda", "  # no toolkit was found, so install one first"
 	if t := b.toolkitFor(nil); t != nil {
 		newRoot, remark = t.Root, ""

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 type Torch struct {
@@ -52,7 +52,7 @@ func (t *Torch) Archs() []gpu.Arch {
 
 // torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
 // and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
-func (b *Build) torchFailure() *rewrite.Finding {
+func (b *Build) torchFailure() *engine.Finding {
 	var asked []report.Call
 	for _, c := range b.calls {
 		switch {
@@ -81,7 +81,7 @@ func (b *Build) torchFailure() *rewrite.Finding {
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.
-func (b *Build) setupScriptFailure() *rewrite.Finding {
+func (b *Build) setupScriptFailure() *engine.Finding {
 	dirs := lists.Map(b.words[1:], func(word string) string { return capture(`^(.*?)(?:setup\.py|\[.*)?$`, word) })
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
@@ -116,7 +116,7 @@ func (b *Build) isIsolated(dir string, torch *Torch) bool {
 
 const lacksTorch = "which lacks the PyTorch that setup.py imports"
 
-func (b *Build) buildIsolation(which string) *rewrite.Finding {
+func (b *Build) buildIsolation(which string) *engine.Finding {
 	fix := "add --no-build-isolation to pip install"
 	if slices.Contains(b.words, "install") {
 		fix = quote.Words(slices.Concat([]string{"linkshim", "run", "--"}, b.words, []string{"--no-build-isolation"})...)
@@ -127,7 +127,7 @@ func (b *Build) buildIsolation(which string) *rewrite.Finding {
 // TorchNvcc returns the nvcc that PyTorch's builder runs, whether or not it exists, or "".
 func (b *Build) TorchNvcc() string { return toolchain.NvccOfTorch(b.env.Get) }
 
-func (b *Build) torchToolkit(torch *Torch) *rewrite.Finding {
+func (b *Build) torchToolkit(torch *Torch) *engine.Finding {
 	nvcc := b.TorchNvcc()
 	switch {
 	case !torch.CUDA.IsKnown():
@@ -146,7 +146,7 @@ func (b *Build) torchToolkit(torch *Torch) *rewrite.Finding {
 	return b.otherMajor(torch, release)
 }
 
-func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *rewrite.Finding {
+func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *engine.Finding {
 	if nvcc == "" {
 		return cause("no-nvcc", b.useToolkitOf(torch), "PyTorch finds no toolkit: CUDA_HOME is not set, and no nvcc is on PATH")
 	}
@@ -161,7 +161,7 @@ func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *rewrite.Finding {
 	return cause("cuda-home", fix, "the build takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
 }
 
-func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *rewrite.Finding {
+func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *engine.Finding {
 	return cause("torch-cuda-major", b.useToolkitOf(torch), "nvcc is of CUDA %s, and PyTorch was built with %s", nvcc, torch.CUDA)
 }
 
@@ -179,7 +179,7 @@ func (b *Build) useToolkitOf(torch *Torch) string {
 	return "export CUDA_HOME=" + quote.Words(cmp.Or(prefix, root)) + "; " + install
 }
 
-func (b *Build) torchArchList(torch *Torch) *rewrite.Finding {
+func (b *Build) torchArchList(torch *Torch) *engine.Finding {
 	list := b.env.Get("TORCH_CUDA_ARCH_LIST")
 	if list == "" || list == "native" {
 		visible, isSet := b.env.Lookup("CUDA_VISIBLE_DEVICES")
@@ -199,11 +199,11 @@ func (b *Build) torchArchList(torch *Torch) *rewrite.Finding {
 	return nil
 }
 
-func (b *Build) seesNoGPU(torch *Torch) *rewrite.Finding {
+func (b *Build) seesNoGPU(torch *Torch) *engine.Finding {
 	return cause("torch-arch-list", b.setArchList(torch), "PyTorch sees no GPU, and TORCH_CUDA_ARCH_LIST names none to build for")
 }
 
-func (b *Build) unknownArch(torch *Torch, name string) *rewrite.Finding {
+func (b *Build) unknownArch(torch *Torch, name string) *engine.Finding {
 	return cause("torch-arch-list", b.setArchList(torch), "TORCH_CUDA_ARCH_LIST holds %q, which this PyTorch does not know", name)
 }
 

@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/shim"
 	"github.com/linkshim/linkshim/internal/work"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 const kernelSource = `#include <cuda.h>
@@ -41,9 +41,9 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 		d.problem("kernel", "export TMPDIR=/var/tmp", "it could not be tried: %v", err)
 		return
 	}
-	var faults []rewrite.Finding
+	var faults []engine.Finding
 	if tried.Event != nil {
-		faults = lists.Without(tried.Event.Problems, func(f rewrite.Finding) bool { return f.IsNote })
+		faults = lists.Without(tried.Event.Problems, func(f engine.Finding) bool { return f.IsNote })
 	}
 	switch {
 	case tried.Succeeds:

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
@@ -17,7 +18,6 @@ import (
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 type Verdict struct {
@@ -34,8 +34,8 @@ type Verdict struct {
 	// Borrows is set if it takes symbols from libraries of those packages that it does not name.
 	Borrows bool `json:"borrows,omitempty"`
 	// Unmentioned is set if a command failed to load the file, and did not complain of that.
-	Unmentioned bool              `json:"unmentioned,omitempty"`
-	Findings    []rewrite.Finding `json:"findings"`
+	Unmentioned bool             `json:"unmentioned,omitempty"`
+	Findings    []engine.Finding `json:"findings"`
 
 	CUDA   string   `json:"cuda,omitempty"` // the release that built it
 	Code   []string `json:"code,omitempty"` // its kinds of device code
@@ -61,14 +61,14 @@ type Driver struct {
 // Checker reads each library once, however many files need it.
 type Checker struct {
 	runner  *work.Runner
-	session *rewrite.Session
+	session *engine.Session
 	machine *evidence.Machine
 }
 
-func New(options rewrite.Options) *Checker {
+func New(options engine.Options) *Checker {
 	runner := work.Standalone(os.Environ())
 	// A verdict rests on every rule, so none is skipped.
-	session := rewrite.NewSession(runner, os.Getenv, rewrite.Options{Toolkit: options.Toolkit})
+	session := engine.NewSession(runner, os.Getenv, engine.Options{Toolkit: options.Toolkit})
 	return &Checker{runner, session, session.Machine()}
 }
 
@@ -81,7 +81,7 @@ func (c *Checker) File(path string) *Verdict {
 		return c.object(path)
 	}
 	o := c.machine.Files.Linked(path)
-	v := &Verdict{Path: path, Kind: "file", Unfit: whyUnfit(path, o), Findings: []rewrite.Finding{}}
+	v := &Verdict{Path: path, Kind: "file", Unfit: whyUnfit(path, o), Findings: []engine.Finding{}}
 	switch {
 	case v.Unfit != "":
 		v.Loads = new(false)
@@ -138,7 +138,7 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	default:
 		v.Loads = new(true)
 	}
-	v.Findings = append([]rewrite.Finding{}, c.session.ExamineFile(file)...)
+	v.Findings = append([]engine.Finding{}, c.session.ExamineFile(file)...)
 	if evidence.UsesCUDA(file.Object) {
 		c.describeCode(v, evidence.KernelCodesIn(file.Object), file.CUDARelease())
 	}
@@ -160,7 +160,7 @@ func countsOnItsProgram(file *evidence.File) bool {
 
 // object lists the device code of what is not linked yet.
 func (c *Checker) object(path string) *Verdict {
-	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []rewrite.Finding{}}
+	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []engine.Finding{}}
 	objects := c.machine.ObjectsIn(path)
 	if len(objects) == 0 {
 		v.Loads, v.Unfit = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")

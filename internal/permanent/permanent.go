@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
@@ -36,7 +37,7 @@ func Fixes(e *report.Event) []Fix {
 }
 
 func (b build) fixes() (texts []string) {
-	var edits []rewrite.Finding
+	var edits []engine.Finding
 	for _, f := range b.Findings() {
 		rule, _ := rewrite.Lookup(f.Rule)
 		switch setting := b.setting(f); {
@@ -59,7 +60,7 @@ func (b build) fixes() (texts []string) {
 	return append([]string{b.edit(slices.Concat(change.Removed...), slices.Concat(change.Added...))}, texts...)
 }
 
-func changesTool(f rewrite.Finding) bool {
+func changesTool(f engine.Finding) bool {
 	words := slices.Concat(f.Added...)
 	return len(words) == 1 && command.GrammarOf(words[0]) != 0
 }
@@ -74,7 +75,7 @@ func (b build) choose(forNvcc, forHost string) string {
 }
 
 func (b build) mentions(text string) bool {
-	subjects := lists.Map(b.Findings(), func(f rewrite.Finding) string { return f.Subject })
+	subjects := lists.Map(b.Findings(), func(f engine.Finding) string { return f.Subject })
 	return strings.Contains(strings.Join(slices.Concat(b.Before, subjects), " "), text)
 }
 

@@ -6,18 +6,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
-	"github.com/linkshim/linkshim/rewrite"
 	"github.com/linkshim/linkshim/rewrite/rules/device"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // setting is for the edits that a build system makes through a setting of its own, and not through
 // plain flags. It returns "" for any other.
-func (b build) setting(f rewrite.Finding) string {
+func (b build) setting(f engine.Finding) string {
 	removed, added := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...)
 	isCMake := b.system == report.CMake
 	switch {

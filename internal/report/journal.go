@@ -11,10 +11,10 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/userdir"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // The journal's format version and bounds. When the file is full it becomes NAME.1, in place of
@@ -101,9 +101,9 @@ func encode(e Event) []byte {
 	return line
 }
 
-func onlyRules(findings []rewrite.Finding) []rewrite.Finding {
-	return lists.Map(lists.AtMost(100, findings), func(f rewrite.Finding) rewrite.Finding {
-		return rewrite.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]}
+func onlyRules(findings []engine.Finding) []engine.Finding {
+	return lists.Map(lists.AtMost(100, findings), func(f engine.Finding) engine.Finding {
+		return engine.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]}
 	})
 }
 
@@ -113,8 +113,8 @@ func encodeWhole(e *Event) []byte {
 	entry := logger.Log().Int("format", Format).Str("time", e.Time.Format(time.RFC3339Nano)).
 		Str("dir", e.Dir).Str("tool", e.Tool).Str("step", e.Step).Str("target", e.Target).
 		Str("outcome", string(e.Outcome)).Int("status", e.Status).
-		Interface("repairs", append([]rewrite.Finding{}, e.Repairs...)).
-		Interface("problems", append([]rewrite.Finding{}, e.Problems...)).
+		Interface("repairs", append([]engine.Finding{}, e.Repairs...)).
+		Interface("problems", append([]engine.Finding{}, e.Problems...)).
 		Strs("before", e.Before).Strs("after", e.After)
 	for _, field := range [][2]string{
 		{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"source", e.Source}, {"run", e.Run}, {"run_dir", e.RunDir},

@@ -7,9 +7,9 @@ import (
 
 	"github.com/mattn/go-isatty"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // Bounds on one message. The journal has the rest.
@@ -35,7 +35,7 @@ func (e *Event) Subject() string {
 
 // Repetition is the message for repairs that the run has shown in full already.
 func (e *Event) Repetition() string {
-	rules := lists.Map(e.Repairs, func(f rewrite.Finding) string { return f.Rule })
+	rules := lists.Map(e.Repairs, func(f engine.Finding) string { return f.Rule })
 	return Line("repaired %s in the same way (%s)", e.Subject(), strings.Join(lists.Distinct(rules), ", "))
 }
 
@@ -73,7 +73,7 @@ func (e *Event) Details(colour bool) string {
 	return w.String()
 }
 
-func Advice(findings []rewrite.Finding) string {
+func Advice(findings []engine.Finding) string {
 	var w writer
 	w.findings(findings)
 	return w.String()
@@ -99,7 +99,7 @@ func (w *writer) edits(e *Event) {
 }
 
 // findings shows advice. A diff only illustrates it.
-func (w *writer) findings(findings []rewrite.Finding) {
+func (w *writer) findings(findings []engine.Finding) {
 	for _, f := range findings {
 		w.line("  %s: %s", f.Rule, f.Why)
 		if f.Fix != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite"
@@ -16,7 +17,7 @@ const maxGroups = 6
 
 // Summary is the text that ends a run. It is empty if there is nothing to tell.
 func (r Record) Summary(quiet bool) string {
-	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, rewrite.Finding.IsRequested) }
+	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, engine.Finding.IsRequested) }
 	hasNote := func(e *Event) bool { return len(e.Problems) > 0 }
 	w := writer{colour: UseColour(2)}
 	var counts []string
@@ -42,11 +43,11 @@ func (r Record) Summary(quiet bool) string {
 
 // Group is the commands that had one rule's finding, and the first such finding.
 type Group struct {
-	rewrite.Finding
+	engine.Finding
 	Events []*Event
 }
 
-func GroupByRule(events []*Event, findings func(*Event) []rewrite.Finding) (groups []*Group) {
+func GroupByRule(events []*Event, findings func(*Event) []engine.Finding) (groups []*Group) {
 	for _, e := range events {
 		for _, f := range findings(e) {
 			g, found := lists.Find(groups, func(g *Group) bool { return g.Rule == f.Rule })
@@ -69,10 +70,10 @@ func Targets(events []*Event) string {
 	return fmt.Sprintf("%s and %d more", first, len(events)-1)
 }
 
-func repairsOf(e *Event) []rewrite.Finding {
-	return lists.Without(e.Repairs, rewrite.Finding.IsRequested)
+func repairsOf(e *Event) []engine.Finding {
+	return lists.Without(e.Repairs, engine.Finding.IsRequested)
 }
-func problemsOf(e *Event) []rewrite.Finding { return e.Problems }
+func problemsOf(e *Event) []engine.Finding { return e.Problems }
 
 func (w *writer) repairs(label string, events []*Event) {
 	for _, g := range GroupByRule(events, repairsOf) {
@@ -115,7 +116,7 @@ func (r *Run) ProbeCauses() string {
 	if len(groups) == 0 {
 		return ""
 	}
-	findings := lists.Map(lists.AtMost(3, groups), func(g *Group) rewrite.Finding {
+	findings := lists.Map(lists.AtMost(3, groups), func(g *Group) engine.Finding {
 		rule, _ := rewrite.Lookup(g.Rule)
 		g.Fix = cmp.Or(g.Fix, rule.Fix)
 		return g.Finding

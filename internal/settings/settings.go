@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/google/shlex"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
 )
@@ -31,7 +32,7 @@ const (
 const RunVariable = "LINKSHIM_RUN"
 
 type Settings struct {
-	rewrite.Options
+	engine.Options
 	Mode      Mode
 	Journal   string // a path, or empty for the default
 	NoJournal bool

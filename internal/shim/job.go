@@ -11,13 +11,14 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/decision"
+	"github.com/linkshim/linkshim/internal/engine"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/work"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // maxRepairedRuns bounds the runs after the original one.
@@ -80,8 +81,8 @@ func (j *job) run() (*process.Result, *report.Event) {
 	session := j.newSession()
 	event := &report.Event{}
 	var last *process.Result
-	var sourceProblems []rewrite.Finding
-	found := session.Examine(j.original, rewrite.BeforeRun, "")
+	var sourceProblems []engine.Finding
+	found := session.Examine(j.original, evidence.BeforeRun, "")
 	cmd := j.original
 	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); runs++ {
 		cmd, event.Repairs = found.Command, append(event.Repairs, found.Repairs...)
@@ -100,10 +101,10 @@ func (j *job) run() (*process.Result, *report.Event) {
 		case last.Overflowed:
 			return j.stepAside()
 		case last.OK():
-			found = session.Examine(cmd, rewrite.AfterSuccess, "")
+			found = session.Examine(cmd, evidence.AfterSuccess, "")
 			found.Problems = append(found.Problems, sourceProblems...)
 		default:
-			found = session.Examine(cmd, rewrite.AfterFailure, last.Text())
+			found = session.Examine(cmd, evidence.AfterFailure, last.Text())
 		}
 	}
 	event.Problems = found.Problems
@@ -111,7 +112,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 }
 
 // attemptAndVerify has the preprocessor check the sources while the repaired command runs.
-func (j *job) attemptAndVerify(session *rewrite.Session, cmd *command.Command) (result *process.Result, problems []rewrite.Finding) {
+func (j *job) attemptAndVerify(session *engine.Session, cmd *command.Command) (result *process.Result, problems []engine.Finding) {
 	var verifying sync.WaitGroup
 	if !j.isProbe() { // no other object shares a probe's code
 		verifying.Go(func() { problems = session.VerifySources(cmd) })
@@ -123,7 +124,7 @@ func (j *job) attemptAndVerify(session *rewrite.Session, cmd *command.Command) (
 
 // conclude keeps the last run's result, or goes back to the original's.
 func (j *job) conclude(cmd *command.Command, last *process.Result, event *report.Event, isSound bool) (*process.Result, *report.Event) {
-	isFatal := slices.ContainsFunc(event.Problems, func(f rewrite.Finding) bool { return f.Fatal })
+	isFatal := slices.ContainsFunc(event.Problems, func(f engine.Finding) bool { return f.Fatal })
 	switch {
 	case isFatal && j.settings.Mode != settings.Warn && !j.isProbe():
 		result := j.failAsGiven()
@@ -140,8 +141,8 @@ func (j *job) conclude(cmd *command.Command, last *process.Result, event *report
 	return j.giveUp(cmd, last, event)
 }
 
-func (j *job) newSession() *rewrite.Session {
-	session := rewrite.NewSession(j.runner, j.env.Get, j.settings.Options)
+func (j *job) newSession() *engine.Session {
+	session := engine.NewSession(j.runner, j.env.Get, j.settings.Options)
 	session.MayRepair = j.mayRepair
 	session.Machine().Decided = j.decided
 	session.Machine().InProbe = j.probe != probe.None
@@ -192,9 +193,9 @@ func (j *job) stepAside() (*process.Result, *report.Event) {
 }
 
 // withholds reports whether the mode forbids these repairs.
-func (j *job) withholds(repairs []rewrite.Finding) bool {
+func (j *job) withholds(repairs []engine.Finding) bool {
 	if j.settings.Mode == settings.Strict {
-		return !lists.All(repairs, rewrite.Finding.IsRequested)
+		return !lists.All(repairs, engine.Finding.IsRequested)
 	}
 	return j.settings.Mode == settings.Warn
 }

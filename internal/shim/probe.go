@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/decision"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/settings"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 // How a command takes part in what is decided for its build.
@@ -27,7 +27,7 @@ func (j *job) isProbe() bool {
 
 func (j *job) usesDecisions() bool { return j.settings.Mode == settings.Fix && !j.trial }
 
-func faultOf(f rewrite.Finding) decision.Fault { return decision.Fault{Rule: f.Rule, Cause: f.Cause} }
+func faultOf(f engine.Finding) decision.Fault { return decision.Fault{Rule: f.Rule, Cause: f.Cause} }
 
 func (j *job) decided(rule string, cause ...string) (choice string, isDecided bool) {
 	if !j.usesDecisions() {
@@ -38,7 +38,7 @@ func (j *job) decided(rule string, cause ...string) (choice string, isDecided bo
 }
 
 // mayRepair lets a probe have only the repairs that it would get from a maintainer's fix of the whole build.
-func (j *job) mayRepair(f rewrite.Finding) bool {
+func (j *job) mayRepair(f engine.Finding) bool {
 	if !j.isProbe() {
 		return true
 	}
@@ -53,12 +53,12 @@ func (j *job) mayRepair(f rewrite.Finding) bool {
 }
 
 // asksBeyond reports whether a fault of the whole build keeps a probe from a question about something else.
-func (j *job) asksBeyond(f rewrite.Finding) bool {
+func (j *job) asksBeyond(f engine.Finding) bool {
 	return len(f.Cause) > 0 && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
 }
 
 // recordFailedProbe remembers the faults for which a probe has said no.
-func (j *job) recordFailedProbe(problems []rewrite.Finding) {
+func (j *job) recordFailedProbe(problems []engine.Finding) {
 	for _, f := range problems {
 		if j.usesDecisions() && j.probe == probe.Question && j.asksBeyond(f) {
 			j.build.ProbeFailed(faultOf(f), j.asProbe())
@@ -68,7 +68,7 @@ func (j *job) recordFailedProbe(problems []rewrite.Finding) {
 
 // decide puts the repairs of the whole build in force. It returns a refusal for each that comes too
 // late, because a probe has already failed for want of it.
-func (j *job) decide(repairs []rewrite.Finding) (refusals []rewrite.Finding) {
+func (j *job) decide(repairs []engine.Finding) (refusals []engine.Finding) {
 	for _, f := range repairs {
 		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
@@ -81,22 +81,22 @@ func (j *job) decide(repairs []rewrite.Finding) (refusals []rewrite.Finding) {
 		j.build.Decide(d)
 		if fix != "" {
 			why := f.Why + ", and a configure test has already failed for that, so the build goes by a false answer"
-			refusals = append(refusals, rewrite.Finding{Rule: f.Rule, Subject: f.Subject, Why: why, Fix: fix})
+			refusals = append(refusals, engine.Finding{Rule: f.Rule, Subject: f.Subject, Why: why, Fix: fix})
 		}
 	}
 	return refusals
 }
 
 // supersedeFailedProbes is for a command that gets a repair of the whole build, whatever its result will be.
-func (j *job) supersedeFailedProbes(repairs []rewrite.Finding) {
-	hasCause := slices.ContainsFunc(repairs, func(f rewrite.Finding) bool { return len(f.Cause) > 0 })
+func (j *job) supersedeFailedProbes(repairs []engine.Finding) {
+	hasCause := slices.ContainsFunc(repairs, func(f engine.Finding) bool { return len(f.Cause) > 0 })
 	if j.usesDecisions() && hasCause && (j.isProbe() || len(j.original.Sources()) > 0) { // no source tells one link from another
 		j.build.ProbeAskedAgain(j.asProbe(), j.isProbe())
 	}
 }
 
 // symptomsOf returns the lines of the original command's messages that are about a finding.
-func (j *job) symptomsOf(f rewrite.Finding) []string {
+func (j *job) symptomsOf(f engine.Finding) []string {
 	if j.first == nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
 	"github.com/linkshim/linkshim/test/harness"
@@ -93,7 +94,7 @@ func (c *preparedCase) findings(t *testing.T, result harness.Result) map[string]
 			counts[rule]++
 		}
 	}
-	var repairs []rewrite.Finding
+	var repairs []engine.Finding
 	harness.Must(report.Read(c.journal(), "", func(e *report.Event) {
 		repairs = append(repairs, e.Repairs...)
 		for _, f := range e.Problems {

@@ -1,4 +1,4 @@
-package rewrite
+package rules
 
 import (
 	"go/ast"
@@ -20,7 +20,7 @@ import (
 // fileOf returns the source file of a rule, which is named after it.
 func fileOf(t *testing.T, r *rule.Rule) string {
 	t.Helper()
-	files := harness.Must(filepath.Glob("rules/*/" + strings.ReplaceAll(r.Name, "-", "_") + ".go"))(t)
+	files := harness.Must(filepath.Glob("*/" + strings.ReplaceAll(r.Name, "-", "_") + ".go"))(t)
 	if len(files) != 1 {
 		t.Fatalf("%s must have one file of its name, not %q", r.Name, files)
 	}
@@ -29,10 +29,10 @@ func fileOf(t *testing.T, r *rule.Rule) string {
 
 func TestEveryRuleHasItsPageItsTestAndItsCase(t *testing.T) {
 	var cases string
-	for _, file := range harness.Must(filepath.Glob("../test/cases/*/*.case"))(t) {
+	for _, file := range harness.Must(filepath.Glob("../../test/cases/*/*.case"))(t) {
 		cases += string(harness.Must(os.ReadFile(file))(t))
 	}
-	for _, r := range ordered {
+	for _, r := range Ordered {
 		if r.Summary == "" || r.Fix == "" || (len(r.Symptoms) == 0 && r != &flags.SiteFlags) {
 			t.Errorf("%s lacks a part of its documentation", r.Name)
 		}
@@ -47,7 +47,7 @@ func TestEveryRuleHasItsPageItsTestAndItsCase(t *testing.T) {
 
 func TestEveryRuleIsListedOnce(t *testing.T) {
 	var listed []string
-	for _, r := range ordered {
+	for _, r := range Ordered {
 		listed = append(listed, fileOf(t, r))
 	}
 	slices.Sort(listed)
@@ -58,7 +58,7 @@ func TestEveryRuleIsListedOnce(t *testing.T) {
 
 func ruleFiles(t *testing.T, family string) []string {
 	t.Helper()
-	return slices.DeleteFunc(harness.Must(filepath.Glob("rules/"+family+"/*.go"))(t), func(file string) bool {
+	return slices.DeleteFunc(harness.Must(filepath.Glob(family+"/*.go"))(t), func(file string) bool {
 		return strings.HasSuffix(file, "_test.go") || filepath.Base(file) == "doc.go"
 	})
 }

@@ -1,8 +1,7 @@
-package rewrite
+// Package rules lists the rules, for linkshim's own engine. Other programs use package rewrite.
+package rules
 
 import (
-	"slices"
-
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/rewrite/rules/device"
@@ -12,9 +11,9 @@ import (
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
-// ordered lists the rules in the order that they are tried. After one has repaired the command, that
+// Ordered lists the rules in the order that they are tried. After one has repaired the command, that
 // runs again, so a rule only ever sees a run in which the rules above it find nothing to repair.
-var ordered = [...]*rule.Rule{
+var Ordered = [...]*rule.Rule{
 	&sources.KilledCompiler, // what else it printed is not why it stopped
 
 	// nvcc must accept its line before anything else on it can be judged.
@@ -101,27 +100,7 @@ var ordered = [...]*rule.Rule{
 	&loading.UndefinedSymbol,
 }
 
-// Rule describes one kind of fault. It is a copy, so changing it changes nothing else.
-type Rule struct {
-	Name     string   `json:"name"`
-	Summary  string   `json:"summary"`
-	Symptoms []string `json:"symptoms"`       // what the tools print
-	Cost     string   `json:"cost,omitempty"` // if set, the repair is made only when it is allowed
-	Fix      string   `json:"fix"`            // the permanent fix
-}
-
-func describe(r *rule.Rule) Rule {
-	return Rule{Name: r.Name, Summary: r.Summary, Symptoms: slices.Clone(r.Symptoms), Cost: r.Cost, Fix: r.Fix}
-}
-
-// Rules returns every rule, in the order that they are tried.
-func Rules() []Rule { return lists.Map(ordered[:], describe) }
-
-// Lookup returns the rule with that name.
-func Lookup(name string) (Rule, bool) {
-	r, found := lists.Find(ordered[:], func(r *rule.Rule) bool { return r.Name == name })
-	if !found {
-		return Rule{}, false
-	}
-	return describe(r), true
+// Named returns the rule with that name, or nil.
+func Named(name string) *rule.Rule {
+	return lists.First(Ordered[:], func(r *rule.Rule) bool { return r.Name == name })
 }

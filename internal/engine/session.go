@@ -1,4 +1,4 @@
-package rewrite
+package engine
 
 import (
 	"cmp"
@@ -13,11 +13,12 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/rules"
 	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
 
-// Session follows one command through its runs, and remembers what it has read and repaired. It
-// is for linkshim's own programs, which run the repaired command while the runner's files exist.
+// Session follows one command through its runs, and remembers what it has read and repaired.
+// A repaired command must run while the runner's files exist.
 type Session struct {
 	// MayRepair can turn a repair into advice, as for a probe. It is not asked if it is nil.
 	MayRepair func(Finding) bool
@@ -60,10 +61,10 @@ func (r Round) IsSound() bool {
 
 // Examine goes down the list of rules until one repairs the command. That must then run before
 // rules see it again. A repaired command that has succeeded is given to the verifier.
-func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Round {
+func (s *Session) Examine(cmd *command.Command, stage evidence.Stage, messages string) Round {
 	e := s.evidenceOf(cmd, stage, messages)
 	var problems []Finding
-	for _, r := range ordered {
+	for _, r := range rules.Ordered {
 		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) || !e.InScope(r.Scope) {
 			continue
 		}
@@ -73,7 +74,7 @@ func (s *Session) Examine(cmd *command.Command, stage Stage, messages string) Ro
 		}
 		problems = append(problems, round.Problems...)
 	}
-	if stage == AfterSuccess {
+	if stage == evidence.AfterSuccess {
 		problems = append(problems, s.verifyKernels(e)...)
 		problems = append(problems, s.examineOutput(e)...)
 	}
@@ -94,7 +95,8 @@ func (s *Session) verifyKernels(e *evidence.Command) []Finding {
 	if p == nil || e.WasRepaired() {
 		return s.rejection(p)
 	}
-	return []Finding{{Rule: flags.RetiredArch.Name, Why: "this build's retired architectures were taken out, and " + p.Why, Fix: p.Fix, Fatal: true}}
+	why := "this build's retired architectures were taken out, and " + p.Why
+	return []Finding{{Rule: flags.RetiredArch.Name, Why: why, Fix: p.Fix, Fatal: true}}
 }
 
 func (s *Session) steps() []verify.Step {
@@ -107,8 +109,7 @@ func (s *Session) rejection(p *verify.Problem) []Finding {
 		return nil
 	}
 	f := s.history[p.Step].advice
-	r, _ := Lookup(f.Rule)
-	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, r.Fix)
+	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, rules.Named(f.Rule).Fix)
 	if p.IsNote {
 		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
 	}
@@ -116,9 +117,10 @@ func (s *Session) rejection(p *verify.Problem) []Finding {
 	return []Finding{f}
 }
 
-func (s *Session) evidenceOf(cmd *command.Command, stage Stage, messages string) *evidence.Command {
+func (s *Session) evidenceOf(cmd *command.Command, stage evidence.Stage, messages string) *evidence.Command {
 	isRepaired := slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
-	e := evidence.NewCommand(s.machine, cmd, evidence.Run{Stage: stage, Messages: messages, OutputPath: s.options.Output, Repaired: isRepaired})
+	run := evidence.Run{Stage: stage, Messages: messages, OutputPath: s.options.Output, Repaired: isRepaired}
+	e := evidence.NewCommand(s.machine, cmd, run)
 	e.Facts = s.facts
 	return e
 }
@@ -155,7 +157,7 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 // keepMeaning completes a repair of nvcc's line with the edits that nvcc's own order of words calls for.
 func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
 	for range round.Command.All() { // each edit moves a word, so there cannot be more of them than words
-		f := repair.KeepMeaning(s.evidenceOf(round.Command, BeforeRun, ""), s.history[0].Before)
+		f := repair.KeepMeaning(s.evidenceOf(round.Command, evidence.BeforeRun, ""), s.history[0].Before)
 		if f == nil {
 			return
 		}

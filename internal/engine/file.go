@@ -1,4 +1,4 @@
-package rewrite
+package engine
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/loader"
+	"github.com/linkshim/linkshim/rewrite/rules"
 )
 
 // ExamineFile tells why a finished file does not load, or why its kernels do not run.
@@ -18,8 +19,8 @@ func (s *Session) ExamineFile(file *evidence.File) []Finding {
 func (s *Session) Machine() *evidence.Machine { return s.machine }
 
 // examineFile applies the rules of one stage to a finished file. What one has explained, later ones do not see.
-func (s *Session) examineFile(file *evidence.File, stage Stage) (findings []Finding) {
-	for _, r := range ordered {
+func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findings []Finding) {
+	for _, r := range rules.Ordered {
 		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) {
 			continue
 		}
