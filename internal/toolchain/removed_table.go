@@ -131,7 +131,7 @@ func (t *removalTable) addLibraries() {
 		t.add(Header, "13.0", instead, "cub/iterator/"+lower+"_input_iterator.cuh")
 	}
 	t.add(Name, "13.0", "use cuda::std::max or cuda::std::min", "CUB_MAX CUB_MIN")
-	t.add(Name, "13.0", "use cuda::std::identity", "thrust::identity")
+	t.restore(Name, "13.0", "write cuda::std::identity", "thrust::identity", thrustIdentity)
 	t.add(Name, "13.0", "use cuda::std::numeric_limits", "cub::FpLimits")
 	t.add(Name, "13.0", "use cuda::ptx::get_sreg_laneid", "cub::LaneId")
 	t.add(Name, "13.0", "call __syncthreads", "cub::CTA_SYNC")
@@ -153,7 +153,7 @@ func (t *removalTable) addTorch() {
 		t.add(Alias, "1.13", "TORCH_DCHECK_"+test, "DCHECK_"+test)
 	}
 	t.restore(Header, "1.11", "include <ATen/cuda/CUDAContext.h>, and write AT_CUDA_CHECK for THCudaCheck", "THC/THC.h THC/THCGeneral.h", thc)
-	t.restore(Name, "1.11", "write at::ceil_div", "THCCeilDiv", "#include <ATen/ceil_div.h>\n#define THCCeilDiv at::ceil_div\n")
+	t.restore(Name, "1.11", "write at::ceil_div", "THCCeilDiv", thcCeilDiv)
 	t.add(Header, "1.11", "port the code to at::Tensor, and to the headers under ATen/cuda", "THC/* TH/*")
 	t.add(Name, "1.11", "call at::mm or at::bmm, or cuBLAS with at::cuda::getCurrentCUDABlasHandle()", "THCudaBlas_*")
 	t.add(Name, "1.11", "use at::Tensor and its methods", "THCuda*Tensor* THCTensor*")
@@ -165,6 +165,26 @@ template <class A, class R> struct unary_function { typedef A argument_type; typ
 template <class A, class B, class R>
 struct binary_function { typedef A first_argument_type; typedef B second_argument_type; typedef R result_type; };
 }
+`
+
+const thrustIdentity = `#include <cuda/std/functional>
+namespace thrust {
+template <class T = void> struct identity {
+  typedef T argument_type, result_type;
+  _CCCL_HOST_DEVICE constexpr const T& operator()(const T& x) const { return x; }
+  _CCCL_HOST_DEVICE constexpr T& operator()(T& x) const { return x; }
+  _CCCL_HOST_DEVICE constexpr T&& operator()(T&& x) const { return static_cast<T&&>(x); }
+};
+template <> struct identity<void> : ::cuda::std::identity {};
+}
+`
+
+// It includes none of PyTorch's headers, which would then be read before the source's own settings.
+const thcCeilDiv = `template <class T>
+#ifdef __CUDACC__
+__host__ __device__
+#endif
+inline T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }
 `
 
 // The state only ever went back into THC's functions. They are macros here, so that none refers to it: PyTorch no longer defines one.

@@ -25,12 +25,12 @@ func (v *verifier) forcedIncludes() *Problem {
 		return nil
 	}
 	includes := "#include <" + strings.Join(forced, ">\n#include <") + ">\n"
-	for _, p := range lists.Filter(v.passesOf(given), func(p pass) bool { return p.arch == 0 }) {
-		repaired, _ := lists.Find(v.finalPasses(), func(other pass) bool { return other.source == p.source && other.arch == 0 })
-		settings := ownDefinitions(v.preprocess(repaired).byPath[p.source])
+	for _, repaired := range lists.Filter(v.finalPasses(), func(p pass) bool { return p.arch == 0 }) {
+		settings := ownDefinitions(v.preprocess(repaired).byPath[repaired.source])
 		if settings == "" {
 			continue
 		}
+		p := lists.First(v.passesOf(given), func(p pass) bool { return p.source == repaired.source && p.arch == 0 })
 		first, last := p, p
 		first.source = v.scratchFile(filepath.Ext(p.source), includes)
 		last.source = v.scratchFile(filepath.Ext(p.source), settings+includes)
