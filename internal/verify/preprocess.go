@@ -121,8 +121,9 @@ func (v *verifier) preprocess(p pass) *unit {
 	}
 	output := v.scratchFile(".ii", "")
 	defer os.Remove(output)
-	// The variable pins __DATE__ and __TIME__.
-	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + " -E -dD -w " + quote.Words(p.source) + " >" + quote.Words(output))
+	// The variable pins __DATE__ and __TIME__. __COUNTER__ depends on what each source has included before, so it is pinned too.
+	const options = " -E -dD -w -D__COUNTER__=0 "
+	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + options + quote.Words(p.source) + " >" + quote.Words(output))
 	text, _ := os.ReadFile(output)
 	u := parseUnit(string(text))
 	u.messages = &evidence.Messages{Text: messages}
