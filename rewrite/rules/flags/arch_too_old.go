@@ -13,7 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
-// It chooses no later architecture by itself, because that gives up the GPUs before it.
+// ArchTooOld chooses no later architecture by itself, because that gives up the GPUs before it.
 var ArchTooOld = rule.Rule{
 	Name: "arch-too-old",
 	Summary: "Explains a source that uses an intrinsic or an instruction which its GPU architecture lacks, and finds the first that has it. " +

@@ -17,7 +17,7 @@ import (
 
 const newGlibcName = "new-glibc"
 
-// The toolkit declares these functions itself, so a CUDA source sees just what it saw under an older glibc.
+// NewGlibc is safe because the toolkit declares these functions itself: a CUDA source sees just what it saw under an older glibc.
 var NewGlibc = rule.Rule{
 	Name: newGlibcName,
 	Summary: "Hides from CUDA sources the math functions that glibc 2.41 and later declare otherwise than the toolkit does. " +
