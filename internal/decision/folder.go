@@ -30,30 +30,18 @@ func rootOf(dir string) string {
 	return dir
 }
 
-func isConfigured(dir string) bool {
-	return fspath.Exists(filepath.Join(dir, "meson-private")) || fspath.Exists(filepath.Join(dir, "config.log")) || cmakeSystemFile(dir) != ""
-}
-
 func foldersNamedBy(caller proc.Caller) []string {
 	words := append(lists.Map(caller.Words, func(word string) string { return strings.TrimPrefix(word, "-B") }), os.Getenv("MESON_BUILD_ROOT"))
-	return lists.Map(words, func(word string) string { return fspath.Resolved(fspath.InDir(caller.WorkingFolder(), word)) })
-}
-
-// cmakeSystemFile returns the file that CMake writes as it first configures a folder, or "".
-func cmakeSystemFile(dir string) string {
-	for _, version := range fspath.Names(filepath.Join(dir, "CMakeFiles")) {
-		path := filepath.Join(dir, "CMakeFiles", version, "CMakeSystem.cmake")
-		if version[0] <= '9' && fspath.Exists(path) {
-			return path
-		}
-	}
-	return ""
+	return lists.Map(words, func(word string) string { return fspath.Resolved(fspath.RelativeTo(caller.WorkingFolder(), word)) })
 }
 
 // probeFolders returns the folders whose builds a probe may belong to. A script may have gone to a
 // temporary folder for it, and then the folder that it came from counts too.
 func (b *Build) probeFolders() []string {
 	root := b.root()
+	if isConfigured(root) && !strings.Contains(root, "/CMakeFiles/") { // a subproject is part of its parent, and an optional check is not
+		return lists.Filter(fspath.Upwards(root), isConfigured)
+	}
 	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {
 		return []string{root}
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
 	"github.com/linkshim/linkshim/rewrite"
@@ -42,7 +43,8 @@ type Build struct {
 // New returns the build that a command makes. words is nil if the command is not known.
 func New(words []string, env process.Environment) *Build {
 	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
-	b.Machine = evidence.NewMachine(work.Standalone(b.env), b.env.Get, evidence.Settings{})
+	chosen, _ := settings.Load(env.Get)
+	b.Machine = evidence.NewMachine(work.Standalone(b.env), b.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
 	return b
 }
 

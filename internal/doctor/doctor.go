@@ -42,7 +42,6 @@ func Examine(env process.Environment, dir string) ([]Check, error) {
 	for _, complaint := range complaints {
 		d.problem("settings", "unset "+complaint.Variable, "%s", complaint.Text())
 	}
-	d.build.Machine.Settings.Toolkit = chosen.Toolkit
 	torch := d.torch()
 	d.toolkits(torch)
 	d.driver()

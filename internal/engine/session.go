@@ -86,11 +86,11 @@ func (s *Session) VerifySources(repaired *command.Command) []Finding {
 	return s.rejection(verify.Sources(s.runner, s.steps(), repaired))
 }
 
-// verifyKernels also covers a link that needs no repair itself, of objects whose architectures were repaired.
+// verifyKernels also covers a link that needs no repair, and counts on the objects having nvcc's default architecture.
 func (s *Session) verifyKernels(e *evidence.Command) []Finding {
 	p := verify.Output(s.steps(), e, func() bool {
 		_, isDecided := e.Decided(flags.RetiredArch.Name)
-		return isDecided
+		return isDecided && len(evidence.ArchOptions(e.Line)) == 0
 	})
 	if p == nil || e.WasRepaired() {
 		return s.rejection(p)

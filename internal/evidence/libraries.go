@@ -3,6 +3,7 @@ package evidence
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -47,16 +48,22 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 	return runtime, version.Major()
 }
 
+// SeparateRoots returns the folders that the environment names for a library such as cuDNN.
+func (e *Command) SeparateRoots(library string) []string {
+	roots := lists.Map([]string{"@_ROOT", "@_HOME", "@_PATH", "@_DIR", "EBROOT@"}, func(name string) string {
+		return e.Getenv(strings.Replace(name, "@", strings.ToUpper(library), 1))
+	})
+	return lists.Filter(roots, filepath.IsAbs)
+}
+
 // SeparateLibraries returns cuDNN, NCCL and their like, which are installed apart from a toolkit.
 func (e *Command) SeparateLibraries() []toolchain.Library {
 	return e.separate.get(func() []toolchain.Library {
 		dirs := slices.Clone(e.Link().Dirs)
-		for _, name := range []string{"CUDNN_ROOT", "CUDNN_PATH", "CUDNN_HOME", "NCCL_ROOT", "NCCL_HOME"} {
-			for _, sub := range []string{"/lib", "/lib64"} {
-				if root := e.Getenv(name); root != "" && !fspath.OthersCanWrite(root+sub+"/.", fspath.SelfAndRoot) {
-					dirs = append(dirs, root+sub)
-				}
-			}
+		for _, root := range slices.Concat(e.SeparateRoots("cudnn"), e.SeparateRoots("nccl")) {
+			dirs = append(dirs, lists.Without([]string{root + "/lib", root + "/lib64"}, func(dir string) bool {
+				return fspath.OthersCanWrite(dir+"/.", fspath.SelfAndRoot)
+			})...)
 		}
 		libraries := lists.FlatMap(lists.Distinct(lists.Map(dirs, fspath.Resolved)), toolchain.LibrariesIn)
 		return lists.Filter(libraries, func(library toolchain.Library) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -148,9 +149,9 @@ func (m *Machine) headerFoldersOf(o *objfile.Object) (dirs []string) {
 		return dirs
 	}
 	for _, dir := range record.IncludeDirs {
-		dirs = append(dirs, objfile.RelativeTo(record.Dir, dir))
+		dirs = append(dirs, fspath.RelativeTo(record.Dir, dir))
 	}
-	toolkit := toolchain.ToolkitOfNvcc(objfile.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget())
+	toolkit := toolchain.ToolkitOfNvcc(fspath.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget())
 	if record.Nvcc != "" && toolkit != nil {
 		dirs = append(dirs, toolkit.IncludeDir())
 	}

@@ -94,6 +94,14 @@ func InDir(dir, name string) string {
 	return dir + "/" + name
 }
 
+// RelativeTo joins without cleaning: ".." after a symbolic link is the system's to resolve.
+func RelativeTo(dir, path string) string {
+	if filepath.IsAbs(path) || dir == "." {
+		return path
+	}
+	return dir + "/" + path
+}
+
 func InDirs(dirs []string, name string) []string {
 	return lists.Map(dirs, func(dir string) string { return InDir(dir, name) })
 }

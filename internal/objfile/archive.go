@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // ErrDamaged reports an archive or a fat binary whose structure does not hold together.
@@ -124,7 +126,7 @@ func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, err
 	}
 	member := Member{Name: memberName(name, a.longNames), header: offset, next: start}
 	if a.thin {
-		member.Path = RelativeTo(filepath.Dir(a.Path), member.Name)
+		member.Path = fspath.RelativeTo(filepath.Dir(a.Path), member.Name)
 		if _, origin, isNested := strings.Cut(name, ":"); isNested && name[0] == '/' {
 			return a.nestedMember(member, origin)
 		}
@@ -175,14 +177,6 @@ func memberName(field string, longNames []byte) string {
 		field = string(name)
 	}
 	return strings.TrimSuffix(field, "/")
-}
-
-// RelativeTo joins without cleaning: ".." after a symbolic link is the system's to resolve.
-func RelativeTo(dir, path string) string {
-	if filepath.IsAbs(path) || dir == "." {
-		return path
-	}
-	return dir + "/" + path
 }
 
 // readIndex parses a count, that many member offsets, and that many names.

@@ -68,10 +68,10 @@ func onlyNamesCUDA(cmd *command.Command, input string) bool {
 	if objfile.Identify(input).Kind != objfile.Text {
 		return false
 	}
-	text, _ := os.ReadFile(input)
+	text := fspath.Text(input)
 	mayUseCUDA := func(word string) bool { return toolchain.LibraryFor(word) != "" || word == "__global__" }
-	isSelfContained := cmd.IncludeDirs() == nil && !strings.Contains(strings.ReplaceAll(string(text), " ", ""), `#include"`)
-	return isSelfContained && !slices.ContainsFunc(evidence.Identifiers(string(text)), mayUseCUDA)
+	isSelfContained := cmd.IncludeDirs() == nil && !strings.Contains(strings.ReplaceAll(text, " ", ""), `#include"`)
+	return isSelfContained && !slices.ContainsFunc(evidence.Identifiers(text), mayUseCUDA)
 }
 
 // doesNothing reports whether a source is empty, or holds only a main that returns.

@@ -1,12 +1,12 @@
 package probe
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -29,20 +29,19 @@ func isRequiredCompilerTest(cmd *command.Command, dir string) bool {
 }
 
 func isCMakesOwnTest(dir string) bool {
-	source, _ := os.ReadFile(filepath.Join(dir, "main.cu"))
-	return strings.Contains(string(source), "The CMAKE_CUDA_COMPILER is set to an invalid CUDA compiler")
+	return strings.Contains(fspath.Text(filepath.Join(dir, "main.cu")), "The CMAKE_CUDA_COMPILER is set to an invalid CUDA compiler")
 }
 
 // mesonRequiresCUDA reads the project's top file, since meson's test is the same for an optional language.
 func mesonRequiresCUDA(privateDir string) bool {
-	log, _ := os.ReadFile(filepath.Join(privateDir, "..", "meson-logs", "meson-log.txt"))
-	_, rest, _ := strings.Cut(string(log), "\nSource dir: ")
+	log := fspath.Text(filepath.Join(privateDir, "..", "meson-logs", "meson-log.txt"))
+	_, rest, _ := strings.Cut(log, "\nSource dir: ")
 	sourceDir, _, found := strings.Cut(rest, "\n")
 	if !found {
 		return false
 	}
-	text, _ := os.ReadFile(filepath.Join(sourceDir, "meson.build"))
-	calls := lists.Filter(languageCalls(string(text)), func(call string) bool { return strings.Contains(call, "'cuda'") })
+	text := fspath.Text(filepath.Join(sourceDir, "meson.build"))
+	calls := lists.Filter(languageCalls(text), func(call string) bool { return strings.Contains(call, "'cuda'") })
 	isRequired := func(call string) bool {
 		return !strings.Contains(call, "required:") || strings.Contains(call, "required:true")
 	}

@@ -27,6 +27,9 @@ func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Find
 	if versioned != nil && (library == nil || !library.Static) {
 		return versioned, nil
 	}
+	if library == nil && obstacle == nil && toolchain.IsSeparate(in.SearchName) {
+		library = counterpart(&toolchain.Toolkit{Libraries: e.SeparateLibraries()}, in)
+	}
 	return library, obstacle
 }
 

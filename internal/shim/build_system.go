@@ -23,7 +23,7 @@ func buildSystemOf(dir string) report.BuildSystem {
 	}
 	for _, caller := range proc.Callers() {
 		switch name := caller.Name; {
-		case name == "make" || name == "gmake":
+		case caller.IsMake():
 			if hasOwnMakefile {
 				return report.Make
 			}

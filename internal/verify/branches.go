@@ -1,15 +1,16 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -23,6 +24,13 @@ func (v *verifier) archBranches() *Problem {
 		return nil
 	}
 	for _, p := range lists.Without(v.finalPasses(), func(p pass) bool { return p.arch == 0 || isListed(p.arch) }) {
+		if macro := v.staleMacro(p, listed); macro != "" {
+			return &Problem{
+				Step: v.firstStepThatChanges(0, archWords),
+				Why:  fmt.Sprintf("%s would still tell the code of the retired architecture", macro),
+				Fix:  fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
+			}
+		}
 		if test := v.untriedBranch(p, listed); test != "" {
 			return &Problem{
 				Step:   v.firstStepThatChanges(0, archWords),
@@ -43,6 +51,26 @@ func archWords(cmd *command.Command) []string {
 	return lists.Map(evidence.ArchOptions(cmd), (*command.Arg).Value)
 }
 
+// staleMacro returns a -D that holds the number of the project's only architecture, if the new number would change the code.
+func (v *verifier) staleMacro(p pass, listed []int) string {
+	for _, option := range v.final.PreprocessorOptions() {
+		name, value, _ := strings.Cut(option, "=")
+		for _, divisor := range []int{1, 10} {
+			if len(listed) > 1 || !strings.HasPrefix(name, "-D ") || value != strconv.Itoa(listed[0]/divisor) {
+				continue
+			}
+			updated := p
+			updated.shell += " " + name + "=" + strconv.Itoa(p.arch/divisor)
+			units := v.preprocessAll(p, updated)
+			differs := func(f *file) bool { return !maps.Equal(activeLines(f), activeLines(units[1].byPath[f.path])) }
+			if slices.ContainsFunc(units[0].files, func(f *file) bool { return !strings.HasPrefix(f.path, "<") && differs(f) }) {
+				return option
+			}
+		}
+	}
+	return ""
+}
+
 // untriedBranch returns the place of a test whose outcome in this pass is none of the listed architectures', or "".
 func (v *verifier) untriedBranch(p pass, listed []int) string {
 	added := v.preprocess(p)
@@ -57,12 +85,13 @@ func (v *verifier) untriedBranch(p pass, listed []int) string {
 		return ""
 	}
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
-	for _, f := range own {
+	for _, f := range slices.Backward(own) { // a header's test also changes the text of what includes it
 		if line := comparesForEquality(f, p.arch, others); line > 0 {
 			return fmt.Sprintf("%s:%d", f.path, line)
 		}
-		tried := lists.Map(others, func(u *unit) map[int]bool { return activeLines(u.byPath[f.path]) })
-		if line := firstUntried(activeLines(f), tried); line > 0 {
+		archs := append([]int{p.arch}, listed...)
+		tried := lists.Map(others, func(u *unit) map[int]string { return textOf(u.byPath[f.path], archs) })
+		if line := firstUntried(textOf(f, archs), tried); line > 0 {
 			return fmt.Sprintf("%s:%d", f.path, max(lastArchTest(f.path, line), 1))
 		}
 	}
@@ -93,23 +122,32 @@ func activeLines(f *file) map[int]bool {
 	return lines
 }
 
-// firstUntried returns the start of a conditional stretch in which the active lines are not those of
-// any tried pass, or 0. The lines that all passes have part one stretch from the next.
-func firstUntried(active map[int]bool, tried []map[int]bool) (start int) {
-	all := maps.Clone(active)
-	for _, lines := range tried {
-		maps.Copy(all, lines)
+// textOf returns a file's active lines, in which the architectures' numbers are left out.
+func textOf(f *file, archs []int) map[int]string {
+	text := map[int]string{}
+	for line := range activeLines(f) {
+		text[line] = "\n" + f.code[line]
+		for _, arch := range archs {
+			text[line] = strings.ReplaceAll(text[line], strconv.Itoa(arch), "")
+		}
+	}
+	return text
+}
+
+// firstUntried returns the start of the conditional stretch from which a file's text is that of no tried pass, or 0.
+func firstUntried(text map[int]string, tried []map[int]string) (start int) {
+	all := maps.Clone(text)
+	for _, other := range tried {
+		maps.Copy(all, other)
 	}
 	alike := tried
 	for _, line := range slices.Sorted(maps.Keys(all)) {
-		if active[line] && lists.All(tried, func(lines map[int]bool) bool { return lines[line] }) {
-			start, alike = 0, tried
+		isSame := func(other map[int]string) bool { return other[line] == text[line] }
+		if lists.All(tried, isSame) {
+			start = 0
 			continue
 		}
-		if start == 0 {
-			start = line
-		}
-		alike = lists.Filter(alike, func(lines map[int]bool) bool { return lines[line] == active[line] })
+		start, alike = cmp.Or(start, line), lists.Filter(alike, isSame)
 		if len(alike) == 0 {
 			return start
 		}
@@ -117,11 +155,10 @@ func firstUntried(active map[int]bool, tried []map[int]bool) (start int) {
 	return 0
 }
 
-// lastArchTest returns the last line that names __CUDA_ARCH__, up to a line or else in the whole file. It is 0 if none does.
+// lastArchTest returns the last line that tests the architecture, up to a line or else in the whole file, or 0.
 func lastArchTest(path string, upTo int) (found int) {
-	text, _ := os.ReadFile(path)
-	for i, line := range strings.Split(string(text), "\n") {
-		if strings.Contains(line, "__CUDA_ARCH") && (upTo < 0 || i < upTo) {
+	for i, line := range strings.Split(fspath.Text(path), "\n") {
+		if lists.AnyIn(line, "__CUDA_ARCH", "NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET") && (upTo < 0 || i < upTo) {
 			found = i + 1
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -25,12 +26,6 @@ const archOption = "-D__CUDA_ARCH__="
 func (p pass) forArch(arch int) pass {
 	p.shell = strings.Replace(p.shell, archOption+strconv.Itoa(p.arch), archOption+strconv.Itoa(arch), 1)
 	p.arch = arch
-	return p
-}
-
-// withoutNvcc returns a pass as the host compiler alone would make it, for which a header may have other demands.
-func (p pass) withoutNvcc() pass {
-	p.shell += " -U__CUDACC__ -U__NVCC__"
 	return p
 }
 
@@ -124,8 +119,7 @@ func (v *verifier) preprocess(p pass) *unit {
 	// The variable pins __DATE__ and __TIME__. __COUNTER__ depends on what each source has included before, so it is pinned too.
 	const options = " -E -dD -w -D__COUNTER__=0 "
 	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + options + quote.Words(p.source) + " >" + quote.Words(output))
-	text, _ := os.ReadFile(output)
-	u := parseUnit(string(text))
+	u := parseUnit(fspath.Text(output))
 	u.messages = &evidence.Messages{Text: messages}
 	v.units.Store(p, u)
 	return u

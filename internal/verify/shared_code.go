@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
@@ -26,11 +27,11 @@ func (v *verifier) sharedCode() *Problem {
 		if i+1 < len(v.steps) && addsPrivateFolder(step.Before, v.steps[i+1].Before) {
 			continue
 		}
-		old := lists.Filter(v.passesOf(step.Before), v.mayBeShared)
+		old := mayBeShared(v.passesOf(step.Before))
 		if len(old) == 0 {
 			continue
 		}
-		for _, repaired := range lists.Filter(v.finalPasses(), v.mayBeShared) {
+		for _, repaired := range mayBeShared(v.finalPasses()) {
 			before, found := lists.Find(old, func(p pass) bool { return p.source == repaired.source && p.arch == repaired.arch })
 			if !found {
 				continue
@@ -56,9 +57,12 @@ func addsPrivateFolder(before, after *command.Command) bool {
 	return addsOption && slices.Equal(comparedOptions(before), comparedOptions(after))
 }
 
-// mayBeShared is false for device code that no device link joins to another object's.
-func (v *verifier) mayBeShared(p pass) bool {
-	return p.arch == 0 || strings.Contains(p.shell, " -D__CUDACC_RDC__")
+// mayBeShared leaves out device code that meets only its own source's host code.
+func mayBeShared(passes []pass) []pass {
+	hasHostCode := slices.ContainsFunc(passes, func(p pass) bool { return p.arch == 0 })
+	return lists.Filter(passes, func(p pass) bool {
+		return p.arch == 0 || !hasHostCode || strings.Contains(p.shell, " -D__CUDACC_RDC__")
+	})
 }
 
 // compare says what differs between two passes over one source, or returns "".
@@ -71,11 +75,11 @@ func (v *verifier) compare(before, after pass) string {
 	if name := v.redefinedIn(old); name != "" {
 		return "the project defines a " + name + " of its own, which a macro would rename too"
 	}
+	_, sourceDiffers := firstDifference(old.byPath[after.source].codeLines(), repaired.byPath[after.source].codeLines())
 	if old.messages.MissingHeader() != "" {
 		old, repaired = v.reachableHeaders(before, after, repaired)
 	}
 	refusing := v.refusingLibraries(old)
-	_, sourceDiffers := firstDifference(old.byPath[after.source].codeLines(), repaired.byPath[after.source].codeLines())
 	for _, f := range slices.Concat(repaired.files, old.files) {
 		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
 		if !differs && sourceDiffers { // each source may declare the same thing with a header's macro
@@ -87,11 +91,28 @@ func (v *verifier) compare(before, after pass) string {
 			continue
 		}
 		library, isInstalled := f.library()
-		if !refusing[library] || (!isInstalled && !v.refusingLibraries(v.preprocess(before.withoutNvcc()))[library]) {
+		if !refusing[library] || (!isInstalled && v.mayStillBeShared(before, f.path, repaired)) {
 			return fmt.Sprintf("that changes %s:%d, which objects without this repair may share", f.path, line)
 		}
 	}
 	return ""
+}
+
+// mayStillBeShared is for a header of the project's that this source cannot compile the old way. Another
+// object may: one that has got the added names alone, or one that the host compiler has made without nvcc.
+func (v *verifier) mayStillBeShared(before pass, path string, repaired *unit) bool {
+	for _, option := range []string{"-D ", "-include "} {
+		for _, value := range v.addedOptions(option) {
+			before.shell += " " + option + quote.Words(value)
+		}
+	}
+	named := v.preprocess(before)
+	if _, differs := firstDifference(named.byPath[path].codeLines(), repaired.byPath[path].codeLines()); !differs {
+		return false
+	}
+	before.shell += " -U__CUDACC__ -U__NVCC__"
+	messages := v.preprocess(before).messages
+	return messages.MissingHeader() == "" && !slices.ContainsFunc(messages.Errors(), func(d evidence.Diagnostic) bool { return d.File == path })
 }
 
 func firstDifference(codeA, codeB map[int]string) (line int, differs bool) {

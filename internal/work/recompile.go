@@ -91,7 +91,7 @@ func (w Recompile) proveSameInput(r *Runner, record *Record) error {
 	if changed, found := lists.Find(filesIn(dependencies), record.IsNewer); found {
 		return fmt.Errorf("%s has changed since %s was made, so compiling again would link other code", changed, w.Name)
 	}
-	return fmt.Errorf("the same command now gives other code than %s holds: what it reads has changed, or it differs on each run", w.Name)
+	return fmt.Errorf("the same command now gives other code than %s holds: an input has changed since, or it differs on each run", w.Name)
 }
 
 // InputDigest sums up the files that a compile reads now. It stands in for an object that
@@ -110,7 +110,7 @@ func (r *Runner) inputDigest(record *Record, dependencies string) (uint64, error
 	}
 	digest := xxhash.New()
 	for _, path := range filesIn(dependencies) {
-		content, err := os.ReadFile(objfile.RelativeTo(record.Dir, path))
+		content, err := os.ReadFile(fspath.RelativeTo(record.Dir, path))
 		if err != nil {
 			return 0, err
 		}

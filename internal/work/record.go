@@ -64,7 +64,7 @@ func AnyRepairRecorded() bool {
 // IsNewer reports whether a file that the compile names has been touched since.
 func (r *Record) IsNewer(path string) bool {
 	var stat syscall.Stat_t
-	err := syscall.Stat(objfile.RelativeTo(r.Dir, path), &stat)
+	err := syscall.Stat(fspath.RelativeTo(r.Dir, path), &stat)
 	return err == nil && time.Unix(stat.Ctim.Unix()).After(r.Started)
 }
 

@@ -32,8 +32,7 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
-			// A test without the project's own wrong folder only asks whether the library happens to be there.
-			f.Cause = lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists)
+			f.Cause = causeOf(e, library)
 			repair.WarnOfChoice(e, &f, library.Path)
 			findings = append(findings, f)
 		case obstacle != nil:
@@ -45,6 +44,15 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 		}
 	}
 	return findings
+}
+
+// causeOf is the project's absent folders, or else the library. A test for the driver asks about the machine, and keeps its answer.
+func causeOf(e *evidence.Command, library *toolchain.Library) []string {
+	absent := lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists)
+	if len(absent) > 0 || toolchain.IsDriver(library.Name) {
+		return absent
+	}
+	return []string{library.Name}
 }
 
 func whyNotFound(in *link.Input, library *toolchain.Library) string {

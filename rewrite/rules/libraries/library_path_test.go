@@ -11,7 +11,7 @@ func TestLibraryPath(t *testing.T) {
 	bench := ruletest.New(t, `toolkit cuda 12.9; object user.o main cudaMalloc; shared wheel/libcublas.so.12 cublasCreate
 		toolkit next 13.0; shared two/libcublas.so.11 cublasCreate; shared two/libcublas.so.12 cublasCreate; shared wheel/libcufft.so.11 cufftPlan1d
 		shared arm/libcublas.so.12 cublasCreate; printf '\267' | dd of=arm/libcublas.so.12 bs=1 seek=18 conv=notrunc
-		toolkit open 12.9; chmod -R a+w open
+		shared dnn/lib/libcudnn.so cudnnCreate; toolkit open 12.9; chmod -R a+w open
 		mkdir bare; cp cuda/lib64/libcudart.so.12 bare; code main cudaMalloc >main.c; mkdir headers; echo '#define CUDART_VERSION 13000' >headers/cuda_runtime_api.h`)
 	bench.Check(&LibraryPath,
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Want: `=> user.o -lcudart -Lcuda/lib64$`},
@@ -26,6 +26,7 @@ func TestLibraryPath(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o $PWD/cuda/lib/libcudart.so`, Want: `=> user.o -Lcuda/lib64 -lcudart$`},
 		ruletest.Case{Line: `gcc -Iheaders main.c -Lbare -lcudart`, Want: `^advice:`},
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lnvToolsExt`},
+		ruletest.Case{Line: `CUDNN_DIR=$PWD/dnn gcc user.o -Lcuda/lib64 -lcudnn`, Want: `^repair: .*-lcudnn -Ldnn/lib$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o $PWD/gone/libcuda.so`, Want: `^repair: .*-Lcuda/lib64/stubs -lcuda$`},
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -Wl,-Bstatic -lcudart -Wl,-Bdynamic -lcudart`, Want: `-Wl,-Bstatic -lcudart_static -Wl,-Bdynamic -lcudart$`},
 		// No file is taken on a guess between two, for another processor, from another toolkit, or where others can write.

@@ -110,10 +110,7 @@ func installedApart(e *evidence.Command, header, library string) (f rule.Finding
 	if !toolchain.IsSeparate(library) {
 		return f, false
 	}
-	var roots []string
-	for _, name := range []string{"@_ROOT", "@_HOME", "@_PATH", "@_DIR", "EBROOT@"} {
-		roots = append(roots, e.Getenv(strings.Replace(name, "@", strings.ToUpper(library), 1)))
-	}
+	roots := e.SeparateRoots(library)
 	searched := filepath.SplitList(e.Getenv("LIBRARY_PATH") + ":" + e.Getenv("LD_LIBRARY_PATH"))
 	for _, dir := range append(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), searched...) {
 		roots = append(roots, filepath.Dir(filepath.Clean(dir)))

@@ -38,7 +38,9 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 		switch {
 		case r.IsMacro():
 			definition := command.Append(command.Verbatim("-D" + r.Name + "=" + r.Instead))
-			macros = append(macros, rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), definition))
+			f := rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), definition)
+			f.Fix = "write " + r.Instead + " in the source"
+			macros = append(macros, f)
 		case r.Code != "":
 			repairs = append(repairs, restoreByHeader(r))
 		case !slices.ContainsFunc(advice, func(f rule.Finding) bool { return strings.HasPrefix(f.Fix, r.Instead) }):
