@@ -112,7 +112,8 @@ func (v *verifier) mayStillBeShared(before pass, path string, repaired *unit) bo
 	}
 	before.shell += " -U__CUDACC__ -U__NVCC__"
 	messages := v.preprocess(before).messages
-	return messages.MissingHeader() == "" && !slices.ContainsFunc(messages.Errors(), func(d evidence.Diagnostic) bool { return d.File == path })
+	refuses := slices.ContainsFunc(messages.Errors(), func(d evidence.Diagnostic) bool { return d.File == path })
+	return !refuses && messages.MissingHeader() == ""
 }
 
 func firstDifference(codeA, codeB map[int]string) (line int, differs bool) {
