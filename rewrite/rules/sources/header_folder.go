@@ -15,8 +15,10 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
+const headerFolderName = "header-folder"
+
 var HeaderFolder = rule.Rule{
-	Name: "header-folder",
+	Name: headerFolderName,
 	Summary: "Adds the folder of a CUDA header that a compile does not find: an -I leads nowhere, or the header is in a folder " +
 		"of its own, as Thrust is from CUDA 13, and cuDNN in a module or a wheel. The link then takes its libraries from the same toolkit. " +
 		"It also mends a PyTorch extension's relative -I. A header that is not installed is explained.",
@@ -26,12 +28,15 @@ var HeaderFolder = rule.Rule{
 	},
 	Fix: "point the build at the toolkit's root, or add the header's folder with -I",
 
-	Stages: evidence.AfterFailure,
+	Stages: evidence.BeforeRun | evidence.AfterFailure,
 	Scope:  evidence.CUDACompile,
 	Check:  checkHeaderFolder,
 }
 
 func checkHeaderFolder(e *evidence.Command) []rule.Finding {
+	if e.Stage == evidence.BeforeRun {
+		return repeatDecision(e)
+	}
 	header := e.Messages.MissingHeader()
 	if header == "" {
 		return nil
@@ -71,10 +76,29 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	default:
 		f = searchLast(f, dir)
 		if !isOwn {
+			f.Cause, f.Choice = append(f.Cause, absentToolkitFolders(e)...), dir
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
 		}
 	}
 	return rule.One(f)
+}
+
+// repeatDecision is for a source that would compile with the same dead -I, and take its other branch of __has_include.
+func repeatDecision(e *evidence.Command) []rule.Finding {
+	for _, absent := range absentToolkitFolders(e) {
+		if dir, _ := e.Decided(headerFolderName, absent); fspath.Exists(dir) && e.HeadersInUse() == "" {
+			f := notSearched(toolchain.RuntimeHeader, dir)
+			f.Why = fmt.Sprintf("%s does not exist, and the build's other sources get %s for it", absent, dir)
+			return rule.One(searchLast(f, dir))
+		}
+	}
+	return nil
+}
+
+func absentToolkitFolders(e *evidence.Command) []string {
+	return lists.Filter(e.Line.IncludeDirs(), func(dir string) bool {
+		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
+	})
 }
 
 func notSearched(header, dir string) rule.Finding {
@@ -131,10 +155,7 @@ func installedApart(e *evidence.Command, header, library string) (f rule.Finding
 // isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
 func isSurelyCUDAs(e *evidence.Command, header string) bool {
 	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || toolchain.IsCUDAHeader(header)
-	namesAbsentToolkit := slices.ContainsFunc(e.Line.IncludeDirs(), func(dir string) bool {
-		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
-	})
-	return hasOwnPrefix || strings.Contains(header, "/") || namesAbsentToolkit
+	return hasOwnPrefix || strings.Contains(header, "/") || len(absentToolkitFolders(e)) > 0
 }
 
 func targetOf(e *evidence.Command) toolchain.Target {

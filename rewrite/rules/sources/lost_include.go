@@ -27,7 +27,7 @@ var LostInclude = rule.Rule{
 
 // checkLostInclude stops at the first error that no header cures, since later ones may only follow from it.
 func checkLostInclude(e *evidence.Command) (findings []rule.Finding) {
-	if e.Messages.MissingHeader() != "" || e.InProbe { // a probe often asks whether a name is declared
+	if e.Messages.MissingHeader() != "" {
 		return nil
 	}
 	search := includeSearch{e: e, cured: map[string]string{}}
@@ -40,7 +40,7 @@ func checkLostInclude(e *evidence.Command) (findings []rule.Finding) {
 			search.added = append(search.added, header)
 			f := rule.Repair(header, fmt.Sprintf("%s uses %s, and nothing before it includes <%s>", d.Place(), name, header))
 			f.Edits = []command.Edit{command.Append(command.Verbatim("-include", header))}
-			f.Fix = fmt.Sprintf("add #include <%s> to %s", header, d.File)
+			f.Fix, f.Cause = fmt.Sprintf("add #include <%s> to %s", header, d.File), []string{header}
 			findings = append(findings, f)
 		}
 	}

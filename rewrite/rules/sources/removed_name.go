@@ -39,7 +39,7 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 		case r.IsMacro():
 			definition := command.Append(command.Verbatim("-D" + r.Name + "=" + r.Instead))
 			f := rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), definition)
-			f.Fix = "write " + r.Instead + " in the source"
+			f.Fix, f.Cause = "write "+r.Instead+" in the source", []string{r.Name}
 			macros = append(macros, f)
 		case r.Code != "":
 			repairs = append(repairs, restoreByHeader(r))
@@ -69,7 +69,7 @@ func restoreByHeader(r toolchain.Removal) rule.Finding {
 		edit = command.ForCompiler("-idirafter", header.Dir())
 	}
 	f := rule.Repair(r.Name, fmt.Sprintf("%s, so a private header restores it; to do without, %s", r, r.Instead), command.Append(edit))
-	f.Fix, f.Work = r.Instead, []work.Item{header}
+	f.Fix, f.Work, f.Cause = r.Instead, []work.Item{header}, []string{r.Name}
 	return f
 }
 
