@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 )
 
 const activationTarget = 5 // times the floor
@@ -63,14 +62,13 @@ func (w *workspace) lastRunOf(count int) job {
 	repair.env = []string{"XDG_STATE_HOME=" + w.file(state)}
 	log.env = repair.env
 	w.output(repair)
-	records, _ := filepath.Glob(w.file(state) + "/linkshim/runs/*/events.jsonl")
-	event, err := os.ReadFile(records[0])
-	w.check(err)
+	journal := state + "/linkshim/journal.jsonl"
+	event := w.read(journal)
 	var events []byte
 	for i := range count {
 		events = append(events, bytes.ReplaceAll(event, []byte(`"app"`), fmt.Appendf(nil, `"app%d"`, i))...)
 	}
-	w.check(os.WriteFile(records[0], events, 0o600))
+	w.check(os.WriteFile(w.file(journal), events, 0o600))
 	return log
 }
 

@@ -12,7 +12,7 @@ const explainTarget = 0.5 // times ldd -r
 func explainFiles(w *workspace) []row {
 	w.output(w.runtimeLink(30).with("-lcudart", "-Wl,-rpath,"+w.cuda+"/lib64"))
 	torch := w.inCheckout("test/toolchains", "pytorch")
-	modules, _ := filepath.Glob(torch + "/lib/python3.12/site-packages/torch/_C.*.so")
+	modules, _ := filepath.Glob(torch + "/lib/python3.13/site-packages/torch/_C.*.so")
 	explain := command("linkshim", "explain").wanting(diagnoses)
 	compare := func(way string, rounds int, ours job, name string, theirs job, target float64) row {
 		times := w.medians(rounds, w.timed(ours), w.timed(theirs))
@@ -20,7 +20,7 @@ func explainFiles(w *workspace) []row {
 	}
 	python := command(torch+"/bin/python", "-c", "import torch")
 	// A wheel of real libraries, as large as a small framework's.
-	w.do("sh", "-c", `mkdir -p wheel/torch && cp -L "$1"/lib/libtorch*.so "$2" wheel/torch &&
+	w.do("sh", "-c", `mkdir -p wheel/torch && cp -L "$1"/lib/libtorch_cpu.so "$2" wheel/torch &&
 		cd wheel && "$1"/bin/python -m zipfile -c ../torch.whl torch`, "sh", torch, modules[0])
 	w.writeLog("build.log", 256<<20)
 	return []row{

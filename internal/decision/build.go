@@ -71,7 +71,7 @@ func For(tool command.Tool, dir string) *Build {
 		toolkit: sync.OnceValue(func() string { return toolkitOf(tool) }),
 	}
 	b.decisions = sync.OnceValue(func() []Decision {
-		all := lists.Map(load[Decision](b, "decision", b.probeFolders()), func(r record[Decision]) Decision { return r.value })
+		all := lists.Map(load[Decision](b, "decision", b.probeFolders), func(r record[Decision]) Decision { return r.value })
 		return lists.Filter(all, Decision.stillApplies)
 	})
 	return b
@@ -133,12 +133,13 @@ type record[T any] struct {
 }
 
 // load returns the records of one kind that were made with this toolkit, for the builds in some folders.
-func load[T any](b *Build, kind string, folders []string) (records []record[T]) {
+// Finding those reads /proc, which is left out while nothing is stored.
+func load[T any](b *Build, kind string, folders func() []string) (records []record[T]) {
 	store := storeIn(userdir.State.Find())
 	if !userdir.IsOwn(store) {
 		return nil
 	}
-	for _, folder := range folders {
+	for _, folder := range folders() {
 		entry := filepath.Join(store, digest(folder))
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}

@@ -41,7 +41,7 @@ func (b *Build) ProbeFailed(f Fault, p Probe) {
 // CMake asks again only what its cache lacks. A script or a makefile starts from its beginning.
 func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 	startsAgain := isProbe && !configuredAt(b.root()).isCMakes()
-	for _, r := range load[falseAnswer](b, "probe", b.probeFolders()) {
+	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
 		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsMakes == p.IsMakes)) {
 			r.value.Corrected = time.Now()
 			r.save()
@@ -55,7 +55,7 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
 		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Holder: configuredAt(b.root())})
 	}
-	for _, r := range load[falseAnswer](b, "probe", b.stepFolders()) {
+	for _, r := range load[falseAnswer](b, "probe", b.stepFolders) {
 		answer := r.value
 		if !d.includes(answer.Fault) || answer.isSuperseded() {
 			continue
@@ -101,7 +101,8 @@ func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
 func (b *Build) unwatchedProbeFailed(symptoms []string) bool {
 	folder := configuredAt(b.root())
 	isCurrent := func(r record[time.Time]) bool { return r.value.After(folder.firstConfigured()) }
-	if len(symptoms) == 0 || slices.ContainsFunc(load[time.Time](b, "watched", []string{b.root()}), isCurrent) {
+	watched := load[time.Time](b, "watched", func() []string { return []string{b.root()} })
+	if len(symptoms) == 0 || slices.ContainsFunc(watched, isCurrent) {
 		return false
 	}
 	return folder.logsShow(symptoms) || (b.toolkit() != hostCompilers && folder.hasUnloggedFailure())

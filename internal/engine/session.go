@@ -89,8 +89,11 @@ func (s *Session) VerifySources(repaired *command.Command) []Finding {
 // verifyKernels also covers a link that needs no repair, and counts on the objects having nvcc's default architecture.
 func (s *Session) verifyKernels(e *evidence.Command) []Finding {
 	p := verify.Output(s.steps(), e, func() bool {
+		if len(evidence.ArchOptions(e.Line)) > 0 {
+			return false
+		}
 		_, isDecided := e.Decided(flags.RetiredArch.Name)
-		return isDecided && len(evidence.ArchOptions(e.Line)) == 0
+		return isDecided
 	})
 	if p == nil || e.WasRepaired() {
 		return s.rejection(p)
