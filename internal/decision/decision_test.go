@@ -12,7 +12,8 @@ import (
 func TestADecisionHoldsForOneBuildAndOneToolkit(t *testing.T) {
 	box := harness.New(t)
 	t.Setenv("XDG_STATE_HOME", box.Env["XDG_STATE_HOME"])
-	for _, name := range []string{"nvcc", "a/CMakeFiles/4.1/CMakeSystem.cmake", "a/inner/CMakeFiles/4.1/CMakeSystem.cmake", "b/config.log"} {
+	for _, name := range []string{"nvcc", "a/CMakeFiles/4.1/CMakeSystem.cmake", "a/inner/CMakeFiles/4.1/CMakeSystem.cmake", "b/config.log",
+		"a/CMakeFiles/CheckCUDA/CMakeFiles/4.1/CMakeSystem.cmake"} {
 		box.Write(t, name, "")
 	}
 	nvcc := command.Tool{Path: box.Path("nvcc"), Grammar: command.Nvcc}
@@ -27,7 +28,8 @@ func TestADecisionHoldsForOneBuildAndOneToolkit(t *testing.T) {
 		"no other flag":               !isDecided("a", "arch", "60", "70"),
 		"not the same flag twice":     !isDecided("a", "arch", "60", "60"),
 		"no other rule":               !isDecided("a", "standard"),
-		"no build inside it":          !isDecided("a/inner", "arch"),
+		"a subproject":                isDecided("a/inner", "arch"),
+		"no optional check":           !isDecided("a/CMakeFiles/CheckCUDA", "arch"),
 		"no build beside it":          !isDecided("b", "arch"),
 	} {
 		if !holds {

@@ -119,7 +119,8 @@ func TestArchBranches(t *testing.T) {
 	}
 	for _, c := range []edit{
 		added("gap", `^the test .* a.cu:2 `, "-arch=sm_80", "int a;\n#if __CUDA_ARCH__ >= 800\nint b;\n#elif __CUDA_ARCH__ < 750\nint c;\n#endif"),
-		added("each branch was built", ``, "-arch=sm_80", "#if __CUDA_ARCH__ >= 750\nint a;\n#endif\nint b;\n#if __CUDA_ARCH__ >= 800\nint c;\n#endif"),
+		added("a new mixture", `^the test .* a.cu:5 `, "-arch=sm_80", "#if __CUDA_ARCH__ >= 750\nint a;\n#endif\nint b;\n#if __CUDA_ARCH__ >= 800\nint c;\n#endif"),
+		added("the same branches", ``, "-arch=sm_80", "#if __CUDA_ARCH__ >= 750\nint a;\n#endif\nint b;\n#if __CUDA_ARCH__ >= 700\nint c;\n#endif"),
 		added("a value", ``, "-arch=sm_80", "#ifdef __CUDA_ARCH__\n__device__ int a = __CUDA_ARCH__;\n#endif"),
 		added("none survives", `^note: .* a.cu:1 `, "", "#if __CUDA_ARCH__ >= 750\nint a;\n#endif"),
 		added("the toolkit's tests", ``, "", "#include <cuda_fp16.h>"),
