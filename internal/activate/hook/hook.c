@@ -3,12 +3,10 @@
 //
 // It runs before the C library and the sanitizers have started, so it has its own string helpers.
 
-#include <fcntl.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -143,20 +141,19 @@ static bool concerns_shim(enum kind kind, char **args) {
   }
 }
 
-// Emulators give the program its own path in /proc/self/exe, but only where it is read as a link or opened.
-static bool is_emulated(const char *path) {
-  struct stat named, running;
-  if (syscall(SYS_newfstatat, AT_FDCWD, path, &named, 0) != 0) return true;
-  if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/exe", &running, 0) != 0) return false;
-  return named.st_dev != running.st_dev || named.st_ino != running.st_ino;
+// valgrind preloads a library of its own into the program that it runs.
+static bool is_under_valgrind(char **env) {
+  for (const char *rest = variable(env, "LD_PRELOAD="); rest && *rest; rest++)
+    if (after(rest, "/vgpreload_core-")) return true;
+  return false;
 }
 
 // The kernel gives a script's path to its interpreter, after at most one option. A loader that is
-// run by hand has options of its own. An emulator such as valgrind runs a program that the kernel
-// has not started. None of them can be started again from the path and argv.
+// run by hand has options of its own. valgrind runs a program that the kernel has not started.
+// None of them can be started again from the path and argv.
 static bool started_directly(const char *path, int argc, char **argv) {
   bool is_script = (argc > 1 && equal(argv[1], path)) || (argc > 2 && equal(argv[2], path));
-  return !is_script && getauxval(AT_BASE) != 0 && !is_emulated(path);
+  return !is_script && getauxval(AT_BASE) != 0 && !is_under_valgrind(argv + argc + 1);
 }
 
 static bool has_room_for_shim(void) {
