@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,7 +81,7 @@ exec sleep 100
 `
 
 func TestCtrlC(t *testing.T) {
-	interrupt := func(t *testing.T, box *harness.Sandbox, mode harness.Mode, command, status string) {
+	interrupt := func(t *testing.T, box *harness.Sandbox, mode harness.Mode, command, statuses string) {
 		box.Write(t, "slow/ld", slowLinker)
 		harness.Check(t, os.Chmod(box.Path("slow/ld"), 0o755))
 		// The shell stays, as a user's does: its end would hang up on any orphan.
@@ -93,7 +94,7 @@ func TestCtrlC(t *testing.T) {
 			return len(session(t, term.cmd.Process.Pid)) == shell && !running(strings.TrimSpace(box.Read(t, "hanging")))
 		})
 		term.press(t, "\n")
-		if result := term.finish(t); box.Read(t, "status") != status+"\n" {
+		if result := term.finish(t); !slices.Contains(strings.Fields(statuses), strings.TrimSpace(box.Read(t, "status"))) {
 			t.Errorf("the command ended with %s%s", box.Read(t, "status"), result)
 		}
 		for _, left := range harness.Must(os.ReadDir(box.Env["TMPDIR"]))(t) {
@@ -103,14 +104,14 @@ func TestCtrlC(t *testing.T) {
 			}
 		}
 	}
-	for _, test := range []struct{ name, command, status string }{
+	for _, test := range []struct{ name, command, statuses string }{
 		{"link", harness.HealthyLink + ` -Bslow`, "130"},
-		// nvcc catches the signal, and exits with its number.
-		{"nvcc-link", `nvcc -Xcompiler -Bslow main.o runtime.o -o app`, "2"},
+		// nvcc catches the signal, and exits with its number. The shim passes on its own copy too, which can end nvcc first.
+		{"nvcc-link", `nvcc -Xcompiler -Bslow main.o runtime.o -o app`, "2 130"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			plainAndActivated(t, func(t *testing.T, box *harness.Sandbox, mode harness.Mode) {
-				interrupt(t, box, mode, test.command, test.status)
+				interrupt(t, box, mode, test.command, test.statuses)
 			})
 		})
 	}
