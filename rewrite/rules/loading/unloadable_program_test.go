@@ -3,10 +3,12 @@ package loading
 import (
 	"testing"
 
+	"github.com/linkshim/linkshim/test/harness"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
 
 func TestUnloadableProgram(t *testing.T) {
+	harness.Need(t, "mold")
 	bench := ruletest.New(t, `toolkit cuda 12.9; object a.o main f; shared libkernel.so f __cudaRegisterFatBinary
 		shared liblazy.so f cudaMalloc
 		shared libnow.so f cudaMalloc -Wl,-z,now; shared libunlinked.so f __cudaRegisterLinkedBinary_1
