@@ -17,16 +17,16 @@ type Role uint8
 
 // The roles. Options that no rule cares about are Other.
 const (
-	Other   Role = iota
-	Unknown      // an option that is not in the tool's table
-	Operand      // the separate value of an earlier option
-	Holder       // a word that holds other words, or the option that announces one
-	Torn         // a -Wl, -Wp, or -Wa, list that nvcc will tear apart at its commas
+	Other     Role = iota
+	Unknown        // an option that is not in the tool's table
+	Operand        // the separate value of an earlier option
+	Container      // a word that holds other words, or the option that announces one
+	CommaList      // a -Wl, -Wp, or -Wa, list that nvcc will tear apart at its commas
 	Input
 	Library
 	LibraryDir
 	Output
-	SideOutput // writes a file besides the output
+	AuxOutput // writes a file besides the output
 	Language
 	NoLink
 	Query
@@ -66,7 +66,7 @@ type Arg struct {
 	reader      Grammar
 	afterComma  bool
 
-	holds  holder
+	holds  container
 	option *option
 	index  int32
 	parent int32 // the word that holds this one, or none
@@ -85,8 +85,8 @@ func (a *Arg) Value() string { return a.value }
 // Role is what the word means.
 func (a *Arg) Role() Role { return a.role }
 
-// Reader is the tool that finally reads the word.
-func (a *Arg) Reader() Grammar { return a.reader }
+// ReadBy is the tool that finally reads the word.
+func (a *Arg) ReadBy() Grammar { return a.reader }
 
 // AfterComma reports whether nvcc split the word from the one before at a comma.
 func (a *Arg) AfterComma() bool { return a.afterComma }
@@ -108,7 +108,7 @@ type Command struct {
 	tool      Tool
 	argv      []string
 	getenv    func(string) string
-	args      []Arg             // in the order typed; a holder comes before what it holds
+	args      []Arg             // in the order typed; a container comes before what it holds
 	roles     uint64            // a bit for each role that occurs
 	raw       map[int32]string  // how words in nvcc's -X lists were typed, shell syntax included
 	private   map[string]string // edited copies of response files, by path

@@ -128,7 +128,7 @@ func (r *renderer) plan(edit Edit, diff *Diff) error {
 		}
 		*place = append(*place, words...)
 		line = append(line, words...)
-		if edit.at != nil && edit.at.role == Torn {
+		if edit.at != nil && edit.at.role == CommaList {
 			line = r.quote(line, r.args[edit.at.parent].holds)
 			line = []string{listOption(r.args[edit.at.parent].holds), strings.Join(line, ",")}
 		}
@@ -141,7 +141,7 @@ func (r *renderer) plan(edit Edit, diff *Diff) error {
 
 // asTyped is Words, with the option in front of a torn list: there, the way it was typed is the fault.
 func (r *renderer) asTyped(a *Arg) []string {
-	if a.role == Torn {
+	if a.role == CommaList {
 		return []string{listOption(r.args[a.parent].holds), r.raw[a.index]}
 	}
 	return r.Words(a)
@@ -154,6 +154,16 @@ func (c *Command) Standalone() []string {
 
 // Expanded is Argv with all response files and variables written out in place.
 func (c *Command) Expanded() []string { return c.inlining(func(*Arg) bool { return true }) }
+
+// WithoutOutputs returns the tool and its expanded arguments, less the options that name a file to write, and less the
+// given words. It is for running the command again to ask the tool something.
+func (c *Command) WithoutOutputs(alsoWithout ...*Arg) ([]string, error) {
+	bare, _, err := c.Apply(RemoveAll(append(c.With(Output, AuxOutput), alsoWithout...)), "")
+	if err != nil {
+		return nil, err
+	}
+	return append([]string{c.tool.Path}, bare.Expanded()...), nil
+}
 
 func (c *Command) inlining(wanted func(*Arg) bool) []string {
 	r := c.newRenderer()

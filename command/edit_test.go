@@ -21,7 +21,7 @@ func mustParse(t *testing.T, tool string, words ...string) *Command {
 
 func find(t *testing.T, c *Command, text string) *Arg {
 	t.Helper()
-	found := c.filter(func(a *Arg) bool { return a.text == text && a.role != Holder })
+	found := c.filter(func(a *Arg) bool { return a.text == text && a.role != Container })
 	if len(found) == 0 {
 		t.Fatalf("%q is not in %q", text, c.Argv())
 	}

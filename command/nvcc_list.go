@@ -124,8 +124,8 @@ const shellSpecial = " \t\n\r\\\"`;&|<>()*?[]{}~#!"
 
 func escapeForList(shellText string) string { return escape(shellText, `\,"`) }
 
-// quoteFor prepares words for the holder that they go into. Only nvcc's lists need anything done.
-func quoteFor(in holder, words []string) ([]string, error) {
+// quoteFor prepares words for the container that they go into. Only nvcc's lists need anything done.
+func quoteFor(in container, words []string) ([]string, error) {
 	if in != nvccCompiler && in != nvccLinker {
 		return words, nil
 	}

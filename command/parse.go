@@ -5,17 +5,17 @@ import (
 	"strings"
 )
 
-// holder is a way for one word to stand for several.
-type holder uint8
+// container is a way for one word to stand for several.
+type container uint8
 
 const (
-	plain        holder = iota
-	responseFile        // @file, or a file of nvcc's -optf
-	variable            // NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS
-	linkerList          // gcc's -Wl, and -Xlinker
-	nvccLinker          // nvcc's -Xlinker
-	nvccCompiler        // nvcc's -Xcompiler, or an option that it forwards
-	nvccValues          // nvcc's -la,b and -La,b, and the list of files of -optf
+	plain        container = iota
+	responseFile           // @file, or a file of nvcc's -optf
+	variable               // NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS
+	linkerList             // gcc's -Wl, and -Xlinker
+	nvccLinker             // nvcc's -Xlinker
+	nvccCompiler           // nvcc's -Xcompiler, or an option that it forwards
+	nvccValues             // nvcc's -la,b and -La,b, and the list of files of -optf
 )
 
 // Parse reads a tool's arguments, with the response files and variables that they bring in.
@@ -34,7 +34,7 @@ func parse(base Command) (*Command, error) {
 	if c.tool.Grammar == Nvcc && c.Has(Unknown) {
 		actual.forwards = c.forwardsUnknown()
 	}
-	if c.tool.Grammar == GCC && c.Has(Holder) && slices.ContainsFunc(c.args, isLinkerFile) && c.tool.IsClang() {
+	if c.tool.Grammar == GCC && c.Has(Container) && slices.ContainsFunc(c.args, isLinkerFile) && c.tool.IsClang() {
 		actual.linker = c.Linker()
 	}
 	if actual == (assumptions{}) {
@@ -139,7 +139,7 @@ func (p *parser) readValue(option, at int32) {
 	switch name := o.Name(); {
 	case o.reader == GCC && name == "-Wl,":
 		p.hold(at, linkerList, LD, strings.Split(o.value, ","))
-	case o.reader == GCC && o.role == Holder:
+	case o.reader == GCC && o.role == Container:
 		p.hold(at, linkerList, LD, []string{o.value})
 	case o.reader != Nvcc:
 	case name == "-Xcompiler":
@@ -149,7 +149,7 @@ func (p *parser) readValue(option, at int32) {
 	case name == "-optf":
 		p.readOptionFiles(at, o.value)
 	case (name == "-l" || name == "-L") && strings.ContainsAny(o.value, `,"`):
-		p.assign(option, Holder, o.value)
+		p.assign(option, Container, o.value)
 		p.within(at, nvccValues, func() {
 			for _, value := range splitValues(o.value) {
 				child := p.add(name+quoteValue(value), Nvcc, at)
@@ -170,15 +170,15 @@ func (p *parser) readOptionFiles(at int32, list string) {
 	})
 }
 
-// within makes the word at the holder of the words that fill adds.
-func (p *parser) within(at int32, kind holder, fill func()) {
-	p.assign(at, Holder, p.args[at].value)
+// within makes the word at the container of the words that fill adds.
+func (p *parser) within(at int32, kind container, fill func()) {
+	p.assign(at, Container, p.args[at].value)
 	p.args[at].holds = kind
 	fill()
 	p.args[at].end = int32(len(p.args))
 }
 
-func (p *parser) hold(at int32, kind holder, reader Grammar, words []string) {
+func (p *parser) hold(at int32, kind container, reader Grammar, words []string) {
 	p.args = slices.Grow(p.args, len(words)+16)
 	p.within(at, kind, func() {
 		for _, word := range words {
@@ -187,7 +187,7 @@ func (p *parser) hold(at int32, kind holder, reader Grammar, words []string) {
 	})
 }
 
-func (p *parser) holdList(at int32, kind holder, reader Grammar, words []listWord) {
+func (p *parser) holdList(at int32, kind container, reader Grammar, words []listWord) {
 	if p.raw == nil {
 		p.raw = map[int32]string{}
 	}
@@ -195,7 +195,7 @@ func (p *parser) holdList(at int32, kind holder, reader Grammar, words []listWor
 		for _, word := range words {
 			child := int32(len(p.args))
 			if word.torn {
-				p.assign(p.add(word.text, reader, at), Torn, "")
+				p.assign(p.add(word.text, reader, at), CommaList, "")
 			} else {
 				p.read(word.text, reader, at)
 			}

@@ -68,7 +68,7 @@ func FromGCC(words ...string) (pieces []Piece, err error) {
 	}
 	for a := range c.All() {
 		switch {
-		case a.role == Holder:
+		case a.role == Container:
 		case a.reader == LD && len(pieces) > 0 && pieces[len(pieces)-1].kind == linkerPiece:
 			pieces[len(pieces)-1].words = append(pieces[len(pieces)-1].words, a.text)
 		case a.reader == LD:
@@ -164,7 +164,7 @@ func throughGCC(linkerWords []string) (words []string) {
 	return words
 }
 
-func throughNvcc(option string, list holder, words []string) ([]string, error) {
+func throughNvcc(option string, list container, words []string) ([]string, error) {
 	quoted, err := quoteFor(list, words)
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func between(words []string) []string {
 
 func texts(c *Command, reader Grammar) (words []string) {
 	for a := range c.All() {
-		if a.reader == reader && a.role != Holder {
+		if a.reader == reader && a.role != Container {
 			words = append(words, a.text)
 		}
 	}
@@ -90,7 +90,7 @@ func TestResponseFilesAsLinkersReadThem(t *testing.T) {
 				harness.Check(t, os.WriteFile("words", []byte(text), 0o600))
 				c := mustParse(t, tool, "@words")
 				ours := texts(c, LD)
-				if !c.Has(Holder) || slices.Contains(ours, "") {
+				if !c.Has(Container) || slices.Contains(ours, "") {
 					continue
 				}
 				for _, name := range ours {

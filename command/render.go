@@ -12,7 +12,7 @@ import (
 type change struct {
 	before, after []string
 	removed       bool
-	rewritten     bool // a holder that has to be written anew
+	rewritten     bool // a container that has to be written anew
 }
 
 // renderer writes a command back as argv. Only holders with a change in them are written anew.
@@ -52,8 +52,8 @@ func (r *renderer) render() []string {
 	return append(r.level(0, int32(len(r.args)), plain), r.tail...)
 }
 
-// level returns the words that stand directly in one holder, as that holder takes them.
-func (r *renderer) level(from, to int32, in holder) []string {
+// level returns the words that stand directly in one container, as that container takes them.
+func (r *renderer) level(from, to int32, in container) []string {
 	words := make([]string, 0, to-from)
 	for at := from; at < to; at = r.args[at].end {
 		a, ch := &r.args[at], r.changes[at]
@@ -76,7 +76,7 @@ func (r *renderer) level(from, to int32, in holder) []string {
 }
 
 // quote is quoteFor, with any error kept for the end of the rendering.
-func (r *renderer) quote(words []string, in holder) []string {
+func (r *renderer) quote(words []string, in container) []string {
 	quoted, err := quoteFor(in, words)
 	r.err = cmp.Or(r.err, err)
 	return quoted
@@ -101,7 +101,7 @@ func (r *renderer) rebuild(a *Arg) []string {
 	return words
 }
 
-func listOption(in holder) string {
+func listOption(in container) string {
 	if in == nvccLinker {
 		return "-Xlinker"
 	}
@@ -110,7 +110,7 @@ func listOption(in holder) string {
 
 func (r *renderer) joinList(list *Arg, parts []string) (words []string) {
 	// A torn list runs on over every comma, so it must not be joined to what follows it.
-	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.role == Torn }) {
+	if !slices.ContainsFunc(r.args[list.index:list.end], func(a Arg) bool { return a.role == CommaList }) {
 		parts = []string{strings.Join(parts, ",")}
 	}
 	for _, part := range parts {

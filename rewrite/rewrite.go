@@ -57,7 +57,7 @@ type Finding struct {
 }
 
 func publish(f engine.Finding) Finding {
-	return Finding{f.Rule, f.Subject, f.Why, f.Fix, f.Caveat, f.RunPath, f.IsNote, f.Removed, f.Added, f.Steps}
+	return Finding{f.Rule, f.Subject, f.Why, f.Fix, f.Caveat, f.RunPath, f.IsNote, f.Removed, f.Added, f.Setup}
 }
 
 // Answer is what the rules say about a command.

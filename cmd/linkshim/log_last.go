@@ -29,7 +29,7 @@ type target struct {
 }
 
 func targetOf(e *report.Event) target {
-	steps := lists.FlatMap(e.Repairs, func(f engine.Finding) []string { return f.Steps })
+	steps := lists.FlatMap(e.Repairs, func(f engine.Finding) []string { return f.Setup })
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
 		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
 	}

@@ -34,10 +34,10 @@ type Finding struct {
 	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
 	Removed [][]string `json:"removed,omitempty"`
 	Added   [][]string `json:"added,omitempty"`
-	// Steps are shell commands that do the work that the repair needs first.
-	Steps []string `json:"steps,omitempty"`
-	// MainSteps is Steps without those that only make folders.
-	MainSteps []string `json:"-"`
+	// Setup is shell commands that do the work that the repair needs first.
+	Setup []string `json:"steps,omitempty"`
+	// MainSetup is Setup without those that only make folders.
+	MainSetup []string `json:"-"`
 }
 
 // IsRequested reports whether the edit is one that the user has asked for, and so no repair.

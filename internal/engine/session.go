@@ -37,7 +37,7 @@ type identity struct{ rule, subject string }
 
 // madeRepair is a repair, with what it takes to verify it, and to explain the fault if it is rejected.
 type madeRepair struct {
-	verify.Step
+	verify.Repair
 	advice Finding
 }
 
@@ -83,12 +83,12 @@ func (s *Session) Examine(cmd *command.Command, stage evidence.Stage, messages s
 
 // VerifySources tells what is wrong with the repairs of a command's sources. It may run beside that command.
 func (s *Session) VerifySources(repaired *command.Command) []Finding {
-	return s.rejection(verify.Sources(s.runner, s.steps(), repaired))
+	return s.rejection(verify.Sources(s.runner, s.repairs(), repaired))
 }
 
 // verifyKernels also covers a link that needs no repair, and counts on the objects having nvcc's default architecture.
 func (s *Session) verifyKernels(e *evidence.Command) []Finding {
-	p := verify.Output(s.steps(), e, func() bool {
+	p := verify.Output(s.repairs(), e, func() bool {
 		if len(evidence.ArchOptions(e.Line)) > 0 {
 			return false
 		}
@@ -102,8 +102,8 @@ func (s *Session) verifyKernels(e *evidence.Command) []Finding {
 	return []Finding{{Rule: flags.RetiredArch.Name, Why: why, Fix: p.Fix, Fatal: true}}
 }
 
-func (s *Session) steps() []verify.Step {
-	return lists.Map(s.history, func(made madeRepair) verify.Step { return made.Step })
+func (s *Session) repairs() []verify.Repair {
+	return lists.Map(s.history, func(made madeRepair) verify.Repair { return made.Repair })
 }
 
 // rejection returns the advice for the repair that the verifier has found fault with.
@@ -111,7 +111,7 @@ func (s *Session) rejection(p *verify.Problem) []Finding {
 	if p == nil {
 		return nil
 	}
-	f := s.history[p.Step].advice
+	f := s.history[p.Repair].advice
 	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, rules.Named(f.Rule).Fix)
 	if p.IsNote {
 		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
@@ -146,8 +146,8 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 			round.Problems = append(round.Problems, shown)
 		} else if !slices.ContainsFunc(round.Repairs, hasSameEdit) {
 			edits, round.Repairs = append(edits, f.Edits...), append(round.Repairs, shown)
-			s.history = append(s.history, madeRepair{verify.Step{Before: e.Line, Messages: e.Messages.Text}, s.show(r, f)})
-			s.facts |= f.Gives
+			s.history = append(s.history, madeRepair{verify.Repair{Before: e.Line, Messages: e.Messages.Text}, s.show(r, f)})
+			s.facts |= f.Facts
 		}
 	}
 	if len(edits) > 0 {
@@ -193,7 +193,7 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 		return shown, false
 	}
 	if err == nil {
-		shown.Steps, shown.MainSteps, err = s.doWork(f.Work)
+		shown.Setup, shown.MainSetup, err = s.doWork(f.Work)
 	}
 	if err != nil {
 		shown.Why, shown.Caveat = shown.Why+", and "+err.Error(), ""
@@ -212,13 +212,13 @@ func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
 	}
 }
 
-func (s *Session) doWork(items []work.Item) (steps, mainSteps []string, err error) {
+func (s *Session) doWork(items []work.Item) (setup, mainSetup []string, err error) {
 	for _, item := range items {
 		makeFolder, step, err := s.runner.Do(item)
 		if err != nil {
 			return nil, nil, err
 		}
-		steps, mainSteps = append(steps, makeFolder, step), append(mainSteps, step)
+		setup, mainSetup = append(setup, makeFolder, step), append(mainSetup, step)
 	}
-	return steps, mainSteps, nil
+	return setup, mainSetup, nil
 }

@@ -56,8 +56,8 @@ func NewCommand(m *Machine, line *command.Command, run Run) *Command {
 	}
 }
 
-// Knows reports whether an earlier repair has given one of the facts.
-func (e *Command) Knows(facts Fact) bool { return e.Facts&facts != 0 }
+// HasFact reports whether an earlier repair has given one of the facts.
+func (e *Command) HasFact(facts Fact) bool { return e.Facts&facts != 0 }
 
 // WasRepaired reports whether linkshim has changed the command, and so answers for its result.
 func (e *Command) WasRepaired() bool { return e.repaired }
@@ -92,7 +92,7 @@ func (e *Command) Resolved() *link.Resolution {
 		// What a source needs shows only in the messages, or in the output.
 		sourcesNeed := e.Messages.QuotedSymbols()
 		if e.Stage == AfterSuccess && e.IsShared() {
-			sourcesNeed = lists.Map(e.UnmetNeeds(), func(need link.Reference) string { return need.Name })
+			sourcesNeed = lists.Map(e.UnresolvedCUDA(), func(need link.Reference) string { return need.Name })
 		}
 		return e.Link().Resolve(sourcesNeed)
 	})
@@ -112,7 +112,7 @@ func (e *Command) Undefined() []link.Reference {
 		}
 		// nvcc's registration code is a constructor, so it is never collected, and no source defines it.
 		return lists.Filter(r.Undefined, func(ref link.Reference) bool {
-			return IsRegistration(ref.Name) || e.Messages.Mention(ref.Name)
+			return IsRegistration(ref.Name) || e.Messages.Mentions(ref.Name)
 		})
 	})
 }
@@ -186,7 +186,7 @@ func (e *Command) NamesExporter(symbol string) bool {
 func (e *Command) BinaryInputs() []*command.Arg {
 	return lists.Filter(e.Line.With(command.Input), func(a *command.Arg) bool {
 		binaries := []objfile.Kind{objfile.Relocatable, objfile.Shared, objfile.Archive, objfile.ThinArchive}
-		return a.Reader() == command.Nvcc && slices.Contains(binaries, e.Files.Header(a.Value()).Kind)
+		return a.ReadBy() == command.Nvcc && slices.Contains(binaries, e.Files.Header(a.Value()).Kind)
 	})
 }
 

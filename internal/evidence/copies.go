@@ -27,8 +27,8 @@ func (f *File) CopyWith(soname, symbol string) string {
 	return lists.First(f.Copies(soname), func(path string) bool { return f.Machine.Exports(path, symbol) })
 }
 
-// BetterCopy returns a file that has the symbol, and the name of a library that the symbol's user needs; or "".
-func (f *File) BetterCopy(u loader.Unresolved) string {
+// DependencyCopyWith returns a file that has the symbol, and the name of a library that the symbol's user needs; or "".
+func (f *File) DependencyCopyWith(u loader.Unresolved) string {
 	return cmp.Or(lists.Map(u.Of.Needed, func(soname string) string { return f.CopyWith(soname, u.Name) })...)
 }
 
@@ -42,7 +42,7 @@ func (f *File) InstallFolders() []string {
 			}
 		}
 		dirs = slices.Concat(dirs, f.Loader.Fallback, cmp.Or(f.Loader.Seen, &loader.Attempt{}).Folders)
-		for _, t := range f.ToolkitsToSuggest() {
+		for _, t := range f.KnownToolkits() {
 			libraries := lists.Without(t.Libraries, func(l toolchain.Library) bool { return toolchain.IsDriver(l.Name) })
 			dirs = append(dirs, lists.Map(libraries, func(l toolchain.Library) string { return filepath.Dir(l.Path) })...)
 		}

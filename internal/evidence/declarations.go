@@ -54,7 +54,7 @@ func (e *Command) StandardHeadersWith(name string, isInStd bool) []string {
 // ToolkitHeadersWith is StandardHeadersWith for the toolkit's headers whose paths match the patterns.
 func (e *Command) ToolkitHeadersWith(name string, patterns ...string) []string {
 	counts := map[string]int{}
-	include := e.HeadersInUse()
+	include := e.CUDAIncludeDir()
 	for _, dir := range []string{include, include + "/cccl"} {
 		for _, pattern := range patterns {
 			files, _ := filepath.Glob(filepath.Join(dir, pattern))
@@ -120,11 +120,11 @@ func (e *Command) HostAccepts(code string) bool {
 // ErrorsWith runs the front end on the command's sources with more options, and returns its errors.
 // nvcc builds for one architecture: the one among those options, or else the command's oldest.
 func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun bool) {
-	dropped := append(e.Line.With(command.Output, command.SideOutput, command.NoLink), ArchOptions(e.Line)...)
+	dropped := append(e.Line.With(command.NoLink), ArchOptions(e.Line)...)
 	dropped = append(dropped, lists.Without(e.Line.With(command.Input), func(a *command.Arg) bool {
 		return slices.Contains(e.Line.Sources(), a)
 	})...)
-	bare, _, err := e.Line.Apply(command.RemoveAll(dropped), "")
+	words, err := e.Line.WithoutOutputs(dropped...)
 	if err != nil {
 		return nil, false
 	}
@@ -135,7 +135,7 @@ func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun boo
 			mode = append(mode, "-arch=compute_"+oldest.String())
 		}
 	}
-	messages := &Messages{Text: e.Ask(slices.Concat([]string{e.Line.Tool().Path}, bare.Expanded(), mode, options)...)}
+	messages := &Messages{Text: e.Ask(slices.Concat(words, mode, options)...)}
 	return messages.Errors(), !messages.Has("nvcc fatal")
 }
 

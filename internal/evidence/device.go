@@ -83,7 +83,7 @@ func (e *Command) Unlinked(references []link.Reference) (link.Reference, bool) {
 
 // SeenByNvlink reports whether nvcc hands an input to its device link too.
 func SeenByNvlink(in *link.Input) bool {
-	return in.Arg != nil && in.Arg.Reader() == command.Nvcc && in.Script == "" && !strings.HasPrefix(in.SearchName, ":")
+	return in.Arg != nil && in.Arg.ReadBy() == command.Nvcc && in.Script == "" && !strings.HasPrefix(in.SearchName, ":")
 }
 
 // NvlinkInputs returns the files that nvlink reads. For -l it takes only archives.

@@ -56,7 +56,7 @@ func TestMachineNeedsNoCommand(t *testing.T) {
 func TestMentionTakesWholeNamesMangledOrNot(t *testing.T) {
 	messages := evidence.Messages{Text: "undefined reference to `one2'\nundefined reference to `two(int)'\n"}
 	for symbol, want := range map[string]bool{"one2": true, "one": false, "_Z3twoi": true, "_Z3twol": false} {
-		if got := messages.Mention(symbol); got != want {
+		if got := messages.Mentions(symbol); got != want {
 			t.Errorf("%s: got %v", symbol, got)
 		}
 	}

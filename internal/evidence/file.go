@@ -22,8 +22,8 @@ type File struct {
 	Loader *loader.Loader
 	// Frameworks names the Python packages that supply something, and so must be imported first.
 	Frameworks []string
-	// Borrows is set if a framework supplies symbols from a library that the file does not name.
-	Borrows bool
+	// IsUnderlinked is set if a framework supplies symbols from a library that the file does not name.
+	IsUnderlinked bool
 	// IsOutput is set for the output of a link that is still running. Where it will be loaded is then unknown.
 	IsOutput bool
 	// IsModule is set for a Python module.
@@ -117,9 +117,9 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 	})
 }
 
-// MayBeBorrowed reports whether a module that is being linked can still get a symbol from a
+// MayComeFromSibling reports whether a module that is being linked can still get a symbol from a
 // library beside one that it has, as the parts of a framework lie together.
-func (f *File) MayBeBorrowed(symbol string, beside *objfile.Object) bool {
+func (f *File) MayComeFromSibling(symbol string, beside *objfile.Object) bool {
 	const mostSiblings = 200
 	dir := filepath.Dir(beside.Path)
 	if !f.IsOutput {

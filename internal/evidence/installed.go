@@ -52,9 +52,9 @@ func (m *Machine) NvccSetting(nvcc, name string) (value string) {
 	return value
 }
 
-// ToolkitsToSuggest returns every toolkit that advice may name. Besides the installed ones, that
+// KnownToolkits returns every toolkit that advice may name. Besides the installed ones, that
 // is those of the user's conda environments, which no repair takes by itself.
-func (m *Machine) ToolkitsToSuggest() []*toolchain.Toolkit {
+func (m *Machine) KnownToolkits() []*toolchain.Toolkit {
 	toolkits := m.InstalledToolkits(toolchain.HostTarget())
 	for _, root := range toolchain.CondaEnvironments(m.Getenv) {
 		toolkits = toolchain.Add(toolkits, toolchain.ToolkitAt(root, toolchain.HostTarget()), toolchain.Source{Kind: toolchain.UsualPlace})
@@ -73,7 +73,7 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 
 // ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.
 func (m *Machine) ToolkitThatBuildsFor(arch gpu.Arch) *toolchain.Toolkit {
-	return lists.First(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+	return lists.First(m.KnownToolkits(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
 	})
 }

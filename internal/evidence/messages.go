@@ -18,13 +18,13 @@ type Messages struct {
 
 func (m *Messages) Has(texts ...string) bool { return lists.AnyIn(m.Text, texts...) }
 
-// RejectOption reports whether nvcc has refused a word of its line.
-func (m *Messages) RejectOption() bool {
+// RejectsOption reports whether nvcc has refused a word of its line.
+func (m *Messages) RejectsOption() bool {
 	return m.Has("Unknown option '", "is not defined for option", "expected a number",
 		"Don't know what to do with '@", "argument expected after")
 }
 
-func (m *Messages) RejectArch() bool {
+func (m *Messages) RejectsArch() bool {
 	return m.Has("Unsupported gpu architecture", "is not defined for option 'gpu-")
 }
 
@@ -35,8 +35,8 @@ func (m *Messages) NvlinkNamesSymbols() bool {
 	return m.Has("Undefined reference to", "Multiple definition of")
 }
 
-// Mention reports whether the messages name a symbol, mangled or not.
-func (m *Messages) Mention(symbol string) bool {
+// Mentions reports whether the messages name a symbol, mangled or not.
+func (m *Messages) Mentions(symbol string) bool {
 	words := m.words.get(func() map[string]bool {
 		words := map[string]bool{}
 		for _, word := range Identifiers(m.Text) {

@@ -99,9 +99,9 @@ func unboundCUDA(o *objfile.Object) (symbols []objfile.Symbol) {
 	return symbols
 }
 
-// UnmetNeeds returns the CUDA symbols that the loader will not find: those of a shared library
+// UnresolvedCUDA returns the CUDA symbols that the loader will not find: those of a shared library
 // that was just made, or those of the libraries that a program was linked with.
-func (e *Command) UnmetNeeds() []link.Reference {
+func (e *Command) UnresolvedCUDA() []link.Reference {
 	return e.unmet.get(func() (needs []link.Reference) {
 		for _, user := range e.possibleUsers() {
 			for _, s := range unboundCUDA(user) {

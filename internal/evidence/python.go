@@ -111,7 +111,7 @@ func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 	borrows := false
 	for {
 		file := NewFile(m, o, l)
-		file.Frameworks, file.Borrows, file.IsModule = lists.Distinct(frameworks), borrows, true
+		file.Frameworks, file.IsUnderlinked, file.IsModule = lists.Distinct(frameworks), borrows, true
 		supplier, library := file.nextSupplier(len(frameworks) > 0)
 		if library == nil {
 			return file

@@ -54,7 +54,7 @@ func (e *Command) BuiltWith() BuiltWith {
 				made.narrow(e.ReleaseOf(u.Object), u.Name)
 			}
 		}
-		if include := e.HeaderFolder(); include != "" {
+		if include := e.NamedCUDAIncludeDir(); include != "" {
 			made.narrow(objfile.Exactly(e.HeaderVersion(include)), "the source, with the headers in "+include+",")
 		}
 		if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && !made.IsKnown() {
@@ -76,8 +76,8 @@ func VersionInSoname(soname string) dotted.Version {
 	return version[:min(len(version), 1)]
 }
 
-// HeaderFolder returns the folder that the command's sources take the CUDA headers from, if it names one.
-func (e *Command) HeaderFolder() string {
+// NamedCUDAIncludeDir returns the folder that the command's sources take the CUDA headers from, if it names one.
+func (e *Command) NamedCUDAIncludeDir() string {
 	driver := e.Line
 	if e.IsLinker() { // gcc tells the linker its options, though not whether it had sources
 		words, _ := shellquote.Split(e.Getenv("COLLECT_GCC_OPTIONS"))
@@ -91,9 +91,9 @@ func (e *Command) HeaderFolder() string {
 	return lists.First(driver.IncludeDirs(), e.hasHeaders)
 }
 
-// HeadersInUse is HeaderFolder, or else the folder in which the compiler finds CUDA's headers by itself, or "".
-func (e *Command) HeadersInUse() string {
-	if dir := e.HeaderFolder(); dir != "" {
+// CUDAIncludeDir is NamedCUDAIncludeDir, or else the folder in which the compiler finds CUDA's headers by itself, or "".
+func (e *Command) CUDAIncludeDir() string {
+	if dir := e.NamedCUDAIncludeDir(); dir != "" {
 		return dir
 	}
 	if toolkit := e.NvccToolkit(); toolkit != nil {

@@ -50,7 +50,7 @@ func (e *Command) InScope(scope Scope) bool {
 		return e.IsNvcc() && e.Step != command.Compile
 	case scope == CUDACompile:
 		return len(e.Line.Sources()) > 0 &&
-			(e.NamesCUDA() || e.Line.MentionsCUDA() || e.HeaderFolder() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
+			(e.NamesCUDA() || e.Line.MentionsCUDA() || e.NamedCUDAIncludeDir() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
 	case scope == FailedCUDALink && e.IsNvcc():
 		return e.Step != command.Compile
 	case e.Step != command.Link:
@@ -60,7 +60,7 @@ func (e *Command) InScope(scope Scope) bool {
 	case e.Stage == AfterFailure:
 		return e.LinkerFailed() && e.HoldsCUDA()
 	}
-	return e.WasRepaired() || len(e.UnmetNeeds()) > 0
+	return e.WasRepaired() || len(e.UnresolvedCUDA()) > 0
 }
 
 // Fact is something about the original command that a repair has taken out of sight, and that a

@@ -50,7 +50,7 @@ func (e *Command) ownFolders() []string {
 		}
 	}
 	others := slices.Clone(e.Link().UserDirs)
-	if include := e.HeaderFolder(); include != "" {
+	if include := e.NamedCUDAIncludeDir(); include != "" {
 		others = append(others, filepath.Join(include, "..", "lib"))
 	}
 	for _, d := range e.Dependencies() {

@@ -32,7 +32,7 @@ func DefaultsQuestion(cmd *command.Command) []string {
 		question = append(question, "-shared")
 	}
 	for _, a := range cmd.With(command.Other, command.Unknown, command.Shared, command.Static, command.StaticPIE, command.Sysroot) {
-		if a.Reader() == command.GCC {
+		if a.ReadBy() == command.GCC {
 			question = append(question, cmd.Words(a)...)
 		}
 	}

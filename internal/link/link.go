@@ -150,7 +150,7 @@ func linkOrder(cmd *command.Command) []*command.Arg {
 			switch {
 			case cmd.ThroughCompiler(a):
 				return 0
-			case a.Reader() == command.LD:
+			case a.ReadBy() == command.LD:
 				return 2
 			case a.Role() == command.Library:
 				return 3

@@ -24,7 +24,7 @@ func (l *Link) findDirs(defaults Defaults) {
 	for _, a := range l.Command.With(command.LibraryDir) {
 		dir := l.underSysroot(a.Value())
 		l.UserDirs = append(l.UserDirs, dir)
-		if a.Reader() == command.LD && l.Command.Tool().Grammar != command.LD {
+		if a.ReadBy() == command.LD && l.Command.Tool().Grammar != command.LD {
 			late = append(late, dir)
 		} else {
 			l.Dirs = append(l.Dirs, dir)

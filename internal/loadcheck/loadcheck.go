@@ -31,8 +31,8 @@ type Verdict struct {
 	Unfit string `json:"unfit,omitempty"`
 	// After names the Python packages that must be imported first.
 	After []string `json:"after,omitempty"`
-	// Borrows is set if it takes symbols from libraries of those packages that it does not name.
-	Borrows bool `json:"borrows,omitempty"`
+	// IsUnderlinked is set if it takes symbols from libraries of those packages that it does not name.
+	IsUnderlinked bool `json:"borrows,omitempty"`
 	// Unmentioned is set if a command failed to load the file, and did not complain of that.
 	Unmentioned bool             `json:"unmentioned,omitempty"`
 	Findings    []engine.Finding `json:"findings"`
@@ -114,7 +114,7 @@ func whyUnfit(path string, o *objfile.Object) string {
 }
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
-	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks, Borrows: file.Borrows}
+	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks, IsUnderlinked: file.IsUnderlinked}
 	if file.Soname == "" && file.Interpreter != "" {
 		v.Kind = "program"
 	} else if evidence.HasPythonEntry(file.Object) {
@@ -129,7 +129,7 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	case v.Kind == "library" && file.Loader.Seen == nil && countsOnItsProgram(file):
 		v.Unknown = "it belongs to a program that may have loaded what it lacks"
 	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayBeHosts),
-		len(unresolved) > 0 && file.BetterCopy(unresolved[0]) != "":
+		len(unresolved) > 0 && file.DependencyCopyWith(unresolved[0]) != "":
 		v.Loads = new(false)
 	case len(unresolved) > 0:
 		v.Unknown = "it loads only into a program that supplies what it lacks"

@@ -13,7 +13,7 @@ func (v *Verdict) Message() string {
 	if v.Unmentioned {
 		text += "  The command did not mention this file, so it may have failed for another reason.\n"
 	}
-	if v.Borrows && !v.Fails() {
+	if v.IsUnderlinked && !v.Fails() {
 		text += "  It uses libraries that it does not name, so those must have been loaded with RTLD_GLOBAL.\n"
 	}
 	if v.CUDA != "" {

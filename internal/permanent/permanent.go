@@ -44,7 +44,7 @@ func (b build) fixes() (texts []string) {
 		case setting != "":
 			texts = append(texts, setting)
 		case f.Fix != "": // the finding has its own advice
-		case len(f.Steps) == 0 && !changesTool(f) && len(f.Removed)+len(f.Added) > 0:
+		case len(f.Setup) == 0 && !changesTool(f) && len(f.Removed)+len(f.Added) > 0:
 			edits = append(edits, f)
 		default:
 			texts = append(texts, rule.Fix)

@@ -32,7 +32,7 @@ func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 
 func TestAFileOfLinkshimsOwnIsNeverAdvised(t *testing.T) {
 	e := &report.Event{Tool: "g++", Step: "link", BuildSystem: report.Setuptools, Repairs: []engine.Finding{
-		{Rule: "device-link", Steps: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
+		{Rule: "device-link", Setup: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
 		{Rule: "missing-library", Added: [][]string{{"-lcudart"}}},
 	}}
 	got := fmt.Sprint(Fixes(e))

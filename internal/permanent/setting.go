@@ -38,7 +38,7 @@ func (b build) setting(f engine.Finding) string {
 	case isCMake && len(added) == 2 && added[0] == "-ccbin":
 		return b.cmakeProgram("CMAKE_CUDA_HOST_COMPILER", "CUDA_HOST_COMPILER", added[1])
 	case f.Rule == device.DeviceLink.Name || f.Rule == device.SharedDeviceLink.Name:
-		return b.deviceLink(strings.Join(f.Steps, " "))
+		return b.deviceLink(strings.Join(f.Setup, " "))
 	case b.isFindCUDA() && f.Rule == sources.NotPIC.Name:
 		return "add before the targets: list(APPEND CUDA_NVCC_FLAGS -Xcompiler -fPIC)"
 	case isCMake && f.Rule == sources.NotPIC.Name:

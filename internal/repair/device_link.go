@@ -65,7 +65,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	for _, u := range old {
 		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
 	}
-	f.Gives = evidence.DeviceLinked
+	f.Facts = evidence.DeviceLinked
 	return f
 }
 

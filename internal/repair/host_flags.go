@@ -13,13 +13,13 @@ import (
 // RiskyHostFlags returns the -f and -m options that nvcc rejects, and that must not go to the host
 // compiler alone. Those are the two groups in which gcc changes types and the language.
 func RiskyHostFlags(e *evidence.Command) (risky []*command.Arg) {
-	if !e.Messages.RejectOption() || !compilesDeviceCode(e) {
+	if !e.Messages.RejectsOption() || !compilesDeviceCode(e) {
 		return nil
 	}
 	for a := range e.Line.All() {
 		text := a.Text()
 		isGCCs := (a.Role() == command.Unknown && strings.HasPrefix(text, "-f")) || (a.Name() == "-m" && text != "-m")
-		if a.Reader() == command.Nvcc && isGCCs && !isHarmlessOnHost(text) && !e.NvccAccepts(text) {
+		if a.ReadBy() == command.Nvcc && isGCCs && !isHarmlessOnHost(text) && !e.NvccAccepts(text) {
 			risky = append(risky, a)
 		}
 	}

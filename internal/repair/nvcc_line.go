@@ -28,7 +28,7 @@ func KeepMeaning(e *evidence.Command, typed *command.Command) *rule.Finding {
 	if f := keepOrder(e, typed); f != nil {
 		return f
 	}
-	if slices.ContainsFunc(e.Line.With(command.Input), func(a *command.Arg) bool { return a.Reader() == command.Nvcc }) {
+	if slices.ContainsFunc(e.Line.With(command.Input), func(a *command.Arg) bool { return a.ReadBy() == command.Nvcc }) {
 		return nil
 	}
 	blank := e.ScratchPath("blank.a")
@@ -39,8 +39,8 @@ func KeepMeaning(e *evidence.Command, typed *command.Command) *rule.Finding {
 
 // wasMoved reports whether a word goes to the linker by a repair, and not by the user's hand.
 func wasMoved(a *command.Arg, typed *command.Command) bool {
-	isSame := func(other *command.Arg) bool { return other.Reader() == command.LD && other.Value() == a.Value() }
-	return a.Reader() == command.LD && !slices.ContainsFunc(typed.With(a.Role()), isSame)
+	isSame := func(other *command.Arg) bool { return other.ReadBy() == command.LD && other.Value() == a.Value() }
+	return a.ReadBy() == command.LD && !slices.ContainsFunc(typed.With(a.Role()), isSame)
 }
 
 // keepOrder is for two libraries that define one symbol, of which a repair has put one behind -Xlinker.
@@ -53,7 +53,7 @@ func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	for i, early := range libraries {
 		for _, late := range libraries[i+1:] {
 			isTurned := late.Arg.Index() < early.Arg.Index() && isMoved(early.Arg) != isMoved(late.Arg)
-			if !isTurned || early.Arg.Reader() == late.Arg.Reader() || fspath.SameFile(early.Path, late.Path) {
+			if !isTurned || early.Arg.ReadBy() == late.Arg.ReadBy() || fspath.SameFile(early.Path, late.Path) {
 				continue
 			}
 			symbol := e.CommonSymbol(early.Path, late.Path)
@@ -94,10 +94,10 @@ func FindBrackets(e *evidence.Command) (b Brackets) {
 			continue
 		}
 		b.words = append(b.words, a)
-		if a.Reader() == command.Nvcc {
+		if a.ReadBy() == command.Nvcc {
 			b.Moved = append(b.Moved, a)
 		}
-		if a.Reader() == command.Nvcc && inWhole {
+		if a.ReadBy() == command.Nvcc && inWhole {
 			b.Whole = append(b.Whole, a)
 		}
 	}

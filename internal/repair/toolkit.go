@@ -187,7 +187,7 @@ func ToolkitThatStillHas(m *evidence.Machine, r toolchain.Removal) string {
 	if r.Kind == toolchain.Unsynced {
 		suffix = ", with -gencode arch=compute_60,code=compute_60"
 	}
-	older := lists.Filter(m.ToolkitsToSuggest(), func(t *toolchain.Toolkit) bool {
+	older := lists.Filter(m.KnownToolkits(), func(t *toolchain.Toolkit) bool {
 		return t.IncludeDir() != "" && t.Version.Before(r.Since())
 	})
 	if len(older) == 0 {

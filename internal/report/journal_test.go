@@ -20,7 +20,7 @@ func sample() *Event {
 		Outcome: Repaired, Before: []string{"-static", "a.o"}, After: []string{"-static-libgcc", "a.o"},
 		Repairs: []engine.Finding{{
 			Rule: "static-cuda", Why: "w", Caveat: "c",
-			Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Steps: []string{"s"},
+			Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Setup: []string{"s"},
 		}},
 		Problems: []engine.Finding{{Rule: "stub-run-path", Why: "v", Fix: "f", IsNote: true}},
 	}

@@ -87,7 +87,7 @@ type writer struct {
 // edits shows the work that the repairs needed, one diff for all of them, and their reasons.
 func (w *writer) edits(e *Event) {
 	for _, f := range e.Repairs {
-		w.part("  $ ", "", f.MainSteps, maxLinesPerPart)
+		w.part("  $ ", "", f.MainSetup, maxLinesPerPart)
 	}
 	w.WriteString(e.NetChange().Diff("  ", w.colour))
 	for _, f := range e.Repairs {

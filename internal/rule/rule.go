@@ -52,7 +52,7 @@ type Finding struct {
 
 	Edits  []command.Edit
 	Work   []work.Item // what must be made before the edited command can run
-	Gives  evidence.Fact
+	Facts  evidence.Fact
 	NoCost bool // this repair does not have the rule's usual cost
 }
 

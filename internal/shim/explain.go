@@ -88,7 +88,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 
 func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 	for _, repair := range event.Repairs {
-		lines = append(lines, repair.Steps...)
+		lines = append(lines, repair.Setup...)
 	}
 	var unset []string
 	for _, name := range j.final.ClearedVariables() {
@@ -99,7 +99,7 @@ func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 
 // redirect returns the command with nothing left in it that writes to the user's folders.
 func (j *job) redirect(cmd *command.Command) (*command.Command, error) {
-	edits, output := withoutOutputs(cmd), command.Verbatim("-o", j.settings.Output)
+	edits, output := command.RemoveAll(cmd.With(command.Output, command.AuxOutput)), command.Verbatim("-o", j.settings.Output)
 	edits = append(edits, command.RemoveAll(cmd.Options(command.Nvcc, "-run", "-run-args"))...)
 	if cmd.Output() == "" {
 		output = command.Verbatim("-odir", j.runner.ScratchDir())

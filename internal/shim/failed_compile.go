@@ -16,11 +16,11 @@ import (
 
 // lacksCUDAHeader asks only the preprocessor, so that any other failure costs little.
 func (j *job) lacksCUDAHeader() bool {
-	bare, _, err := j.original.Apply(withoutOutputs(j.original), "")
+	words, err := j.original.WithoutOutputs()
 	if err != nil || j.isProbe() {
 		return false
 	}
-	answer := j.runner.Ask(slices.Concat([]string{j.tool.Path}, bare.Expanded(), []string{"-M", "-MF", os.DevNull})...)
+	answer := j.runner.Ask(append(words, "-M", "-MF", os.DevNull)...)
 	return toolchain.IsCUDAHeader((&evidence.Messages{Text: answer}).MissingHeader())
 }
 

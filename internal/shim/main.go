@@ -163,8 +163,8 @@ func unmirror(cmd *command.Command) (_ *command.Command, changed bool) {
 	var edits []command.Edit
 	for a := range cmd.All() {
 		// A run path that CMake has padded must stay as it is: the install step replaces it.
-		isPadded := a.Reader() == command.LD && strings.HasSuffix(a.Text(), ":")
-		if a.Role() == command.Holder || isPadded || !activate.MayMention(a.Text()) {
+		isPadded := a.ReadBy() == command.LD && strings.HasSuffix(a.Text(), ":")
+		if a.Role() == command.Container || isPadded || !activate.MayMention(a.Text()) {
 			continue
 		}
 		if text := activate.Unmirror(a.Text()); text != a.Text() {

@@ -52,17 +52,13 @@ func (j *job) recordObject(cmd *command.Command, object string, source *command.
 		return
 	}
 	otherSources := lists.Filter(cmd.Sources(), func(other *command.Arg) bool { return source != nil && other != source })
-	bare, _, err := cmd.Apply(append(withoutOutputs(cmd), command.RemoveAll(otherSources)...), "")
+	words, err := cmd.WithoutOutputs(otherSources...)
 	if err != nil {
 		return
 	}
-	record.Nvcc, record.Args, record.Env = cmd.Tool().Path, bare.Expanded(), lists.Filter(j.env, work.AffectsNvcc)
+	record.Nvcc, record.Args, record.Env = words[0], words[1:], lists.Filter(j.env, work.AffectsNvcc)
 	if made.HostLTO {
 		record.InputDigest, _ = j.runner.InputDigest(&record)
 	}
 	_ = work.SaveRecord(object, record)
-}
-
-func withoutOutputs(cmd *command.Command) []command.Edit {
-	return command.RemoveAll(cmd.With(command.Output, command.SideOutput))
 }

@@ -18,7 +18,7 @@ import (
 // that none of the project's own architectures got. Such a kernel may be empty. If all of the
 // project's architectures are retired, its maintainer has no other choice either, so that is a note.
 func (v *verifier) archBranches() *Problem {
-	listed, built := virtualArchs(v.steps[0].Before), virtualArchs(v.final)
+	listed, built := virtualArchs(v.repairs[0].Before), virtualArchs(v.final)
 	isListed := func(arch int) bool { return slices.Contains(listed, arch) }
 	if len(listed) == 0 || lists.All(built, isListed) {
 		return nil
@@ -26,14 +26,14 @@ func (v *verifier) archBranches() *Problem {
 	for _, p := range lists.Without(v.finalPasses(), func(p pass) bool { return p.arch == 0 || isListed(p.arch) }) {
 		if macro := v.staleMacro(p, listed); macro != "" {
 			return &Problem{
-				Step: v.firstStepThatChanges(0, archWords),
-				Why:  fmt.Sprintf("%s would still tell the code of the retired architecture", macro),
-				Fix:  fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
+				Repair: v.firstRepairThatChanges(0, archWords),
+				Why:    fmt.Sprintf("%s would still tell the code of the retired architecture", macro),
+				Fix:    fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
 			}
 		}
 		if test := v.untriedBranch(p, listed); test != "" {
 			return &Problem{
-				Step:   v.firstStepThatChanges(0, archWords),
+				Repair: v.firstRepairThatChanges(0, archWords),
 				Why:    fmt.Sprintf("the test of __CUDA_ARCH__ at %s gives compute_%d code that the project never built", test, p.arch/10),
 				IsNote: !slices.ContainsFunc(built, isListed),
 			}

@@ -38,7 +38,7 @@ func (v *verifier) forcedIncludes() *Problem {
 		for _, f := range slices.Concat(units[0].files, units[1].files) {
 			if f.parent != nil && !maps.Equal(activeLines(units[0].byPath[f.path]), activeLines(units[1].byPath[f.path])) {
 				why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, f.path)
-				return &Problem{Step: v.firstStepThatChanges(0, forcedWords), Why: why}
+				return &Problem{Repair: v.firstRepairThatChanges(0, forcedWords), Why: why}
 			}
 		}
 	}

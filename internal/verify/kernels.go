@@ -17,7 +17,7 @@ func (v *verifier) kernels(e *evidence.Command, archsChanged func() bool) *Probl
 	if e.Step == command.Compile {
 		return nil
 	}
-	if !e.Knows(evidence.DeviceLinked) && (!e.DoesDeviceLink() || !archsChanged()) {
+	if !e.HasFact(evidence.DeviceLinked) && (!e.DoesDeviceLink() || !archsChanged()) {
 		return nil
 	}
 	linked := objfile.LinkedCodes(e.OutputLocation())
@@ -38,9 +38,9 @@ func (v *verifier) kernels(e *evidence.Command, archsChanged func() bool) *Probl
 		if len(linked) == 0 {
 			codes := gpu.CodeNames(evidence.CodesIn(o))
 			return &Problem{
-				Step: v.firstStepThatChanges(0, archWords),
-				Why:  fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
-				Fix:  "give every compile and the link the same -arch or -gencode options",
+				Repair: v.firstRepairThatChanges(0, archWords),
+				Why:    fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
+				Fix:    "give every compile and the link the same -arch or -gencode options",
 			}
 		}
 	}

@@ -32,15 +32,14 @@ func (p pass) forArch(arch int) pass {
 // passesOf returns none if nvcc rejects the command.
 func (v *verifier) passesOf(cmd *command.Command) (passes []pass) {
 	sources := lists.Map(cmd.Sources(), (*command.Arg).Value)
-	dropped := cmd.With(command.SideOutput, command.Output)
+	var dropped []*command.Arg
 	if cmd.Tool().Grammar != command.Nvcc {
-		dropped = append(dropped, cmd.With(command.Input, command.NoLink)...)
+		dropped = cmd.With(command.Input, command.NoLink)
 	}
-	bare, _, err := cmd.Apply(command.RemoveAll(dropped), "")
+	words, err := cmd.WithoutOutputs(dropped...)
 	if err != nil {
 		return nil
 	}
-	words := append([]string{cmd.Tool().Path}, bare.Expanded()...)
 	if cmd.Tool().Grammar != command.Nvcc {
 		return lists.Map(sources, func(source string) pass { return pass{shell: quote.Words(words...), source: source} })
 	}

@@ -20,11 +20,11 @@ import (
 // compiled with. Such an object had no repair, so the two would disagree about the same code.
 func (v *verifier) sharedCode() *Problem {
 	// No object was made by a command that nvcc rejects, so the first that it accepts is the old way.
-	for i, step := range v.steps {
+	for i, step := range v.repairs {
 		if slices.Equal(comparedOptions(step.Before), comparedOptions(v.final)) {
 			break
 		}
-		if i+1 < len(v.steps) && addsPrivateFolder(step.Before, v.steps[i+1].Before) {
+		if i+1 < len(v.repairs) && addsPrivateFolder(step.Before, v.repairs[i+1].Before) {
 			continue
 		}
 		old := mayBeShared(v.passesOf(step.Before))
@@ -37,7 +37,7 @@ func (v *verifier) sharedCode() *Problem {
 				continue
 			}
 			if why := v.compare(before, repaired); why != "" {
-				return &Problem{Step: v.firstStepThatChanges(i, comparedOptions), Why: why}
+				return &Problem{Repair: v.firstRepairThatChanges(i, comparedOptions), Why: why}
 			}
 		}
 		break
@@ -137,10 +137,10 @@ func joined(code map[int]string) string {
 // they stop at an #error, or use a name that a repair has defined or included.
 func (v *verifier) refusingLibraries(old *unit) map[string]bool {
 	errors := old.messages.Errors()
-	for i, step := range v.steps {
+	for i, step := range v.repairs {
 		messages, next := &evidence.Messages{Text: step.Messages}, v.final
-		if i+1 < len(v.steps) {
-			next = v.steps[i+1].Before
+		if i+1 < len(v.repairs) {
+			next = v.repairs[i+1].Before
 		}
 		if messages.Has(v.addedMacros()...) || len(forcedWords(next)) > len(forcedWords(step.Before)) {
 			errors = append(errors, messages.Diagnostics()...)
@@ -167,7 +167,7 @@ func (v *verifier) addedMacros() (names []string) {
 
 // addedOptions returns the values that the repairs give to one of the preprocessor's options.
 func (v *verifier) addedOptions(prefix string) (values []string) {
-	given := v.steps[0].Before.PreprocessorOptions()
+	given := v.repairs[0].Before.PreprocessorOptions()
 	for _, option := range v.final.PreprocessorOptions() {
 		if value, isWanted := strings.CutPrefix(option, prefix); isWanted && !slices.Contains(given, option) {
 			values = append(values, value)

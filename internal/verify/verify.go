@@ -12,15 +12,15 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// Step is one repair: the command before it, and what the tool had printed.
-type Step struct {
+// Repair is one that was made: the command before it, and what the tool had printed.
+type Repair struct {
 	Before   *command.Command
 	Messages string
 }
 
 // Problem is what is wrong with the result of a repair.
 type Problem struct {
-	Step   int    // the repair at fault
+	Repair int    // the repair at fault
 	Why    string // it continues the repair's own reason
 	Fix    string // if the repair's own advice is not the answer
 	IsNote bool   // the result stands
@@ -28,45 +28,45 @@ type Problem struct {
 
 type verifier struct {
 	runner      *work.Runner
-	steps       []Step
+	repairs     []Repair
 	final       *command.Command
 	finalPasses func() []pass
 	units       sync.Map // of each pass that has been preprocessed
 }
 
-func newVerifier(runner *work.Runner, steps []Step, final *command.Command) *verifier {
-	v := &verifier{runner: runner, steps: steps, final: final}
+func newVerifier(runner *work.Runner, repairs []Repair, final *command.Command) *verifier {
+	v := &verifier{runner: runner, repairs: repairs, final: final}
 	v.finalPasses = sync.OnceValue(func() []pass { return v.passesOf(final) })
 	return v
 }
 
 // Sources asks the preprocessor what the repairs do to the command's sources. It needs no output, so
 // it can run beside the repaired command. It returns nil if all is well.
-func Sources(runner *work.Runner, steps []Step, final *command.Command) *Problem {
+func Sources(runner *work.Runner, repairs []Repair, final *command.Command) *Problem {
 	makesCode := final.Option(final.Tool().Grammar, "-E", "-M", "-MM", "-fsyntax-only") == nil
 	if len(final.Sources()) == 0 || !makesCode {
 		return nil
 	}
-	v := newVerifier(runner, steps, final)
+	v := newVerifier(runner, repairs, final)
 	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
 }
 
 // Output reads the device code in what a repaired command has made. It returns nil if all is well.
 // buildsArchsChanged is asked only about a device link.
-func Output(steps []Step, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
-	return (&verifier{steps: steps, final: e.Line}).kernels(e, func() bool {
-		return (len(steps) > 0 && !slices.Equal(archWords(steps[0].Before), archWords(e.Line))) || buildsArchsChanged()
+func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
+	return (&verifier{repairs: repairs, final: e.Line}).kernels(e, func() bool {
+		return (len(repairs) > 0 && !slices.Equal(archWords(repairs[0].Before), archWords(e.Line))) || buildsArchsChanged()
 	})
 }
 
-// firstStepThatChanges returns the first repair, from a given one on, that changes some of the command's words.
-func (v *verifier) firstStepThatChanges(from int, words func(*command.Command) []string) int {
-	for i := from; i+1 < len(v.steps); i++ {
-		if !slices.Equal(words(v.steps[i].Before), words(v.steps[i+1].Before)) {
+// firstRepairThatChanges returns the first repair, from a given one on, that changes some of the command's words.
+func (v *verifier) firstRepairThatChanges(from int, words func(*command.Command) []string) int {
+	for i := from; i+1 < len(v.repairs); i++ {
+		if !slices.Equal(words(v.repairs[i].Before), words(v.repairs[i+1].Before)) {
 			return i
 		}
 	}
-	return len(v.steps) - 1
+	return len(v.repairs) - 1
 }
 
 func (v *verifier) preprocessAll(passes ...pass) []*unit {

@@ -35,11 +35,11 @@ func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
 	var references []link.Reference
 	switch {
 	case e.Stage == evidence.AfterSuccess && !e.IsShared():
-		files, references = programAndUnderlinkedLibraries(e), e.UnmetNeeds()
+		files, references = programAndUnderlinkedLibraries(e), e.UnresolvedCUDA()
 	case e.InScope(evidence.BrokenCUDALink):
 		files, references = lists.Map(e.Resolved().Units, func(u *link.Unit) *objfile.Object { return u.Object }), e.Required()
 		// A shared library may leave the device runtime to the program, unless no program links it.
-		if e.IsShared() && (e.Knows(evidence.DeviceLinked) || e.MakesPythonModule()) {
+		if e.IsShared() && (e.HasFact(evidence.DeviceLinked) || e.MakesPythonModule()) {
 			references = e.Undefined()
 		}
 	}

@@ -26,7 +26,7 @@ var HiddenArchive = rule.Rule{
 
 func checkHiddenArchive(e *evidence.Command) []rule.Finding {
 	linkFails := e.Messages.Has(objfile.RegisterPrefix, "Undefined reference to")
-	importFails := e.Stage == evidence.AfterSuccess && e.IsShared() && len(e.UnmetNeeds()) > 0 && e.MakesPythonModule()
+	importFails := e.Stage == evidence.AfterSuccess && e.IsShared() && len(e.UnresolvedCUDA()) > 0 && e.MakesPythonModule()
 	if !e.DoesDeviceLink() || (!linkFails && !importFails) {
 		return nil
 	}

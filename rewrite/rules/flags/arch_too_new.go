@@ -25,7 +25,7 @@ var ArchTooNew = rule.Rule{
 }
 
 func checkArchTooNew(e *evidence.Command) []rule.Finding {
-	if !e.Messages.RejectArch() {
+	if !e.Messages.RejectsArch() {
 		return nil
 	}
 	supported := e.ArchsOf(e.Line.Tool().Path)

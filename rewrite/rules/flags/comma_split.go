@@ -42,16 +42,16 @@ func checkCommaSplit(e *evidence.Command) []rule.Finding {
 // rejoin returns the option that the user meant, and the edits that keep it in one piece.
 func rejoin(e *evidence.Command, a *command.Arg) (whole string, edits []command.Edit) {
 	whole = a.Text()
-	switch isTorn := a.Role() == command.Torn; {
-	case isTorn && a.Reader() == command.GCC:
+	switch isTorn := a.Role() == command.CommaList; {
+	case isTorn && a.ReadBy() == command.GCC:
 		if e.Step != command.Compile || e.Messages.Has("-W") {
 			edits = append(edits, command.Replace(a, command.Verbatim(whole)))
 		}
-	case isTorn && a.Reader() == command.LD:
+	case isTorn && a.ReadBy() == command.LD:
 		if words, isLinkerList := strings.CutPrefix(whole, "-Wl,"); isLinkerList && e.Step == command.Link {
 			edits = append(edits, command.Replace(a, command.Verbatim(strings.Split(words, ",")...)))
 		}
-	case a.Reader() == command.GCC && strings.HasPrefix(whole, "-") && strings.Contains(whole, "="):
+	case a.ReadBy() == command.GCC && strings.HasPrefix(whole, "-") && strings.Contains(whole, "="):
 		for rest := e.Line.Next(a); isStrayValue(rest); rest = e.Line.Next(rest) {
 			whole, edits = whole+","+rest.Text(), append(edits, command.Remove(rest))
 		}
@@ -75,7 +75,7 @@ func hasShellExpansion(text string) bool {
 }
 
 func isAmbiguousList(a *command.Arg) bool {
-	return a.Role() == command.Torn && a.Reader() == command.GCC && slices.ContainsFunc(strings.Split(a.Text(), ",")[2:], fitsBothTools)
+	return a.Role() == command.CommaList && a.ReadBy() == command.GCC && slices.ContainsFunc(strings.Split(a.Text(), ",")[2:], fitsBothTools)
 }
 
 func fitsBothTools(option string) bool {

@@ -27,7 +27,7 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 	for _, a := range e.Line.With(command.Input) {
 		kind := e.Files.Header(a.Value()).Kind
 		isBinary := kind == objfile.Shared || kind == objfile.Relocatable || kind.IsArchive() || command.NvccLinks(a.Value())
-		if a.Reader() != command.GCC || !isBinary || kind == objfile.Absent {
+		if a.ReadBy() != command.GCC || !isBinary || kind == objfile.Absent {
 			continue
 		}
 		why := a.Value() + " is given as an option of the host compiler, which takes it for a second source"

@@ -31,7 +31,7 @@ var GCCFlags = rule.Rule{
 }
 
 func checkGCCFlags(e *evidence.Command) []rule.Finding {
-	if !e.Messages.RejectOption() || len(repair.RiskyHostFlags(e)) > 0 {
+	if !e.Messages.RejectsOption() || len(repair.RiskyHostFlags(e)) > 0 {
 		return nil
 	}
 	if f, found := dropOldDefault(e); found {
@@ -41,7 +41,7 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	var rejected []string
 	var taken *command.Arg // the value of the option before
 	for a := range e.Line.All() {
-		if a.Reader() != command.Nvcc || a == taken {
+		if a.ReadBy() != command.Nvcc || a == taken {
 			continue
 		}
 		words, value := []string{a.Text()}, valueForGCC(e.Line, a)
@@ -132,7 +132,7 @@ func translateDependencyFile(option string) []command.Piece {
 
 func expandResponseFile(e *evidence.Command, a *command.Arg) []command.Piece {
 	file, err := command.Parse(command.Tool{Grammar: command.GCC}, []string{a.Text()}, e.Getenv)
-	if err != nil || !file.Has(command.Holder) {
+	if err != nil || !file.Has(command.Container) {
 		return nil
 	}
 	return []command.Piece{command.ForNvcc(file.Expanded()...)}

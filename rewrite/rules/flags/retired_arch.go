@@ -49,7 +49,7 @@ type archPlan struct {
 
 func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	requests := evidence.ArchRequests(e.Line)
-	if len(requests) == 0 || !e.Messages.RejectArch() {
+	if len(requests) == 0 || !e.Messages.RejectsArch() {
 		return nil
 	}
 	supported := e.ArchsOf(e.Line.Tool().Path)

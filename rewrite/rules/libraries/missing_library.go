@@ -42,7 +42,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
 		}
-		switch f := repair.Supply(e, ref, e.Knows(evidence.WasStatic)); {
+		switch f := repair.Supply(e, ref, e.HasFact(evidence.WasStatic)); {
 		case f == nil:
 			advice = append(advice, notInstalled(e, ref)...)
 		case !f.IsRepair():
@@ -96,7 +96,7 @@ func borrowedRuntime(e *evidence.Command) []rule.Finding {
 	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.MakesPythonModule()) {
 		return nil
 	}
-	need, found := lists.Find(e.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
+	need, found := lists.Find(e.UnresolvedCUDA(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })
 	if !found {
 		return nil
 	}
@@ -124,7 +124,7 @@ func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 
 // isNVIDIAs is false for a project's own function with a name such as cudaCheck, if a toolkit here can tell.
 func isNVIDIAs(f *evidence.File, symbol string) bool {
-	toolkits := f.ToolkitsToSuggest()
+	toolkits := f.KnownToolkits()
 	name := toolchain.LibraryFor(symbol)
 	if len(toolkits) == 0 || (name != toolchain.Runtime && name != toolchain.Driver) {
 		return true

@@ -82,7 +82,7 @@ func wantsArchiveOf(e *evidence.Command, name string) bool {
 	if name == "stdc++" && e.Line.Option(command.GCC, "-static-libstdc++") != nil {
 		return true
 	}
-	return e.Knows(evidence.WasStatic) && !toolchain.IsGlibc(name)
+	return e.HasFact(evidence.WasStatic) && !toolchain.IsGlibc(name)
 }
 
 func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {

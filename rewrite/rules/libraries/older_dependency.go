@@ -40,7 +40,7 @@ func checkOlderDependency(e *evidence.Command) []rule.Finding {
 		}
 		for _, better := range otherCopies(e, d) {
 			s, isCause := lists.Find(d.Of.Undefined, func(s objfile.Symbol) bool {
-				return e.Exports(better, s.Name) && !d.Library.Exports(s.Name) && e.Messages.Mention(s.Name)
+				return e.Exports(better, s.Name) && !d.Library.Exports(s.Name) && e.Messages.Mentions(s.Name)
 			})
 			if isCause {
 				f := repair.ShowToLinker(e, d.Soname, better)

@@ -33,7 +33,7 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// What a source needs shows only in the run after the library was dropped.
-	if e.Knows(evidence.DroppedLibrary) {
+	if e.HasFact(evidence.DroppedLibrary) {
 		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retirementWith(e, ref.Name) != nil }); found {
 			return rule.One(stillUsed(retirementWith(e, ref.Name), ref))
 		}
@@ -54,7 +54,7 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 // judgeAbsent returns the finding for a library that is a placeholder or retired, and nil for any other.
 func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	drop := func(why string, gives evidence.Fact) *rule.Finding {
-		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Gives: gives}
+		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Facts: gives}
 	}
 	name := cmp.Or(toolchain.PlaceholderFor(in.SearchName), in.Name())
 	retired, isPlaceholder := toolchain.RetirementOf(name), name != in.Name()
@@ -113,10 +113,10 @@ func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
 
 // lostByLibrary guards a shared library, which links whatever it lacks.
 func lostByLibrary(e *evidence.Command) []rule.Finding {
-	if !e.Knows(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
+	if !e.HasFact(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
 		return nil
 	}
-	for _, need := range e.UnmetNeeds() {
+	for _, need := range e.UnresolvedCUDA() {
 		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
 		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Facts) {
 			continue

@@ -46,7 +46,7 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 			why = fmt.Sprintf("%s needs %s, which %s has, and does not name that library; the process has loaded it without RTLD_GLOBAL",
 				user.Name, name, keeper.Path)
 			fix = "link it again with " + keeper.Path
-		} else if better := f.BetterCopy(first); better != "" && f.LibraryNamed(filepath.Base(better)) != nil {
+		} else if better := f.DependencyCopyWith(first); better != "" && f.LibraryNamed(filepath.Base(better)) != nil {
 			taken := f.LibraryNamed(filepath.Base(better))
 			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.DescribeLoaded(f, taken), better)
 			fix = repair.HowToPrefer(f, taken, better)

@@ -31,10 +31,10 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 	if e.IsShared() {
 		return nil
 	}
-	if len(e.UnmetNeeds()) == 0 {
+	if len(e.UnresolvedCUDA()) == 0 {
 		return droppedRuntime(e)
 	}
-	needs := lists.Without(e.UnmetNeeds(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
+	needs := lists.Without(e.UnresolvedCUDA(), func(need link.Reference) bool { return evidence.IsDeviceRuntime(need.Name) })
 	cannotStart := slices.ContainsFunc(needs, func(need link.Reference) bool {
 		return evidence.IsRegistration(need.Name) || need.From.BindNow
 	})
@@ -49,7 +49,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 			advice = append(advice, repair.MissingDeviceLink(e, need))
 			continue
 		}
-		f := cmp.Or(repair.ShareRuntime(e, need), repair.Supply(e, need, e.Knows(evidence.WasStatic)))
+		f := cmp.Or(repair.ShareRuntime(e, need), repair.Supply(e, need, e.HasFact(evidence.WasStatic)))
 		if f == nil || seen[f.Subject] {
 			continue
 		}

@@ -32,7 +32,7 @@ var CXXStandard = rule.Rule{
 
 func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	refusals := lists.Filter(e.Messages.Errors(), evidence.Diagnostic.IsErrorDirective)
-	if len(refusals) == 0 || (e.HeadersInUse() == "" && !e.UsesTorch()) || e.Messages.Has("the configured host compiler") {
+	if len(refusals) == 0 || (e.CUDAIncludeDir() == "" && !e.UsesTorch()) || e.Messages.Has("the configured host compiler") {
 		return nil
 	}
 	options := standardOptions(e)
@@ -70,10 +70,10 @@ func standardOptions(e *evidence.Command) []*command.Arg {
 
 // standardOf returns the value of a -std option, or "" for any other word.
 func standardOf(a *command.Arg) string {
-	if a.Reader() == command.Nvcc && a.Name() == "-std" {
+	if a.ReadBy() == command.Nvcc && a.Name() == "-std" {
 		return a.Value()
 	}
-	if value, isOption := strings.CutPrefix(strings.TrimLeft(a.Text(), "-"), "std="); isOption && a.Reader() == command.GCC {
+	if value, isOption := strings.CutPrefix(strings.TrimLeft(a.Text(), "-"), "std="); isOption && a.ReadBy() == command.GCC {
 		return value
 	}
 	return ""

@@ -45,7 +45,7 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 		for _, u := range mangled {
 			isNoFramework := func(o *objfile.Object) bool { return o == u.Of || o.Soname == "libstdc++.so.6" }
 			for _, library := range lists.Without(f.Libraries(), isNoFramework) {
-				if why := explain(u, library); why != "" && !library.Exports(u.Name) && !f.MayBeBorrowed(u.Name, library) {
+				if why := explain(u, library); why != "" && !library.Exports(u.Name) && !f.MayComeFromSibling(u.Name, library) {
 					return rule.One(mismatch(f, u, why))
 				}
 			}

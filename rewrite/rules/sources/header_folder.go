@@ -86,7 +86,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 // repeatDecision is for a source that would compile with the same dead -I, and take its other branch of __has_include.
 func repeatDecision(e *evidence.Command) []rule.Finding {
 	for _, absent := range absentToolkitFolders(e) {
-		if dir, _ := e.Decided(headerFolderName, absent); fspath.Exists(dir) && e.HeadersInUse() == "" {
+		if dir, _ := e.Decided(headerFolderName, absent); fspath.Exists(dir) && e.CUDAIncludeDir() == "" {
 			f := notSearched(toolchain.RuntimeHeader, dir)
 			f.Why = fmt.Sprintf("%s does not exist, and the build's other sources get %s for it", absent, dir)
 			return rule.One(searchLast(f, dir))
@@ -172,7 +172,7 @@ func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*tool
 		return toolchain.Add(nil, e.ToolkitOfNvcc(e.Line.Tool().Path, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
 	}
 	// Headers of two toolkits must not meet in one compile.
-	if dir := e.HeadersInUse(); dir != "" {
+	if dir := e.CUDAIncludeDir(); dir != "" {
 		toolkit := toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target)
 		return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
 	}

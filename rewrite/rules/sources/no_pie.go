@@ -36,7 +36,7 @@ func checkNoPIE(e *evidence.Command) []rule.Finding {
 	f := rule.Advice(name,
 		rule.AndOthers(name, len(prebuilt))+" holds position-dependent code, and the compiler makes position-independent programs",
 		"compile it with -Xcompiler -fPIE, or link with "+option)
-	f.NoCost = e.Knows(evidence.WasStatic) && len(asksForPIE) == 0
+	f.NoCost = e.HasFact(evidence.WasStatic) && len(asksForPIE) == 0
 	// At ld, -no-pie would also take other start files.
 	if !e.IsLinker() {
 		f.Edits = append(command.RemoveAll(asksForPIE), command.Append(command.ForCompiler("-no-pie")))

@@ -75,7 +75,7 @@ func restoreByHeader(r toolchain.Removal) rule.Finding {
 
 // removalsAtFault returns the removed names that the errors are about, and where each is used.
 func removalsAtFault(e *evidence.Command) (found []toolchain.Removal, places map[string][]string) {
-	include, usesTorch := e.HeadersInUse(), e.UsesTorch()
+	include, usesTorch := e.CUDAIncludeDir(), e.UsesTorch()
 	release := e.HeaderVersion(include)
 	isGone := func(r toolchain.Removal) bool {
 		if r.OfTorch {

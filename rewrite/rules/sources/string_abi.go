@@ -76,7 +76,7 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 	mangled := f.UnresolvedWhere(evidence.IsMangled)
 	for _, u := range lists.AtMost(maxSymbolsCompared, mangled) {
 		for _, library := range f.Libraries() {
-			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayBeBorrowed(u.Name, library) {
+			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayComeFromSibling(u.Name, library) {
 				continue
 			}
 			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
