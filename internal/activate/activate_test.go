@@ -35,7 +35,7 @@ func newFolder(t *testing.T) (root, folder string) {
 	return root, filepath.Dir(bin)
 }
 
-func TestUnmirror(t *testing.T) {
+func TestResolveShimPaths(t *testing.T) {
 	root, folder := newFolder(t)
 	expand := strings.NewReplacer("SHIMS", folder, "ROOT", root).Replace
 	for text, want := range map[string]string{
@@ -47,7 +47,7 @@ func TestUnmirror(t *testing.T) {
 		`SHIMS/bin/make`:              `SHIMS/bin/make`,
 		`/linkshim/shims/0123/bin/cc`: `/linkshim/shims/0123/bin/cc`,
 	} {
-		if got := Unmirror(expand(text)); got != expand(want) {
+		if got := ResolveShimPaths(expand(text)); got != expand(want) {
 			t.Errorf("%s became %s, not %s", text, got, want)
 		}
 	}

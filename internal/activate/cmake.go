@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -55,18 +54,3 @@ func DataHomeOf(path string) string { return path[:strings.LastIndex(path, "/lin
 
 // LauncherOf returns the copy of the shim that CMake's hook uses.
 func LauncherOf(hook string) string { return filepath.Dir(hook) + ShimPath }
-
-// BuildFolderOf returns the CMake build folder that a folder lies in, or "".
-func BuildFolderOf(dir string) string { return fspath.NearestWith(dir, "CMakeCache.txt") }
-
-// CMakeCache returns the entries of a build folder's CMakeCache.txt. There are none if it is no build folder.
-func CMakeCache(dir string) map[string]string {
-	cache := map[string]string{}
-	for line := range strings.Lines(fspath.Text(filepath.Join(dir, "CMakeCache.txt"))) {
-		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
-			name, _, _ := strings.Cut(entry, ":")
-			cache[name] = value
-		}
-	}
-	return cache
-}

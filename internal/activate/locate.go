@@ -146,7 +146,7 @@ func linkKind(path string) link {
 	switch name := filepath.Base(target); {
 	case err != nil:
 		return otherLink
-	case MayMention(target) && behindLink(path) != "":
+	case HasShimPath(target) && behindLink(path) != "":
 		return toolLink
 	case IsShim(name), strings.HasPrefix(name, programPrefix):
 		return shimLink
@@ -163,7 +163,7 @@ func behindLink(path string) string {
 
 // LinkedShim returns the running shim's own path, if it was called through a link of another name.
 func LinkedShim(calledAs string) string {
-	if IsShim(filepath.Base(calledAs)) || MayMention(calledAs) {
+	if IsShim(filepath.Base(calledAs)) || HasShimPath(calledAs) {
 		return ""
 	}
 	self, _ := os.Executable()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/proc"
@@ -39,7 +40,7 @@ func foldersNamedBy(caller proc.Caller) []string {
 // temporary folder for it, and then the folder that it came from counts too.
 func (b *Build) probeFolders() []string {
 	root := b.root()
-	if isConfigured(root) && !strings.Contains(root, "/CMakeFiles/") { // a subproject is part of its parent, and an optional check is not
+	if isConfigured(root) && !buildsystem.InCMakeFiles(root) { // a subproject is part of its parent, and an optional check is not
 		return lists.Filter(fspath.Upwards(root), isConfigured)
 	}
 	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {

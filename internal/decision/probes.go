@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/linkshim/linkshim/internal/buildsystem"
+	"github.com/linkshim/linkshim/internal/fspath"
 )
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
@@ -24,7 +27,7 @@ type falseAnswer struct {
 	Given     time.Time
 	Corrected time.Time // when it was asked again, if it has been
 	// Holder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
-	Holder configured
+	Holder buildsystem.Folder
 }
 
 // ProbeRan records that the build is being configured through linkshim.
@@ -33,14 +36,14 @@ func (b *Build) ProbeRan() { b.save(b.root(), "watched", "", time.Now()) }
 // ProbeFailed records that a probe has failed for a fault that is not decided.
 func (b *Build) ProbeFailed(f Fault, p Probe) {
 	for _, folder := range b.probeFolders() {
-		b.save(folder, "probe", digest(f, p), falseAnswer{Fault: f, Probe: p, Given: time.Now(), Holder: configuredAt(b.root())})
+		b.save(folder, "probe", digest(f, p), falseAnswer{Fault: f, Probe: p, Given: time.Now(), Holder: buildsystem.FolderAt(b.root())})
 	}
 }
 
 // ProbeAskedAgain records that a source has been compiled with the build's decisions in force.
 // CMake asks again only what its cache lacks. A script or a makefile starts from its beginning.
 func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
-	startsAgain := isProbe && !configuredAt(b.root()).isCMakes()
+	startsAgain := isProbe && !buildsystem.FolderAt(b.root()).IsCMake()
 	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
 		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsMakes == p.IsMakes)) {
 			r.value.Corrected = time.Now()
@@ -53,7 +56,7 @@ func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 // symptoms is what the tool has printed about that fault.
 func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
-		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Holder: configuredAt(b.root())})
+		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Holder: buildsystem.FolderAt(b.root())})
 	}
 	for _, r := range load[falseAnswer](b, "probe", b.stepFolders) {
 		answer := r.value
@@ -62,7 +65,7 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 		}
 		if answer.Corrected.IsZero() {
 			b.decideIn(r.folder, d)
-			return answer.Holder.howToConfigureAgain(r.path)
+			return howToConfigureAgain(answer.Holder, r.path)
 		}
 		if object := b.objectBuiltWith(answer); object != "" {
 			return "build from clean, since " + object + " was compiled with the false answer"
@@ -78,17 +81,17 @@ func (a falseAnswer) isSuperseded() bool {
 		return false
 	}
 	isUnwatched := a.Source == ""
-	return !isConfigured(string(a.Holder)) || a.Given.Before(a.Holder.firstConfigured()) ||
-		(isUnwatched && a.Given.Before(a.Holder.lastConfigured()))
+	return !isConfigured(string(a.Holder)) || a.Given.Before(a.Holder.FirstConfigured()) ||
+		(isUnwatched && a.Given.Before(a.Holder.LastConfigured()))
 }
 
 // objectBuiltWith returns an object that was made while a false answer held, or "".
 func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
-	if answer.Holder.isCMakes() || answer.Holder.has(mesonsFolder) { // they rebuild what a changed answer touches
+	if answer.Holder.IsCMake() || answer.Holder.IsMeson() { // they rebuild what a changed answer touches
 		return ""
 	}
 	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Ext(path) == ".o" && modified(path).After(answer.Given) && modified(path).Before(answer.Corrected) {
+		if filepath.Ext(path) == ".o" && fspath.Modified(path).After(answer.Given) && fspath.Modified(path).Before(answer.Corrected) {
 			found = path
 			return fs.SkipAll
 		}
@@ -99,11 +102,11 @@ func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
 
 // unwatchedProbeFailed is for a build that was configured without linkshim.
 func (b *Build) unwatchedProbeFailed(symptoms []string) bool {
-	folder := configuredAt(b.root())
-	isCurrent := func(r record[time.Time]) bool { return r.value.After(folder.firstConfigured()) }
+	folder := buildsystem.FolderAt(b.root())
+	isCurrent := func(r record[time.Time]) bool { return r.value.After(folder.FirstConfigured()) }
 	watched := load[time.Time](b, "watched", func() []string { return []string{b.root()} })
 	if len(symptoms) == 0 || slices.ContainsFunc(watched, isCurrent) {
 		return false
 	}
-	return folder.logsShow(symptoms) || (b.toolkit() != hostCompilers && folder.hasUnloggedFailure())
+	return folder.LogsShow(symptoms) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
 }

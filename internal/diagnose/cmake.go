@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -23,13 +23,13 @@ func (b *Build) hasWritten(path ...string) bool {
 func (b *Build) cmakeFailure() *engine.Finding {
 	dirs := append(lists.Map(b.words, func(word string) string { return strings.TrimPrefix(word, "-B") }), ".", "build")
 	for _, c := range b.calls {
-		dirs = append(dirs, activate.BuildFolderOf(c.Dir))
+		dirs = append(dirs, string(buildsystem.Nearest(c.Dir, buildsystem.Folder.IsCMake)))
 	}
 	dir, found := lists.Find(dirs, func(dir string) bool { return b.hasWritten(dir, "CMakeFiles", "cmake.check_cache") })
 	if !found {
 		return nil
 	}
-	cache := activate.CMakeCache(dir)
+	cache := buildsystem.Folder(dir).Cache()
 	source := cache["CMAKE_HOME_DIRECTORY"]
 	requires := func(module string) bool {
 		return len(grep(source, cmakeFiles, `(?i:find_package)\s*\(\s*`+module+`\s.*REQUIRED`)) > 0

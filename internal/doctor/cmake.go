@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -21,7 +22,7 @@ func (c cmakeCache) program(name string) string {
 
 // buildFolder tells which steps of a CMake folder meet a shim when they are run from this shell.
 func (d *doctor) buildFolder(dir string) {
-	cache := cmakeCache(activate.CMakeCache(dir))
+	cache := cmakeCache(buildsystem.Folder(dir).Cache())
 	namesHook := func(list string) bool { return slices.ContainsFunc(strings.Split(list, ";"), activate.IsCMakeHook) }
 	hasHook := slices.ContainsFunc(slices.Collect(maps.Values(cache)), namesHook) && fspath.Exists(filepath.Join(dir, activate.CMakeMarker))
 	for _, step := range []struct{ name, language, launcher string }{
@@ -34,7 +35,7 @@ func (d *doctor) buildFolder(dir string) {
 		byFindCUDA := step.name == "device links" && cache["CUDA_NVCC_EXECUTABLE"] != ""
 		switch compiler := cache["CMAKE_"+step.language+"_COMPILER"]; {
 		case compiler == "" && !byFindCUDA:
-		case hasHook || activate.IsShim(filepath.Base(cache.program(step.launcher))) || activate.MayMention(compiler):
+		case hasHook || activate.IsShim(filepath.Base(cache.program(step.launcher))) || activate.HasShimPath(compiler):
 			d.tell("CMake", "%s are covered", step.name)
 		case d.isActivated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
 			cure := quote.Words("cmake", dir) + ` -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"`
@@ -59,7 +60,7 @@ func (d *doctor) cacheEntries(dir string, cache cmakeCache) {
 			program = activate.LauncherOf(program)
 		}
 		isHookOrLauncher := activate.IsCMakeHook(program) || activate.IsCMakeLauncher(program)
-		isShimAsCompiler := activate.MayMention(program) && strings.HasSuffix(name, "_COMPILER")
+		isShimAsCompiler := activate.HasShimPath(program) && strings.HasSuffix(name, "_COMPILER")
 		switch {
 		case isHookOrLauncher && !fspath.Exists(program):
 			restore := "XDG_DATA_HOME=" + quote.Words(activate.DataHomeOf(program)) + " linkshim cmake"

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/linkshim/linkshim/internal/lists"
 )
@@ -32,6 +33,14 @@ func Size(path string) int64 {
 		return -1
 	}
 	return info.Size()
+}
+
+// Modified is when a file was last written, or the zero time if there is no such file.
+func Modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
 }
 
 func Text(path string) string {

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/report"
 )
 
 // buildFile is the lines of a file that can hold flags; the others are empty.
@@ -19,9 +18,9 @@ type buildFile struct {
 }
 
 var (
-	buildFileNames = map[report.BuildSystem]string{
-		report.CMake: `CMakeLists\.txt`, report.Make: `(GNUm|M|m)akefile(\.am|\.in)?|configure\.ac`, report.Meson: `meson\.build`,
-		report.Setuptools: `setup\.py`, report.TorchLoad: `.*\.py`, report.Cargo: `build\.rs`, report.Cgo: `.*\.go`,
+	buildFileNames = map[buildsystem.Name]string{
+		buildsystem.CMake: `CMakeLists\.txt`, buildsystem.Make: `(GNUm|M|m)akefile(\.am|\.in)?|configure\.ac`, buildsystem.Meson: `meson\.build`,
+		buildsystem.Setuptools: `setup\.py`, buildsystem.TorchLoad: `.*\.py`, buildsystem.Cargo: `build\.rs`, buildsystem.Cgo: `.*\.go`,
 	}
 	commentOrMessage = regexp.MustCompile(`(?i)(^|\s)#.*|^\s*(//|@?echo\b|print|message\s*\(|\$\((info|warning|error)).*`)
 	include          = regexp.MustCompile(`(?i)^\s*[-s]?include\b[\s("]*(?:\S*[)}]/)?([^\s)"]+)`)
@@ -64,7 +63,7 @@ func (b build) files() []string {
 		return files
 	}
 	dirs := lists.Distinct(slices.Concat(upToCheckout(b.sourceFolderOf(dir)), upToCheckout(filepath.Dir(b.Source))))
-	if b.system == report.TorchLoad && b.RunDir != "" { // it builds in a cache, and may write its sources there
+	if b.system == buildsystem.TorchLoad && b.RunDir != "" { // it builds in a cache, and may write its sources there
 		dirs = append(dirs, b.RunDir)
 	}
 	var files []string
@@ -87,11 +86,11 @@ func (b build) files() []string {
 
 // sourceFolderOf leads from a folder of CMake's build tree to its twin among the sources.
 func (b build) sourceFolderOf(dir string) string {
-	root := activate.BuildFolderOf(dir)
-	if b.system != report.CMake || root == "" {
+	root := buildsystem.Nearest(dir, buildsystem.Folder.IsCMake)
+	if b.system != buildsystem.CMake || root == "" {
 		return dir
 	}
-	return fspath.Resolved(activate.CMakeCache(root)["CMAKE_HOME_DIRECTORY"]) + strings.TrimPrefix(dir, root)
+	return fspath.Resolved(root.Source()) + strings.TrimPrefix(dir, string(root))
 }
 
 func upToCheckout(dir string) []string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -17,17 +18,17 @@ import (
 )
 
 type Fix struct {
-	In   report.BuildSystem `json:"in"`
-	Text string             `json:"text"`
+	In   buildsystem.Name `json:"in"`
+	Text string           `json:"text"`
 }
 
 // build is a command, with the build system that has issued it. A script's flags are much like a makefile's.
 type build struct {
 	*report.Event
-	system report.BuildSystem
+	system buildsystem.Name
 }
 
-func buildOf(e *report.Event) build { return build{e, cmp.Or(e.BuildSystem, report.Make)} }
+func buildOf(e *report.Event) build { return build{e, cmp.Or(e.BuildSystem, buildsystem.Make)} }
 
 // Fixes returns the permanent fixes of a command's repairs.
 func Fixes(e *report.Event) []Fix {
@@ -80,10 +81,10 @@ func (b build) mentions(text string) bool {
 }
 
 // isFindCUDA goes by the names that CMake's older module gives to its objects.
-func (b build) isFindCUDA() bool { return b.system == report.CMake && b.mentions("_generated_") }
+func (b build) isFindCUDA() bool { return b.system == buildsystem.CMake && b.mentions("_generated_") }
 
 func (b build) isPyTorch() bool {
-	return b.system == report.TorchLoad || (b.system == report.Setuptools && (b.mentions("-DTORCH_") || b.mentions("-ltorch")))
+	return b.system == buildsystem.TorchLoad || (b.system == buildsystem.Setuptools && (b.mentions("-DTORCH_") || b.mentions("-ltorch")))
 }
 
 // edit says how to take words out of the build's flags, and put others in.
@@ -94,7 +95,7 @@ func (b build) edit(removed, added []string) string {
 	}
 	switch isAppended := slices.Equal(added, b.After[max(0, len(b.After)-len(added)):]); {
 	case len(added) == 0:
-	case b.system == report.Make && len(removed) > 0 && !isAppended:
+	case b.system == buildsystem.Make && len(removed) > 0 && !isAppended:
 		parts = append(parts, "write where the last of those words stood: "+makeWords(added))
 	case b.Step == command.Link.String() && !b.Probe: // a probe that links has still taken the flags of a compile
 		parts = append(parts, b.addToLink(added))
@@ -106,7 +107,7 @@ func (b build) edit(removed, added []string) string {
 
 func (b build) addToCompile(words []string) string {
 	switch b.system {
-	case report.CMake:
+	case buildsystem.CMake:
 		if b.isFindCUDA() && b.isNvcc() {
 			return "add before the targets: list(APPEND CUDA_NVCC_FLAGS " + join(words, " ", cmakeString) + ")"
 		}
@@ -115,42 +116,42 @@ func (b build) addToCompile(words []string) string {
 			language = b.choose("CUDA", "C")
 		}
 		return "add after project(): string(APPEND CMAKE_" + language + "_FLAGS " + cmakeString(" "+quote.Words(words...)) + ")"
-	case report.Setuptools:
+	case buildsystem.Setuptools:
 		return "add to the extension's extra_compile_args in setup.py" + b.choose(`, under "nvcc": `, ": ") + pythonList(words)
-	case report.TorchLoad:
+	case buildsystem.TorchLoad:
 		return "add to the call of load: " + b.choose("extra_cuda_cflags=", "extra_cflags=") + pythonList(words)
-	case report.Meson:
+	case buildsystem.Meson:
 		return "add to the target in meson.build: " + b.choose("cuda_args: ", "c_args or cpp_args: ") + mesonList(words)
-	case report.Cargo:
+	case buildsystem.Cargo:
 		return "add to the cc::Build in build.rs: " + join(words, "", func(word string) string { return ".flag(" + rustString(word) + ")" })
-	case report.Cgo:
+	case buildsystem.Cgo:
 		return `add above import "C": // #cgo CPPFLAGS: ` + quote.Words(words...)
 	}
 	return "add to " + b.choose("nvcc's", "the compiler's") + " flags: " + makeWords(words)
 }
 
 func (b build) addToLink(words []string) string {
-	if command.GrammarOf(b.Tool) == command.LD && b.system != report.Make { // the others give their flags to a driver
+	if command.GrammarOf(b.Tool) == command.LD && b.system != buildsystem.Make { // the others give their flags to a driver
 		words = lists.Map(words, throughDriver)
 	}
 	switch b.system {
-	case report.CMake:
+	case buildsystem.CMake:
 		_, target := b.cmakeObjects()
 		call := "target_link_libraries(" + target + " PRIVATE " + join(words, " ", cmakeLinkItem) + ")"
 		if b.isFindCUDA() { // its own calls have no keyword, and CMake allows no mix
 			return "add " + strings.Replace(call, " PRIVATE", " ${CUDA_LINK_LIBRARIES_KEYWORD}", 1)
 		}
 		return "add " + call + ", without PRIVATE if the target's other calls have no keyword"
-	case report.Setuptools:
+	case buildsystem.Setuptools:
 		return "add to the extension in setup.py: extra_link_args=" + pythonList(words)
-	case report.TorchLoad: // it hands each item to a shell as it is
+	case buildsystem.TorchLoad: // it hands each item to a shell as it is
 		quoted := lists.Map(words, func(word string) string { return quote.Words(word) })
 		return "add to the call of load: extra_ldflags=" + pythonList(quoted)
-	case report.Meson:
+	case buildsystem.Meson:
 		return "add to the target in meson.build: link_args: " + mesonList(words)
-	case report.Cargo:
+	case buildsystem.Cargo:
 		return "add to build.rs: " + join(words, " ", cargoInstruction)
-	case report.Cgo:
+	case buildsystem.Cgo:
 		return cgoLinkFlags(words)
 	}
 	return "add after the objects on the link line, as in LDLIBS += " + makeWords(words)

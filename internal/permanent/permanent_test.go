@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
@@ -16,12 +17,12 @@ func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 		Dir: "/build", Tool: "g++", Step: "link", Before: []string{"CMakeFiles/app.dir/a.o"},
 		Repairs: []engine.Finding{{Rule: "missing-library", Added: [][]string{{"-L/a {$b}'", "-lcudart"}}}},
 	}
-	for system, want := range map[report.BuildSystem]string{
-		report.Make:       `LDLIBS += '-L/a {$$b}'\' -lcudart`,
-		report.CMake:      `target_link_libraries(app PRIVATE "'-L/a {\$b}'\\'" -lcudart)`,
-		report.Meson:      `link_args: ['-L/a {$b}\'', '-lcudart']`,
-		report.Setuptools: `extra_link_args=["-L/a {$b}'", "-lcudart"]`,
-		report.Cargo:      `println!("cargo:rustc-link-search=native=/a {{$b}}'"); println!("cargo:rustc-link-lib=cudart");`,
+	for system, want := range map[buildsystem.Name]string{
+		buildsystem.Make:       `LDLIBS += '-L/a {$$b}'\' -lcudart`,
+		buildsystem.CMake:      `target_link_libraries(app PRIVATE "'-L/a {\$b}'\\'" -lcudart)`,
+		buildsystem.Meson:      `link_args: ['-L/a {$b}\'', '-lcudart']`,
+		buildsystem.Setuptools: `extra_link_args=["-L/a {$b}'", "-lcudart"]`,
+		buildsystem.Cargo:      `println!("cargo:rustc-link-search=native=/a {{$b}}'"); println!("cargo:rustc-link-lib=cudart");`,
 	} {
 		e.BuildSystem = system
 		if fixes := Fixes(e); !strings.Contains(fixes[0].Text, want) || fixes[len(fixes)-1].In != system {
@@ -31,7 +32,7 @@ func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 }
 
 func TestAFileOfLinkshimsOwnIsNeverAdvised(t *testing.T) {
-	e := &report.Event{Tool: "g++", Step: "link", BuildSystem: report.Setuptools, Repairs: []engine.Finding{
+	e := &report.Event{Tool: "g++", Step: "link", BuildSystem: buildsystem.Setuptools, Repairs: []engine.Finding{
 		{Rule: "device-link", Setup: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
 		{Rule: "missing-library", Added: [][]string{{"-lcudart"}}},
 	}}
@@ -60,15 +61,15 @@ func TestGoTakesTheAdvisedFlags(t *testing.T) {
 
 func TestPlacesHoldTheRemovedWords(t *testing.T) {
 	for _, test := range []struct {
-		system              report.BuildSystem
+		system              buildsystem.Name
 		file, text, removed string
 		want                string
 	}{
-		{report.Make, "Makefile", "SMS ?= 35 80\nSIZE = 35\nSEARCH = 35\n\techo sm_35\nA = sm_350", "-arch=sm_35", "[1]"},
-		{report.Make, "Makefile", "# Generated from Makefile.in by configure.\nA = sm_35", "-arch=sm_35", "[]"},
-		{report.CMake, "CMakeLists.txt", "set(A -arch=sm_80) # sm_35\nset(CUDA_ARCH_BIN 3.5)\nset(V 3.5)", "-arch=sm_35", "[2]"},
-		{report.CMake, "CMakeLists.txt", "set(CMAKE_CUDA_STANDARD 14)\nset(CMAKE_C_STANDARD 14)", "-std=c++14", "[1]"},
-		{report.Setuptools, "setup.py", "Extension(\nlibraries=['nvToolsExt'],\nname='nvToolsExt.x')", "-lnvToolsExt", "[2]"},
+		{buildsystem.Make, "Makefile", "SMS ?= 35 80\nSIZE = 35\nSEARCH = 35\n\techo sm_35\nA = sm_350", "-arch=sm_35", "[1]"},
+		{buildsystem.Make, "Makefile", "# Generated from Makefile.in by configure.\nA = sm_35", "-arch=sm_35", "[]"},
+		{buildsystem.CMake, "CMakeLists.txt", "set(A -arch=sm_80) # sm_35\nset(CUDA_ARCH_BIN 3.5)\nset(V 3.5)", "-arch=sm_35", "[2]"},
+		{buildsystem.CMake, "CMakeLists.txt", "set(CMAKE_CUDA_STANDARD 14)\nset(CMAKE_C_STANDARD 14)", "-std=c++14", "[1]"},
+		{buildsystem.Setuptools, "setup.py", "Extension(\nlibraries=['nvToolsExt'],\nname='nvToolsExt.x')", "-lnvToolsExt", "[2]"},
 	} {
 		box := harness.New(t)
 		box.Write(t, test.file, test.text)

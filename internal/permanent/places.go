@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
@@ -77,7 +78,7 @@ func (b build) patterns() (patterns []string) {
 			} else if len(archs) == 0 {
 				patterns = append(patterns, before+"("+join(words, `[\s"',;=]+`, regexp.QuoteMeta)+")"+after)
 			}
-			if library, isLibrary := strings.CutPrefix(text, "-l"); isLibrary && b.system != report.Make {
+			if library, isLibrary := strings.CutPrefix(text, "-l"); isLibrary && b.system != buildsystem.Make {
 				patterns = append(patterns, before+"("+regexp.QuoteMeta(library)+")"+after)
 			}
 		}

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite/rules/device"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
@@ -19,7 +19,7 @@ import (
 // plain flags. It returns "" for any other.
 func (b build) setting(f engine.Finding) string {
 	removed, added := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...)
-	isCMake := b.system == report.CMake
+	isCMake := b.system == buildsystem.CMake
 	switch {
 	case f.Fix != "":
 	// Each writes these options in a form of its own. In any other form they are the project's flags.
@@ -56,7 +56,7 @@ func (b build) cmakeProgram(variable, inFindCUDA, path string) string {
 
 func (b build) standard(option string) string {
 	text := "give every C++ and CUDA source the same standard: write " + option + " in place of any other -std"
-	if b.system == report.CMake {
+	if b.system == buildsystem.CMake {
 		_, year, _ := strings.Cut(option, "++")
 		text += fmt.Sprintf(", and in place of older settings: set(CMAKE_CXX_STANDARD %s) set(CMAKE_CUDA_STANDARD %[1]s)", year)
 	}
@@ -65,12 +65,12 @@ func (b build) standard(option string) string {
 
 func (b build) deviceLink(steps string) string {
 	switch {
-	case b.system == report.CMake && !b.isFindCUDA():
+	case b.system == buildsystem.CMake && !b.isFindCUDA():
 		_, target := b.cmakeObjects()
 		archs := join(lists.Distinct(gpu.ArchsIn(steps)), ";", gpu.Arch.String)
 		return "add enable_language(CUDA) set_target_properties(" + target +
 			` PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES "` + archs + `")`
-	case b.system == report.Setuptools:
+	case b.system == buildsystem.Setuptools:
 		return "for a CUDAExtension, pass dlink=True; otherwise add the output of nvcc -dlink -Xcompiler -fPIC to extra_objects"
 	}
 	return ""

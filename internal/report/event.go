@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -21,19 +22,6 @@ const (
 	Noted      Outcome = "noted"      // the command succeeded as it was, with advice
 	Warned     Outcome = "warned"     // a repair was only shown
 	Refused    Outcome = "refused"    // the command was failed for needing a repair
-)
-
-// BuildSystem is what has issued a command. It is empty if that is not known.
-type BuildSystem string
-
-const (
-	CMake      BuildSystem = "CMake"
-	Make       BuildSystem = "Make"
-	Meson      BuildSystem = "meson"
-	Setuptools BuildSystem = "setuptools"
-	Cargo      BuildSystem = "cargo"
-	Cgo        BuildSystem = "cgo"
-	TorchLoad  BuildSystem = "torch.utils.cpp_extension.load"
 )
 
 // Event is one command that had findings. It is also a line of the journal.
@@ -51,8 +39,8 @@ type Event struct {
 	Repairs  []engine.Finding `json:"repairs"`
 	Problems []engine.Finding `json:"problems"`
 	// NewTool is the tool's path, if a repair has changed that.
-	NewTool     string      `json:"new_tool,omitempty"`
-	BuildSystem BuildSystem `json:"build_system,omitempty"`
+	NewTool     string           `json:"new_tool,omitempty"`
+	BuildSystem buildsystem.Name `json:"build_system,omitempty"`
 	// Source is the file that a compile reads, if there is just one. IsScan is set if it only lists that file's headers.
 	Source string `json:"source,omitempty"`
 	IsScan bool   `json:"scan,omitempty"`
@@ -117,5 +105,5 @@ func WithoutRepeatedScans(events []*Event) []*Event {
 	return lists.Without(events, func(e *Event) bool { return e.IsScan && isCompiled[e.Source] })
 }
 
-// KeptItsAnswer reports whether the command was a probe that was not repaired. The journal has none of those.
-func (e *Event) KeptItsAnswer() bool { return e.Probe && e.Outcome != Repaired }
+// IsUnrepairedProbe reports whether the command was a configure test that was left as it was. The journal has none of those.
+func (e *Event) IsUnrepairedProbe() bool { return e.Probe && e.Outcome != Repaired }

@@ -1,11 +1,9 @@
 package report
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 )
@@ -54,25 +52,15 @@ func Last(journal, project string) (record Record, err error) {
 func (r *Run) failedProbes() (probes []*Event) {
 	_, _ = Read(r.path(probesFile), "", func(e *Event) {
 		// CMake seldom runs the programs that it tries to link.
-		isHarmless := e.Status == 0 && strings.Contains(e.Dir, "/CMakeFiles/")
-		if !isHarmless && !hasConfiguredSince(e) {
+		isHarmless := e.Status == 0 && buildsystem.InCMakeFiles(e.Dir)
+		gotThrough := func(f buildsystem.Folder) bool {
+			return !buildsystem.InCMakeFiles(string(f)) && !f.Generated().Before(e.Time)
+		}
+		if !isHarmless && buildsystem.Nearest(e.Dir, gotThrough) == "" {
 			probes = append(probes, e)
 		}
 	})
 	return probes
-}
-
-func hasConfiguredSince(probe *Event) bool {
-	for _, dir := range fspath.Upwards(probe.Dir) {
-		for _, result := range []string{"cmake_install.cmake", "build.ninja", "config.status"} {
-			// A probe's own project is gone by now, or lies in CMakeFiles.
-			info, err := os.Stat(filepath.Join(dir, result))
-			if err == nil && !strings.Contains(dir, "/CMakeFiles/") && !info.ModTime().Before(probe.Time) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (r Record) With(outcomes ...Outcome) []*Event {

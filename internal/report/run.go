@@ -125,7 +125,7 @@ func (r *Run) compileDir() string { return fspath.LinkTarget(r.path(compiledLink
 // Add records an event of the run. setting is LINKSHIM_JOURNAL, which the build may have changed for itself.
 func (r *Run) Add(e *Event, setting string, isKept bool) error {
 	e.Run, e.RunDir, e.WasSeen = r.name(), r.Dir, !e.Probe && reachesUser(r.Process)
-	if e.KeptItsAnswer() {
+	if e.IsUnrepairedProbe() {
 		return Append(r.path(probesFile), e)
 	}
 	_ = os.Symlink(e.Dir, r.path(compiledLink))

@@ -126,7 +126,7 @@ func (c *call) findToolAfterLauncher() {
 		if activate.IsShim(filepath.Base(word)) {
 			continue
 		}
-		between = append(between, activate.Unmirror(word))
+		between = append(between, activate.ResolveShimPaths(word))
 		grammar := command.GrammarOf(activate.ToolName(word))
 		if grammar == 0 || strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
 			continue

@@ -8,7 +8,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
@@ -41,11 +41,11 @@ func (j *job) hintAtCMakeHook() {
 	if !isCMakeCompile || !isNamedByUser || j.trial || j.settings.Quiet || linksAreReached(j.env) {
 		return
 	}
-	build := activate.BuildFolderOf(j.dir)
-	if build == "" || fspath.Exists(filepath.Join(build, activate.CMakeMarker)) {
+	build := buildsystem.Nearest(j.dir, buildsystem.Folder.IsCMake)
+	if build == "" || build.Has(activate.CMakeMarker) {
 		return
 	}
-	marker, err := os.OpenFile(filepath.Join(build, "CMakeFiles", "linkshim-hinted"), os.O_CREATE|os.O_EXCL, 0o644)
+	marker, err := os.OpenFile(build.Path("CMakeFiles/linkshim-hinted"), os.O_CREATE|os.O_EXCL, 0o644)
 	if err == nil {
 		_ = marker.Close()
 		say(report.Line(`a compiler launcher never sees a link; to repair links too, configure with ` +

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/decision"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -229,7 +230,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
 	event.Before, event.After = j.original.Expanded(), j.runner.Public(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.isProbe()
-	event.BuildSystem = buildSystemOf(j.dir)
+	event.BuildSystem = buildsystem.Running(j.dir)
 	if cmd.Tool().Path != j.tool.Path {
 		event.NewTool = cmd.Tool().Path
 	}

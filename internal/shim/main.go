@@ -73,8 +73,8 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	if err != nil {
 		return nil
 	}
-	cmd, unmirrored := unmirror(cmd)
-	if unmirrored {
+	cmd, isChanged := resolveShimPaths(cmd)
+	if isChanged {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
 	report.NoteCall(os.Getenv(settings.RunVariable), cmd)
@@ -158,16 +158,16 @@ func isDescriptor(path string) bool {
 	return err == nil && !info.Mode().IsRegular()
 }
 
-// unmirror replaces paths that a build took from a shim's location by the toolkit's own.
-func unmirror(cmd *command.Command) (_ *command.Command, changed bool) {
+// resolveShimPaths replaces paths that a build took from a shim's location by the toolkit's own.
+func resolveShimPaths(cmd *command.Command) (_ *command.Command, changed bool) {
 	var edits []command.Edit
 	for a := range cmd.All() {
 		// A run path that CMake has padded must stay as it is: the install step replaces it.
 		isPadded := a.ReadBy() == command.LD && strings.HasSuffix(a.Text(), ":")
-		if a.Role() == command.Container || isPadded || !activate.MayMention(a.Text()) {
+		if a.Role() == command.Container || isPadded || !activate.HasShimPath(a.Text()) {
 			continue
 		}
-		if text := activate.Unmirror(a.Text()); text != a.Text() {
+		if text := activate.ResolveShimPaths(a.Text()); text != a.Text() {
 			edits = append(edits, command.ReplaceWord(a, command.Verbatim(text)))
 		}
 	}

@@ -24,7 +24,7 @@ func (j *job) publish(event *report.Event) {
 	run := report.OpenRun(j.settings.Run)
 	if run != nil {
 		err = run.Add(event, j.settings.Journal, !j.settings.NoJournal)
-	} else if !event.KeptItsAnswer() && !j.settings.NoJournal {
+	} else if !event.IsUnrepairedProbe() && !j.settings.NoJournal {
 		err = report.Append(j.settings.Journal, event)
 	}
 	if event.Probe {

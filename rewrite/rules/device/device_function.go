@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -69,7 +69,7 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 // sharedLibrariesOfBuild returns those with device code in the CMake folder. CMake leaves them off a device link.
 func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
 	dir, _ := os.Getwd()
-	root := activate.BuildFolderOf(dir)
+	root := string(buildsystem.Nearest(dir, buildsystem.Folder.IsCMake))
 	if root == "" {
 		return nil
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/linkshim/linkshim/internal/process"
 )
 
-// MayMention is a quick test for text that Unmirror could change.
-func MayMention(text string) bool { return strings.Contains(text, shimsMark) }
+// HasShimPath reports whether the text seems to hold a path into a folder of shims. It reads no file.
+func HasShimPath(text string) bool { return strings.Contains(text, shimsMark) }
 
-// Unmirror replaces paths into folders of shims by the real ones, so that none of them ends up in
+// ResolveShimPaths replaces paths into folders of shims by the real ones, so that none of them ends up in
 // a program. A path that stands for nothing real stays as it is.
-func Unmirror(text string) string {
+func ResolveShimPaths(text string) string {
 	before, rest, inside := splitFolder(text)
 	if !inside {
 		return text
@@ -22,7 +22,7 @@ func Unmirror(text string) string {
 	// Whatever precedes the path, such as -I or another entry of a list, is found by trial.
 	for start := range len(before) {
 		if before[start] == '/' && fspath.Exists(before[start:]+"/"+realDir) {
-			return Unmirror(before[:start]) + realPath(before[start:], rest)
+			return ResolveShimPaths(before[:start]) + realPath(before[start:], rest)
 		}
 	}
 	return text
@@ -69,7 +69,7 @@ func ForTool(env process.Environment) process.Environment {
 		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {
 			env[i] = "PATH=" + strings.Join(slices.DeleteFunc(strings.Split(dirs, ":"), IsShimFolder), ":")
 		} else if !strings.HasPrefix(entry, "_=") {
-			env[i] = Unmirror(entry)
+			env[i] = ResolveShimPaths(entry)
 		}
 	}
 	return env

@@ -1,0 +1,55 @@
+// Package buildsystem tells which build system is at work, and reads the folder that it has configured.
+package buildsystem
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/proc"
+)
+
+// Name is a build system as the journal names it. It is empty if that is not known.
+type Name string
+
+const (
+	CMake      Name = "CMake"
+	Make       Name = "Make"
+	Meson      Name = "meson"
+	Setuptools Name = "setuptools"
+	Cargo      Name = "cargo"
+	Cgo        Name = "cgo"
+	TorchLoad  Name = "torch.utils.cpp_extension.load"
+)
+
+// Running returns the build system that has started this process in dir. One may run another, so the
+// innermost counts. CMake and meson show by their folders, since make or ninja runs their commands.
+func Running(dir string) Name {
+	var generator Name
+	if Nearest(dir, Folder.IsMeson) != "" {
+		generator = Meson
+	} else if Nearest(dir, Folder.IsCMake) != "" || InCMakeFiles(dir) {
+		generator = CMake
+	}
+	here := Folder(dir)
+	for _, caller := range proc.Callers() {
+		switch name := caller.Name; {
+		case caller.IsMake() && here.Has("Makefile") && !here.Has("CMakeFiles"):
+			return Make
+		case caller.IsMake():
+			return cmp.Or(generator, Make)
+		case name == "ninja" && generator != "":
+			return generator
+		case name == "ninja" && here.Has("lock"): // PyTorch holds this file while it builds
+			return TorchLoad
+		case name == "cargo" || name == "rustc":
+			return Cargo
+		case name == "go":
+			return Cgo
+		// pip and build call a project's back end through _in_process.py.
+		case strings.HasPrefix(name, "python") && lists.AnyIn(strings.Join(caller.Words, " "), "setup.py", "_in_process.py", "setuptools"):
+			return Setuptools
+		}
+	}
+	return generator
+}

@@ -1,0 +1,89 @@
+package buildsystem
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// Folder is a build folder of CMake, meson or autoconf. The empty one has no files.
+type Folder string
+
+// CMakeLog is where CMake 3.26 and later log their configure tests.
+const CMakeLog = "CMakeFiles/CMakeConfigureLog.yaml"
+
+// FolderAt returns dir if it has been configured, or is being configured, and otherwise "".
+func FolderAt(dir string) Folder {
+	if f := Folder(dir); f.IsMeson() || f.Has("config.log") || f.IsCMake() {
+		return f
+	}
+	return ""
+}
+
+// Nearest returns the first folder from dir upwards that is of a kind, such as Folder.IsCMake, or "".
+func Nearest(dir string, isOfKind func(Folder) bool) Folder {
+	return Folder(lists.First(fspath.Upwards(dir), func(above string) bool { return isOfKind(Folder(above)) }))
+}
+
+// InCMakeFiles reports whether a path lies among CMake's own files, as the project of a configure test does.
+func InCMakeFiles(path string) bool { return strings.Contains(path, "/CMakeFiles/") }
+
+func (f Folder) Path(name string) string {
+	if f == "" {
+		return ""
+	}
+	return filepath.Join(string(f), name)
+}
+
+func (f Folder) Has(name string) bool { return fspath.Exists(f.Path(name)) }
+
+func (f Folder) IsMeson() bool { return f.Has("meson-private") }
+
+// IsCMake does not go by the cache, which a try_compile has too, and which is written last.
+func (f Folder) IsCMake() bool { return !f.FirstConfigured().IsZero() }
+
+// FirstConfigured is when CMake last started with an empty cache. It is zero for other systems.
+func (f Folder) FirstConfigured() time.Time {
+	for _, version := range fspath.Names(f.Path("CMakeFiles")) {
+		if name := filepath.Join("CMakeFiles", version, "CMakeSystem.cmake"); version[0] <= '9' && f.Has(name) {
+			return fspath.Modified(f.Path(name))
+		}
+	}
+	return time.Time{}
+}
+
+// LastConfigured is when configuring last ran, even if it failed.
+func (f Folder) LastConfigured() time.Time {
+	return fspath.Modified(f.Path(lists.First([]string{"CMakeFiles/cmake.check_cache", "meson-private/coredata.dat", "config.log"}, f.Has)))
+}
+
+// Generated is when configuring last got through.
+func (f Folder) Generated() time.Time {
+	results := lists.Map([]string{"build.ninja", "cmake_install.cmake", "config.status"}, f.Path)
+	return slices.MaxFunc(lists.Map(results, fspath.Modified), time.Time.Compare)
+}
+
+// LogsShow reports whether a log of the configure tests holds one of the texts.
+func (f Folder) LogsShow(texts []string) bool {
+	logs := []string{CMakeLog, "CMakeFiles/CMakeError.log", "meson-logs/meson-log.txt", "config.log"}
+	return slices.ContainsFunc(logs, func(log string) bool { return lists.AnyIn(fspath.Text(f.Path(log)), texts...) })
+}
+
+// Cache returns the entries of CMake's cache.
+func (f Folder) Cache() map[string]string {
+	cache := map[string]string{}
+	for line := range strings.Lines(fspath.Text(f.Path("CMakeCache.txt"))) {
+		if entry, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
+			name, _, _ := strings.Cut(entry, ":")
+			cache[name] = value
+		}
+	}
+	return cache
+}
+
+// Source returns the folder of the CMake project.
+func (f Folder) Source() string { return f.Cache()["CMAKE_HOME_DIRECTORY"] }
