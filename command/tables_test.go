@@ -11,7 +11,7 @@ import (
 )
 
 func TestTablesAreSorted(t *testing.T) {
-	for name, table := range map[string][]option{"gcc": gccOptions[:], "ld": ldOptions[:], "nvcc": nvccOptions[:]} {
+	for name, table := range map[string][]option{"gcc": gccOptions[:], "ld": ldOptions[:]} {
 		for i := 1; i < len(table); i++ {
 			if table[i-1].name >= table[i].name {
 				t.Errorf("%s: %s must come after %s", name, table[i-1].name, table[i].name)

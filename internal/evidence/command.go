@@ -41,9 +41,9 @@ type Command struct {
 	builtWith  lazy[BuiltWith]
 	separate   lazy[[]toolchain.Library]
 
-	output, imports lazy[*objfile.Object]
-	unmet           lazy[[]link.Reference]
-	underlinked     lazy[[]*objfile.Object]
+	output      lazy[*objfile.Object]
+	unmet       lazy[[]link.Reference]
+	underlinked lazy[[]*objfile.Object]
 
 	nvccToolkit            lazy[*toolchain.Toolkit]
 	ownToolkits, installed lazy[[]*toolchain.Toolkit]

@@ -105,7 +105,7 @@ func (e *Command) NvlinkInputs() (inputs []*link.Input) {
 func Architectures(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
 	var codes [][]gpu.Code
 	for _, o := range objects {
-		images, _ := o.Images()
+		images := o.Images()
 		codes = append(codes, lists.Map(images, objfile.Image.Code))
 		for _, image := range images {
 			archs, lto = append(archs, image.Arch), lto || image.Kind == objfile.LTO
@@ -128,9 +128,5 @@ func servesPlain(codes []gpu.Code, arch gpu.Arch) bool {
 
 // CanBeLinkedFor reports whether nvlink finds code in a relocatable object for an architecture.
 func CanBeLinkedFor(o *objfile.Object, arch gpu.Arch) bool {
-	images, _ := o.Images()
-	return slices.ContainsFunc(images, func(image objfile.Image) bool {
-		// It compiles both PTX and code for link-time optimisation.
-		return gpu.Code{Arch: image.Arch, IsPTX: image.Kind != objfile.Cubin}.RunsOn(arch)
-	})
+	return gpu.Serve(CodesIn(o), arch)
 }

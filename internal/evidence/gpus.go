@@ -90,15 +90,13 @@ func (f *File) DriverVersion() dotted.Version {
 
 // CodesIn returns the kinds of device code in a file, in order.
 func CodesIn(file *objfile.Object) []gpu.Code {
-	images, _ := file.Images()
-	return lists.SortedDistinct(lists.Map(images, objfile.Image.Code), gpu.Code.Compare)
+	return lists.SortedDistinct(lists.Map(file.Images(), objfile.Image.Code), gpu.Code.Compare)
 }
 
 // KernelCodesIn is CodesIn without the code that no launch can use. nvcc links an empty image for its
 // default architecture into every program, and the driver does not compile LTO code.
 func KernelCodesIn(file *objfile.Object) (codes []gpu.Code) {
-	images, _ := file.Images()
-	for _, image := range images {
+	for _, image := range file.Images() {
 		if image.Kind != objfile.LTO && !slices.Contains(codes, image.Code()) && image.MayHaveKernel() {
 			codes = append(codes, image.Code())
 		}

@@ -37,7 +37,7 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 		return nil, 0
 	}
 	var version dotted.Version
-	if o := e.Files.Linked(runtime.Path); o != nil {
+	if o := e.Files.Object(runtime.Path); o != nil {
 		version = VersionInSoname(o.Soname)
 	} else if toolkit := toolchain.ToolkitNear(filepath.Dir(runtime.Path), e.Link().Target); toolkit != nil {
 		version = toolkit.Version

@@ -66,17 +66,11 @@ func (m *Machine) ScratchPath(name string) string {
 }
 
 // Exports reports whether a library, shared or static, defines the symbol.
-func (m *Machine) Exports(path, symbol string) bool {
-	if m.Files.Header(path).Kind.IsArchive() {
-		archive := m.Files.Archive(path)
-		return archive != nil && archive.Exports(symbol)
-	}
-	return m.Files.Header(path).Kind == objfile.Shared && m.Files.Object(path) != nil && m.Files.Object(path).Exports(symbol)
-}
+func (m *Machine) Exports(path, symbol string) bool { return m.Files.Exports(path, symbol) }
 
 // CommonSymbol returns a symbol that two libraries both define, or "".
 func (m *Machine) CommonSymbol(path, other string) string {
-	for symbol := range m.Files.Definitions(path) {
+	for _, symbol := range m.Files.Definitions(path) {
 		isLinkers := slices.Contains([]string{"_init", "_fini", "_end", "_edata", "__bss_start"}, symbol)
 		if !isLinkers && m.Exports(other, symbol) {
 			return symbol
@@ -86,16 +80,7 @@ func (m *Machine) CommonSymbol(path, other string) string {
 }
 
 // ObjectsIn returns an ELF file, or all members of an archive.
-func (m *Machine) ObjectsIn(path string) []*objfile.Object {
-	if m.Files.Header(path).Kind.IsArchive() {
-		members, _ := m.Files.Members(path)
-		return members
-	}
-	if o := m.Files.Object(path); o != nil {
-		return []*objfile.Object{o}
-	}
-	return nil
-}
+func (m *Machine) ObjectsIn(path string) []*objfile.Object { return m.Files.ObjectsIn(path) }
 
 // Exporter returns the library that defines a symbol, in the preferred form if there are two.
 func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferStatic bool) *toolchain.Library {

@@ -23,51 +23,29 @@ func (e *Command) OutputLocation() objfile.Location {
 // OutputFile is the output, or nil. It is not in the cache of files, because each run changes it.
 func (e *Command) OutputFile() *objfile.Object {
 	return e.output.get(func() *objfile.Object {
-		file, _ := objfile.ReadObject(e.OutputLocation(), e.Line.Output())
+		file, _ := e.OutputLocation().Read(e.Line.Output())
 		return file
 	})
 }
 
-// OutputImports is OutputFile without the list of what the output defines, which is much cheaper.
-func (e *Command) OutputImports() *objfile.Object {
-	return e.imports.get(func() *objfile.Object {
-		imports, _ := objfile.ReadLinked(e.OutputLocation().Path)
-		return imports
-	})
-}
+// OutputImports is OutputFile.
+func (e *Command) OutputImports() *objfile.Object { return e.OutputFile() }
 
-// UnderlinkedLibraries returns the user's shared libraries, on the line or needed by those, that may
-// lack something of CUDA's.
+// UnderlinkedLibraries returns the user's shared libraries, on the line or needed by those, that may lack something of CUDA's.
 func (e *Command) UnderlinkedLibraries() []*objfile.Object {
-	return e.underlinked.get(func() (found []*objfile.Object) {
-		for _, library := range e.importsOfUsersLibraries() {
-			if mayLackCUDA(library) && e.Files.Object(library.Path) != nil {
-				found = append(found, e.Files.Object(library.Path))
+	return e.underlinked.get(func() []*objfile.Object {
+		read := func(path string) *objfile.Object {
+			if IsSystemPath(path) || e.Files.Header(path).Kind != objfile.Shared {
+				return nil
 			}
+			return e.Files.Object(path)
 		}
-		return found
+		l := link.Libraries(e.Line, e.Files, mayBeUsersLibrary)
+		named := lists.Map(l.Inputs, func(in *link.Input) *objfile.Object { return read(in.Path) })
+		named = lists.Without(named, func(o *objfile.Object) bool { return o == nil })
+		needed := lists.Map(l.Dependencies(named, read, mayBeUsersLibrary), func(d link.Dependency) *objfile.Object { return d.Library })
+		return lists.Filter(lists.Distinct(append(named, needed...)), mayLackCUDA)
 	})
-}
-
-func (e *Command) importsOfUsersLibraries() (libraries []*objfile.Object) {
-	read := func(path string) *objfile.Object {
-		if IsSystemPath(path) {
-			return nil
-		}
-		return e.Files.Linked(path)
-	}
-	l := link.Libraries(e.Line, e.Files, mayBeUsersLibrary)
-	for _, in := range l.Inputs {
-		if in.Kind == objfile.Shared && read(in.Path) != nil {
-			libraries = append(libraries, read(in.Path))
-		}
-	}
-	for _, d := range l.Dependencies(libraries, read, mayBeUsersLibrary) {
-		if d.Library != nil {
-			libraries = append(libraries, d.Library)
-		}
-	}
-	return lists.Distinct(libraries)
 }
 
 // mayBeUsersLibrary reports whether -lname is neither NVIDIA's, the compiler's nor glibc's.
@@ -103,7 +81,11 @@ func unboundCUDA(o *objfile.Object) (symbols []objfile.Symbol) {
 // that was just made, or those of the libraries that a program was linked with.
 func (e *Command) UnresolvedCUDA() []link.Reference {
 	return e.unmet.get(func() (needs []link.Reference) {
-		for _, user := range e.possibleUsers() {
+		users := []*objfile.Object{e.OutputFile()}
+		if !e.IsShared() {
+			users = e.UnderlinkedLibraries()
+		}
+		for _, user := range lists.Filter(users, mayLackCUDA) {
 			for _, s := range unboundCUDA(user) {
 				needs = append(needs, link.Reference{Symbol: s, From: &link.Unit{Object: user}})
 			}
@@ -123,16 +105,6 @@ func (e *Command) UnresolvedCUDA() []link.Reference {
 	})
 }
 
-func (e *Command) possibleUsers() []*objfile.Object {
-	if !e.IsShared() {
-		return e.UnderlinkedLibraries()
-	}
-	if mayLackCUDA(e.OutputImports()) && e.OutputFile() != nil {
-		return []*objfile.Object{e.OutputFile()}
-	}
-	return nil
-}
-
 // MakesPythonModule reports whether the output is a Python extension, which no program links.
 func (e *Command) MakesPythonModule() bool {
 	if !e.IsShared() {
@@ -145,12 +117,9 @@ func (e *Command) MakesPythonModule() bool {
 	return e.Resolved().Definer(entry) != nil
 }
 
-// MakesCUDAModule reports whether a link has made a Python module with CUDA in it. It is cheap for other links.
+// MakesCUDAModule reports whether a link has made a Python module with CUDA in it.
 func (e *Command) MakesCUDAModule() bool {
-	if !e.IsShared() || e.OutputImports() == nil || (!UsesCUDA(e.OutputImports()) && !e.NamesCUDA()) {
-		return false
-	}
-	return (callsPython(e.OutputImports()) || !strings.HasPrefix(filepath.Base(e.Line.Output()), "lib")) && e.MakesPythonModule()
+	return e.IsShared() && e.OutputFile() != nil && e.MakesPythonModule() && (UsesCUDA(e.OutputFile()) || e.NamesCUDA())
 }
 
 // LoadOutput returns the link's output as the loader sees it. A library that the loader does not find

@@ -44,9 +44,9 @@ func (m *Machine) interpreterOf(module string) *objfile.Object {
 	root, _ := importRoot(module)
 	own := filepath.Join(root, "..", "..", "..", "bin", filepath.Base(filepath.Dir(root)))
 	if strings.HasSuffix(root, "-packages") && m.Files.Header(own).Kind == objfile.Shared {
-		return m.Files.Linked(own)
+		return m.Files.Object(own)
 	}
-	return m.Files.Linked(fspath.FirstOnPath("python3", m.Getenv("PATH")))
+	return m.Files.Object(fspath.FirstOnPath("python3", m.Getenv("PATH")))
 }
 
 // IsForPython reports whether a shared library is loaded into Python, as a module or by one.
@@ -141,7 +141,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 	}
 	for _, d := range f.Missing() {
 		for _, p := range folders {
-			if o := f.Files.Linked(filepath.Join(p.Dir, d.Soname)); isNew(o) {
+			if o := f.Files.Object(filepath.Join(p.Dir, d.Soname)); isNew(o) {
 				return p.Package, o
 			}
 		}
@@ -172,7 +172,7 @@ func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object)
 			if toolchain.LibraryAt(file).Name == "" {
 				continue
 			}
-			if o := f.Files.Linked(filepath.Join(p.Dir, file)); wanted(o) {
+			if o := f.Files.Object(filepath.Join(p.Dir, file)); wanted(o) {
 				return p.Package, o
 			}
 		}

@@ -276,14 +276,10 @@ func (l *Link) scriptInput(script, name string) string {
 
 // MachineOf is the processor that a library or object is for, or EM_NONE if it does not say.
 func (l *Link) MachineOf(path string) elf.Machine {
-	header := l.Files.Header(path)
-	if header.Kind.IsArchive() {
-		if archive := l.Files.Archive(path); archive != nil {
-			first, _ := archive.MemberAt(archive.First)
-			return first.Identify().Machine
-		}
+	if archive := l.Files.Archive(path); archive != nil {
+		return archive.MemberAt(archive.First).Identify().Machine
 	}
-	return header.Machine
+	return l.Files.Header(path).Machine
 }
 
 // Fits reports whether the file exists and is not for another processor.

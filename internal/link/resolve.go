@@ -147,10 +147,9 @@ func (r *Resolution) take(in *Input) {
 	case in.Kind == objfile.Relocatable:
 		r.load(r.link.Files.Object(in.Path), in)
 	case in.Kind == objfile.Shared:
-		o := r.link.Files.Object(in.Path)
 		// Only GNU ld forgets a library that nothing has asked for yet. A source before it may have asked.
 		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD() && !r.Partial
-		if o == nil || !forgets || slices.ContainsFunc(o.Defined, func(s objfile.Symbol) bool { return r.isWanted(s.Name) }) {
+		if o := r.link.Files.Object(in.Path); o == nil || !forgets || slices.ContainsFunc(r.link.Files.Definitions(in.Path), r.isWanted) {
 			r.load(o, in)
 		}
 	}
@@ -192,17 +191,15 @@ func (r *Resolution) takeMembers(in *Input) {
 	case library == nil:
 		r.Partial = true
 	case in.WholeArchive:
-		members, complete := r.link.Files.Members(in.Path)
-		r.Partial = r.Partial || !complete
-		for _, member := range members {
-			r.load(member, in)
+		for _, member := range library.Members() {
+			r.load(r.link.Files.Member(library, member), in)
 		}
 	default:
 		for before := -1; before != len(r.Units); {
 			before = len(r.Units)
 			for _, entry := range library.Index {
 				if r.isWanted(entry.Symbol) {
-					r.load(r.link.Files.Member(library, entry.Offset), in)
+					r.load(r.link.Files.Member(library, library.MemberAt(entry.Offset)), in)
 				}
 			}
 		}
@@ -219,7 +216,7 @@ func (r *Resolution) load(o *objfile.Object, in *Input) {
 	r.loaded[o.Location] = true
 	unit := &Unit{o, in}
 	r.Units = append(r.Units, unit)
-	for _, s := range o.Defined {
+	for _, s := range o.Definitions() {
 		r.define(s, unit)
 	}
 	if o.Kind == objfile.Shared && in.IsCUDA() {
@@ -283,7 +280,7 @@ func (r *Resolution) finish() {
 		}
 	}
 	for _, path := range r.runtimes {
-		for name := range r.link.Files.Definitions(path) {
+		for _, name := range r.link.Files.Definitions(path) {
 			delete(r.wanted, name)
 		}
 	}

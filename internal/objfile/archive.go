@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // ErrDamaged reports an archive or a fat binary whose structure does not hold together.
@@ -34,6 +35,7 @@ type ArchiveFile struct {
 
 	thin      bool
 	longNames []byte
+	members   []Member
 	exported  map[string]bool
 	nested    map[string]*ArchiveFile
 }
@@ -88,34 +90,33 @@ func (a *ArchiveFile) readTables(r *io.SectionReader) error {
 	return nil
 }
 
-func (a *ArchiveFile) MemberAt(offset int64) (member Member, err error) {
-	err = Location{Path: a.Path}.With(func(r *io.SectionReader) error {
+// MemberAt returns the member whose header is at an offset. It has no path if the archive is damaged there.
+func (a *ArchiveFile) MemberAt(offset int64) (member Member) {
+	_ = Location{Path: a.Path}.With(func(r *io.SectionReader) (err error) {
 		member, err = a.readMember(r, offset)
 		return err
 	})
-	return member, err
+	return member
 }
 
-// Members lists the members that are not empty.
-func (a *ArchiveFile) Members() (members []Member, err error) {
-	err = Location{Path: a.Path}.With(func(r *io.SectionReader) error {
-		members, err = a.readMembers(r)
-		return err
-	})
-	return members, err
+// Members lists the members that are not empty. A damaged archive has none.
+func (a *ArchiveFile) Members() []Member {
+	if a.members == nil {
+		_ = Location{Path: a.Path}.With(a.readMembers)
+	}
+	return a.members
 }
 
-func (a *ArchiveFile) readMembers(r *io.SectionReader) (members []Member, err error) {
-	for member := (Member{next: a.First}); member.next < r.Size(); {
+func (a *ArchiveFile) readMembers(r *io.SectionReader) (err error) {
+	var members []Member
+	for member := (Member{next: a.First}); member.next < r.Size(); members = append(members, member) {
 		member, err = a.readMember(r, member.next)
 		if err != nil {
-			return nil, err
-		}
-		if member.Path != "" {
-			members = append(members, member)
+			return err
 		}
 	}
-	return members, nil
+	a.members = lists.Filter(members, func(member Member) bool { return member.Path != "" })
+	return nil
 }
 
 func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, error) {
@@ -154,9 +155,12 @@ func (a *ArchiveFile) nestedMember(entry Member, origin string) (Member, error) 
 	if inner == nil || inner.thin {
 		return Member{}, a.damaged()
 	}
-	member, err := inner.MemberAt(offset)
+	member := inner.MemberAt(offset)
+	if member.next == 0 {
+		return Member{}, a.damaged()
+	}
 	member.header, member.next = entry.header, entry.next
-	return member, err
+	return member, nil
 }
 
 func readMemberHeader(r *io.SectionReader, offset int64) (name string, size int64, ok bool) {

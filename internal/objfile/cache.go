@@ -1,33 +1,20 @@
 package objfile
 
 import (
-	"iter"
-	"slices"
+	"cmp"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
 type Cache struct {
-	mapped   map[string]*Object
 	headers  map[string]Header
 	objects  map[Location]*Object
 	archives map[string]*ArchiveFile
-	listed   map[string][]Member
 }
 
 func NewCache() *Cache {
-	return &Cache{
-		mapped: map[string]*Object{}, headers: map[string]Header{}, objects: map[Location]*Object{},
-		archives: map[string]*ArchiveFile{}, listed: map[string][]Member{},
-	}
-}
-
-func once[K comparable, V any](known map[K]V, key K, read func() (V, error)) V {
-	value, isKnown := known[key]
-	if !isKnown {
-		value, _ = read()
-		known[key] = value
-	}
-	return value
+	return &Cache{headers: map[string]Header{}, objects: map[Location]*Object{}, archives: map[string]*ArchiveFile{}}
 }
 
 func (c *Cache) Header(path string) Header {
@@ -43,73 +30,63 @@ func (c *Cache) Header(path string) Header {
 
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
-// Linked reads a program or a shared library. Its symbols are behind Definitions.
-func (c *Cache) Linked(path string) *Object {
-	return once(c.mapped, path, func() (*Object, error) { return ReadLinked(path) })
-}
+// Linked is Object.
+func (c *Cache) Linked(path string) *Object { return c.Object(path) }
 
-// Member reads the member of an archive whose header is at an offset.
-func (c *Cache) Member(archive *ArchiveFile, offset int64) *Object {
-	member, err := archive.MemberAt(offset)
-	if err != nil {
-		return nil
-	}
-	return c.memberOf(archive, member)
-}
-
-func (c *Cache) memberOf(archive *ArchiveFile, member Member) *Object {
+// Member reads a member of an archive.
+func (c *Cache) Member(archive *ArchiveFile, member Member) *Object {
 	return c.object(member.Location, archive.Path+"("+member.Name+")")
 }
 
 func (c *Cache) object(at Location, name string) *Object {
-	return once(c.objects, at, func() (*Object, error) { return ReadObject(at, name) })
+	o, isKnown := c.objects[at]
+	if !isKnown {
+		o, _ = at.Read(name)
+		c.objects[at] = o
+	}
+	return o
 }
 
-// Members reads those members of an archive that are ELF objects, and reports whether all are.
-func (c *Cache) Members(path string) (objects []*Object, complete bool) {
-	archive := c.Archive(path)
-	if archive == nil {
-		return nil, false
+// ObjectsIn returns an ELF file, or those members of an archive that are ELF objects.
+func (c *Cache) ObjectsIn(path string) (objects []*Object) {
+	if archive := c.Archive(path); archive != nil {
+		objects = lists.Map(archive.Members(), func(member Member) *Object { return c.Member(archive, member) })
+	} else {
+		objects = []*Object{c.Object(path)}
 	}
-	for _, member := range c.list(archive) {
-		if o := c.memberOf(archive, member); o != nil {
-			objects = append(objects, o)
-		}
-	}
-	return objects, len(objects) == len(c.list(archive))
-}
-
-func (c *Cache) list(archive *ArchiveFile) []Member {
-	return once(c.listed, archive.Path, archive.Members)
+	return lists.Without(objects, func(o *Object) bool { return o == nil })
 }
 
 // Archive reads an archive. If it has no index, one is made from its members, as lld and mold do.
 func (c *Cache) Archive(path string) *ArchiveFile {
-	archive, known := c.archives[path]
-	if known {
+	archive, isKnown := c.archives[path]
+	if isKnown || !c.Header(path).Kind.IsArchive() {
 		return archive
 	}
 	archive, _ = ReadArchive(path)
 	c.archives[path] = archive
 	if archive != nil && len(archive.Index) == 0 {
-		for _, member := range c.list(archive) {
-			if o := c.memberOf(archive, member); o != nil {
-				for _, s := range o.Defined {
-					archive.Index = append(archive.Index, IndexEntry{s.Name, member.header})
-				}
+		for _, member := range archive.Members() {
+			for _, s := range cmp.Or(c.Member(archive, member), &Object{}).Definitions() {
+				archive.Index = append(archive.Index, IndexEntry{s.Name, member.header})
 			}
 		}
 	}
 	return archive
 }
 
-// Definitions yields what an object, a shared library or an archive defines.
-func (c *Cache) Definitions(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if kind := c.Header(path).Kind; kind.IsArchive() && c.Archive(path) != nil {
-			_ = slices.ContainsFunc(c.Archive(path).Index, func(entry IndexEntry) bool { return !yield(entry.Symbol) })
-		} else if (kind == Shared || kind == Relocatable) && c.Object(path) != nil {
-			_ = slices.ContainsFunc(c.Object(path).Defined, func(s Symbol) bool { return !yield(s.Name) })
-		}
+// Definitions returns the names that an object, a shared library or an archive defines.
+func (c *Cache) Definitions(path string) []string {
+	if archive := c.Archive(path); archive != nil {
+		return lists.Map(archive.Index, func(entry IndexEntry) string { return entry.Symbol })
 	}
+	return lists.Map(cmp.Or(c.Object(path), &Object{}).Definitions(), func(s Symbol) string { return s.Name })
+}
+
+// Exports reports whether a library, shared or static, defines the symbol.
+func (c *Cache) Exports(path, symbol string) bool {
+	if archive := c.Archive(path); archive != nil {
+		return archive.Exports(symbol)
+	}
+	return c.Header(path).Kind == Shared && c.Object(path) != nil && c.Object(path).Exports(symbol)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/linkshim/linkshim/internal/gpu"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // ImageKind is the form of a piece of device code.
@@ -22,9 +23,10 @@ const (
 // Image is device code for one architecture. NVIDIA does not document the container; the tests
 // compare this reading with cuobjdump's.
 type Image struct {
-	Kind         ImageKind
-	Arch         gpu.Arch
-	Major, Minor int // the version of the image's format
+	Kind          ImageKind
+	Arch          gpu.Arch
+	Major, Minor  int  // the version of the image's format
+	IsRelocatable bool // it awaits a device link
 
 	payload     Location
 	compression uint64
@@ -48,9 +50,9 @@ const (
 	longHeaderSize = 64
 )
 
-// Images lists the device code in an object.
-func (l Location) Images() (images []Image, err error) {
-	err = l.withELF(func(file *elf.File) error {
+// Images lists the device code in an object, as far as that is whole.
+func (l Location) Images() (images []Image) {
+	_ = l.withELF(func(file *elf.File) error {
 		for _, section := range file.Sections {
 			holdsDeviceCode := section.Name == fatbinSection || section.Name == relocatableSection
 			if !holdsDeviceCode || section.Type == elf.SHT_NOBITS || section.ReaderAt == nil {
@@ -62,12 +64,13 @@ func (l Location) Images() (images []Image, err error) {
 			}
 			for _, image := range found {
 				image.payload.Path, image.payload.Offset = l.Path, l.Offset+int64(section.Offset)+image.payload.Offset
+				image.IsRelocatable = section.Name == relocatableSection
 				images = append(images, image)
 			}
 		}
 		return nil
 	})
-	return images, err
+	return images
 }
 
 // parseFatbins reads fat binaries that lie end to end, as they do after a partial link.
@@ -123,17 +126,6 @@ func parseImage(entry []byte) Image {
 }
 
 // LinkedCodes lists each image of a file that may hold a kernel, and that awaits no device link.
-func LinkedCodes(at Location) (codes []gpu.Code) {
-	images, _ := at.Images()
-	_ = at.withELF(func(file *elf.File) error {
-		section := file.Section(fatbinSection)
-		for _, image := range images {
-			offset := uint64(image.payload.Offset - at.Offset)
-			if section != nil && offset >= section.Offset && offset < section.Offset+section.FileSize && image.MayHaveKernel() {
-				codes = append(codes, image.Code())
-			}
-		}
-		return nil
-	})
-	return codes
+func LinkedCodes(at Location) []gpu.Code {
+	return lists.Map(lists.Filter(at.Images(), func(i Image) bool { return !i.IsRelocatable && i.MayHaveKernel() }), Image.Code)
 }

@@ -10,7 +10,7 @@ import (
 func ForeignFormat(path string) (format string) {
 	at := Location{Path: path}
 	if archive, err := ReadArchive(path); err == nil {
-		first, _ := archive.MemberAt(archive.First)
+		first := archive.MemberAt(archive.First)
 		if strings.HasPrefix(first.Name, "#1/") { // BSD's form of a long name
 			return MachO
 		}

@@ -29,7 +29,8 @@ func FuzzArchive(f *testing.F) {
 		if library.readTables(sectionOf(data)) != nil {
 			return
 		}
-		members, _ := library.readMembers(sectionOf(data))
+		_ = library.readMembers(sectionOf(data))
+		members := library.members
 		for _, entry := range library.Index {
 			member, _ := library.readMember(sectionOf(data), entry.Offset)
 			members = append(members, member)
@@ -76,10 +77,9 @@ func FuzzELF(f *testing.F) {
 	at := Location{Path: filepath.Join(f.TempDir(), "input")}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		harness.Check(t, os.WriteFile(at.Path, data, 0o600))
-		_, _ = ReadLinked(at.Path)
-		_, _ = at.Images()
+		_ = at.Images()
 		_ = at.Placement()
-		if o, err := ReadObject(at, ""); err == nil && (len(o.Defined)+len(o.Undefined))*elf.Sym32Size > len(data) {
+		if o, err := Read(at.Path); err == nil && (len(o.Definitions())+len(o.Undefined))*elf.Sym32Size > len(data) {
 			t.Fatalf("%d bytes hold more symbols than fit", len(data))
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // These questions are rarely asked, so each reads the file again. A file that cannot be read
@@ -48,21 +49,24 @@ func Defect(path string) string {
 	return cmp.Or(ForeignFormat(path), defect)
 }
 
-// HasConstants reports whether the file's read-only data holds all of the strings. That
-// survives stripping.
-func (l Location) HasConstants(texts ...string) (found bool) {
+// Content returns the bytes of the sections whose names start with the prefix, end to end.
+func (l Location) Content(prefix string) (data []byte) {
 	_ = l.withELF(func(file *elf.File) error {
-		var data []byte
 		for _, section := range file.Sections {
-			if strings.HasPrefix(section.Name, ".rodata") { // mold keeps strings in one of their own
+			if strings.HasPrefix(section.Name, prefix) {
 				part, _ := section.Data()
 				data = append(data, part...)
 			}
 		}
-		found = !slices.ContainsFunc(texts, func(text string) bool { return !bytes.Contains(data, []byte(text)) })
 		return nil
 	})
-	return found
+	return data
+}
+
+// HasConstants reports whether the file's read-only data holds all of the strings. That survives stripping.
+func (l Location) HasConstants(texts ...string) bool {
+	data := l.Content(".rodata") // mold keeps strings in a section of their own
+	return lists.All(texts, func(text string) bool { return bytes.Contains(data, []byte(text)) })
 }
 
 // AllDefinitions returns the names that the file defines, local ones included.
@@ -70,7 +74,7 @@ func (l Location) AllDefinitions() map[string]bool {
 	names := map[string]bool{}
 	_ = l.withELF(func(file *elf.File) error {
 		for _, kind := range [...]elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM} {
-			table, _ := readTable(file, kind)
+			table, _ := readTable(file, kind, (*elf.Section).Data)
 			for i := range table.count() {
 				if e := table.at(i); !e.undefined {
 					names[e.Name] = true
@@ -95,7 +99,7 @@ const (
 // Placement judges a relocatable object by its relocations, on x86-64 and AArch64.
 func (l Location) Placement() (placement Placement) {
 	_ = l.withELF(func(file *elf.File) error {
-		table, err := readTable(file, elf.SHT_SYMTAB)
+		table, err := readTable(file, elf.SHT_SYMTAB, (*elf.Section).Data)
 		if err != nil || file.Class != elf.ELFCLASS64 {
 			return err
 		}
@@ -161,18 +165,6 @@ func (l Location) SourceFiles() (paths []string) {
 	return paths
 }
 
-// Producers returns what the compilers that made the file say of themselves.
-func (l Location) Producers() (lines []string) {
-	_ = l.withELF(func(file *elf.File) error {
-		if section := file.Section(".comment"); section != nil {
-			text, _ := section.Data()
-			lines = strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
-		}
-		return nil
-	})
-	return lines
-}
-
 // CodeDigest sums up all of an object that can change a program. It leaves out local names and
 // debug information, which hold the names of the compiler's temporary files.
 func (l Location) CodeDigest() (sum uint64, err error) {
@@ -191,7 +183,7 @@ func (l Location) CodeDigest() (sum uint64, err error) {
 				return err
 			}
 		}
-		table, err := readTable(file, elf.SHT_SYMTAB)
+		table, err := readTable(file, elf.SHT_SYMTAB, (*elf.Section).Data)
 		for i := table.globals; i < table.count(); i++ {
 			fmt.Fprintln(digest, table.at(i))
 		}
@@ -202,7 +194,7 @@ func (l Location) CodeDigest() (sum uint64, err error) {
 
 // InterpreterOf returns the loader that a linked file names, or "".
 func InterpreterOf(path string) string {
-	if o, err := ReadLinked(path); err == nil {
+	if o, err := Read(path); err == nil {
 		return o.Interpreter
 	}
 	return ""

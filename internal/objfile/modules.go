@@ -10,10 +10,10 @@ const (
 )
 
 // Modules returns the ids of the modules that the object holds.
-func (o *Object) Modules() []string { return Suffixes(o.Defined, WrapperPrefix) }
+func (o *Object) Modules() []string { return Suffixes(o.Definitions(), WrapperPrefix) }
 
 // LinkedModules returns the ids of the modules that a device link in the object covers.
-func (o *Object) LinkedModules() []string { return Suffixes(o.Defined, RegisterPrefix) }
+func (o *Object) LinkedModules() []string { return Suffixes(o.Definitions(), RegisterPrefix) }
 
 // Links reports whether a device link in the object covers a module.
 func (o *Object) Links(module string) bool { return o.Exports(RegisterPrefix + module) }

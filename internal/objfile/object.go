@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -21,8 +22,8 @@ type Symbol struct {
 type Object struct {
 	Location
 	Header
-	Name               string // for people: a path, or archive(member)
-	Defined, Undefined []Symbol
+	Name      string // for people: a path, or archive(member)
+	Undefined []Symbol
 
 	// Of a linked file.
 	Soname  string
@@ -45,7 +46,9 @@ type Object struct {
 	HostLTO           bool   // it holds gcc's intermediate code
 	Slim              bool   // and no machine code, so its symbols are unknown
 
-	index    map[string][]Symbol
+	defined  []Symbol
+	byName   map[string][]Symbol // of a file with no hash table
+	dynamic  symbolTable
 	hashed   *hashTable
 	versions *Versions
 }
@@ -74,19 +77,22 @@ func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err e
 	return use(file)
 }
 
-// ReadObject reads the symbols of an ELF file or archive member.
-func ReadObject(at Location, name string) (*Object, error) {
-	o := &Object{Location: at, Name: name}
-	err := at.withELF(func(file *elf.File) error {
+// Read reads an ELF file.
+func Read(path string) (*Object, error) { return Location{Path: path}.Read(path) }
+
+// Read reads an ELF file or archive member. The cost of a linked file does not grow with what it
+// defines: it stays mapped until the process ends, and a search goes through its hash table.
+func (l Location) Read(name string) (*Object, error) {
+	o := &Object{Location: l, Name: name}
+	err := l.withELF(func(file *elf.File) error {
 		o.Header = Header{Kind: Relocatable, Machine: file.Machine, Is32Bit: file.Class == elf.ELFCLASS32}
-		kind := elf.SHT_SYMTAB
-		if file.Type != elf.ET_REL {
-			o.Kind, kind = Shared, elf.SHT_DYNSYM
-			o.readLinkage(file)
-		}
 		o.readSections(file)
-		table, err := readTable(file, kind)
-		o.readSymbols(&table)
+		if file.Type != elf.ET_REL {
+			return o.readLinked(file)
+		}
+		table, err := readTable(file, elf.SHT_SYMTAB, (*elf.Section).Data)
+		o.defined, o.Undefined = table.globalsBefore(table.count())
+		o.Slim = slices.ContainsFunc(o.defined, func(s Symbol) bool { return s.Name == "__gnu_lto_slim" })
 		return err
 	})
 	if err != nil {
@@ -108,34 +114,28 @@ func (o *Object) readSections(file *elf.File) {
 	}
 }
 
-func (o *Object) readSymbols(table *symbolTable) {
-	o.Defined, o.Undefined = make([]Symbol, 0, table.count()-table.globals), nil
-	for i := table.globals; i < table.count(); i++ {
-		switch e := table.at(i); {
-		case e.local:
-		case e.Name == "__gnu_lto_slim":
-			o.Slim = true
-		case e.undefined:
-			o.Undefined = append(o.Undefined, e.Symbol)
-		default:
-			o.Defined = append(o.Defined, e.Symbol)
-		}
+// Definitions returns the global symbols that the file defines.
+func (o *Object) Definitions() []Symbol {
+	if o.hashed != nil && o.defined == nil {
+		o.defined, _ = o.dynamic.globalsBefore(o.dynamic.count())
 	}
+	return o.defined
 }
 
 func (o *Object) Exports(name string) bool {
+	return o.defines(HashName(name), func(Symbol) bool { return true })
+}
+
+// defines reports whether wanted accepts one of a name's definitions. There is one for each of its versions.
+func (o *Object) defines(s HashedName, wanted func(Symbol) bool) bool {
 	if o.hashed != nil {
-		return o.hashed.has(HashName(name), func(Symbol) bool { return true })
+		return o.hashed.has(s, wanted)
 	}
-	if o.index == nil {
-		o.index = make(map[string][]Symbol, len(o.Defined))
-		for i, s := range o.Defined {
-			if earlier, hasOtherVersion := o.index[s.Name]; hasOtherVersion {
-				o.index[s.Name] = append(earlier, s)
-			} else {
-				o.index[s.Name] = o.Defined[i : i+1 : i+1]
-			}
+	if o.byName == nil {
+		o.byName = map[string][]Symbol{}
+		for _, definition := range o.defined {
+			o.byName[definition.Name] = append(o.byName[definition.Name], definition)
 		}
 	}
-	return o.index[name] != nil
+	return slices.ContainsFunc(o.byName[s.name], wanted)
 }

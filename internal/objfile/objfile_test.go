@@ -27,21 +27,22 @@ func TestSymbolsMatchNm(t *testing.T) {
 		for linker in bfd gold lld mold; do
 			g++ -shared -fuse-ld=$linker throws.o -Wl,-soname,libx.so.1,-rpath,/a:/b -o $linker.so
 			gcc -shared -fuse-ld=$linker silent.o -o $linker-silent.so
-		done`)
+		done
+		g++ -shared -Wl,--hash-style=sysv throws.o -Wl,-soname,libx.so.1,-rpath,/a:/b -o sysv.so`)
 	nm := func(options, file string) []string {
 		return strings.Fields(box.MustRun(t, harness.Plain,
 			`nm -j -g --without-symbol-versions `+options+` "$1" 2>/dev/null | LC_ALL=C sort`, file).Output)
 	}
 	for _, file := range append(harness.Must(filepath.Glob(box.Path("*.so")))(t), box.Path("throws.o"), box.Path("narrow.o")) {
-		o, dynamic := harness.Must(ReadObject(Location{Path: file}, file))(t), ""
+		o, dynamic := harness.Must(Read(file))(t), ""
 		if o.Kind == Shared {
 			dynamic = "-D "
-			if got := names(harness.Must(ReadLinked(file))(t).Undefined); !slices.Equal(got, names(o.Undefined)) {
-				t.Errorf("%s: the quick read has %q, not %q", file, got, names(o.Undefined))
-			}
 		}
-		if got, want := names(o.Defined), nm(dynamic+"--defined-only", file); !slices.Equal(got, want) {
+		if got, want := names(o.Definitions()), nm(dynamic+"--defined-only", file); !slices.Equal(got, want) {
 			t.Errorf("%s defines %q, not %q", file, want, got)
+		}
+		if o.Exports("absent") || slices.ContainsFunc(o.Definitions(), func(s Symbol) bool { return !o.Exports(s.Name) }) {
+			t.Errorf("%s: a search by name disagrees with the list", file)
 		}
 		if got, want := names(o.Undefined), nm(dynamic+"-u", file); !slices.Equal(got, want) {
 			t.Errorf("%s needs %q, not %q", file, want, got)
@@ -65,7 +66,7 @@ func TestArchives(t *testing.T) {
 			t.Fatalf("%s: %+v", name, library)
 		}
 		for _, entry := range library.Index {
-			if member := files.Member(library, entry.Offset); member == nil || !member.Exports(entry.Symbol) ||
+			if member := files.Member(library, library.MemberAt(entry.Offset)); member == nil || !member.Exports(entry.Symbol) ||
 				(entry.Symbol != "f1" && !strings.Contains(member.Name, "(a name that is too long for the header.o)")) {
 				t.Errorf("%s: %s leads to %+v", name, entry.Symbol, member)
 			}
@@ -82,7 +83,7 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 			nvcc -dc callee.cu -gencode arch=compute_75,code=sm_75 -gencode arch=compute_90a,code=sm_90a -o real.o
 			nvcc -dc callee.cu -arch=sm_80 -o both.o; nvcc -dc callee.cu -gencode arch=compute_80,code=lto_80 -o lto.o`)
 		for _, file := range []string{"real.o", "both.o", "lto.o"} {
-			images := harness.Must(Location{Path: box.Path(file)}.Images())(t)
+			images := Location{Path: box.Path(file)}.Images()
 			made := Location{Path: box.Path(file)}.Release()
 			if !made.Allows(major) || made.Allows(25-major) || (file != "lto.o" && made.Oldest.String() != release) {
 				t.Errorf("%s of CUDA %s is taken for %+v", file, release, made)
@@ -129,13 +130,13 @@ func TestTruncatedFilesGiveErrors(t *testing.T) {
 	object, archive, cut := box.Read(t, "a.o"), box.Read(t, "a.a"), box.Path("cut")
 	for size := 1; size < len(object); size += 7 {
 		box.Write(t, "cut", object[:size])
-		if _, err := ReadObject(Location{Path: cut}, ""); err == nil {
+		if _, err := Read(cut); err == nil {
 			t.Errorf("%d bytes of an object pass", size)
 		}
 	}
 	for size := 9; size < len(archive); size += 7 {
 		box.Write(t, "cut", archive[:size])
-		if members, _ := NewCache().Members(cut); len(members) > 0 {
+		if members := NewCache().ObjectsIn(cut); len(members) > 0 {
 			t.Errorf("%d bytes of an archive give a member", size)
 		}
 	}

@@ -51,7 +51,7 @@ func (r Release) String() string {
 // Release tells which CUDA release made the file's device code. A cubin says so itself. Without
 // one, the versions of the images' formats give bounds.
 func (l Location) Release() Release {
-	images, _ := l.Images()
+	images := l.Images()
 	if cubins := lists.Filter(images, func(image Image) bool { return image.Kind == Cubin }); len(cubins) > 0 {
 		smallest := slices.MinFunc(cubins, func(a, b Image) int { return cmp.Compare(a.payload.Size, b.payload.Size) })
 		if version := versionOfCubin(smallest.read()); version.IsKnown() {

@@ -1,13 +1,9 @@
 package objfile
 
 import (
-	"bufio"
 	"debug/elf"
 	"encoding/binary"
-	"fmt"
-	"io"
 	"strings"
-	"syscall"
 	"unsafe"
 )
 
@@ -27,26 +23,23 @@ type entry struct {
 	local, undefined, protected bool
 }
 
-// readTable reads a file's SHT_SYMTAB or SHT_DYNSYM.
-func readTable(file *elf.File, kind elf.SectionType) (t symbolTable, err error) {
+// readTable reads a file's SHT_SYMTAB or SHT_DYNSYM. content returns a section's bytes.
+func readTable(file *elf.File, kind elf.SectionType, content func(*elf.Section) ([]byte, error)) (t symbolTable, err error) {
 	t.order, t.wide = file.ByteOrder, file.Class == elf.ELFCLASS64
 	section := file.SectionByType(kind)
 	if section == nil {
 		return t, nil
 	}
-	if int(section.Link) >= len(file.Sections) {
-		return t, fmt.Errorf("the symbol table is %w", ErrDamaged)
-	}
-	t.entries, err = section.Data()
+	t.entries, err = content(section)
 	if err != nil {
 		return t, err
 	}
 	if versions := file.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && kind == elf.SHT_DYNSYM {
-		t.versions, _ = versions.Data()
+		t.versions, _ = content(versions)
 	}
 	t.globals = min(int(section.Info), t.count())
-	names, err := file.Sections[section.Link].Data()
-	t.names = unsafe.String(unsafe.SliceData(names), len(names)) // nothing else holds these bytes
+	names, err := content(file.Sections[section.Link])
+	t.names = unsafe.String(unsafe.SliceData(names), len(names)) // nothing writes to these bytes
 	return t, err
 }
 
@@ -72,67 +65,25 @@ func (t *symbolTable) at(i int) entry {
 		e.version = t.order.Uint16(t.versions[2*i:])
 	}
 	e.Versioned = e.undefined && e.version&^hiddenVersion > baseVersion
-	if offset := int(t.order.Uint32(raw)); offset < len(t.names) {
-		e.Name, _, _ = strings.Cut(t.names[offset:], "\x00")
-	}
+	e.Name = t.stringAt(uint64(t.order.Uint32(raw)))
 	return e
 }
 
-func stringAt(names *elf.Section, offset uint64) string {
-	value, _ := bufio.NewReaderSize(io.NewSectionReader(names, int64(offset), 1<<20), 128).ReadString(0)
-	return strings.TrimSuffix(value, "\x00")
+func (t *symbolTable) stringAt(offset uint64) string {
+	text, _, _ := strings.Cut(t.names[min(offset, uint64(len(t.names))):], "\x00")
+	return text
 }
 
-// readLinkage reads the dynamic section. debug/elf would read all names again for each question.
-func (o *Object) readLinkage(file *elf.File) {
-	var data []byte
-	for _, segment := range file.Progs {
-		if segment.Type == elf.PT_INTERP {
-			path, _ := io.ReadAll(io.LimitReader(segment.Open(), syscall.PathMax))
-			o.Interpreter = strings.TrimRight(string(path), "\x00")
-		}
-		if segment.Type == elf.PT_DYNAMIC {
-			data = dynamicEntries(file, segment)
-		}
-	}
-	section := file.SectionByType(elf.SHT_DYNAMIC)
-	if o.LacksSections = data != nil && section == nil; section == nil {
-		return
-	}
-	text := func(offset uint64) string { return stringAt(file.Sections[section.Link], offset) }
-	width, number := 8, file.ByteOrder.Uint64
-	if file.Class != elf.ELFCLASS64 {
-		width, number = 4, func(b []byte) uint64 { return uint64(file.ByteOrder.Uint32(b)) }
-	}
-	for ; len(data) >= 2*width; data = data[2*width:] {
-		switch tag, value := elf.DynTag(number(data)), number(data[width:]); tag {
-		case elf.DT_NULL:
-			return
-		case elf.DT_AUDIT, elf.DT_DEPAUDIT:
-			o.NamesAuditor = true
-		case elf.DT_NEEDED:
-			o.Needed = append(o.Needed, text(value))
-		case elf.DT_SONAME:
-			o.Soname = text(value)
-		case elf.DT_RUNPATH, elf.DT_RPATH:
-			if tag == elf.DT_RUNPATH || o.RunPath == nil { // the new tag overrules the old
-				o.RunPath, o.IsRPath = strings.FieldsFunc(text(value), func(r rune) bool { return r == ':' }), tag == elf.DT_RPATH
-			}
-		case elf.DT_FLAGS:
-			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
+// globalsBefore returns the global symbols among the first entries.
+func (t *symbolTable) globalsBefore(end int) (defined, undefined []Symbol) {
+	for i := t.globals; i < end; i++ {
+		switch e := t.at(i); {
+		case e.local:
+		case e.undefined:
+			undefined = append(undefined, e.Symbol)
+		default:
+			defined = append(defined, e.Symbol)
 		}
 	}
-	o.NamesAuditor = true // the entries go on past those that were read, so they may
-}
-
-// dynamicEntries goes by their address, as the loader does, since the section table need not agree with that.
-func dynamicEntries(file *elf.File, dynamic *elf.Prog) (data []byte) {
-	for _, segment := range file.Progs {
-		if offset := dynamic.Vaddr - segment.Vaddr; segment.Type == elf.PT_LOAD && offset < segment.Filesz {
-			data = make([]byte, min(dynamic.Filesz, 1<<20))
-			n, _ := segment.ReadAt(data, int64(offset))
-			data = data[:n]
-		}
-	}
-	return data
+	return defined, undefined
 }

@@ -28,17 +28,15 @@ const (
 func (o *Object) Versions() *Versions {
 	if o.versions == nil {
 		o.versions = &Versions{byIndex: map[uint16]Version{}}
-		_ = o.withELF(o.versions.read)
+		_ = o.withELF(func(file *elf.File) error { return o.versions.read(file, &o.dynamic) })
 	}
 	return o.versions
 }
 
 // read does not use debug/elf, which first copies all the symbols' names: a fifth of the time of a verdict on PyTorch.
-func (v *Versions) read(file *elf.File) error {
+func (v *Versions) read(file *elf.File, symbols *symbolTable) error {
 	half, word := file.ByteOrder.Uint16, file.ByteOrder.Uint32
-	text := func(at []byte) string {
-		return stringAt(file.Sections[file.SectionByType(elf.SHT_DYNSYM).Link], uint64(word(at)))
-	}
+	text := func(at []byte) string { return symbols.stringAt(uint64(word(at))) }
 	// Each entry holds the distance to the next. A damaged one panics, which withELF turns into an error.
 	entries := func(kind elf.SectionType, nextAt int) (all [][]byte) {
 		if section := file.SectionByType(kind); section != nil {
@@ -73,10 +71,13 @@ func (o *Object) VersionOf(s Symbol) Version {
 	return o.Versions().byIndex[s.version&^hiddenVersion]
 }
 
-func (o *Object) binds(definition Symbol, version string) bool {
-	if version == "" { // it takes the default version, or the oldest
-		return definition.version&hiddenVersion == 0 || definition.version&^hiddenVersion <= baseVersion+1
-	}
-	own := o.VersionOf(definition).Name
-	return own == version || own == ""
+// Supplies reports whether the loader takes a definition of this file for a reference that needs a version, or none.
+func (o *Object) Supplies(s HashedName, version string) bool {
+	return o.defines(s, func(definition Symbol) bool {
+		if version == "" { // it takes the default version, or the oldest
+			return definition.version&hiddenVersion == 0 || definition.version&^hiddenVersion <= baseVersion+1
+		}
+		own := o.VersionOf(definition).Name
+		return own == version || own == ""
+	})
 }

@@ -62,7 +62,7 @@ func onlyNamesCUDA(cmd *command.Command, input string) bool {
 	if cmd.Step() != command.Link || cmd.Tool().Grammar == command.Nvcc || !lists.All(cmd.With(command.Library), isCompilersOrCUDAs) {
 		return false
 	}
-	if o, err := objfile.ReadObject(objfile.Location{Path: input}, ""); err == nil {
+	if o, err := objfile.Read(input); err == nil {
 		return o.DeviceBytes == 0 && !slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return toolchain.LooksLikeCUDA(s.Name) })
 	}
 	if objfile.Identify(input).Kind != objfile.Text {

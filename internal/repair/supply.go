@@ -95,7 +95,7 @@ func secondCopyObstacle(e *evidence.Command, library *toolchain.Library, ref lin
 		return !s.Weak && toolchain.LooksLikeCUDA(s.Name) && toolchain.MayDefine(library.Name, s.Name) && e.Exports(library.Path, s.Name)
 	}
 	for _, other := range usersFiles(e) {
-		if s, found := lists.Find(other.Defined, isSameFunction); found {
+		if s, found := lists.Find(other.Definitions(), isSameFunction); found {
 			return new(rule.Advice(other.Name,
 				fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split "+
 					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.Family(library.Name), s.Name),

@@ -34,13 +34,13 @@ func (j *job) recordLibrary(cmd *command.Command) {
 	if cmd == j.original || !cmd.Has(command.Shared) || j.first == nil || !j.first.OK() {
 		return
 	}
-	if made, err := objfile.ReadLinked(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
+	if made, err := objfile.Read(cmd.Output()); err == nil && slices.ContainsFunc(made.Needed, evidence.IsRuntimeFile) {
 		_ = work.SaveRecord(cmd.Output(), work.Record{AddedRuntime: true})
 	}
 }
 
 func (j *job) recordObject(cmd *command.Command, object string, source *command.Arg) {
-	made, err := objfile.ReadLinked(object)
+	made, err := objfile.Read(object)
 	if err != nil || made.Kind != objfile.Relocatable {
 		return
 	}

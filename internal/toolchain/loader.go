@@ -55,5 +55,5 @@ func IsStub(files *objfile.Cache, path string) bool {
 	const fewestFunctions = 200
 	o := files.Object(path)
 	isOptional := func(s objfile.Symbol) bool { return s.Weak }
-	return o != nil && len(o.Defined) > fewestFunctions && o.Exports("cuInit") && lists.All(o.Undefined, isOptional)
+	return o != nil && len(o.Definitions()) > fewestFunctions && o.Exports("cuInit") && lists.All(o.Undefined, isOptional)
 }

@@ -143,7 +143,7 @@ func (w Recompile) checkCopy(r *Runner) error {
 }
 
 func moduleIDs(at objfile.Location) []string {
-	o, err := objfile.ReadObject(at, "")
+	o, err := at.Read("")
 	if err != nil {
 		return nil
 	}

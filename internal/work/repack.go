@@ -1,6 +1,7 @@
 package work
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -29,9 +30,9 @@ func (w Repack) do(r *Runner) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	members, err := archive.Members()
-	if err != nil {
-		return "", err
+	members := archive.Members()
+	if len(members) == 0 {
+		return "", fmt.Errorf("archive %s is %w", w.Archive, objfile.ErrDamaged)
 	}
 	var paths []string
 	for i, member := range members {

@@ -69,7 +69,7 @@ func mayLackClangLink(e *evidence.Command) bool {
 	if !e.NamesCUDA() && !e.WasRepaired() {
 		return false
 	}
-	output := e.OutputImports()
+	output := e.OutputFile()
 	return output != nil && output.ListsClangKernels && output.DeviceBytes == 0
 }
 
@@ -82,7 +82,8 @@ func asksForClangLink(line *command.Command) bool {
 // clangOf finds the clang whose version line the object holds, or "". The table of kernels changes
 // between releases, so no other will do.
 func clangOf(e *evidence.Command, u *link.Unit) string {
-	producer, found := lists.Find(u.Producers(), func(line string) bool { return strings.Contains(line, "clang version ") })
+	comments := strings.Split(string(u.Content(".comment")), "\x00")
+	producer, found := lists.Find(comments, func(line string) bool { return strings.Contains(line, "clang version ") })
 	if !found {
 		return ""
 	}

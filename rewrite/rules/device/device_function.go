@@ -82,7 +82,7 @@ func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
 		case entry.IsDir() && entry.Name() == "CMakeFiles":
 			return filepath.SkipDir
 		case entry.Type().IsRegular() && strings.Contains(entry.Name(), ".so"):
-			libraries = append(libraries, e.Files.Linked(path))
+			libraries = append(libraries, e.Files.Object(path))
 		}
 		return nil
 	})

@@ -33,10 +33,10 @@ func checkNoKernelImage(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.BeforeRun && slices.Contains(e.Settings.Allow, noKernelImageName) {
 		return addLocalGPU(e)
 	}
-	if e.Stage == evidence.BeforeRun || e.Step != command.Link || e.OutputImports() == nil {
+	if e.Stage == evidence.BeforeRun || e.Step != command.Link || e.OutputFile() == nil {
 		return nil
 	}
-	return lacksCodeForGPUs(e.Machine, e.OutputImports())
+	return lacksCodeForGPUs(e.Machine, e.OutputFile())
 }
 
 func addLocalGPU(e *evidence.Command) []rule.Finding {

@@ -74,7 +74,7 @@ func countMembers(e *evidence.Command, archives []*command.Arg) (taken, all int)
 	// Sources hide what they need, but what the output defines shows what they were given.
 	inOutput := e.OutputLocation().AllDefinitions()
 	for _, member := range members {
-		if loaded[member] || slices.ContainsFunc(member.Defined, func(s objfile.Symbol) bool { return !s.Weak && inOutput[s.Name] }) {
+		if loaded[member] || slices.ContainsFunc(member.Definitions(), func(s objfile.Symbol) bool { return !s.Weak && inOutput[s.Name] }) {
 			taken++
 		}
 	}

@@ -2,7 +2,6 @@ package sources
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -48,10 +47,10 @@ func abiMismatch(caller, symbol, definer string) rule.Finding {
 		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", caller, 1-abi))
 }
 
-func hasOtherABI(definitions iter.Seq[string], wanted string) bool {
+func hasOtherABI(definitions []string, wanted string) bool {
 	// Demangling is slow, so only symbols that hold the function's own name get that far.
 	hint, neutral := evidence.NameInMangling(wanted), withoutStringABI(wanted)
-	for symbol := range definitions {
+	for _, symbol := range definitions {
 		if abiOf(symbol) != abiOf(wanted) && strings.Contains(symbol, hint) && withoutStringABI(symbol) == neutral {
 			return true
 		}

@@ -1,0 +1,98 @@
+package objfile
+
+import (
+	"debug/elf"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+)
+
+// readLinked reads what the loader would of a program or a shared library.
+func (o *Object) readLinked(file *elf.File) (err error) {
+	content := o.mapSections()
+	o.Kind = Shared
+	o.dynamic, err = readTable(file, elf.SHT_DYNSYM, content)
+	o.readLinkage(file)
+	imports, hash := o.dynamic.count(), file.SectionByType(elf.SHT_GNU_HASH)
+	if hash == nil || o.Is32Bit || file.Data != elf.ELFDATA2LSB {
+		o.defined, o.Undefined = o.dynamic.globalsBefore(imports)
+		return err
+	}
+	data, _ := content(hash)
+	o.hashed = newHashTable(&o.dynamic, data)
+	// Only a program has imports among its hashed symbols. With nothing to hash, ld writes one empty bucket whatever the count.
+	if file.Type == elf.ET_DYN && o.Interpreter == "" && hash.Size > 32 {
+		imports = min(int(o.hashed.first), imports)
+	}
+	_, o.Undefined = o.dynamic.globalsBefore(imports)
+	return err
+}
+
+// mapSections returns a function that gives a section's bytes without a copy, where the file can be mapped.
+func (l Location) mapSections() func(*elf.Section) ([]byte, error) {
+	var data []byte
+	err := l.With(func(r *io.SectionReader) (err error) {
+		file, offset, size := r.Outer()
+		data, err = syscall.Mmap(int(file.(*os.File).Fd()), offset, int(size), syscall.PROT_READ, syscall.MAP_PRIVATE)
+		return err
+	})
+	if err != nil {
+		return (*elf.Section).Data
+	}
+	return func(s *elf.Section) ([]byte, error) { return data[s.Offset:][:s.FileSize], nil }
+}
+
+// readLinkage reads the dynamic section. debug/elf would read all names again for each question.
+func (o *Object) readLinkage(file *elf.File) {
+	var data []byte
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, _ := io.ReadAll(io.LimitReader(segment.Open(), syscall.PathMax))
+			o.Interpreter = strings.TrimRight(string(path), "\x00")
+		}
+		if segment.Type == elf.PT_DYNAMIC {
+			data = dynamicEntries(file, segment)
+		}
+	}
+	if file.SectionByType(elf.SHT_DYNAMIC) == nil {
+		o.LacksSections = data != nil
+		return
+	}
+	width, number := 8, file.ByteOrder.Uint64
+	if file.Class != elf.ELFCLASS64 {
+		width, number = 4, func(b []byte) uint64 { return uint64(file.ByteOrder.Uint32(b)) }
+	}
+	for ; len(data) >= 2*width; data = data[2*width:] {
+		switch tag, value := elf.DynTag(number(data)), number(data[width:]); tag {
+		case elf.DT_NULL:
+			return
+		case elf.DT_AUDIT, elf.DT_DEPAUDIT:
+			o.NamesAuditor = true
+		case elf.DT_NEEDED:
+			o.Needed = append(o.Needed, o.dynamic.stringAt(value))
+		case elf.DT_SONAME:
+			o.Soname = o.dynamic.stringAt(value)
+		case elf.DT_RUNPATH, elf.DT_RPATH:
+			if tag == elf.DT_RUNPATH || o.RunPath == nil { // the new tag overrules the old
+				o.RunPath = strings.FieldsFunc(o.dynamic.stringAt(value), func(r rune) bool { return r == ':' })
+				o.IsRPath = tag == elf.DT_RPATH
+			}
+		case elf.DT_FLAGS:
+			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
+		}
+	}
+	o.NamesAuditor = true // the entries go on past those that were read, so they may
+}
+
+// dynamicEntries goes by their address, as the loader does, since the section table need not agree with that.
+func dynamicEntries(file *elf.File, dynamic *elf.Prog) (data []byte) {
+	for _, segment := range file.Progs {
+		if offset := dynamic.Vaddr - segment.Vaddr; segment.Type == elf.PT_LOAD && offset < segment.Filesz {
+			data = make([]byte, min(dynamic.Filesz, 1<<20))
+			n, _ := segment.ReadAt(data, int64(offset))
+			data = data[:n]
+		}
+	}
+	return data
+}
