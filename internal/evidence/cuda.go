@@ -57,7 +57,7 @@ func (e *Command) IsLibraryWithCUDA(in *link.Input) bool {
 		return false
 	}
 	callsCUDA := func(s objfile.Symbol) bool { return !s.Weak && IsRuntimeOrDriver(s.Name) }
-	return slices.ContainsFunc(e.ObjectsIn(in.Path), func(o *objfile.Object) bool {
+	return slices.ContainsFunc(e.Files.ObjectsIn(in.Path), func(o *objfile.Object) bool {
 		return UsesCUDA(o) || slices.ContainsFunc(o.Undefined, callsCUDA)
 	})
 }

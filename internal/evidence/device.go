@@ -23,7 +23,7 @@ func (e *Command) DeviceObjects(inputs []*link.Input) []*objfile.Object {
 	return lists.Distinct(lists.Filter(objects, func(o *objfile.Object) bool { return o.DeviceBytes > 0 }))
 }
 
-func (e *Command) ObjectsOf(in *link.Input) []*objfile.Object { return e.ObjectsIn(in.Path) }
+func (e *Command) ObjectsOf(in *link.Input) []*objfile.Object { return e.Files.ObjectsIn(in.Path) }
 
 // RelocatableInputs returns those of the inputs that a device link has to read. An archive that holds
 // its own device link is complete, and one of NVIDIA's counts only if it is in use.
@@ -33,7 +33,7 @@ func (e *Command) RelocatableInputs(inputs []*link.Input) (found []*link.Input) 
 		if in.Arg == nil || in.Name() == toolchain.DeviceRuntime || (in.IsCUDA() && !e.isInUse(in)) {
 			continue
 		}
-		objects := e.ObjectsIn(in.Path)
+		objects := e.Files.ObjectsIn(in.Path)
 		if !slices.ContainsFunc(objects, (*objfile.Object).AwaitsDeviceLink) || slices.ContainsFunc(objects, (*objfile.Object).IsDeviceLink) {
 			continue
 		}

@@ -48,7 +48,7 @@ func TestRequiredFollowsTheLinkersOptions(t *testing.T) {
 func TestMachineNeedsNoCommand(t *testing.T) {
 	bench := ruletest.New(t, `archive libx.a f`)
 	m := bench.Machine(bench.Environment(), evidence.Settings{})
-	if !m.Exports("libx.a", "f") || m.Exports("libx.a", "g") || len(m.ObjectsIn("libx.a")) != 1 {
+	if !m.Exports("libx.a", "f") || m.Exports("libx.a", "g") || len(m.Files.ObjectsIn("libx.a")) != 1 {
 		t.Error("the archive is misread")
 	}
 }

@@ -117,17 +117,27 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 	})
 }
 
-// MayComeFromSibling reports whether a module that is being linked can still get a symbol from a
-// library beside one that it has, as the parts of a framework lie together.
-func (f *File) MayComeFromSibling(symbol string, beside *objfile.Object) bool {
-	const mostSiblings = 200
-	dir := filepath.Dir(beside.Path)
-	if !f.IsOutput {
-		return false
+// FindMismatch returns an unresolved C++ symbol, and a library that looks as if it was meant to define it.
+// The library is nil if there is none.
+func (f *File) FindMismatch(looksMeant func(loader.Unresolved, *objfile.Object) bool) (loader.Unresolved, *objfile.Object) {
+	for _, u := range lists.AtMost(MaxSymbolsCompared, f.UnresolvedWhere(IsMangled)) {
+		for _, library := range f.Libraries() {
+			if looksMeant(u, library) && !library.Exports(u.Name) && !f.mayComeFromSibling(u.Name, library) {
+				return u, library
+			}
+		}
 	}
+	return loader.Unresolved{}, nil
+}
+
+// mayComeFromSibling reports whether an output can still get a symbol from a library beside one
+// that it has, as the parts of a framework lie together.
+func (f *File) mayComeFromSibling(symbol string, beside *objfile.Object) bool {
+	dir := filepath.Dir(beside.Path)
+	hasSymbol := func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) }
+	const mostSiblings = 200
 	siblings := lists.Filter(fspath.Names(dir), func(name string) bool { return strings.HasSuffix(name, ".so") })
-	return !f.IsModule || len(siblings) > mostSiblings ||
-		slices.ContainsFunc(siblings, func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) })
+	return f.IsOutput && (!f.IsModule || len(siblings) > mostSiblings || slices.ContainsFunc(siblings, hasSymbol))
 }
 
 func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresolved {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -35,23 +36,12 @@ func MacroValue(macros, name string) int {
 
 // NewestHostCompiler returns the newest installed compiler of a family whose major is within the bounds.
 func (m *Machine) NewestHostCompiler(family toolchain.CompilerFamily, oldest, newest int) (best HostCompiler, found bool) {
-	versionIn := func(name string) int {
-		return dotted.Parse(strings.TrimPrefix(filepath.Base(name), string(family)+"-")).Major()
-	}
-	// A version in the name saves asking most of them, and stays right when the default changes.
+	versionIn := func(name string) int { return dotted.After(filepath.Base(name), string(family)+"-").Major() }
+	// A version in the name stays right when the default changes, so such a name is preferred.
 	installed := family.Installed(m.Getenv("PATH"))
 	slices.SortStableFunc(installed, func(a, b string) int { return versionIn(b) - versionIn(a) })
-	for _, name := range installed {
-		named := versionIn(name)
-		if best.Major == newest {
-			break
-		}
-		if named != 0 && (named > newest || named < max(oldest, best.Major)) {
-			continue
-		}
-		c := m.HostCompilerNamed(name)
-		isBetter := c.Major > best.Major
-		if c.Family == family && c.Major >= max(oldest, 1) && c.Major <= newest && isBetter {
+	for _, c := range lists.Map(installed, m.HostCompilerNamed) {
+		if c.Family == family && c.Major >= oldest && c.Major <= newest && c.Major > best.Major {
 			best, found = c, true
 		}
 	}

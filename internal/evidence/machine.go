@@ -66,7 +66,12 @@ func (m *Machine) ScratchPath(name string) string {
 }
 
 // Exports reports whether a library, shared or static, defines the symbol.
-func (m *Machine) Exports(path, symbol string) bool { return m.Files.Exports(path, symbol) }
+func (m *Machine) Exports(path, symbol string) bool {
+	if archive := m.Files.Archive(path); archive != nil {
+		return archive.Exports(symbol)
+	}
+	return m.Files.Header(path).Kind == objfile.Shared && m.Files.Object(path) != nil && m.Files.Object(path).Exports(symbol)
+}
 
 // CommonSymbol returns a symbol that two libraries both define, or "".
 func (m *Machine) CommonSymbol(path, other string) string {
@@ -78,9 +83,6 @@ func (m *Machine) CommonSymbol(path, other string) string {
 	}
 	return ""
 }
-
-// ObjectsIn returns an ELF file, or all members of an archive.
-func (m *Machine) ObjectsIn(path string) []*objfile.Object { return m.Files.ObjectsIn(path) }
 
 // Exporter returns the library that defines a symbol, in the preferred form if there are two.
 func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferStatic bool) *toolchain.Library {

@@ -108,15 +108,15 @@ func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 		l.Loaded = append(NewFile(m, libm, l).Libraries(), libm)
 	}
 	var frameworks []string
-	borrows := false
+	isUnderlinked := false
 	for {
 		file := NewFile(m, o, l)
-		file.Frameworks, file.IsUnderlinked, file.IsModule = lists.Distinct(frameworks), borrows, true
+		file.Frameworks, file.IsUnderlinked, file.IsModule = lists.Distinct(frameworks), isUnderlinked, true
 		supplier, library := file.nextSupplier(len(frameworks) > 0)
 		if library == nil {
 			return file
 		}
-		borrows = borrows || len(file.Missing()) == 0
+		isUnderlinked = isUnderlinked || len(file.Missing()) == 0
 		if supplier != nvidiaWheels {
 			frameworks = append(frameworks, supplier)
 		}
@@ -124,7 +124,7 @@ func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 	}
 }
 
-// nextSupplier returns another package's library that the module needs by name, or whose symbols it borrows.
+// nextSupplier returns another package's library that the module needs by name, or that has a symbol which it lacks.
 func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Object) {
 	if len(f.Missing())+len(f.Unresolved()) == 0 {
 		return "", nil
@@ -146,20 +146,23 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 			}
 		}
 	}
-	borrowed := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return u.Version.Name == "" && !IsRegistration(u.Name) })
-	if len(borrowed) == 0 || len(f.Missing()) > 0 {
+	wanted := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool { return u.Version.Name == "" && !IsRegistration(u.Name) })
+	if len(wanted) == 0 || len(f.Missing()) > 0 {
 		return "", nil
 	}
 	folders = lists.Without(folders, func(p PackageFolder) bool { return p.Package == nvidiaWheels })
 	hasSymbol := func(o *objfile.Object) bool {
-		return isNew(o) && slices.ContainsFunc(borrowed, func(u loader.Unresolved) bool { return o.Exports(u.Name) })
+		return isNew(o) && slices.ContainsFunc(wanted, func(u loader.Unresolved) bool { return o.Exports(u.Name) })
 	}
 	name, library = f.findLibrary(folders, hasSymbol)
-	if library != nil || !IsMangled(borrowed[0].Name) {
+	if library != nil || !IsMangled(wanted[0].Name) || IsOperator(wanted[0].Name) {
 		return name, library
 	}
 	// --as-needed drops a library whose functions all differ from those that are wanted. The rules must see that one.
-	hasOverload := func(o *objfile.Object) bool { return o != nil && definesFunctionLike(o, borrowed[0].Name) }
+	isOverload := OverloadsOf(wanted[0].Name)
+	hasOverload := func(o *objfile.Object) bool {
+		return slices.ContainsFunc(o.Definitions(), func(s objfile.Symbol) bool { return !s.Weak && isOverload(s.Name) })
+	}
 	if slices.ContainsFunc(f.Libraries(), hasOverload) {
 		return "", nil
 	}
@@ -178,13 +181,6 @@ func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object)
 		}
 	}
 	return "", nil
-}
-
-func definesFunctionLike(library *objfile.Object, symbol string) bool {
-	hint, name := NameInMangling(symbol), FunctionName(symbol)
-	return hint != "" && slices.ContainsFunc(library.Definitions(), func(s objfile.Symbol) bool {
-		return !s.Weak && strings.Contains(s.Name, hint) && FunctionName(s.Name) == name
-	})
 }
 
 // pythonEntryOf is the function that Python looks for in a module of this name. A library may

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -18,6 +19,9 @@ const (
 	// FatbinLabel is the assembler label that nvcc puts into every object.
 	FatbinLabel = "fatbinData"
 )
+
+// MaxSymbolsCompared bounds the undefined symbols for which a rule searches whole libraries.
+const MaxSymbolsCompared = 20
 
 // IsRegistration reports whether a symbol is needed to register device code, which happens on loading.
 func IsRegistration(symbol string) bool {
@@ -57,12 +61,17 @@ func FunctionName(symbol string) string {
 	return strings.ReplaceAll(Demangled(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
 }
 
-// NameInMangling returns a text that every mangled form of the function holds: its own name, or
-// its class's for a destructor. It is empty for an operator.
-func NameInMangling(symbol string) string {
-	name := FunctionName(symbol)
-	if strings.Contains(name, "operator") {
-		return ""
+// OverloadsOf returns a test for the other symbols that name the same C++ function.
+func OverloadsOf(symbol string) func(other string) bool {
+	// Demangling is slow, so only symbols that hold the function's own name, or its class's for a destructor, get that far.
+	name, mangled := FunctionName(symbol), ""
+	if own := strings.TrimPrefix(name[strings.LastIndexAny(name, ": ")+1:], "~"); !IsOperator(symbol) {
+		mangled = strconv.Itoa(len(own)) + own
 	}
-	return strings.TrimPrefix(name[strings.LastIndexAny(name, ": ")+1:], "~")
+	return func(other string) bool {
+		return other != symbol && strings.Contains(other, mangled) && FunctionName(other) == name
+	}
 }
+
+// IsOperator reports whether a symbol is a C++ operator, whose overloads have nothing to do with each other.
+func IsOperator(symbol string) bool { return strings.Contains(FunctionName(symbol), "operator") }

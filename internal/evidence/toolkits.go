@@ -3,7 +3,9 @@ package evidence
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -69,4 +71,60 @@ func (e *Command) AllToolkits() []*toolchain.Toolkit {
 	}
 	installed := e.installed.get(func() []*toolchain.Toolkit { return e.InstalledToolkits(e.Link().Target) })
 	return slices.Concat(e.OwnToolkits(), installed)
+}
+
+// InstalledToolkits returns the toolkit that the user forces; or else those that the environment
+// names, and then those in the usual places.
+func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolkit {
+	if root := m.Settings.Toolkit; root != "" {
+		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
+	}
+	return toolchain.Available(m.Getenv, target, m.ToolkitOfNvcc)
+}
+
+// ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil. A wrapper is asked where it leads.
+func (m *Machine) ToolkitOfNvcc(nvcc string, target toolchain.Target) *toolchain.Toolkit {
+	if toolkit := toolchain.ToolkitOfNvcc(nvcc, target); toolkit != nil {
+		return toolkit
+	}
+	toolkit := toolchain.ToolkitOfNvcc(filepath.Join(m.NvccSetting(nvcc, "_HERE_"), "nvcc"), target)
+	if toolkit == nil || !filepath.IsAbs(toolkit.Root) {
+		return nil
+	}
+	toolkit.Nvcc = nvcc
+	return toolkit
+}
+
+// NvccSetting returns the value that a variable of nvcc's profile ends up with.
+func (m *Machine) NvccSetting(nvcc, name string) (value string) {
+	for line := range strings.Lines(m.Ask(nvcc, "--dryrun", "-nodlink", "input.o")) {
+		if rest, found := strings.CutPrefix(line, "#$ "+name+"="); found {
+			value = strings.TrimSpace(rest)
+		}
+	}
+	return value
+}
+
+// KnownToolkits returns every toolkit that advice may name. Besides the installed ones, that
+// is those of the user's conda environments, which no repair takes by itself.
+func (m *Machine) KnownToolkits() []*toolchain.Toolkit {
+	toolkits := m.InstalledToolkits(toolchain.HostTarget())
+	for _, root := range toolchain.CondaEnvironments(m.Getenv) {
+		toolkits = toolchain.Add(toolkits, toolchain.ToolkitAt(root, toolchain.HostTarget()), toolchain.Source{Kind: toolchain.UsualPlace})
+	}
+	return toolkits
+}
+
+// ArchsOf asks an nvcc for the architectures that it builds for, lowest first.
+func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
+	// Only the help has the forms with a suffix, and it has others in its examples.
+	_, rest, _ := strings.Cut(m.Ask(nvcc, "--help"), "\n--gpu-architecture")
+	_, rest, _ = strings.Cut(rest, "Allowed values for this option:")
+	list, _, _ := strings.Cut(rest, "\n\n")
+	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
+}
+
+// IsRealDriver reports whether a file is a GPU driver, and not NVIDIA's stub of one.
+func (m *Machine) IsRealDriver(path string) bool {
+	return m.Exports(path, "cuInit") && !toolchain.IsStub(m.Files, path)
 }

@@ -78,26 +78,16 @@ type Link struct {
 
 // New models the whole link, and reads every object on the line.
 func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
-	var objects []string
-	sources := map[*command.Arg]bool{}
-	for _, a := range cmd.Sources() {
-		sources[a] = true
-	}
-	for _, a := range cmd.With(command.Input) {
-		if !sources[a] && !strings.HasSuffix(a.Value(), ".a") {
-			objects = append(objects, a.Value())
-		}
-	}
-	l := &Link{Command: cmd, Files: files, Linker: cmd.Linker(), Target: targetOf(files, objects, defaults)}
+	l := &Link{Command: cmd, Files: files, Linker: cmd.Linker(), Target: targetOf(files, cmd, defaults)}
 	l.findDirs(defaults)
 	l.Dirs = append(l.Dirs, l.builtinDirs()...)
 	l.addImplicit(defaults.Before)
 	if cmd.Tool().Grammar == command.Nvcc {
 		l.openGroup()
 	}
-	lastInput := cmd.LastUserInput()
+	sources, lastInput := cmd.Sources(), cmd.LastUserInput()
 	for _, a := range linkOrder(cmd) {
-		if sources[a] {
+		if slices.Contains(sources, a) {
 			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value(), Source: true, group: l.group})
 		} else {
 			l.add(a, a)
@@ -129,14 +119,11 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 	return l
 }
 
-func targetOf(files *objfile.Cache, objects []string, defaults Defaults) toolchain.Target {
-	// The driver's start files are surely for the right processor.
-	if a := lists.First(defaults.Before, func(a *command.Arg) bool { return a.Role() == command.Input }); a != nil {
-		objects = append([]string{a.Value()}, objects...)
-	}
-	for _, path := range objects {
-		if header := files.Header(path); header.Kind == objfile.Relocatable {
-			return toolchain.Target(header.Machine)
+// targetOf goes by the first object. The driver's start files are surely for the right processor.
+func targetOf(files *objfile.Cache, cmd *command.Command, defaults Defaults) toolchain.Target {
+	for _, a := range slices.Concat(defaults.Before, cmd.With(command.Input)) {
+		if a.Role() == command.Input && files.Header(a.Value()).Kind == objfile.Relocatable {
+			return toolchain.Target(files.Header(a.Value()).Machine)
 		}
 	}
 	return toolchain.HostTarget()

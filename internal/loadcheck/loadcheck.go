@@ -161,7 +161,7 @@ func countsOnItsProgram(file *evidence.File) bool {
 // object lists the device code of what is not linked yet.
 func (c *Checker) object(path string) *Verdict {
 	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []engine.Finding{}}
-	objects := c.machine.ObjectsIn(path)
+	objects := c.machine.Files.ObjectsIn(path)
 	if len(objects) == 0 {
 		v.Loads, v.Unfit = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")
 	}

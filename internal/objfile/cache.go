@@ -82,11 +82,3 @@ func (c *Cache) Definitions(path string) []string {
 	}
 	return lists.Map(cmp.Or(c.Object(path), &Object{}).Definitions(), func(s Symbol) string { return s.Name })
 }
-
-// Exports reports whether a library, shared or static, defines the symbol.
-func (c *Cache) Exports(path, symbol string) bool {
-	if archive := c.Archive(path); archive != nil {
-		return archive.Exports(symbol)
-	}
-	return c.Header(path).Kind == Shared && c.Object(path) != nil && c.Object(path).Exports(symbol)
-}

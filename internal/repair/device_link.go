@@ -53,14 +53,14 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 		f.Fix = "compile all of them with the same -arch or -gencode options, and link with nvcc and those options"
 		return f
 	}
-	nvcc, obstacle := nvccFor(e, objects)
-	if obstacle != nil {
-		return *obstacle
+	nvcc, advice := nvccFor(e, objects)
+	if advice != nil {
+		return *advice
 	}
 	output := e.ScratchPath("device-link.o")
 	paths, copies := ForNvlink(e, inputs)
 	argv := slices.Concat([]string{nvcc, "-dlink"}, deviceLinkOptions(e, archs, lto), paths)
-	f.Work = slices.Concat(copies, []work.Item{work.DeviceLink{Argv: argv, Output: output}})
+	f.Work = slices.Concat(copies, []work.Item{work.RunTool{Purpose: "the device link", Argv: argv, Output: output}})
 	f.Edits = []command.Edit{command.Before(inputs[0].Arg, command.File(output))}
 	for _, u := range old {
 		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
@@ -113,13 +113,13 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *rule.Find
 	for _, o := range objects {
 		made, _ = made.And(e.ReleaseOf(o))
 	}
-	toolkits, obstacle := FittingToolkits(e)
+	toolkits, advice := FittingToolkits(e)
 	usable := lists.Filter(toolkits, func(t *toolchain.Toolkit) bool {
 		isNewEnough := t.Source.Kind == toolchain.Forced || !t.Version.Before(made.Oldest)
 		return isNewEnough && MayRun(e, t)
 	})
 	if len(usable) == 0 {
-		return "", cmp.Or(obstacle, new(rule.Advice(objects[0].Name,
+		return "", cmp.Or(advice, new(rule.Advice(objects[0].Name,
 			objects[0].Name+" needs a device link, and there is no nvcc of the CUDA release that compiled it",
 			"put that nvcc on PATH, or set LINKSHIM_CUDA to its toolkit")))
 	}

@@ -23,14 +23,14 @@ func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Find
 	if versioned != nil && !in.Static {
 		return versioned, nil
 	}
-	library, obstacle := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
+	library, advice := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
 	if versioned != nil && (library == nil || !library.Static) {
 		return versioned, nil
 	}
-	if library == nil && obstacle == nil && toolchain.IsSeparate(in.SearchName) {
+	if library == nil && advice == nil && toolchain.IsSeparate(in.SearchName) {
 		library = counterpart(&toolchain.Toolkit{Libraries: e.SeparateLibraries()}, in)
 	}
-	return library, obstacle
+	return library, advice
 }
 
 // counterpart returns a toolkit's file for a library that was not found.

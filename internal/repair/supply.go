@@ -20,16 +20,16 @@ import (
 // be done. wantsArchives tells that the user asked for a static link.
 // The finding's subject is the library's name. It is nil if no library has the symbol.
 func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
-	library, obstacle := provider(e, ref, wantsArchives)
+	library, advice := provider(e, ref, wantsArchives)
 	if library == nil {
-		return obstacle
+		return advice
 	}
 	// If the line has that library already and lacks the symbol, it is another version, and two would not mix.
 	if in := e.InputNamed(library.Name); in != nil && !e.Exports(in.Path, ref.Name) {
 		return nil
 	}
-	if obstacle := secondCopyObstacle(e, library, ref); obstacle != nil {
-		return obstacle
+	if advice := checkSecondCopy(e, library, ref); advice != nil {
+		return advice
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
@@ -88,9 +88,9 @@ func WasDropped(symbol string, facts evidence.Fact) bool {
 	return facts&evidence.DroppedPlaceholder != 0 || (facts&evidence.DroppedLibrary != 0 && toolchain.RetirementWith(symbol) != nil)
 }
 
-// secondCopyObstacle refuses a library if the program has some of its functions from elsewhere.
+// checkSecondCopy refuses a library if the program has some of its functions from elsewhere.
 // Each copy would keep its own devices, streams and memory.
-func secondCopyObstacle(e *evidence.Command, library *toolchain.Library, ref link.Reference) *rule.Finding {
+func checkSecondCopy(e *evidence.Command, library *toolchain.Library, ref link.Reference) *rule.Finding {
 	isSameFunction := func(s objfile.Symbol) bool {
 		return !s.Weak && toolchain.LooksLikeCUDA(s.Name) && toolchain.MayDefine(library.Name, s.Name) && e.Exports(library.Path, s.Name)
 	}
@@ -139,13 +139,13 @@ func provider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*too
 	if evidence.IsRuntimeSymbol(ref.Name) { // nvcc's own choice is the static runtime
 		static = !ref.FromShared() && !slices.ContainsFunc(e.Dependencies(), link.Dependency.IsRuntime)
 	}
-	library, obstacle := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library {
+	library, advice := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library {
 		return e.Exporter(t.Libraries, ref.Name, static)
 	})
-	if library == nil && obstacle == nil {
+	if library == nil && advice == nil {
 		library = e.Exporter(e.SeparateLibraries(), ref.Name, static)
 	}
-	return library, obstacle
+	return library, advice
 }
 
 func namesStaticLibraries(e *evidence.Command) bool {

@@ -35,15 +35,6 @@ func (s Source) String() string {
 	}[s.Kind]
 }
 
-// Available returns the toolkits that the environment names, and then those in the usual places.
-func Available(getenv func(string) string, target Target) []*Toolkit {
-	toolkits := offered(getenv, target)
-	for _, root := range usualRoots(target) {
-		toolkits = Add(toolkits, ToolkitAt(root, target), Source{Kind: UsualPlace})
-	}
-	return toolkits
-}
-
 // OtherMajor returns a toolkit of another major than the first, with as good a claim, or nil. One that
 // merely lies in a usual place does not compete with one that the user named.
 func OtherMajor(toolkits []*Toolkit) *Toolkit {
@@ -56,7 +47,9 @@ func OtherMajor(toolkits []*Toolkit) *Toolkit {
 	return nil
 }
 
-func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
+// Available returns the toolkits that the environment names, and then those in the usual places.
+// ofNvcc is ToolkitOfNvcc, or a form of it that also sees through a wrapper.
+func Available(getenv func(string) string, target Target, ofNvcc func(string, Target) *Toolkit) (toolkits []*Toolkit) {
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"} {
 		if root := getenv(name); root != "" {
 			toolkits = Add(toolkits, ToolkitAt(root, target), Source{Variable, name})
@@ -68,7 +61,7 @@ func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 	// A compiler cache's link runs the next nvcc on the path.
 	isCache := func(nvcc string) bool { return strings.HasSuffix(fspath.Resolved(nvcc), "cache") }
 	if nvccs := lists.Without(fspath.OnPath("nvcc", getenv("PATH")), isCache); len(nvccs) > 0 {
-		toolkits = Add(toolkits, ToolkitOfNvcc(nvccs[0], target), Source{Kind: NvccOnPath})
+		toolkits = Add(toolkits, ofNvcc(nvccs[0], target), Source{Kind: NvccOnPath})
 	}
 	for _, dir := range filepath.SplitList(getenv("LIBRARY_PATH")) {
 		if filepath.IsAbs(dir) {
@@ -83,6 +76,9 @@ func offered(getenv func(string) string, target Target) (toolkits []*Toolkit) {
 				toolkits = Add(toolkits, ToolkitNear(dir, target), Source{Variable, name})
 			}
 		}
+	}
+	for _, root := range usualRoots(target) {
+		toolkits = Add(toolkits, ToolkitAt(root, target), Source{Kind: UsualPlace})
 	}
 	return toolkits
 }

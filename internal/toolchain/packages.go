@@ -3,10 +3,14 @@ package toolchain
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 // packageNames gives, by the start of a library's name, the packages that are not called libNAME-dev.
@@ -16,24 +20,49 @@ var packageNames = [...]struct{ prefix, apt, conda string }{
 	{"culibos", "cuda-cudart-dev", ""}, {"cufilt", "cuda-cuxxfilt", ""}, {"cupti", "cuda-cupti-dev", ""},
 	{"nvidia-ml", "cuda-nvml-dev", ""}, {"nvrtc", "cuda-nvrtc-dev", ""}, {"nvToolsExt", "cuda-nvtx", ""},
 	{"nvvm", "cuda-nvcc", "cuda-nvvm-impl"}, {"nvptxcompiler", "cuda-nvcc", "libnvptxcompiler-dev"},
+	{"nvcc", "cuda-nvcc", ""}, {"cccl", "cuda-cccl", ""},
 	{"cudnn", "libcudnn9-dev-cuda", "cudnn"}, {"nccl", "libnccl-dev", "nccl"},
 	{"cutensor", "libcutensor-dev", "cutensor"}, {"cusparseLt", "libcusparselt-dev", "cusparselt"},
 }
 
-// Packages is what installs a library from NVIDIA's repository and from conda-forge. Conda may be empty.
+// Packages is what installs some libraries from NVIDIA's repository and from conda-forge. Either may be empty.
 type Packages struct{ Apt, Conda string }
 
+// String is the commands that install them.
 func (p Packages) String() string {
-	if p.Conda == "" {
-		return fmt.Sprintf("apt-get install %s (from NVIDIA's repository)", p.Apt)
+	apt, conda := "apt-get install "+p.Apt, "conda install -c conda-forge "+p.Conda
+	switch {
+	case p.Apt == "":
+		return conda
+	case p.Conda == "":
+		return apt + "  # from NVIDIA's repository"
 	}
-	return fmt.Sprintf("apt-get install %s (from NVIDIA's repository), or conda install -c conda-forge %s", p.Apt, p.Conda)
+	return apt + " (from NVIDIA's repository), or " + conda
 }
 
 // HowToInstall returns the commands that install one of NVIDIA's libraries, with its headers, for a
 // release of CUDA if that is known.
 func HowToInstall(library string, release dotted.Version) string {
 	return packagesOf(library, release, "cudatoolkit-dev").String()
+}
+
+// InstallParts returns one command that installs parts of a release, by the package manager that owns root.
+func InstallParts(parts []Part, release dotted.Version, root string) string {
+	names := lists.Distinct(lists.Map(parts, func(p Part) string { return p.Name }))
+	if filepath.Base(filepath.Dir(root)) == "nvidia" {
+		extras := strings.Replace(strings.Join(names, ","), "nvcc", "nvcc,crt,nvvm", 1)
+		return fmt.Sprintf("pip install 'cuda-toolkit[%s]==%s.*'", extras, release)
+	}
+	var apt, conda, pin []string
+	for _, name := range names {
+		p := packagesOf(name, release, "cudatoolkit-dev")
+		words := strings.Split(p.Conda, " ")
+		apt, conda, pin = append(apt, p.Apt), append(conda, words[0]), words[1:]
+	}
+	if prefix := fspath.NearestWith(root, "conda-meta"); prefix != "" {
+		return Packages{Conda: strings.Join(append(lists.Distinct(conda), pin...), " ") + " -p " + quote.Words(prefix)}.String()
+	}
+	return Packages{Apt: strings.Join(lists.Distinct(apt), " ")}.String()
 }
 
 // packagesOf takes conda's package for a release before 12, which has the whole toolkit.

@@ -23,7 +23,8 @@ func TestToolkitsThatTheEnvironmentNames(t *testing.T) {
 	box := harness.New(t)
 	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; toolkit a 12.1; toolkit b 13.0; install -D /bin/true b/bin/nvcc`)
 	env := map[string]string{"CUDA_HOME": box.Path("a"), "CUDA_PATH": box.Path("a/"), "PATH": box.Path("b/bin")}
-	toolkits := offered(func(name string) string { return env[name] }, HostTarget())
+	toolkits := Available(func(name string) string { return env[name] }, HostTarget(), ToolkitOfNvcc)
+	toolkits = lists.Without(toolkits, func(t *Toolkit) bool { return t.Source.Kind == UsualPlace })
 	got := lists.Map(toolkits, func(t *Toolkit) string { return t.Version.String() + " " + t.Source.String() })
 	if len(got) != 2 || got[0] != "12.1 CUDA_HOME" || got[1] != "13.0 nvcc on PATH" || OtherMajor(toolkits) != toolkits[1] {
 		t.Fatalf("got %q", got)

@@ -24,36 +24,22 @@ func (w Symlink) do(r *Runner) (string, error) {
 	return r.shellCommand("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
 }
 
-// DeviceLink runs nvcc -dlink, or clang's counterpart.
-type DeviceLink struct {
+// RunTool makes a file with a compiler.
+type RunTool struct {
+	Purpose    string   // as in "the device link"
 	Argv       []string // without -o
 	Output     string
 	ToolFolder string // where clang is to find nvlink
 }
 
-func (w DeviceLink) product() string { return w.Output }
+func (w RunTool) product() string { return w.Output }
 
-func (w DeviceLink) do(r *Runner) (string, error) {
+func (w RunTool) do(r *Runner) (string, error) {
 	argv := slices.Concat(w.Argv, []string{"-o", w.Output})
 	step, env := r.shellCommand(argv...), r.env
 	if w.ToolFolder != "" {
 		step = "PATH=" + r.shellCommand(w.ToolFolder) + `:"$PATH" ` + step
 		env = env.With("PATH", w.ToolFolder+":"+env.Get("PATH"))
 	}
-	return step, r.mustRun("the device link", argv, env, "")
-}
-
-// CompileLine makes an object from one line of C.
-type CompileLine struct{ Compiler, Source, Output string }
-
-func (w CompileLine) product() string { return w.Output }
-
-func (w CompileLine) do(r *Runner) (string, error) {
-	source := strings.TrimSuffix(w.Output, ".o") + ".c"
-	step, err := WriteFile{source, w.Source + "\n"}.do(r)
-	if err != nil {
-		return "", err
-	}
-	argv := []string{w.Compiler, "-xc", "-O", "-fPIC", "-c", source, "-o", w.Output}
-	return step + " && " + r.shellCommand(argv...), r.mustRun("the compile", argv, r.env, "")
+	return step, r.mustRun(w.Purpose, argv, env, "")
 }

@@ -57,7 +57,7 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
 	}
 	f.Edits[0] = command.Replace(units[0].Input.Arg, command.File(output))
-	f.Work = []work.Item{work.DeviceLink{Argv: argv, Output: output, ToolFolder: filepath.Dir(toolkit.Nvcc)}}
+	f.Work = []work.Item{work.RunTool{Purpose: "the device link", Argv: argv, Output: output, ToolFolder: filepath.Dir(toolkit.Nvcc)}}
 	return rule.One(f)
 }
 

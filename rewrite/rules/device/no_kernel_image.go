@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -41,33 +42,25 @@ func checkNoKernelImage(e *evidence.Command) []rule.Finding {
 
 func addLocalGPU(e *evidence.Command) []rule.Finding {
 	requests := evidence.ArchRequests(e.Line)
-	takesOneArch := e.Line.Option(command.Nvcc, "-ptx", "-optix-ir", "-ltoir", "-E", "-M", "-MM", "-cubin", "-dlto") != nil
-	if len(requests) == 0 || takesOneArch || slices.ContainsFunc(requests, func(r evidence.ArchRequest) bool { return len(r.LTO) > 0 }) {
+	hasLTO := slices.ContainsFunc(requests, func(r evidence.ArchRequest) bool { return len(r.LTO) > 0 })
+	codes := lists.FlatMap(requests, func(r evidence.ArchRequest) []gpu.Code { return r.Codes })
+	if len(requests) == 0 || hasLTO || repair.TakesOneArch(e.Line) {
 		return nil
 	}
-	// All commands of a build must agree, whichever GPUs they see.
-	gpus, isDecided := e.Decided(noKernelImageName)
-	if !isDecided {
-		gpus = gpu.Names(e.LocalArchs())
-	}
-	local, codes := gpu.ArchsIn(gpus), lists.FlatMap(requests, func(r evidence.ArchRequest) []gpu.Code { return r.Codes })
-	if len(local) == 0 || slices.ContainsFunc(local, func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) }) {
+	local, choice := repair.GPUsOfBuild(e, noKernelImageName)
+	listed := lists.Map(requests, func(r evidence.ArchRequest) gpu.Arch { return r.Virtual })
+	isSupported := func(arch gpu.Arch) bool { return slices.Contains(e.ArchsOf(e.Line.Tool().Path), arch) }
+	if len(local) == 0 || runsOnAny(codes, local) || !lists.All(listed, isSupported) { // retired-arch adds this GPU itself
 		return nil
 	}
-	supported, listed := e.ArchsOf(e.Line.Tool().Path), lists.Map(requests, func(r evidence.ArchRequest) gpu.Arch { return r.Virtual })
-	isSupported := func(arch gpu.Arch) bool { return slices.Contains(supported, arch) }
-	if !isSupported(local[0]) || !lists.All(listed, isSupported) { // retired-arch adds this GPU itself
-		return nil
-	}
-	// The code comes from an architecture that the project lists, whose branches it has built.
-	virtual := local[0]
-	if usable := lists.Filter(listed, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number < virtual.Number }); len(usable) > 0 {
-		virtual = slices.MaxFunc(usable, gpu.Arch.Compare)
-	}
-	option := command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=sm_%s", virtual, local[0]))
+	option := command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=sm_%s", repair.VirtualArchFor(local[0], listed), local[0]))
 	f := rule.Repair(local[0].String(), "the command has no code for this machine's "+local[0].Name(), command.Append(option))
-	f.Cause, f.Choice = lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), gpus
+	f.Cause, f.Choice = lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), choice
 	return rule.One(f)
+}
+
+func runsOnAny(codes []gpu.Code, gpus []gpu.Arch) bool {
+	return slices.ContainsFunc(gpus, func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) })
 }
 
 func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding {
@@ -75,7 +68,7 @@ func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding 
 		return nil
 	}
 	codes := evidence.KernelCodesIn(file)
-	if len(codes) == 0 || slices.ContainsFunc(m.LocalArchs(), func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) }) {
+	if len(codes) == 0 || runsOnAny(codes, m.LocalArchs()) {
 		return nil
 	}
 	local := m.LocalArchs()[0]

@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -53,7 +54,7 @@ func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch
 	if release := arch.FirstRelease(); release != "" {
 		fix = "use CUDA " + release + ", the first to have it"
 	}
-	if toolkit := e.ToolkitThatBuildsFor(arch); toolkit != nil {
+	if toolkit := repair.ToolkitThatBuildsFor(e.Machine, arch); toolkit != nil {
 		fix += fmt.Sprintf(" (%s can build for it)", toolkit)
 	}
 	older := lists.Filter(supported, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= arch.Number })

@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -60,13 +61,9 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	if len(plan.retired) == 0 {
 		return nil
 	}
-	// All commands of a build must agree, whichever GPUs they see.
-	gpus, isDecided := e.Decided(retiredArchName)
-	if !isDecided {
-		gpus = gpu.Names(lists.Filter(e.LocalArchs(), func(a gpu.Arch) bool { return slices.Contains(supported, a) }))
-	}
+	local, gpus := repair.GPUsOfBuild(e, retiredArchName)
 	edits := command.RemoveAll(plan.removed)
-	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, gpu.ArchsIn(gpus))...)
+	edits[0] = command.Replace(plan.removed[0], replacement(e, plan, local)...)
 	f := rule.Repair(plan.retired[0].String(), fmt.Sprintf("%s builds for no GPU before %s", e.NvccName(), plan.oldest.Name()), edits...)
 	f.Cause, f.Choice = plan.causes, gpus
 	f.Fix = "take the retired architectures out of the project's list, and give its code a branch for each one that you add"
@@ -81,7 +78,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	if losesLocalGPU {
 		f.Why += ", and this machine has " + lost.Name()
 		f.Fix = fmt.Sprintf("install CUDA %d, the last that builds for it", lost.LastMajor())
-		if toolkit := e.ToolkitThatBuildsFor(lost); toolkit != nil {
+		if toolkit := repair.ToolkitThatBuildsFor(e.Machine, lost); toolkit != nil {
 			f.Fix = fmt.Sprintf("build with %s, of CUDA %s", toolkit.Nvcc, toolkit.Version)
 		}
 	} else if isCheckedByOldCMake(e) {
@@ -133,12 +130,11 @@ func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 
 // replacement returns the options that take the place of the retired ones.
 func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces []command.Piece) {
-	has := func(names ...string) bool { return e.Line.Option(command.Nvcc, names...) != nil }
-	if takesOneArch := has("-ptx", "-optix-ir", "-ltoir", "-E", "-cubin", "-dlto"); takesOneArch && len(plan.kept) == 0 {
+	if repair.TakesOneArch(e.Line) && len(plan.kept) == 0 {
 		arch := plan.oldest
 		if len(plan.rebuilt) > 0 {
 			arch = plan.rebuilt[0].Arch
-		} else if len(local) > 0 && has("-cubin", "-dlto") { // machine code alone, which must fit
+		} else if len(local) > 0 && e.Line.Option(command.Nvcc, "-cubin", "-dlto") != nil { // machine code alone, which must fit
 			arch = local[0]
 		}
 		return []command.Piece{command.ForNvcc("-arch=sm_" + arch.String())}
@@ -156,13 +152,11 @@ func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces [
 	return pieces
 }
 
-// virtualFor makes machine code from an architecture that the project lists, whose branches it has built.
 func virtualFor(plan archPlan, code gpu.Code) gpu.Arch {
-	usable := lists.Filter(plan.survivors, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= code.Number })
-	if len(usable) == 0 || code.IsPTX || code.Suffix != "" || plan.wantsLTO {
+	if code.IsPTX || plan.wantsLTO {
 		return code.Arch
 	}
-	return slices.MaxFunc(usable, gpu.Arch.Compare)
+	return repair.VirtualArchFor(code.Arch, plan.survivors)
 }
 
 // codesToAdd returns what the list needs besides the words that stay.

@@ -9,7 +9,6 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var SiteFlags = rule.Rule{
@@ -36,6 +35,6 @@ func checkSiteFlags(e *evidence.Command) []rule.Finding {
 }
 
 func namesLibraryWithCUDA(e *evidence.Command) bool {
-	libraries := link.Libraries(e.Line, e.Files, func(name string) bool { return !toolchain.IsGlibc(name) })
+	libraries := link.Libraries(e.Line, e.Files, link.AnyName)
 	return slices.ContainsFunc(libraries.Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared && e.IsLibraryWithCUDA(in) })
 }

@@ -28,15 +28,15 @@ var LibraryPath = rule.Rule{
 
 func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 	for _, in := range lists.Filter(e.LibrariesNotFound(), (*link.Input).IsCUDA) {
-		library, obstacle := repair.Locate(e, in)
+		library, advice := repair.Locate(e, in)
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
 			f.Cause = causeOf(e, library)
 			repair.WarnOfChoice(e, &f, library.Path)
 			findings = append(findings, f)
-		case obstacle != nil:
-			findings = append(findings, *obstacle)
+		case advice != nil:
+			findings = append(findings, *advice)
 		case in.Skipped == "" && toolchain.RetirementOf(in.Name()) == nil:
 			findings = append(findings, rule.Advice(in.Arg.Value(),
 				fmt.Sprintf("lib%s is neither on the search path nor in a CUDA toolkit that fits this link", in.Name()),

@@ -24,11 +24,8 @@ var ProjectLibrary = rule.Rule{
 	Check:  checkProjectLibrary,
 }
 
-// Bounds on the search, for a -L folder as large as a conda environment's.
-const (
-	maxLibrariesSearched = 300
-	maxSymbolsSought     = 20
-)
+// maxLibrariesSearched is for a -L folder as large as a conda environment's.
+const maxLibrariesSearched = 300
 
 func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 	wanted := lists.Without(e.Required(), func(ref link.Reference) bool {
@@ -37,7 +34,7 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 	if len(wanted) == 0 {
 		return nil
 	}
-	wanted = lists.AtMost(maxSymbolsSought, wanted)
+	wanted = lists.AtMost(evidence.MaxSymbolsCompared, wanted)
 	for _, library := range librariesOffTheLine(e) {
 		has := func(ref link.Reference) bool { return e.Exports(library.Path, ref.Name) }
 		ref, found := lists.Find(wanted, has)

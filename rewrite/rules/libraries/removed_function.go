@@ -35,8 +35,7 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		if !isRemoved || removal.OfTorch || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
-		isOnlyOutOfOrder := slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, ref.Name) })
-		if isOnlyOutOfOrder {
+		if isOnlyOutOfOrder := e.NamesExporter(ref.Name); isOnlyOutOfOrder {
 			continue
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
@@ -83,12 +82,13 @@ func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal t
 		parameters, arguments = append(parameters, fmt.Sprintf("%s p%d", kind, i)), append(arguments, fmt.Sprintf("p%d", i))
 	}
 	list := cmp.Or(strings.Join(parameters, ", "), "void")
-	object := e.ScratchPath(ref.Name + ".o")
-	f.Work = []work.Item{work.CompileLine{
-		Compiler: compiler, Output: object,
-		Source: fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }", removal.Instead, list, ref.Name,
-			strings.Join(arguments, ", ")),
-	}}
+	code := fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }\n", removal.Instead, list, ref.Name, strings.Join(arguments, ", "))
+	stem := e.ScratchPath(ref.Name)
+	source, object := stem+".c", stem+".o"
+	f.Work = []work.Item{
+		work.WriteFile{Path: source, Text: code},
+		work.RunTool{Purpose: "the compile", Argv: []string{compiler, "-xc", "-O", "-fPIC", "-c", source}, Output: object},
+	}
 	// It needs the runtime, so it goes before all libraries.
 	f.Edits = []command.Edit{command.Before(e.Link().Named()[0].Arg, command.File(object))}
 }

@@ -14,7 +14,7 @@ func TestRemovedFunction(t *testing.T) {
 		echo 'cudaError_t cudaThreadSynchronize(); int main() { cudaError_t e = cudaThreadSynchronize(); }' | gcc -g -include $PWD/$1/cuda_runtime_api.h -c -xc - -o $1.o; }
 		compiled 12090; compiled 13000`)
 	bench.Check(&RemovedFunction,
-		ruletest.Case{Line: `gcc old.o -Lnew/lib64 -lcudart`, Want: `return cudaDeviceSynchronize\(\); .* => .*cudaThreadSynchronize.o old.o`},
+		ruletest.Case{Line: `gcc old.o -Lnew/lib64 -lcudart`, Want: `(?s)return cudaDeviceSynchronize\(\); .* => .*cudaThreadSynchronize.o old.o`},
 		ruletest.Case{Line: `gcc props.o -Lnew/lib64 -lcudart`, Want: `^advice: .*compile it again`},
 		ruletest.Case{Line: `gcc bind.o -Lnew/lib64 -lcudart`, Want: `^advice: .*texture objects`},
 		ruletest.Case{Line: `gcc -shared old.o -Lnew/lib64 -lcudart`, Want: `^note:`},

@@ -78,7 +78,7 @@ func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	if isPlaceholder {
 		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
 	}
-	if library, obstacle := repair.Locate(e, in); library != nil || obstacle != nil { // this toolkit still has it
+	if library, advice := repair.Locate(e, in); library != nil || advice != nil { // this toolkit still has it
 		return nil
 	}
 	if isUsedIfPresent {

@@ -106,7 +106,7 @@ func sharedOnlyLibraries(e *evidence.Command) []*link.Input {
 func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 	// A kernel settles it, without the cost of resolving symbols.
 	for _, in := range e.Link().Named() {
-		if in.Kind == objfile.Relocatable && slices.ContainsFunc(e.ObjectsIn(in.Path), evidence.UsesCUDA) {
+		if in.Kind == objfile.Relocatable && slices.ContainsFunc(e.Files.ObjectsIn(in.Path), evidence.UsesCUDA) {
 			return true
 		}
 	}

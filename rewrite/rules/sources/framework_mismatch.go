@@ -38,17 +38,13 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 	if findings := missingGPUPart(f); len(findings) > 0 {
 		return findings
 	}
-	const mostCompared = 20
-	mangled := lists.AtMost(mostCompared, f.UnresolvedWhere(evidence.IsMangled))
 	// A function that exists with other parameters is the better proof, so it is looked for first.
 	for _, explain := range []func(loader.Unresolved, *objfile.Object) string{otherParameters, goneFromScope} {
-		for _, u := range mangled {
-			isNoFramework := func(o *objfile.Object) bool { return o == u.Of || o.Soname == "libstdc++.so.6" }
-			for _, library := range lists.Without(f.Libraries(), isNoFramework) {
-				if why := explain(u, library); why != "" && !library.Exports(u.Name) && !f.MayComeFromSibling(u.Name, library) {
-					return rule.One(mismatch(f, u, why))
-				}
-			}
+		u, library := f.FindMismatch(func(u loader.Unresolved, o *objfile.Object) bool {
+			return o != u.Of && o.Soname != "libstdc++.so.6" && explain(u, o) != ""
+		})
+		if library != nil {
+			return rule.One(mismatch(f, u, explain(u, library)))
 		}
 	}
 	return nil
@@ -67,13 +63,12 @@ func mismatch(f *evidence.File, u loader.Unresolved, why string) rule.Finding {
 }
 
 func otherParameters(u loader.Unresolved, library *objfile.Object) string {
-	hint, name := evidence.NameInMangling(u.Name), evidence.FunctionName(u.Name)
-	hint = strconv.Itoa(len(hint)) + hint
 	// Another instance of a template is not another signature.
-	isTemplate := strings.Contains(strings.SplitN(evidence.Demangled(u.Name), "(", 2)[0], "<")
-	other, found := lists.Find(library.Definitions(), func(s objfile.Symbol) bool {
-		return hint != "0" && !isTemplate && strings.Contains(s.Name, hint) && s.Name != u.Name && evidence.FunctionName(s.Name) == name
-	})
+	if name, _, _ := strings.Cut(evidence.Demangled(u.Name), "("); strings.Contains(name, "<") || evidence.IsOperator(u.Name) {
+		return ""
+	}
+	isOverload := evidence.OverloadsOf(u.Name)
+	other, found := lists.Find(library.Definitions(), func(s objfile.Symbol) bool { return isOverload(s.Name) })
 	if !found {
 		return ""
 	}

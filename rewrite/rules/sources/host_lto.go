@@ -65,7 +65,7 @@ func objectsWithLTO(e *evidence.Command) []*link.Unit {
 		if !in.Kind.IsArchive() || in.IsCUDA() {
 			continue
 		}
-		for _, member := range e.ObjectsIn(in.Path) {
+		for _, member := range e.Files.ObjectsIn(in.Path) {
 			if member.HostLTO && !slices.ContainsFunc(units, func(u *link.Unit) bool { return u.Object == member }) {
 				units = append(units, &link.Unit{Object: member, Input: in})
 			}

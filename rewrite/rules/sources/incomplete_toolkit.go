@@ -10,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -48,7 +49,8 @@ func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	release := toolchain.ReleaseIn(e.Ask(nvcc, "--version"))
 	root := filepath.Dir(filepath.Dir(fspath.Resolved(nvcc)))
 	toolkit := cmp.Or(e.ToolkitOfNvcc(nvcc, toolchain.HostTarget()), &toolchain.Toolkit{Root: root, Dir: filepath.Join(root, "lib")})
-	missing, lacks := toolkit.Lacks(needed), header
+	missing := lists.Filter(needed, func(p toolchain.Part) bool { return toolkit.FolderWith(p.Header) == "" })
+	lacks := header
 	if lacksCicc {
 		missing, lacks = append(missing, needed[0]), "cicc"
 	}

@@ -2,11 +2,14 @@ package sources
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
+	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -25,13 +28,11 @@ var StringABI = rule.Rule{
 	CheckFile: checkStringABIInFile,
 }
 
-const maxSymbolsCompared = 20
-
 func checkStringABI(e *evidence.Command) []rule.Finding {
 	references := lists.Filter(e.Required(), func(ref link.Reference) bool { return evidence.IsMangled(ref.Name) })
-	for _, ref := range lists.AtMost(maxSymbolsCompared, references) {
+	for _, ref := range lists.AtMost(evidence.MaxSymbolsCompared, references) {
 		for _, in := range e.Link().Named() {
-			if hasOtherABI(e.Files.Definitions(in.Path), ref.Name) {
+			if hasOtherABI(e.Machine, in.Path, ref.Name) {
 				return rule.One(abiMismatch(ref.From.Name, ref.Name, in.Path))
 			}
 		}
@@ -47,15 +48,11 @@ func abiMismatch(caller, symbol, definer string) rule.Finding {
 		fmt.Sprintf("compile %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or both with any one value", caller, 1-abi))
 }
 
-func hasOtherABI(definitions []string, wanted string) bool {
-	// Demangling is slow, so only symbols that hold the function's own name get that far.
-	hint, neutral := evidence.NameInMangling(wanted), withoutStringABI(wanted)
-	for _, symbol := range definitions {
-		if abiOf(symbol) != abiOf(wanted) && strings.Contains(symbol, hint) && withoutStringABI(symbol) == neutral {
-			return true
-		}
-	}
-	return false
+func hasOtherABI(m *evidence.Machine, library, wanted string) bool {
+	isOverload := evidence.OverloadsOf(wanted)
+	return slices.ContainsFunc(m.Files.Definitions(library), func(symbol string) bool {
+		return abiOf(symbol) != abiOf(wanted) && isOverload(symbol) && withoutStringABI(symbol) == withoutStringABI(wanted)
+	})
 }
 
 // abiOf is the value of _GLIBCXX_USE_CXX11_ABI that a symbol shows.
@@ -72,16 +69,11 @@ func withoutStringABI(symbol string) string {
 }
 
 func checkStringABIInFile(f *evidence.File) []rule.Finding {
-	mangled := f.UnresolvedWhere(evidence.IsMangled)
-	for _, u := range lists.AtMost(maxSymbolsCompared, mangled) {
-		for _, library := range f.Libraries() {
-			if !hasOtherABI(f.Files.Definitions(library.Path), u.Name) || f.MayComeFromSibling(u.Name, library) {
-				continue
-			}
-			finding := abiMismatch(u.Of.Name, u.Name, library.Path)
-			finding.IsNote = f.IsOutput
-			return rule.One(finding.ForSymbols(mangled))
-		}
+	u, library := f.FindMismatch(func(u loader.Unresolved, o *objfile.Object) bool { return hasOtherABI(f.Machine, o.Path, u.Name) })
+	if library == nil {
+		return nil
 	}
-	return nil
+	finding := abiMismatch(u.Of.Name, u.Name, library.Path)
+	finding.IsNote = f.IsOutput
+	return rule.One(finding.ForSymbols(f.UnresolvedWhere(evidence.IsMangled)))
 }
