@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/buildlog"
+	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/loadcheck"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -27,8 +27,8 @@ type fileReport struct {
 }
 
 type logReport struct {
-	Path    string            `json:"path"`
-	Matches []*buildlog.Match `json:"errors"`
+	Path    string               `json:"path"`
+	Matches []*diagnose.LogError `json:"errors"`
 }
 
 func explainFiles(paths []string, asJSON bool) error {
@@ -102,7 +102,7 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 			quote.Words(path), decompressorFor(start))
 	default:
 		r.Logs = []logReport{{Path: path}}
-		r.Logs[0].Matches, err = buildlog.Scan(content, skip)
+		r.Logs[0].Matches, err = diagnose.ScanLog(content, skip)
 	}
 	return r, err
 }
@@ -137,14 +137,14 @@ func (r *fileReport) print(path string) {
 	}
 }
 
-func describeErrors(source string, matches []*buildlog.Match) string {
+func describeErrors(source string, matches []*diagnose.LogError) string {
 	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source,
 		report.Count(len(matches), "known error"))
 	for _, m := range matches {
 		text += fmt.Sprintf("\n  line %d (%s): %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text))
-		text += fmt.Sprintf("  %s: %s\n    fix: %s\n", m.Rule, quote.Printable(m.Cause), quote.Printable(m.Fix))
+		text += fmt.Sprintf("  %s: %s\n    fix: %s\n", m.Rule, quote.Printable(m.Why), quote.Printable(m.Fix))
 	}
-	if slices.ContainsFunc(matches, func(m *buildlog.Match) bool { return m.MayBeRepaired }) {
+	if slices.ContainsFunc(matches, func(m *diagnose.LogError) bool { return m.MayBeRepaired }) {
 		text += "\nlinkshim can often repair such an error: run the build again under linkshim run.\n"
 	}
 	return text

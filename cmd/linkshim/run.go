@@ -72,7 +72,7 @@ func runBuild(words []string, check *check) error {
 	record := run.Record()
 	text := record.Summary(chosen.Quiet)
 	if ending.Exited() && ending != 0 && len(record.With(report.Unrepaired)) == 0 {
-		text += causeOfFailure(words, record)
+		text += diagnose.AfterRun(words, process.OwnEnvironment(), record)
 	}
 	process.Write(2, []byte(text+annotations(record.Events)))
 	hasCompiled := run.HasCompiled()
@@ -84,14 +84,6 @@ func runBuild(words []string, check *check) error {
 		record, err = report.Last(run.Journal, projectOf(run.Dir))
 	}
 	return cmp.Or(err, check.judge(record, true))
-}
-
-// causeOfFailure is for a failed build in which no command was left unrepaired.
-func causeOfFailure(words []string, record report.Record) string {
-	if causes := record.Run.ProbeCauses(); causes != "" || len(record.With(report.Refused)) > 0 {
-		return causes
-	}
-	return diagnose.AfterRun(words, process.OwnEnvironment(), record.Run)
 }
 
 func cannotStart(err error) error {

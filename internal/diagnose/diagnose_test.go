@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/test/harness"
@@ -20,7 +22,12 @@ func want(t *testing.T, input, got, pattern string) {
 	}
 }
 
-func TestFromText(t *testing.T) {
+func emptyRun(t *testing.T) report.Record {
+	return report.Record{Run: &report.Run{Folder: t.TempDir(), Time: time.Now()}}
+}
+
+func TestSetupClues(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
 	t.Chdir(t.TempDir())
 	for text, pattern := range map[string]string{
 		"The detected CUDA version (12.1) mismatches the version that was used to compile\nPyTorch (11.7).": `of CUDA 12.1, .* with 11.7`,
@@ -36,7 +43,8 @@ func TestFromText(t *testing.T) {
 		"/bin/sh: 1: nvcc: not found\nmake: *** No rule to make target 'a.o'.  Stop.":                       "",
 	} {
 		for _, saved := range []string{text, strings.ReplaceAll(text, "\n", "\r\n")} {
-			want(t, saved, report.Advice(FromText(saved, nil, process.Environment{})), pattern)
+			found := harness.Must(ScanLog(strings.NewReader(saved), nil))(t)
+			want(t, saved, strings.Join(lists.Map(found, func(e *LogError) string { return e.Why + "; " + e.Fix }), "\n"), pattern)
 		}
 	}
 }
@@ -47,7 +55,7 @@ func TestOnlyABuildGetsAWord(t *testing.T) {
 		"make -j8": "knows no cause", "/usr/bin/python3 -m pip install x": "knows no cause", "./configure": "knows no cause",
 		"python train.py": "", "pip show x": "", "go vet": "", "false": "",
 	} {
-		want(t, line, AfterRun(strings.Fields(line), process.Environment{}, &report.Run{Folder: t.TempDir(), Time: time.Now()}), pattern)
+		want(t, line, AfterRun(strings.Fields(line), process.Environment{}, emptyRun(t)), pattern)
 	}
 }
 
@@ -65,6 +73,33 @@ func TestMakefileThatNamesNoNvcc(t *testing.T) {
 		dir := t.TempDir()
 		harness.Check(t, os.WriteFile(filepath.Join(dir, "Makefile"), []byte(makefile+"\n"), 0o600))
 		env := process.Environment{"PATH=" + os.Getenv("PATH")}
-		want(t, makefile, AfterRun([]string{"make", "-C", dir}, env, &report.Run{Folder: t.TempDir(), Time: time.Now()}), pattern)
+		want(t, makefile, AfterRun([]string{"make", "-C", dir}, env, emptyRun(t)), pattern)
+	}
+}
+
+func TestLookingAtAMakefileChangesNothing(t *testing.T) {
+	harness.Need(t, "make")
+	const nvcc = "all: ; /absent/cuda/bin/nvcc k.cu\n"
+	for included, pattern := range map[string]string{
+		"A != touch a\nB := $(shell touch b)\nSHELL = /bin/sh":   `Makefile:2 leads`,
+		"all:\n-include made.mk\nmade.mk: ; touch $@":            `Makefile:2 leads`,
+		"all: sub\nsub: ; +touch a; $(MAKE) -f /dev/null":        `Makefile:2 leads`,
+		"NAME = writes.def\n-include $(NAME)":                    `Makefile:2 leads`,
+		"include absent.mk":                                      `knows no cause`,
+		"include writes.def":                                     `knows no cause`,
+		"$(eval include writes.def)":                             `knows no cause`,
+		"$(call file,>a,text)":                                   `knows no cause`,
+		"override \\\n  SHELL := /bin/sh\nA := $(shell touch a)": `knows no cause`,
+		"MAKEFLAGS += SHELL=/bin/sh\nall: sub\nsub: ; +touch a":  `knows no cause`,
+	} {
+		box := harness.New(t)
+		box.Write(t, "p/Makefile", "include $(CURDIR)/rules.def\n"+nvcc)
+		box.Write(t, "p/rules.def", included)
+		box.Write(t, "p/writes.def", "$(file >a,text)\n")
+		env := process.Environment{"PATH=" + os.Getenv("PATH"), "MAKEFILES=writes.def"}
+		want(t, included, AfterRun([]string{"make", "-j", "2", "-t", "-C", box.Path("p")}, env, emptyRun(t)), pattern)
+		if names := fspath.Names(box.Path("p")); len(names) != 3 {
+			t.Errorf("%s\nleaves %s", included, names)
+		}
 	}
 }

@@ -1,49 +1,46 @@
 package diagnose
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/buildfile"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/internal/report"
 )
+
+// maxDepth bounds includes, and makes that run another.
+const maxDepth = 4
 
 func isMake(program string) bool { return matches(`(^|/)g?make$`, program) }
 
-func (b *Build) makeFailure() *engine.Finding {
-	if !isMake(b.words[0]) || slices.ContainsFunc(b.calls, func(c report.Call) bool { return c.IsNvcc }) {
-		return nil
-	}
-	return b.makeDryRun(".", b.words[1:], 0)
+func makefilesBelow(dir string) buildfile.Lines {
+	return buildfile.Below(dir, `(?i)^(gnu)?makefile|^make\.|\.(mk|mak|make|inc|config)$`)
 }
 
-// makeDryRun asks make what is left to do. After a failure, the first compiler in that is the one that
-// failed. Before a build, any nvcc counts.
-func (b *Build) makeDryRun(dir string, args []string, depth int) *engine.Finding {
-	const maxDepth = 4
-	home := folderAfter("-C", dir, args)
-	// Even with -n, make runs $(shell), some recipes, and those that remake makefiles. With true for a shell they
-	// do nothing, unless the makefile insists on its own or writes files itself.
-	if len(grep(home, makefiles, `(?i)nvcc`)) == 0 || len(grep(home, makefiles, `override\s+SHELL|\$[({]file\s`)) > 0 {
+// makeLacksNvcc explains an nvcc that make is about to start and cannot. After a failure, the first
+// compiler that is left to run is the one that failed. Before a build, any nvcc counts.
+func (b *Build) makeLacksNvcc(dir string, args []string, depth int) *engine.Finding {
+	dir, args = pathOption(`-C|--directory=?`, dir, args)
+	if !makefilesBelow(dir).Has(`(?i)nvcc`) {
 		return nil
 	}
-	plan := b.Machine.Ask(slices.Concat([]string{"make", "-n", "-C", dir}, args, []string{"SHELL=true"})...)
-	for _, step := range regexp.MustCompile(`\n|&&|;`).Split(plan, -1) {
+	for _, step := range regexp.MustCompile(`\n|&&|;`).Split(b.dryRun(dir, args), -1) {
 		words := strings.Fields(strings.ReplaceAll(step, `"`, ""))
 		switch {
 		case len(words) < 2:
 		case isMake(words[0]) && depth < maxDepth:
-			if found := b.makeDryRun(home, words[1:], depth+1); found != nil {
+			if found := b.makeLacksNvcc(dir, words[1:], depth+1); found != nil {
 				return found
 			}
 		case filepath.Base(words[0]) == "nvcc":
-			return b.absentNvcc(home, words[0])
+			return b.absentNvcc(dir, words[0])
 		case command.GrammarOf(words[0]) != 0 && b.words != nil:
 			return nil
 		}
@@ -51,38 +48,75 @@ func (b *Build) makeDryRun(dir string, args []string, depth int) *engine.Finding
 	return nil
 }
 
+// dryRun returns the commands that make has left to run. Even with -n, make runs $(shell) and some
+// recipes, so it gets true for a shell. It reads no makefile but our copy, which must not be able to
+// choose another shell, write a file or load code.
+func (b *Build) dryRun(dir string, args []string) string {
+	const sideEffects = `(?m)\b(override|MAKEFLAGS)\b.*SHELL|\$[({](call\s+)?(file|guile)[\s,]|(^[^\w#\n]*|\beval\s.*\b)(load|s?include)\s`
+	makefile, args := pathOption(`-f|--(?:make)?file=?`, dir, args)
+	if makefile == dir {
+		usual := []string{dir + "/GNUmakefile", dir + "/makefile", dir + "/Makefile"}
+		makefile = lists.First(usual, fspath.Exists)
+	}
+	goals := lists.Without(args, func(word string) bool { return matches(`^-|^[\d.]*$`, word) })
+	text := strings.ReplaceAll(withIncludes(makefile, dir, 0), "\\\n", " ")
+	if matches(sideEffects, text+"\n"+strings.Join(goals, "\n")) {
+		return ""
+	}
+	copied, err := os.CreateTemp("", "linkshim-makefile-")
+	if err != nil {
+		return ""
+	}
+	defer func() { _, _ = copied.Close(), os.Remove(copied.Name()) }()
+	_, _ = copied.WriteString(text)
+	settings := []string{"SHELL=true", "MAKEFILES=", "MAKEFILE_LIST=" + strings.TrimPrefix(makefile, dir+"/")}
+	return b.Machine.Ask(slices.Concat([]string{"make", "-n", "-C", dir, "-f", fspath.Absolute(copied.Name())}, goals, settings)...)
+}
+
+// withIncludes returns a makefile's text, with that of each included file in place of its line.
+func withIncludes(makefile, dir string, depth int) string {
+	var text strings.Builder
+	dirs := append([]string{dir}, fspath.Upwards(fspath.Absolute(filepath.Dir(makefile)))...)
+	isInclude := regexp.MustCompile(`^[-s]?include\s`).MatchString
+	for _, line := range buildfile.Read(makefile) {
+		switch included := line.Included(dirs...); {
+		case !isInclude(line.Text):
+			text.WriteString(line.Raw)
+		case included != "" && depth < maxDepth:
+			text.WriteString(withIncludes(included, dir, depth+1) + "\n")
+		case strings.HasPrefix(line.Text, "include"): // whatever follows may rest on it
+			text.WriteString("$(error an included file is absent)\n")
+		}
+	}
+	return text.String()
+}
+
 // absentNvcc explains an nvcc that make cannot start. It returns nil if that one exists.
 func (b *Build) absentNvcc(dir, nvcc string) *engine.Finding {
-	if nvcc == "nvcc" && fspath.FirstOnPath(nvcc, b.env.Get("PATH")) == "" {
+	if nvcc == "nvcc" && b.onPath(nvcc) == "" {
 		return b.NvccOffPath("make")
 	}
 	root, isInBin := strings.CutSuffix(nvcc, "/bin/nvcc")
 	if !isInBin || !filepath.IsAbs(nvcc) || fspath.Exists(nvcc) {
 		return nil
 	}
-	namesRoot := regexp.QuoteMeta(root) + `([/\s"]|$)`
-	if lines := slices.Concat(grep(dir, makefiles, namesRoot), grep(b.dir, makefiles, namesRoot)); root != "" && len(lines) > 0 {
-		const assignment = `^(?:export\s+)?(\w+)\s*[:?]*=\s*(.*)`
-		at, isVariable := lists.Find(lines, func(l line) bool { return matches(assignment, l.text) })
-		if !isVariable {
-			return b.absentToolkit(lines[0], root, "", "")
-		}
-		return b.absentToolkit(at, root, b.makeCommand(), regexp.MustCompile(assignment).ReplaceAllString(at.text, "$1=$2"))
+	again := "make"
+	if len(b.words) > 0 && isMake(b.words[0]) {
+		again = quote.Words(b.words...)
+	}
+	const assignment, variable = `^(?:export\s+)?(\w+)\s*[:?]*=\s*(.*)`, `\$[({](\w+)[)}]/bin/nvcc`
+	makefiles := makefilesBelow(dir)
+	naming := append(makefiles, makefilesBelow(b.dir)...).Matching(regexp.QuoteMeta(root) + `([/\s"]|$)`)
+	if assigning := naming.Matching(assignment); root != "" && len(assigning) > 0 {
+		return b.absentToolkit(assigning[0], root, again, regexp.MustCompile(assignment).ReplaceAllString(assigning[0].Text, "$1=$2"))
+	} else if root != "" && len(naming) > 0 {
+		return b.absentToolkit(naming[0], root, "", "")
 	}
 	// The root comes from the environment, is put together, or is not set at all.
-	const variable = `\$[({](\w+)[)}]/bin/nvcc`
-	for _, at := range grep(dir, makefiles, variable) {
-		name := capture(variable, at.text)
-		if isComputed := len(grep(dir, makefiles, `\b`+name+`\s*[:?]*=.*\$[({]shell`)) > 0; !isComputed {
-			return b.absentToolkit(at, root, b.makeCommand(), name+"="+root)
+	for _, at := range makefiles.Matching(variable) {
+		if name := capture(variable, at.Text); !makefiles.Has(`\b` + name + `\s*[:?]*=.*\$[({]shell`) {
+			return b.absentToolkit(at, root, again, name+"="+root)
 		}
 	}
 	return nil
-}
-
-func (b *Build) makeCommand() string {
-	if len(b.words) == 0 || !isMake(b.words[0]) {
-		return "make"
-	}
-	return quote.Words(b.words...)
 }

@@ -29,10 +29,9 @@ func torchAt(dir, versionFile string) *Torch {
 
 // Torch returns the PyTorch of the command's Python, or else of the one on PATH, or nil. It is not imported.
 func (b *Build) Torch() *Torch {
-	onPath := func(name string) string { return fspath.FirstOnPath(name, b.env.Get("PATH")) }
-	python := cmp.Or(onPath("python"), onPath("python3"))
+	python := cmp.Or(b.onPath("python"), b.onPath("python3"))
 	if len(b.words) > 0 && matches(`(^|/)(pip|python)[\d.]*$`, b.words[0]) {
-		program := cmp.Or(onPath(b.words[0]), b.words[0])
+		program := cmp.Or(b.onPath(b.words[0]), b.words[0])
 		python = filepath.Join(filepath.Dir(program), strings.Replace(filepath.Base(program), "pip", "python", 1))
 	}
 	const question = `import sys; sys.path = [p for p in sys.path if p]
@@ -44,6 +43,9 @@ import importlib.util; print("found", importlib.util.find_spec("torch").origin)`
 	return torchAt(dir, read(dir, "version.py"))
 }
 
+// anyTorch returns the installed PyTorch, or one of which nothing is known: a log may be from another machine.
+func (b *Build) anyTorch() *Torch { return cmp.Or(b.Torch(), &Torch{}) }
+
 // Archs returns the architectures that PyTorch has kernels for, from the text behind torch.cuda.get_arch_list.
 func (t *Torch) Archs() []gpu.Arch {
 	list := capture(`\x00(sm_\d+[af]?(?: (?:sm|compute)_\d+[af]?)+)\x00`, read(t.Dir, "lib", "libtorch_python.so"))
@@ -52,9 +54,9 @@ func (t *Torch) Archs() []gpu.Arch {
 
 // torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
 // and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
-func (b *Build) torchFailure() *engine.Finding {
+func (b *Build) torchFailure(calls []report.Call) *engine.Finding {
 	var asked []report.Call
-	for _, c := range b.calls {
+	for _, c := range calls {
 		switch {
 		case c.TorchDir != "" && (!c.IsNvcc || len(asked) > 0): // setup.py may ask nvcc too, before the builder starts
 			asked = append(asked, c)
@@ -63,7 +65,7 @@ func (b *Build) torchFailure() *engine.Finding {
 		}
 	}
 	if len(asked) == 0 {
-		return b.setupScriptFailure()
+		return b.setupScriptFailure(calls)
 	}
 	last := asked[len(asked)-1]
 	builder, torch := New(b.words, slices.Concat(last.Env, b.env)), torchAt(last.TorchDir, last.TorchVersionFile)
@@ -72,20 +74,18 @@ func (b *Build) torchFailure() *engine.Finding {
 	switch {
 	case last.IsNvcc && (hasNinja || !matches(`-arch|arch=`, script)): // with one in the project's flags, it needs no list
 		return cmp.Or(builder.torchToolkit(torch), builder.torchArchList(torch))
-	case slices.ContainsFunc(asked, func(c report.Call) bool { return c.IsNvcc }):
-		return builder.torchToolkit(torch)
-	case !fspath.Exists(builder.TorchNvcc()) && strings.Contains(script, "CUDAExtension"):
+	case slices.ContainsFunc(asked, isNvccCall), !fspath.Exists(builder.TorchNvcc()) && strings.Contains(script, "CUDAExtension"):
 		return builder.torchToolkit(torch)
 	}
 	return nil
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.
-func (b *Build) setupScriptFailure() *engine.Finding {
+func (b *Build) setupScriptFailure(calls []report.Call) *engine.Finding {
 	dirs := lists.Map(b.words[1:], func(word string) string { return capture(`^(.*?)(?:setup\.py|\[.*)?$`, word) })
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
-	hasCompiled := slices.ContainsFunc(b.calls, func(c report.Call) bool { return !c.IsQuery })
+	hasCompiled := slices.ContainsFunc(calls, func(c report.Call) bool { return !c.IsQuery })
 	if !found || !b.isBuildTool() || hasCompiled || !matches(`(?m)^(import|from) torch\b`, script) {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (b *Build) buildIsolation(which string) *engine.Finding {
 	if slices.Contains(b.words, "install") {
 		fix = quote.Words(slices.Concat([]string{"linkshim", "run", "--"}, b.words, []string{"--no-build-isolation"})...)
 	}
-	return cause("build-isolation", fix, "pip builds in an environment of its own, %s", which)
+	return finding("build-isolation", fix, "pip builds in an environment of its own, %s", which)
 }
 
 // TorchNvcc returns the nvcc that PyTorch's builder runs, whether or not it exists, or "".
@@ -132,7 +132,7 @@ func (b *Build) torchToolkit(torch *Torch) *engine.Finding {
 	switch {
 	case !torch.CUDA.IsKnown():
 		const fix = "pip install --force-reinstall torch  # with conda: conda install -c conda-forge pytorch-gpu"
-		return cause("torch-without-cuda", fix, "PyTorch %s was built without CUDA, so it ignores any toolkit", torch.Version)
+		return finding("torch-without-cuda", fix, "PyTorch %s was built without CUDA, so it ignores any toolkit", torch.Version)
 	case !fspath.Exists(nvcc):
 		return b.torchLacksNvcc(torch, nvcc)
 	}
@@ -148,7 +148,7 @@ func (b *Build) torchToolkit(torch *Torch) *engine.Finding {
 
 func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *engine.Finding {
 	if nvcc == "" {
-		return cause("no-nvcc", b.useToolkitOf(torch), "PyTorch finds no toolkit: CUDA_HOME is not set, and no nvcc is on PATH")
+		return finding("no-nvcc", b.useToolkitOf(torch), "PyTorch finds no toolkit: CUDA_HOME is not set, and no nvcc is on PATH")
 	}
 	home := strings.TrimSuffix(nvcc, "/bin/nvcc")
 	fix := b.useToolkitOf(torch)
@@ -158,11 +158,11 @@ func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *engine.Finding {
 			fix = "export CUDA_HOME=" + quote.Words(root)
 		}
 	}
-	return cause("cuda-home", fix, "the build takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
+	return finding("cuda-home", fix, "the build takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
 }
 
 func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *engine.Finding {
-	return cause("torch-cuda-major", b.useToolkitOf(torch), "nvcc is of CUDA %s, and PyTorch was built with %s", nvcc, torch.CUDA)
+	return finding("torch-cuda-major", b.useToolkitOf(torch), "nvcc is of CUDA %s, and PyTorch was built with %s", nvcc, torch.CUDA)
 }
 
 // useToolkitOf returns the command that gives PyTorch a toolkit of its own major.
@@ -200,11 +200,11 @@ func (b *Build) torchArchList(torch *Torch) *engine.Finding {
 }
 
 func (b *Build) seesNoGPU(torch *Torch) *engine.Finding {
-	return cause("torch-arch-list", b.setArchList(torch), "PyTorch sees no GPU, and TORCH_CUDA_ARCH_LIST names none to build for")
+	return finding("torch-arch-list", b.setArchList(torch), "PyTorch sees no GPU, and TORCH_CUDA_ARCH_LIST names none to build for")
 }
 
 func (b *Build) unknownArch(torch *Torch, name string) *engine.Finding {
-	return cause("torch-arch-list", b.setArchList(torch), "TORCH_CUDA_ARCH_LIST holds %q, which this PyTorch does not know", name)
+	return finding("torch-arch-list", b.setArchList(torch), "TORCH_CUDA_ARCH_LIST holds %q, which this PyTorch does not know", name)
 }
 
 // setArchList names PyTorch's own architectures, as far as nvcc has them.

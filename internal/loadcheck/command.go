@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/buildlog"
+	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -26,7 +26,7 @@ type Outcome struct {
 	Status   int        `json:"status"`
 	Verdicts []*Verdict `json:"files"`
 	// Errors is the known errors in its output that no verdict explains.
-	Errors []*buildlog.Match `json:"errors"`
+	Errors []*diagnose.LogError `json:"errors"`
 	// DoneWithout is a file that did not load, in a command that went on and gave another reason for its failure.
 	DoneWithout string `json:"done_without,omitempty"`
 
@@ -46,7 +46,7 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Outcome{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}, Errors: []*buildlog.Match{}}
+	o := &Outcome{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}, Errors: []*diagnose.LogError{}}
 	failures, unexplained := failuresIn(traces), messages
 	for _, failure := range failures {
 		// Programs try many a dlopen that they can do without, and no start.
@@ -59,7 +59,7 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	if o.Status == 0 {
 		return o, nil
 	}
-	o.Errors, err = buildlog.Scan(strings.NewReader(unexplained), nil, spec.Argv...)
+	o.Errors, err = diagnose.ScanLog(strings.NewReader(unexplained), nil, spec.Argv...)
 	if len(o.Errors) > 0 {
 		c.explainErrorsFromFiles(o, spec.Path, failures)
 	}
@@ -117,7 +117,7 @@ func mentionOf(failure loader.Attempt, messages string) *regexp.Regexp {
 // explainErrorsFromFiles puts what the files show in the place of an error's likely cause.
 func (c *Checker) explainErrorsFromFiles(o *Outcome, program string, failures []loader.Attempt) {
 	replace := func(rule string, v *Verdict) {
-		isSame := func(m *buildlog.Match) bool { return m.Rule == rule }
+		isSame := func(m *diagnose.LogError) bool { return m.Rule == rule }
 		if slices.ContainsFunc(o.Errors, isSame) && o.add(v) {
 			o.Errors = lists.Without(o.Errors, isSame)
 		}

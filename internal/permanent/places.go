@@ -1,11 +1,14 @@
 package permanent
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/internal/buildfile"
 	"github.com/linkshim/linkshim/internal/buildsystem"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
@@ -19,38 +22,48 @@ type Place struct {
 	Words []string `json:"words"`
 }
 
-// searches remembers the places of a pattern in a file, since a project's commands mostly have the same edit.
-var searches = map[[2]string][]Place{}
+// searches remembers the places, since a project's commands mostly have the same edit.
+var searches = map[[5]string][]Place{}
 
 // Places returns the lines to change in the build files, as those are now.
-func Places(e *report.Event) (places []Place) {
+func Places(e *report.Event) []Place {
 	b := buildOf(e)
+	dir, _ := b.cmakeObjects()
 	pattern := strings.Join(b.patterns(), "|")
-	if pattern == "" {
-		return nil
+	key := [5]string{pattern, string(b.system), dir, filepath.Dir(b.Source), b.RunDir}
+	if _, isKnown := searches[key]; !isKnown && pattern != "" {
+		searches[key] = search(buildfile.In(b.foldersAround(dir), b.system), pattern)
 	}
-	for _, file := range b.files() {
-		key := [2]string{file, pattern}
-		if _, isKnown := searches[key]; !isKnown {
-			searches[key] = search(file, pattern)
-		}
-		places = append(places, searches[key]...)
-	}
-	return places
+	return searches[key]
 }
 
-func search(file, pattern string) (places []Place) {
+// foldersAround returns those whose build files can have set the command's flags: the ones in and above
+// dir and the source's. A neighbouring project's are none of these.
+func (b build) foldersAround(dir string) []string {
+	if root := buildsystem.Nearest(dir, buildsystem.Folder.IsCMake); root != "" && b.system == buildsystem.CMake {
+		dir = fspath.Resolved(root.Source()) + strings.TrimPrefix(dir, string(root)) // its twin among the sources
+	}
+	dirs := slices.Concat(upToCheckout(dir), upToCheckout(filepath.Dir(b.Source)))
+	if b.system == buildsystem.TorchLoad && b.RunDir != "" { // it builds in a cache, and may write its sources there
+		dirs = append(dirs, b.RunDir)
+	}
+	return dirs
+}
+
+func upToCheckout(dir string) []string {
+	checkout := fspath.NearestWith(dir, ".git")
+	return lists.Filter(fspath.Upwards(dir), func(above string) bool { return fspath.IsWithin(above, checkout) })
+}
+
+func search(lines buildfile.Lines, pattern string) (places []Place) {
 	matcher, err := regexp.Compile(pattern)
 	if err != nil { // a word that is not UTF-8
 		return nil
 	}
-	for i, line := range load(file).lines {
-		var words []string
-		for _, groups := range matcher.FindAllStringSubmatch(line, -1) {
-			words = append(words, strings.Join(groups[1:], ""))
-		}
+	for _, line := range lines {
+		words := lists.Map(matcher.FindAllStringSubmatch(line.Text, -1), func(groups []string) string { return strings.Join(groups[1:], "") })
 		if len(words) > 0 {
-			places = append(places, Place{file, i + 1, lists.Distinct(words)})
+			places = append(places, Place{line.File, line.Number, lists.Distinct(words)})
 		}
 	}
 	return places

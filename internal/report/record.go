@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 )
@@ -48,19 +47,10 @@ func Last(journal, project string) (record Record, err error) {
 	return record, err
 }
 
-// failedProbes returns the run's configure tests with findings, unless configuring got through after them.
-func (r *Run) failedProbes() (probes []*Event) {
-	_, _ = Read(r.path(probesFile), "", func(e *Event) {
-		// CMake seldom runs the programs that it tries to link.
-		isHarmless := e.Status == 0 && buildsystem.InCMakeFiles(e.Dir)
-		gotThrough := func(f buildsystem.Folder) bool {
-			return !buildsystem.InCMakeFiles(string(f)) && !f.Generated().Before(e.Time)
-		}
-		if !isHarmless && buildsystem.Nearest(e.Dir, gotThrough) == "" {
-			probes = append(probes, e)
-		}
-	})
-	return probes
+// Probes returns the configure tests with findings that have run since the last real step.
+func (r *Run) Probes() []*Event {
+	record, _ := History(r.path(probesFile), "")
+	return record.Events
 }
 
 func (r Record) With(outcomes ...Outcome) []*Event {

@@ -10,7 +10,6 @@ import (
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/rewrite"
 )
 
 const maxGroups = 6
@@ -106,21 +105,4 @@ func (w *writer) problems(label string, events []*Event) {
 	if unexplained := lists.Filter(events, func(e *Event) bool { return len(e.Problems) == 0 }); len(unexplained) > 0 {
 		w.line("  %s (%s): the repairs were not enough, and no rule knows the rest", label, Targets(unexplained))
 	}
-}
-
-// ProbeCauses gives the latest findings of configure tests, since the last is the likeliest to have ended the run.
-func (r *Run) ProbeCauses() string {
-	probes := r.failedProbes()
-	slices.Reverse(probes)
-	groups := GroupByRule(probes, problemsOf)
-	if len(groups) == 0 {
-		return ""
-	}
-	findings := lists.Map(lists.AtMost(3, groups), func(g *Group) engine.Finding {
-		rule, _ := rewrite.Lookup(g.Rule)
-		g.Fix = cmp.Or(g.Fix, rule.Fix)
-		return g.Finding
-	})
-	return Line("the command failed, and the build's own tests of the toolchain had met this:") + Advice(findings) +
-		"  A test keeps its answer, so it was not repaired. To check the whole set-up: linkshim doctor\n"
 }

@@ -1,4 +1,4 @@
-package buildlog
+package diagnose
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 
 func rulesIn(t *testing.T, log io.Reader) string {
 	t.Helper()
-	return strings.Join(lists.Map(harness.Must(Scan(log, nil))(t), func(m *Match) string {
+	return strings.Join(lists.Map(harness.Must(ScanLog(log, nil))(t), func(m *LogError) string {
 		return fmt.Sprint(m.Rule, ":", m.Line, "x", m.Count)
 	}), " ")
 }
@@ -51,6 +51,7 @@ var errorLines = []struct{ rule, line string }{
 	{"killed-compiler", "g++: fatal error: Killed signal terminated program cc1plus"},
 	{"killed-compiler", "FAILED: [code=137] a.o"},
 	{"incomplete-toolkit", "Could NOT find CUDA (missing: CUDA_CUDART_LIBRARY)"},
+	{"incomplete-toolkit", "CUDA_cublas_LIBRARY (ADVANCED)"},
 	{"host-lto", "a.s:9: Error: symbol `fatbinData' is already defined"},
 	{"retired-library", "ld: cannot find -lnvToolsExt"},
 	{"library-path", "ld: cannot find -lcudnn"},
@@ -97,11 +98,11 @@ func TestEveryClueFindsItsError(t *testing.T) {
 	all := slices.Concat(lists.Map(clues, func(g group) []clue { return g.clues })...)
 	causes := map[string]bool{}
 	for _, test := range errorLines {
-		matches := harness.Must(Scan(strings.NewReader(test.line), nil))(t)
+		matches := harness.Must(ScanLog(strings.NewReader(test.line), nil))(t)
 		if _, isRule := rewrite.Lookup(test.rule); len(matches) != 1 || matches[0].Rule != test.rule || matches[0].Fix == "" || !isRule {
 			t.Fatalf("%q must give %s, and gives %v", test.line, test.rule, matches)
 		}
-		causes[matches[0].Cause+matches[0].Rule] = true
+		causes[matches[0].Why+matches[0].Rule] = true
 	}
 	if len(causes) != len(all) {
 		t.Errorf("the lines reach %d of the %d clues", len(causes), len(all))
@@ -112,6 +113,7 @@ func TestOtherErrorsGetNoCause(t *testing.T) {
 	for _, line := range []string{
 		"undefined reference to `Parser::read(std::__cxx11::basic_string<char> const&)'",
 		"undefined reference to `cuda_setup'",
+		"ZLIB_LIBRARY (ADVANCED)",
 		"a.cu:1:10: fatal error: cuda_utils.h: No such file or directory",
 		`a.cu(3): error: class "cudaDeviceProp" has no member "nmae"`,
 		"ld: main.o: relocation truncated to fit: R_X86_64_PC32 against `.bss'",

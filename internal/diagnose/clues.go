@@ -1,10 +1,17 @@
-package buildlog
+package diagnose
+
+import (
+	"cmp"
+
+	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/engine"
+)
 
 // clue is an error that NVIDIA's libraries, the loader, a compiler, CMake or PyTorch prints.
 type clue struct {
 	rule    string
 	pattern string // a regular expression, with a dot for each quote, since those differ by locale
-	cause   string // $1 is the pattern's first group, here and in fix
+	why     string // $1 is the pattern's first group, here and in fix
 	fix     string // empty if linkshim run can repair the error; the rule's own fix is then shown
 }
 
@@ -76,6 +83,10 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"incomplete-toolkit", `CUDA \(missing: CUDA_(?:INCLUDE_DIRS|CUDART_LIBRARY)`,
 		"CMake has found an nvcc, and not its headers or runtime",
 		"configure a new folder with -DCUDA_TOOLKIT_ROOT_DIR=ROOT, a whole toolkit"},
+}}, {" (ADVANCED)", []clue{
+	{"incomplete-toolkit", `\bCUDA_([a-z]\w*)_LIBRARY \(`,
+		"CMake's FindCUDA has not found lib$1: the toolkit lacks it, or CUDA no longer ships it",
+		"install that library and configure a new folder, or else take it out of the project"},
 }}, {"Error", []clue{
 	{"host-lto", `symbol .fatbinData. is already defined`, "-flto reached the host compiler for a CUDA source", ""},
 }}, {"cannot ", []clue{
@@ -160,3 +171,51 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"no-kernel-image", `no kernel image is available`,
 		"the program has no code for this GPU", "build it again for this GPU, with -arch=native or TORCH_CUDA_ARCH_LIST"},
 }}}
+
+// setupClue is an error with which Python, CMake or make ends a build. It can span lines, so it is sought
+// only at the end of a log, and its cure depends on this machine.
+type setupClue struct {
+	words   []string // the error's line holds one of these
+	pattern string   // and the end of the log matches this, whose groups explain gets
+	explain func(b *Build, groups []string) *engine.Finding
+}
+
+var setupClues = []setupClue{
+	{[]string{"No module named 'torch'"}, `Getting requirements to build|pip-build-env-`,
+		func(b *Build, _ []string) *engine.Finding { return b.buildIsolation(lacksTorch) }},
+	// PyTorch 2.10 prints its format, and then the values.
+	{[]string{"mismatches the version that was used"}, `\(([\d.]+)\) mismatches[^(]*\(([\d.]+)\)|versions\.', '([\d.]+)', '([\d.]+)'`,
+		func(b *Build, g []string) *engine.Finding {
+			return b.otherMajor(&Torch{Dir: b.anyTorch().Dir, CUDA: dotted.Parse(g[2] + g[4])}, dotted.Parse(g[1]+g[3]))
+		}},
+	{[]string{"CUDA_HOME environment variable is not set"}, ``,
+		func(b *Build, _ []string) *engine.Finding {
+			torch := b.anyTorch()
+			if torch.Dir != "" && !torch.CUDA.IsKnown() {
+				return b.torchToolkit(torch)
+			}
+			return b.torchLacksNvcc(torch, "")
+		}},
+	{[]string{"nvcc not found at '", "/bin/nvcc'"}, `(?:nvcc not found at|No such file or directory:) '(.*?/bin/nvcc)'`,
+		func(b *Build, g []string) *engine.Finding { return b.torchLacksNvcc(b.anyTorch(), g[1]) }},
+	{[]string{"IndexError: list index out of range"}, `in _get_cuda_arch_flags|arch_list\[-1\]`,
+		func(b *Build, _ []string) *engine.Finding { return b.seesNoGPU(b.anyTorch()) }},
+	{[]string{"Unknown CUDA arch ("}, `Error: Unknown CUDA arch \((.*)\) or`,
+		func(b *Build, g []string) *engine.Finding { return b.unknownArch(b.anyTorch(), g[1]) }},
+	{[]string{
+		"No CMAKE_CUDA_COMPILER could be found", "Failed to find nvcc", "Could not find nvcc", "Could not find `nvcc`",
+		"Specify CUDA_TOOLKIT_ROOT_DIR", "environment variable CUDACXX", "The CMAKE_CUDA_COMPILER:",
+	}, `CMake Error|No CMAKE_CUDA_COMPILER`,
+		func(b *Build, _ []string) *engine.Finding {
+			source, _ := pathOption("-S", ".", b.words)
+			return b.cmakeLacksNvcc(cmakeFilesBelow(source), nil)
+		}},
+	{[]string{"CUDA::"}, `(?s)CMake Error at (\S+:\d+) .{0,200}?(?:links to|contains:).{0,120}?CUDA::(\w+)`,
+		func(b *Build, g []string) *engine.Finding { return b.absentTarget(g[1], g[2]) }},
+	{[]string{"nvcc: No such file", "nvcc: not found", "nvcc: command not found", "nvcc: Command not found"},
+		`(\S*nvcc): (?:No such file|.*not found).*\n(?:.*\n){0,3}.*(?:Error 127|build stopped)`,
+		func(b *Build, g []string) *engine.Finding {
+			dir, _ := pathOption("-C", ".", b.words)
+			return cmp.Or(b.absentNvcc(dir, g[1]), b.NvccOffPath("the build, which runs "+g[1]+","))
+		}},
+}
