@@ -9,7 +9,6 @@ import (
 	"github.com/linkshim/linkshim/internal/doctor"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 )
 
@@ -44,9 +43,10 @@ func doctorCommand() *cobra.Command {
 func printChecks(checks []doctor.Check, problems int) {
 	for _, check := range checks {
 		if check.Cure == "" {
-			fmt.Printf("ok       %-9s %s\n", check.Topic, quote.Printable(check.Detail))
+			printLine("ok       %-9s %s", check.Topic, check.Detail)
 		} else {
-			fmt.Printf("PROBLEM  %-9s %s\n%19scure: %s\n", check.Topic, quote.Printable(check.Detail), "", quote.Printable(check.Cure))
+			printLine("PROBLEM  %-9s %s", check.Topic, check.Detail)
+			printLine("%19scure: %s", "", check.Cure)
 		}
 	}
 	fmt.Println(report.Count(problems, "problem"))

@@ -72,9 +72,9 @@ func startsWithProgram(args []string) bool {
 }
 
 func loadSettings() settings.Settings {
-	chosen, complaints := settings.Load(os.Getenv)
-	for _, complaint := range complaints {
-		warn("%s", complaint.Text())
+	chosen, invalid := settings.Load(os.Getenv)
+	for _, setting := range invalid {
+		warn("%v", setting)
 	}
 	return chosen
 }
@@ -118,34 +118,34 @@ func explainOtherCommand(words []string, asJSON bool) error {
 	if asJSON { // standard output is for the JSON alone
 		stdout = os.Stderr.Fd()
 	}
-	var outcome *loadcheck.Outcome
+	var result *loadcheck.CommandResult
 	spec, err := activate.Program(words, process.OwnEnvironment())
 	if err == nil {
-		outcome, err = checker.Command(spec, stdout)
+		result, err = checker.Command(spec, stdout)
 	}
 	checker.Close()
 	if err != nil {
 		return cannotStart(err)
 	}
 	if asJSON {
-		_ = printJSON(outcome) // the status must be the command's
+		_ = printJSON(result) // the status must be the command's
 	} else {
-		printOutcome(outcome)
+		printCommandResult(result)
 	}
-	process.EndAs(outcome.Ending)
+	process.EndAs(result.Ending)
 	return nil
 }
 
-func printOutcome(outcome *loadcheck.Outcome) {
-	for _, v := range outcome.Verdicts {
+func printCommandResult(result *loadcheck.CommandResult) {
+	for _, v := range result.Verdicts {
 		fmt.Fprint(os.Stderr, v.Message())
 	}
-	if len(outcome.Errors) > 0 {
-		fmt.Fprint(os.Stderr, describeErrors("the command's output", outcome.Errors))
-	} else if len(outcome.Verdicts) == 0 && outcome.Status != 0 {
+	if len(result.Errors) > 0 {
+		fmt.Fprint(os.Stderr, describeErrors("the command's output", result.Errors))
+	} else if len(result.Verdicts) == 0 && result.Status != 0 {
 		warn("the command failed, and no rule knows the cause")
 	}
-	if file := outcome.DoneWithout; file != "" {
+	if file := result.OptionalFile; file != "" {
 		fmt.Fprintf(os.Stderr, "  It tried %s, and went on without it. If that matters: linkshim explain %[1]s\n", quote.Words(file))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
+	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/loadcheck"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -20,15 +21,14 @@ import (
 )
 
 type fileReport struct {
-	Files []*loadcheck.Verdict `json:"files"`
-	Logs  []logReport          `json:"logs"`
-	// Errors is for the files that could not be read.
-	Errors []string `json:"errors,omitempty"`
+	Files      []*loadcheck.Verdict `json:"files"`
+	Logs       []logReport          `json:"logs"`
+	Unreadable []string             `json:"errors,omitempty"`
 }
 
 type logReport struct {
-	Path    string               `json:"path"`
-	Matches []*diagnose.LogError `json:"errors"`
+	Path   string               `json:"path"`
+	Errors []*diagnose.LogError `json:"errors"`
 }
 
 func explainFiles(paths []string, asJSON bool) error {
@@ -42,7 +42,7 @@ func explainFiles(paths []string, asJSON bool) error {
 		one, err := explainFile(checker, path, options.Skip)
 		if err != nil {
 			warn("%v", err)
-			all.Errors = append(all.Errors, err.Error())
+			all.Unreadable = append(all.Unreadable, err.Error())
 			continue
 		}
 		if !asJSON {
@@ -60,10 +60,10 @@ func explainFiles(paths []string, asJSON bool) error {
 
 func (r *fileReport) status() error {
 	switch {
-	case len(r.Errors) > 0:
+	case len(r.Unreadable) > 0:
 		return exitStatus(2)
 	case slices.ContainsFunc(r.Files, (*loadcheck.Verdict).Fails),
-		slices.ContainsFunc(r.Logs, func(log logReport) bool { return len(log.Matches) > 0 }):
+		slices.ContainsFunc(r.Logs, func(log logReport) bool { return len(log.Errors) > 0 }):
 		return exitStatus(1)
 	}
 	return nil
@@ -102,7 +102,7 @@ func explainFile(checker *loadcheck.Checker, path string, skip []string) (r file
 			quote.Words(path), decompressorFor(start))
 	default:
 		r.Logs = []logReport{{Path: path}}
-		r.Logs[0].Matches, err = diagnose.ScanLog(content, skip)
+		r.Logs[0].Errors, err = diagnose.ScanLog(content, skip)
 	}
 	return r, err
 }
@@ -125,8 +125,8 @@ func (r *fileReport) print(path string) {
 		name = "standard input"
 	}
 	switch {
-	case len(r.Logs) > 0 && len(r.Logs[0].Matches) > 0:
-		fmt.Print(describeErrors(name, r.Logs[0].Matches))
+	case len(r.Logs) > 0 && len(r.Logs[0].Errors) > 0:
+		fmt.Print(describeErrors(name, r.Logs[0].Errors))
 	case len(r.Logs) > 0:
 		fmt.Print(report.Line("%s was read as the text of a log, and has no error that a rule knows", name))
 	case len(r.Files) == 0:
@@ -141,8 +141,8 @@ func describeErrors(source string, matches []*diagnose.LogError) string {
 	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source,
 		report.Count(len(matches), "known error"))
 	for _, m := range matches {
-		text += fmt.Sprintf("\n  line %d (%s): %s\n", m.Line, report.Count(m.Count, "time"), quote.Printable(m.Text))
-		text += fmt.Sprintf("  %s: %s\n    fix: %s\n", m.Rule, quote.Printable(m.Why), quote.Printable(m.Fix))
+		text += "\n" + quote.Line("  line %d (%s): %s", m.Line, report.Count(m.Count, "time"), m.Text)
+		text += report.Advice([]engine.Finding{{Rule: m.Rule, Why: m.Why, Fix: m.Fix}}, false)
 	}
 	if slices.ContainsFunc(matches, func(m *diagnose.LogError) bool { return m.MayBeRepaired }) {
 		text += "\nlinkshim can often repair such an error: run the build again under linkshim run.\n"

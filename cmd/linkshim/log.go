@@ -72,15 +72,23 @@ func relative(path, project string) string {
 }
 
 // printLine keeps whatever the journal holds from acting on the terminal.
-func printLine(format string, args ...any) {
-	fmt.Println(quote.Printable(fmt.Sprintf(format, args...)))
+func printLine(format string, args ...any) { fmt.Print(quote.Line(format, args...)) }
+
+// permanentFix is what to change in the project, and where.
+type permanentFix struct {
+	Fixes  []permanent.Fix   `json:"fixes"`
+	Places []permanent.Place `json:"places"`
 }
 
-func printFixes(fixes []permanent.Fix, places []permanent.Place, project string) {
-	for _, fix := range fixes {
+func permanentFixOf(e *report.Event) permanentFix {
+	return permanentFix{notNull(permanent.Fixes(e)), notNull(permanent.Places(e))}
+}
+
+func (p permanentFix) print(project string) {
+	for _, fix := range p.Fixes {
 		printLine("  for good, in %s: %s", fix.In, fix.Text)
 	}
-	for _, place := range places {
+	for _, place := range p.Places {
 		printLine("  where: %s:%d: %s", relative(place.File, project), place.Line, strings.Join(place.Words, " "))
 	}
 }

@@ -9,18 +9,16 @@ import (
 
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/permanent"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
 )
 
 type ruleHistory struct {
-	Name    string            `json:"name"`
-	Fix     string            `json:"fix"`
-	Targets []*targetHistory  `json:"targets"`
-	Fixes   []permanent.Fix   `json:"fixes"`
-	Places  []permanent.Place `json:"places"`
+	Name    string          `json:"name"`
+	Fix     string          `json:"fix"`
+	Targets []targetHistory `json:"targets"`
+	permanentFix
 }
 
 // targetHistory counts the commands for one output that ended the same way, and keeps the last finding.
@@ -34,26 +32,17 @@ type targetHistory struct {
 
 func historyOf(g *report.Group) ruleHistory {
 	rule, _ := rewrite.Lookup(g.Rule)
-	latest := g.Events[len(g.Events)-1].OnlyFor(g.Rule)
-	h := ruleHistory{Name: g.Rule, Fix: rule.Fix, Fixes: notNull(permanent.Fixes(latest)), Places: notNull(permanent.Places(latest))}
-	targets := map[string]*targetHistory{}
-	for _, e := range g.Events {
-		e = e.OnlyFor(g.Rule)
-		if len(e.Repairs) == 0 && e.Outcome == report.Repaired {
-			e.Outcome = report.Noted
-		}
-		key := string(e.Outcome) + e.TargetPath()
-		if targets[key] == nil {
-			targets[key] = &targetHistory{Path: e.TargetPath(), Outcome: e.Outcome}
-			h.Targets = append(h.Targets, targets[key])
-		}
-		t, findings := targets[key], e.Findings()
-		t.Times, t.Last, t.Finding = t.Times+1, e.Time, findings[0]
-		change := report.ChangeOf(findings)
-		t.Finding.Removed, t.Finding.Added = change.Removed, change.Added
-		t.Finding.Why = strings.Join(lists.Map(findings, func(f engine.Finding) string { return f.Why }), "; ")
-	}
-	return h
+	events := lists.Map(g.Events, func(e *report.Event) *report.Event { return e.OnlyFor(g.Rule) })
+	byTarget := lists.GroupBy(events, func(e *report.Event) string { return string(e.Outcome) + e.TargetPath() })
+	return ruleHistory{g.Rule, rule.Fix, lists.Map(byTarget, targetHistoryOf), permanentFixOf(events[len(events)-1])}
+}
+
+func targetHistoryOf(events []*report.Event) targetHistory {
+	last := events[len(events)-1]
+	merged, change := last.Findings()[0], report.ChangeOf(last.Findings())
+	merged.Removed, merged.Added = change.Removed, change.Added
+	merged.Why = strings.Join(lists.Map(last.Findings(), func(f engine.Finding) string { return f.Why }), "; ")
+	return targetHistory{last.TargetPath(), last.Outcome, len(events), last.Time, merged}
 }
 
 func showHistory(record report.Record, project string, asJSON bool) error {
@@ -76,7 +65,7 @@ func showHistory(record report.Record, project string, asJSON bool) error {
 			printLine("    %s", t.Finding.Why)
 			fmt.Print(report.Change{Removed: t.Finding.Removed, Added: t.Finding.Added}.Diff("    ", report.UseColour(1)))
 		}
-		printFixes(rule.Fixes, rule.Places, project)
+		rule.print(project)
 	}
 	if record.Skipped > 0 {
 		fmt.Printf("\n%s of the journal skipped: torn, or of an unknown format\n", report.Count(record.Skipped, "line"))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/permanent"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 )
@@ -19,11 +18,10 @@ type target struct {
 	Outcome report.Outcome `json:"outcome"`
 	report.Change
 	// Steps are shell commands that make the repaired output by hand, in Dir.
-	Steps    []string          `json:"steps"`
-	Repairs  []engine.Finding  `json:"repairs"`
-	Problems []engine.Finding  `json:"problems"`
-	Fixes    []permanent.Fix   `json:"fixes"`
-	Places   []permanent.Place `json:"places"`
+	Steps    []string         `json:"steps"`
+	Repairs  []engine.Finding `json:"repairs"`
+	Problems []engine.Finding `json:"problems"`
+	permanentFix
 
 	event *report.Event
 }
@@ -35,8 +33,7 @@ func targetOf(e *report.Event) target {
 	}
 	return target{
 		Path: e.TargetPath(), Dir: e.Dir, Step: e.Step, Outcome: e.Outcome, Change: e.NetChange(), Steps: notNull(steps),
-		Repairs: notNull(e.Repairs), Problems: notNull(e.Problems),
-		Fixes: notNull(permanent.Fixes(e)), Places: notNull(permanent.Places(e)), event: e,
+		Repairs: notNull(e.Repairs), Problems: notNull(e.Problems), permanentFix: permanentFixOf(e), event: e,
 	}
 }
 
@@ -57,30 +54,21 @@ func showLastRun(record report.Record, project string, asJSON bool) error {
 	if record.Lost > 0 {
 		printLine("The journal does not have the other %d.", record.Lost)
 	}
-	// Targets with the same findings are shown together.
-	var keys []string
-	alike := map[string][]target{}
-	for _, t := range targets {
-		key := fmt.Sprint(t.Outcome, t.event.Signature(), t.Fixes, t.Places)
-		keys, alike[key] = append(keys, key), append(alike[key], t)
-	}
-	for _, key := range lists.Distinct(keys) {
+	findings := func(t target) string { return fmt.Sprint(t.Outcome, t.event.Signature(), t.permanentFix) }
+	for _, alike := range lists.GroupBy(targets, findings) {
 		fmt.Println()
-		for _, t := range alike[key] {
+		for _, t := range alike {
 			printLine("%s: %s, %s", quote.Words(relative(t.Path, project)), t.Step, t.Outcome)
 		}
-		alike[key][0].print(project)
+		first := alike[0]
+		fmt.Print(first.event.Details(report.UseColour(1)))
+		if needsWork := len(first.Steps) > 1; needsWork {
+			fmt.Printf("  by hand:\n    cd %s\n", quote.Words(first.Dir))
+			for _, step := range first.Steps {
+				printLine("    %s", step)
+			}
+		}
+		first.print(project)
 	}
 	return nil
-}
-
-func (t target) print(project string) {
-	fmt.Print(t.event.Details(report.UseColour(1)))
-	if needsWork := len(t.Steps) > 1; needsWork {
-		fmt.Printf("  by hand:\n    cd %s\n", quote.Words(t.Dir))
-		for _, step := range t.Steps {
-			printLine("    %s", step)
-		}
-	}
-	printFixes(t.Fixes, t.Places, project)
 }

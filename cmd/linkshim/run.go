@@ -39,9 +39,10 @@ func runCommand() *cobra.Command {
 }
 
 func runBuild(words []string, check *check) error {
-	chosen, complaints := settings.Load(os.Getenv)
-	if len(complaints) > 0 {
-		return fmt.Errorf("%s; the command was not run", strings.Join(lists.Map(complaints, settings.Complaint.Fault), "; "))
+	chosen, invalid := settings.Load(os.Getenv)
+	if len(invalid) > 0 {
+		problems := lists.Map(invalid, func(setting settings.Invalid) string { return setting.Problem })
+		return fmt.Errorf("%s; the command was not run", strings.Join(problems, "; "))
 	}
 	env, err := activate.Activated(process.OwnEnvironment())
 	switch {

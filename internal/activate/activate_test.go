@@ -27,7 +27,7 @@ func newFolder(t *testing.T) (root, folder string) {
 	if err := os.Mkdir(data, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	onPath, _ := survey(root + "/cuda/bin:" + root + "/usr/bin")
+	onPath, _ := planFolders(root + "/cuda/bin:" + root + "/usr/bin")
 	bin, err := onPath.build(data, onPath.folderIn(data), root+"/shim")
 	if err != nil {
 		t.Fatal(err)

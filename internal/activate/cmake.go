@@ -2,13 +2,12 @@ package activate
 
 import (
 	_ "embed" // for hook.cmake
-	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -30,17 +29,11 @@ func CMakeHook() (string, error) {
 		return "", err
 	}
 	hook := filepath.Join(data, cmakeHookName)
-	err = refresh(data, data, fileVersion(shim), []string{hook, data + ShimPath}, func() error {
-		return errors.Join(
-			os.MkdirAll(filepath.Dir(data+ShimPath), 0o700),
-			copyProgram(shim, data+ShimPath),
-			renameio.WriteFile(hook, []byte(cmakeHookText), 0o600),
-		)
-	})
-	if err != nil {
-		return "", err
+	err = copies{dir: data, store: data, programs: map[string]string{ShimPath: shim}}.refresh(func() error { return nil })
+	if err == nil && fspath.Text(hook) != cmakeHookText {
+		err = renameio.WriteFile(hook, []byte(cmakeHookText), 0o600)
 	}
-	return hook, checkRunnable(data + ShimPath)
+	return hook, err
 }
 
 // IsCMakeHook reports whether a path names CMake's hook in some user's data folder.

@@ -29,7 +29,7 @@ func ShimFolder(env process.Environment, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	onPath, resolved := survey(SearchPath(ForTool(env)))
+	onPath, resolved := planFolders(SearchPath(ForTool(env)))
 	if resolved != nil {
 		bin, err := resolved.build(data, resolved.folderIn(data), shim)
 		if err != nil {
@@ -64,27 +64,19 @@ func (p *plan) folderIn(data string) string {
 
 // build brings the plan's folder up to date, and returns the part of it that goes on PATH.
 func (p *plan) build(data, folder, shim string) (string, error) {
-	stamp := fileVersion(shim) + "-" + digest(p.tools, p.siblings, p.mirror, p.compilerVersions())
-	err := refresh(data, folder, stamp, []string{programOf(folder)}, func() error {
-		userdir.Prune(filepath.Join(data, shimsDir), maxFolders-1, programOf)
-		return p.populate(folder, shim)
+	stamp := digest(p.tools, p.siblings, p.mirror, p.compilerVersions())
+	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
+	// file's time, and must not take two compilers, or two releases of one, for the same.
+	return folder + "/bin", copies{folder, data, map[string]string{"/" + programName: shim}, stamp}.refresh(func() error {
+		userdir.Prune(filepath.Join(data, shimsDir), maxFolders, programOf)
+		return p.makeLinks(folder)
 	})
-	if err != nil {
-		return "", err
-	}
-	userdir.MarkUsed(programOf(folder))
-	return filepath.Join(folder, "bin"), checkRunnable(programOf(folder))
 }
 
 func programOf(folder string) string { return filepath.Join(folder, programName) }
 
-func (p *plan) populate(folder, shim string) error {
-	if err := makePublicFolders(folder, folder+"/bin", folder+"/"+realDir); err != nil {
-		return err
-	}
-	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
-	// file's time, and must not take two compilers, or two releases of one, for the same.
-	if err := copyProgram(shim, programOf(folder)); err != nil {
+func (p *plan) makeLinks(folder string) error {
+	if err := makePublicFolders(folder+"/bin", folder+"/"+realDir); err != nil {
 		return err
 	}
 	links := map[string]string{}

@@ -13,8 +13,8 @@ import (
 	"github.com/linkshim/linkshim/internal/process"
 )
 
-// Real is a tool behind the shims.
-type Real struct {
+// RealTool is a tool behind the shims.
+type RealTool struct {
 	Path string // what to run
 	Name string // its argv[0]: as typed where that finds the same file, as it would with no shim
 	// Compiler is Path, or the tool behind it if Path is ccache or distcc posing as the tool.
@@ -32,7 +32,7 @@ func (e notFoundError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Locate finds the tool that a word means. searchPath has no folders of shims. running lists
 // the tools that have led to this call; they are passed over, since they would call us again.
-func Locate(word, searchPath string, running []string) (Real, error) {
+func Locate(word, searchPath string, running []string) (RealTool, error) {
 	if !strings.Contains(word, "/") {
 		return search(word, searchPath, running)
 	}
@@ -48,18 +48,18 @@ func Locate(word, searchPath string, running []string) (Real, error) {
 		// and must stay the tool that they were.
 		foundOnPath := command.GrammarOf(word) == command.LD && strings.Contains(os.Getenv("PATH"), folder)
 		if foundOnPath || slices.Contains(running, tool) {
-			return searchInFull(name, searchPath, running)
+			return searchWithFullName(name, searchPath, running)
 		}
 		word = tool
 	case kind == toolLink:
 		word = behindLink(word)
 	case kind == shimLink:
-		return searchInFull(name, searchPath, running)
+		return searchWithFullName(name, searchPath, running)
 	}
 	if !fspath.Exists(word) {
-		return Real{}, notFoundError{name, word}
+		return RealTool{}, notFoundError{name, word}
 	}
-	return Real{word, word, CompilerBehind(word, searchPath)}, nil
+	return RealTool{word, word, CompilerBehind(word, searchPath)}, nil
 }
 
 // CompilerBehind returns the tool that ccache or distcc runs if the path is one of them posing as
@@ -85,13 +85,13 @@ func Program(argv []string, env process.Environment) (process.Spec, error) {
 	return spec, nil
 }
 
-func searchInFull(name, searchPath string, running []string) (Real, error) {
+func searchWithFullName(name, searchPath string, running []string) (RealTool, error) {
 	found, err := search(name, searchPath, running)
 	found.Name = found.Path
 	return found, err
 }
 
-func search(name, searchPath string, running []string) (found Real, err error) {
+func search(name, searchPath string, running []string) (found RealTool, err error) {
 	var fallback string
 	first := true
 	for dir := range strings.SplitSeq(searchPath, ":") {
@@ -109,7 +109,7 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 			fallback = path // a tool may call itself for good reason
 		default:
 			if found.Path == "" {
-				found = Real{path, path, path}
+				found = RealTool{path, path, path}
 				if first {
 					found.Name = name
 				}
@@ -122,7 +122,7 @@ func search(name, searchPath string, running []string) (found Real, err error) {
 		first = false
 	}
 	if found.Path == "" && fallback != "" && len(running) < maxNesting {
-		found = Real{fallback, fallback, fallback}
+		found = RealTool{fallback, fallback, fallback}
 	}
 	if found.Path == "" {
 		return found, notFoundError{name, "PATH: " + searchPath}

@@ -21,9 +21,9 @@ func newPlan() *plan {
 	return &plan{tools: map[string]string{}, siblings: map[string]string{}, mirror: map[string]string{}}
 }
 
-// survey plans the folder for a search path. If nvcc is reached through a symbolic link, as
+// planFolders plans the one for a search path. If nvcc is reached through a symbolic link, as
 // /usr/local/cuda is, it also plans the folder that realpath must lead to.
-func survey(searchPath string) (onPath, resolved *plan) {
+func planFolders(searchPath string) (onPath, resolved *plan) {
 	onPath = newPlan()
 	onPath.addPrograms(searchPath)
 	nvcc, err := search("nvcc", searchPath, nil)

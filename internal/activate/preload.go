@@ -1,7 +1,6 @@
 package activate
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -108,33 +107,14 @@ func loadableHook() (string, error) {
 func canPreload(path string) bool { return !strings.ContainsAny(path, preloadSeparators+"$") }
 
 // copyHook keeps a copy of the hook and its shim under a folder, and returns the hook's path there.
-func copyHook(prefix, under string) (string, error) {
-	copied := filepath.Join(under, digest(map[string]string{"prefix": prefix}))
-	if err := makePublicFolders(under); err != nil {
+func copyHook(prefix, store string) (string, error) {
+	if err := makePublicFolders(store); err != nil {
 		return "", err
 	}
-	stamp := fileVersion(prefix+HookPath) + "-" + fileVersion(prefix+ShimPath)
-	err := refresh(under, copied, stamp, []string{copied + ShimPath, copied + HookPath}, func() error {
-		userdir.Prune(under, maxCopies-1, func(dir string) string { return dir + HookPath })
-		return errors.Join(
-			makePublicFolders(copied, copied+"/bin", copied+"/lib", filepath.Dir(copied+HookPath)),
-			copyProgram(prefix+ShimPath, copied+ShimPath),
-			copyProgram(prefix+HookPath, copied+HookPath),
-		)
+	dir := filepath.Join(store, digest(map[string]string{"prefix": prefix}))
+	programs := map[string]string{HookPath: prefix + HookPath, ShimPath: prefix + ShimPath}
+	return dir + HookPath, copies{dir: dir, store: store, programs: programs}.refresh(func() error {
+		userdir.Prune(store, maxCopies, func(entry string) string { return entry + HookPath })
+		return nil
 	})
-	if err == nil && !fspath.IsExecutable(copied+ShimPath) {
-		err = fmt.Errorf("programs in %s cannot be run", under)
-	}
-	userdir.MarkUsed(copied + HookPath)
-	return copied + HookPath, err
-}
-
-// makePublicFolders makes folders that everyone can enter, whatever the umask.
-func makePublicFolders(dirs ...string) error {
-	for _, dir := range dirs {
-		if err := errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o755)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -22,8 +22,9 @@ func AfterRun(words []string, env process.Environment, record report.Record) str
 		return text
 	}
 	b, calls := New(words, env), record.Run.Calls()
+	defer b.Close()
 	if found := b.failure(calls, record.Run.Time); found != nil {
-		return report.Line("the build failed") + report.Advice([]engine.Finding{*found})
+		return report.Line("the build failed") + report.Advice([]engine.Finding{*found}, false)
 	}
 	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(calls, isCUDAStep) {
@@ -45,7 +46,7 @@ func failedProbes(run *report.Run) string {
 		g.Fix = cmp.Or(g.Fix, rule.Fix)
 		return g.Finding
 	})
-	return report.Line("the command failed, and the build's own tests of the toolchain had met this:") + report.Advice(findings) +
+	return report.Line("the command failed, and the build's own tests of the toolchain had met this:") + report.Advice(findings, false) +
 		"  A test keeps its answer, so it was not repaired. To check the whole set-up: linkshim doctor\n"
 }
 

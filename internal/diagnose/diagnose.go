@@ -25,18 +25,31 @@ import (
 type Build struct {
 	Machine *evidence.Machine
 
-	env   process.Environment
-	dir   string // the project's folder
-	words []string
+	runner *work.Runner
+	env    process.Environment
+	dir    string // the project's folder
+	words  []string
 }
 
 // New returns the build that a command makes. words is nil if the command is not known.
 func New(words []string, env process.Environment) *Build {
 	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
 	chosen, _ := settings.Load(env.Get)
-	b.Machine = evidence.NewMachine(work.Standalone(b.env), b.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
+	b.runner = work.Standalone(b.env)
+	b.Machine = evidence.NewMachine(b.runner, b.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
 	return b
 }
+
+// WriteTemp writes a file that lasts until Close.
+func (b *Build) WriteTemp(name, text string) (path string, err error) {
+	if b.runner.ScratchDir() == "" {
+		return "", work.ErrNoScratch
+	}
+	path = b.Machine.ScratchPath(name)
+	return path, fspath.Create(path, strings.NewReader(text))
+}
+
+func (b *Build) Close() { b.runner.Close() }
 
 // Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
 func (b *Build) Setup(dir string, torch *Torch) (found []*engine.Finding) {

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -60,17 +59,12 @@ func (b *Build) dryRun(dir string, args []string) string {
 	}
 	goals := lists.Without(args, func(word string) bool { return matches(`^-|^[\d.]*$`, word) })
 	text := strings.ReplaceAll(withIncludes(makefile, dir, 0), "\\\n", " ")
-	if matches(sideEffects, text+"\n"+strings.Join(goals, "\n")) {
+	copied, err := b.WriteTemp("Makefile", text)
+	if err != nil || matches(sideEffects, text+"\n"+strings.Join(goals, "\n")) {
 		return ""
 	}
-	copied, err := os.CreateTemp("", "linkshim-makefile-")
-	if err != nil {
-		return ""
-	}
-	defer func() { _, _ = copied.Close(), os.Remove(copied.Name()) }()
-	_, _ = copied.WriteString(text)
 	settings := []string{"SHELL=true", "MAKEFILES=", "MAKEFILE_LIST=" + strings.TrimPrefix(makefile, dir+"/")}
-	return b.Machine.Ask(slices.Concat([]string{"make", "-n", "-C", dir, "-f", fspath.Absolute(copied.Name())}, goals, settings)...)
+	return b.Machine.Ask(slices.Concat([]string{"make", "-n", "-C", dir, "-f", copied}, goals, settings)...)
 }
 
 // withIncludes returns a makefile's text, with that of each included file in place of its line.

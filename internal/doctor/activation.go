@@ -43,10 +43,10 @@ func (d *doctor) hook(given process.Environment) {
 		}
 	}
 	if len(reached) > 0 {
-		d.tell("hook", "%s loads, and reaches %s", activate.ActiveHook(activated), strings.Join(reached, ", "))
+		d.ok("hook", "%s loads, and reaches %s", activate.ActiveHook(activated), strings.Join(reached, ", "))
 	}
 	if activate.ActiveHook(given) == "" {
-		d.tell("hook", "it is off in this shell; linkshim run, or %s, turns it on", activation)
+		d.ok("hook", "it is off in this shell; linkshim run, or %s, turns it on", activation)
 	}
 }
 
@@ -106,6 +106,6 @@ func (d *doctor) searchOrder(searchPath string) {
 		}
 	}
 	if len(d.checks) == before {
-		d.tell("PATH", "the folder of shims comes first")
+		d.ok("PATH", "the folder of shims comes first")
 	}
 }

@@ -33,15 +33,15 @@ func (d *doctor) buildFolder(dir string) {
 		{"C links", "C", "CMAKE_C_LINKER_LAUNCHER"},
 	} {
 		byFindCUDA := step.name == "device links" && cache["CUDA_NVCC_EXECUTABLE"] != ""
-		switch compiler := cache["CMAKE_"+step.language+"_COMPILER"]; {
+		compiler := cache["CMAKE_"+step.language+"_COMPILER"]
+		hasShim := hasHook || activate.IsShim(filepath.Base(cache.program(step.launcher))) || activate.HasShimPath(compiler)
+		switch {
 		case compiler == "" && !byFindCUDA:
-		case hasHook || activate.IsShim(filepath.Base(cache.program(step.launcher))) || activate.HasShimPath(compiler):
-			d.tell("CMake", "%s are covered", step.name)
-		case d.isActivated && fspath.IsExecutable(compiler) && !isReached(compiler, d.env):
+		case hasShim, d.isActivated && (!fspath.IsExecutable(compiler) || isReached(compiler, d.env)):
+			d.ok("CMake", "%s are covered", step.name)
+		case d.isActivated:
 			cure := quote.Words("cmake", dir) + ` -DCMAKE_PROJECT_INCLUDE="$(linkshim cmake)"`
 			d.problem("CMake", cure, "%s are not covered: %s cannot be reached, because %s", step.name, compiler, whyUnreached(compiler))
-		case d.isActivated:
-			d.tell("CMake", "%s are covered", step.name)
 		default:
 			d.problem("CMake", activation, "%s are not covered in this shell, except under linkshim run", step.name)
 		}

@@ -26,7 +26,7 @@ type doctor struct {
 	checks      []Check
 }
 
-func (d *doctor) tell(topic, format string, args ...any) { d.problem(topic, "", format, args...) }
+func (d *doctor) ok(topic, format string, args ...any) { d.problem(topic, "", format, args...) }
 
 func (d *doctor) problem(topic, cure, format string, args ...any) {
 	d.checks = append(d.checks, Check{topic, fmt.Sprintf(format, args...), cure})
@@ -38,9 +38,10 @@ func Examine(env process.Environment, dir string) ([]Check, error) {
 		return nil, fmt.Errorf("%s is not a folder", quote.Words(dir))
 	}
 	d := &doctor{env: activate.ForTool(env), build: diagnose.New(nil, env), isActivated: activate.ActiveHook(env) != ""}
-	chosen, complaints := settings.Load(env.Get)
-	for _, complaint := range complaints {
-		d.problem("settings", "unset "+complaint.Variable, "%s", complaint.Text())
+	defer d.build.Close()
+	chosen, invalid := settings.Load(env.Get)
+	for _, setting := range invalid {
+		d.problem("settings", "unset "+setting.Variable, "%v", setting)
 	}
 	torch := d.torch()
 	d.toolkits(torch)

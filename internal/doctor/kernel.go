@@ -1,8 +1,7 @@
 package doctor
 
 import (
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
 	"github.com/linkshim/linkshim/internal/engine"
@@ -36,7 +35,11 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 		}
 		return
 	}
-	tried, err := tryKernel(nvcc, flags, chosen)
+	var tried *shim.Explanation
+	source, err := d.build.WriteTemp("kernel.cu", kernelSource)
+	if err == nil {
+		tried, err = shim.Explain(append([]string{nvcc, source, "-o", strings.TrimSuffix(source, ".cu")}, flags...), chosen)
+	}
 	if err != nil {
 		d.problem("kernel", "export TMPDIR=/var/tmp", "it could not be tried: %v", err)
 		return
@@ -47,9 +50,9 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 	}
 	switch {
 	case tried.Succeeds:
-		d.tell("kernel", "%s compiles and links one", nvcc)
+		d.ok("kernel", "%s compiles and links one", nvcc)
 	case tried.Corrected != nil && d.isActivated:
-		d.tell("kernel", "%s compiles and links one, after a repair: %s", nvcc, tried.Event.Repairs[0].Why)
+		d.ok("kernel", "%s compiles and links one, after a repair: %s", nvcc, tried.Event.Repairs[0].Why)
 	case tried.Corrected != nil:
 		d.problem("kernel", activation+"  # or build under linkshim run", "%s needs a repair: %s", nvcc, tried.Event.Repairs[0].Why)
 	case len(faults) > 0:
@@ -57,17 +60,4 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 	default:
 		d.problem("kernel", "mend that error; no rule knows its cause", "%s builds none: %s", nvcc, work.FirstError(tried.Messages))
 	}
-}
-
-func tryKernel(nvcc string, flags []string, chosen settings.Settings) (*shim.Explanation, error) {
-	dir, err := os.MkdirTemp("", "linkshim-doctor-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	source := filepath.Join(dir, "kernel.cu")
-	if err := os.WriteFile(source, []byte(kernelSource), 0o600); err != nil {
-		return nil, err
-	}
-	return shim.Explain(append([]string{nvcc, source, "-o", filepath.Join(dir, "kernel")}, flags...), chosen)
 }

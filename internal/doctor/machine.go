@@ -22,18 +22,18 @@ func (d *doctor) torch() *diagnose.Torch {
 		return nil
 	}
 	if !torch.CUDA.IsKnown() {
-		d.tell("PyTorch", "%s without CUDA, in %s; it builds no CUDA extension", torch.Version, torch.Dir)
+		d.ok("PyTorch", "%s without CUDA, in %s; it builds no CUDA extension", torch.Version, torch.Dir)
 		return nil
 	}
 	archs := strings.Join(lists.Map(torch.Archs(), func(a gpu.Arch) string { return "sm_" + a.String() }), " ")
-	d.tell("PyTorch", "%s for CUDA %s (%s), in %s", torch.Version, torch.CUDA, cmp.Or(archs, "architectures unknown"), torch.Dir)
+	d.ok("PyTorch", "%s for CUDA %s (%s), in %s", torch.Version, torch.CUDA, cmp.Or(archs, "architectures unknown"), torch.Dir)
 	return torch
 }
 
 func (d *doctor) toolkits(torch *diagnose.Torch) {
 	toolkits := d.build.Machine.InstalledToolkits(toolchain.HostTarget())
 	for _, t := range toolkits {
-		d.tell("toolkit", "%s (%s)", t, t.Source)
+		d.ok("toolkit", "%s (%s)", t, t.Source)
 	}
 	if other := toolchain.OtherMajor(toolkits); other != nil {
 		fitsTorch := func(t *toolchain.Toolkit) bool { return torch != nil && t.Version.Major() == torch.CUDA.Major() }
@@ -48,13 +48,13 @@ func (d *doctor) driver() {
 	libraryPath := filepath.SplitList(d.env.Get("LD_LIBRARY_PATH"))
 	found := d.build.Machine.Loader().Find(toolchain.DriverSoname, nil)
 	if found == nil {
-		d.tell("driver", "not installed; a build needs none")
+		d.ok("driver", "not installed; a build needs none")
 		return
 	}
 	isItsFolder := func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(found.Path)) }
 	switch path := found.Path; {
 	case !toolchain.IsStub(d.build.Machine.Files, path):
-		d.tell("driver", "%s", fspath.Resolved(path))
+		d.ok("driver", "%s", fspath.Resolved(path))
 	case slices.ContainsFunc(libraryPath, isItsFolder):
 		others := strings.Join(lists.Without(libraryPath, isItsFolder), ":")
 		d.problem("driver", "export LD_LIBRARY_PATH="+quote.Words(others), "%s is a stub, and hides any real driver", path)
@@ -82,6 +82,6 @@ func (d *doctor) ccache() {
 		d.problem("ccache", cure, "compiler_check is none, so one compiler can get another's objects")
 	}
 	if len(d.checks) == before {
-		d.tell("ccache", "%s, no hazards", version)
+		d.ok("ccache", "%s, no hazards", version)
 	}
 }

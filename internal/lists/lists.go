@@ -56,6 +56,15 @@ func Distinct[T comparable](values []T) (unique []T) {
 	return unique
 }
 
+// GroupBy puts the values with one key together, in the order of each key's first value.
+func GroupBy[T any, K comparable](values []T, keyOf func(T) K) [][]T {
+	keys, groups := Map(values, keyOf), map[K][]T{}
+	for i, key := range keys {
+		groups[key] = append(groups[key], values[i])
+	}
+	return Map(Distinct(keys), func(key K) []T { return groups[key] })
+}
+
 // SortedDistinct returns each value once, in the order of compare.
 func SortedDistinct[T comparable](values []T, compare func(a, b T) int) []T {
 	return slices.SortedFunc(slices.Values(Distinct(values)), compare)

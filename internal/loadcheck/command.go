@@ -21,21 +21,21 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// Outcome is how a command ended, and why.
-type Outcome struct {
+// CommandResult is how a command ended, and why.
+type CommandResult struct {
 	Status   int        `json:"status"`
 	Verdicts []*Verdict `json:"files"`
 	// Errors is the known errors in its output that no verdict explains.
 	Errors []*diagnose.LogError `json:"errors"`
-	// DoneWithout is a file that did not load, in a command that went on and gave another reason for its failure.
-	DoneWithout string `json:"done_without,omitempty"`
+	// OptionalFile is a file that did not load, in a command that went on and gave another reason for its failure.
+	OptionalFile string `json:"done_without,omitempty"`
 
 	Ending syscall.WaitStatus `json:"-"`
 }
 
 // Command runs a command once, with its standard output sent to stdout, and explains its failure
 // from the loader's trace and from what it printed.
-func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
+func (c *Checker) Command(spec process.Spec, stdout uintptr) (*CommandResult, error) {
 	traces := c.runner.ScratchDir()
 	if traces == "" {
 		return nil, work.ErrNoScratch
@@ -46,7 +46,7 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Outcome{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}, Errors: []*diagnose.LogError{}}
+	o := &CommandResult{Status: process.ShellStatus(ending), Ending: ending, Verdicts: []*Verdict{}, Errors: []*diagnose.LogError{}}
 	failures, unexplained := failuresIn(traces), messages
 	for _, failure := range failures {
 		// Programs try many a dlopen that they can do without, and no start.
@@ -67,7 +67,7 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*Outcome, error) {
 	if len(o.Verdicts)+len(o.Errors) == 0 && len(found) > 0 && o.add(c.explain(found[len(found)-1])) {
 		o.Verdicts[0].Unmentioned = true
 		if namesOwnFailure(messages) {
-			o.DoneWithout, o.Verdicts = o.Verdicts[0].Path, o.Verdicts[:0]
+			o.OptionalFile, o.Verdicts = o.Verdicts[0].Path, o.Verdicts[:0]
 		}
 	}
 	return o, err
@@ -91,7 +91,7 @@ func failuresIn(traces string) (failures []loader.Attempt) {
 }
 
 // add takes a verdict that has a cause, once for each file, and reports whether it has one.
-func (o *Outcome) add(v *Verdict) bool {
+func (o *CommandResult) add(v *Verdict) bool {
 	hasCause := len(v.Findings) > 0
 	if hasCause && !slices.ContainsFunc(o.Verdicts, func(earlier *Verdict) bool { return earlier.Path == v.Path }) {
 		o.Verdicts = append(o.Verdicts, v)
@@ -115,7 +115,7 @@ func mentionOf(failure loader.Attempt, messages string) *regexp.Regexp {
 }
 
 // explainErrorsFromFiles puts what the files show in the place of an error's likely cause.
-func (c *Checker) explainErrorsFromFiles(o *Outcome, program string, failures []loader.Attempt) {
+func (c *Checker) explainErrorsFromFiles(o *CommandResult, program string, failures []loader.Attempt) {
 	replace := func(rule string, v *Verdict) {
 		isSame := func(m *diagnose.LogError) bool { return m.Rule == rule }
 		if slices.ContainsFunc(o.Errors, isSame) && o.add(v) {

@@ -27,10 +27,10 @@ type Verdict struct {
 	// Loads is nil if linkshim cannot tell, and Unknown then says why.
 	Loads   *bool  `json:"loads"`
 	Unknown string `json:"unknown,omitempty"`
-	// Unfit says why the loader would not even start on the file.
-	Unfit string `json:"unfit,omitempty"`
-	// After names the Python packages that must be imported first.
-	After []string `json:"after,omitempty"`
+	// Defect says why the loader would not even start on the file.
+	Defect string `json:"unfit,omitempty"`
+	// ImportFirst names the Python packages that must be imported first.
+	ImportFirst []string `json:"after,omitempty"`
 	// IsUnderlinked is set if it takes symbols from libraries of those packages that it does not name.
 	IsUnderlinked bool `json:"borrows,omitempty"`
 	// Unmentioned is set if a command failed to load the file, and did not complain of that.
@@ -81,9 +81,9 @@ func (c *Checker) File(path string) *Verdict {
 		return c.object(path)
 	}
 	o := c.machine.Files.Linked(path)
-	v := &Verdict{Path: path, Kind: "file", Unfit: whyUnfit(path, o), Findings: []engine.Finding{}}
+	v := &Verdict{Path: path, Kind: "file", Defect: defectOf(path, o), Findings: []engine.Finding{}}
 	switch {
-	case v.Unfit != "":
+	case v.Defect != "":
 		v.Loads = new(false)
 		return v
 	case o == nil || o.LacksSections:
@@ -99,7 +99,7 @@ func (c *Checker) File(path string) *Verdict {
 	return c.judge(evidence.NewFile(c.machine, o, c.machine.Loader()))
 }
 
-func whyUnfit(path string, o *objfile.Object) string {
+func defectOf(path string, o *objfile.Object) string {
 	switch defect := objfile.Defect(path); {
 	case defect != "":
 		return "it is " + defect
@@ -114,21 +114,21 @@ func whyUnfit(path string, o *objfile.Object) string {
 }
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
-	v := &Verdict{Path: file.Path, Kind: "library", After: file.Frameworks, IsUnderlinked: file.IsUnderlinked}
+	v := &Verdict{Path: file.Path, Kind: "library", ImportFirst: file.Frameworks, IsUnderlinked: file.IsUnderlinked}
 	if file.Soname == "" && file.Interpreter != "" {
 		v.Kind = "program"
 	} else if evidence.HasPythonEntry(file.Object) {
 		v.Kind = "module"
 	}
 	// A library may be a plugin, which takes symbols from the program that loads it.
-	mayBeHosts := func(u loader.Unresolved) bool {
+	mayComeFromHost := func(u loader.Unresolved) bool {
 		return v.Kind == "library" && u.Version.Name == "" && toolchain.LibraryFor(u.Name) == "" && !evidence.IsRegistration(u.Name)
 	}
 	lacksLibrary := file.Unusable != nil || len(file.Missing())+len(file.MissingVersions()) > 0
 	switch unresolved := file.Unresolved(); {
-	case v.Kind == "library" && file.Loader.Seen == nil && countsOnItsProgram(file):
+	case v.Kind == "library" && file.Loader.Seen == nil && lacksOnlySiblings(file):
 		v.Unknown = "it belongs to a program that may have loaded what it lacks"
-	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayBeHosts),
+	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayComeFromHost),
 		len(unresolved) > 0 && file.DependencyCopyWith(unresolved[0]) != "":
 		v.Loads = new(false)
 	case len(unresolved) > 0:
@@ -148,8 +148,8 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	return v
 }
 
-// countsOnItsProgram reports whether a library of the system lacks only libraries of its own folder, as Java's do.
-func countsOnItsProgram(file *evidence.File) bool {
+// lacksOnlySiblings reports whether a library of the system lacks only libraries of its own folder, as Java's do.
+func lacksOnlySiblings(file *evidence.File) bool {
 	dir := filepath.Dir(fspath.Absolute(file.Path))
 	isAlongside := func(d link.Dependency) bool {
 		holdsIt := func(sub string) bool { return fspath.Exists(filepath.Join(dir, sub, d.Soname)) }
@@ -163,7 +163,7 @@ func (c *Checker) object(path string) *Verdict {
 	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []engine.Finding{}}
 	objects := c.machine.Files.ObjectsIn(path)
 	if len(objects) == 0 {
-		v.Loads, v.Unfit = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")
+		v.Loads, v.Defect = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")
 	}
 	var codes []gpu.Code
 	var release objfile.Release

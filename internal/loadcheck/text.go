@@ -9,7 +9,7 @@ import (
 )
 
 func (v *Verdict) Message() string {
-	text := report.Line("%s", v.headline()) + report.Advice(v.Findings)
+	text := report.Line("%s", v.headline()) + report.Advice(v.Findings, false)
 	if v.Unmentioned {
 		text += "  The command did not mention this file, so it may have failed for another reason.\n"
 	}
@@ -44,16 +44,16 @@ func (v *Verdict) Message() string {
 func (v *Verdict) headline() string {
 	name := quote.Words(v.Path)
 	switch {
-	case v.Unfit != "":
-		return name + " will not load: " + v.Unfit
+	case v.Defect != "":
+		return name + " will not load: " + v.Defect
 	case v.Kind == "object":
 		return name + " is not linked yet, so there is nothing to load"
 	case v.Loads == nil:
 		return "cannot tell whether " + name + " loads: " + v.Unknown
 	case v.Fails():
 		return name + " will not load"
-	case len(v.After) > 0:
-		return fmt.Sprintf("%s will load, if %s is imported first", name, strings.Join(v.After, " and "))
+	case len(v.ImportFirst) > 0:
+		return fmt.Sprintf("%s will load, if %s is imported first", name, strings.Join(v.ImportFirst, " and "))
 	}
 	return name + " will load"
 }

@@ -74,19 +74,13 @@ func raise(signal syscall.Signal) {
 	setAction(&handler, nil)
 }
 
-// Die ends this process by a signal, as the tool was ended.
-func Die(signal syscall.Signal) {
-	_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // our core would overwrite the tool's
-	raise(signal)
-	os.Exit(128 + int(signal))
-}
-
 // EndAs ends this process as another ended.
 func EndAs(status syscall.WaitStatus) {
 	if status.Signaled() {
-		Die(status.Signal())
+		_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // our core would overwrite the tool's
+		raise(status.Signal())
 	}
-	os.Exit(status.ExitStatus())
+	os.Exit(ShellStatus(status))
 }
 
 // ShellStatus is the exit status that a shell gives for an ending.

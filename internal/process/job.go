@@ -28,7 +28,7 @@ func RunAndCapture(spec Spec, stdout uintptr) (status syscall.WaitStatus, messag
 		return 0, "", err
 	}
 	channels[0].destination = int(stdout)
-	result := &Result{channels: channels, audience: live}
+	result := &Result{channels: channels, mode: live}
 	err = runForeground(spec, result.files(0), result)
 	return result.Status, result.Text(), err
 }

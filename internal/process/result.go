@@ -20,13 +20,14 @@ const (
 	streamDelay = 500 * time.Millisecond
 )
 
-type Audience uint8
+// OutputMode says who sees a run's output, and what becomes of it past MaxHeldBytes.
+type OutputMode uint8
 
 const (
-	Original Audience = iota // the user: past the limit, it is passed on as it comes
-	Attempt                  // the user, if the run is kept: past the limit, it is dropped
-	Private                  // linkshim alone
-	live                     // the user, at once: past the limit, only its end is kept
+	Original OutputMode = iota // the user; past the limit, it is passed on as it comes
+	Attempt                    // the user, if the run is kept; past the limit, it is dropped
+	Private                    // linkshim alone
+	live                       // the user, at once; past the limit, only its end is kept
 )
 
 // Result is a finished run. Its output is still held back, unless it ran long.
@@ -41,7 +42,7 @@ type Result struct {
 	StoppedEarly bool
 
 	channels   []*channel
-	audience   Audience
+	mode       OutputMode
 	shouldStop func(output string) bool
 }
 
@@ -114,7 +115,7 @@ func (r *Result) collect(child int, ended *os.File) {
 			return
 		case hasEnded:
 			readsAfterEnd++
-		case r.audience != Private:
+		case r.mode != Private:
 			r.stopOrStream(child, time.Since(started))
 		}
 	}
@@ -137,12 +138,12 @@ func isDue(c *channel) bool { return c.isHolding() && time.Since(c.waitingSince)
 func (r *Result) bound(c *channel) {
 	isFull := len(c.text) > MaxHeldBytes
 	r.Overflowed = r.Overflowed || isFull
-	if r.audience == live || (r.audience == Original && r.Overflowed) {
+	if r.mode == live || (r.mode == Original && r.Overflowed) {
 		r.Release()
 	}
-	if r.audience == live && isFull {
+	if r.mode == live && isFull {
 		c.keepLast(MaxHeldBytes / 16)
-	} else if r.audience != live && r.Overflowed {
+	} else if r.mode != live && r.Overflowed {
 		c.keepLast(0)
 	}
 }

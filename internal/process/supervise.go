@@ -65,16 +65,16 @@ func (s *Supervisor) die(by syscall.Signal) {
 	if s.Cleanup != nil {
 		s.Cleanup()
 	}
-	Die(by)
+	EndAs(syscall.WaitStatus(by))
 }
 
 // Run runs a program to its end, with stdin as its standard input, and collects its output.
-func (s *Supervisor) Run(spec Spec, stdin uintptr, audience Audience) (*Result, error) {
-	channels, err := openChannels(audience == Private)
+func (s *Supervisor) Run(spec Spec, stdin uintptr, mode OutputMode) (*Result, error) {
+	channels, err := openChannels(mode == Private)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{channels: channels, audience: audience, shouldStop: s.ShouldStop}
+	result := &Result{channels: channels, mode: mode, shouldStop: s.ShouldStop}
 	if err := s.run(spec, result.files(stdin), result); err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (s *Supervisor) run(spec Spec, files []uintptr, result *Result) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.target, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.StoppedEarly)
-	if result.audience == Private && s.signal != 0 {
+	if result.mode == Private && s.signal != 0 {
 		s.die(s.signal)
 	}
 	return nil

@@ -49,6 +49,9 @@ func Printable(text string) string {
 	return out.String()
 }
 
+// Line formats one printable line.
+func Line(format string, args ...any) string { return Printable(fmt.Sprintf(format, args...)) + "\n" }
+
 // StripColour drops colour codes and carriage returns. Every library for this imports regexp or large
 // tables, which would add a twentieth to every shim's start.
 func StripColour(text string) string {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/engine"
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -70,12 +69,10 @@ func (e *Event) OnlyFor(rule string) *Event {
 	only := *e
 	isRules := func(f engine.Finding) bool { return f.Rule == rule }
 	only.Repairs, only.Problems = lists.Filter(e.Repairs, isRules), lists.Filter(e.Problems, isRules)
+	if only.Outcome == Repaired && len(only.Repairs) == 0 {
+		only.Outcome = Noted
+	}
 	return &only
-}
-
-// IsIn reports whether the command ran in a project's folder, or in a run that was started there.
-func (e *Event) IsIn(project string) bool {
-	return fspath.IsWithin(e.Dir, project) || (e.RunDir != "" && fspath.IsWithin(e.RunDir, project))
 }
 
 // TargetPath is the command's output, from the root.

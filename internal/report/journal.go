@@ -92,13 +92,12 @@ func openLocked(path string) (*os.File, int64, error) {
 }
 
 func encode(e Event) []byte {
-	line := encodeWhole(&e)
-	if len(line) > MaxLineBytes {
-		e.Before, e.After = nil, nil
-		e.Repairs, e.Problems = onlyRules(e.Repairs), onlyRules(e.Problems)
-		line = encodeWhole(&e)
+	if line := encodeWhole(&e); len(line) <= MaxLineBytes {
+		return line
 	}
-	return line
+	e.Before, e.After = nil, nil
+	e.Repairs, e.Problems = onlyRules(e.Repairs), onlyRules(e.Problems)
+	return encodeWhole(&e)
 }
 
 func onlyRules(findings []engine.Finding) []engine.Finding {
@@ -132,9 +131,8 @@ func encodeWhole(e *Event) []byte {
 	return line.Bytes()
 }
 
-// Read passes each event of a journal to visit, oldest first. It decodes only the lines that hold
-// the mention, and counts those that are torn or of another format.
-func Read(path, mention string, visit func(*Event)) (skipped int, err error) {
+// read returns the events of a journal, oldest first. It decodes only the lines that hold the mention.
+func read(path, mention string) (record Record, err error) {
 	folders := map[string]string{}
 	for _, name := range []string{path + ".1", path} {
 		if fspath.Size(name) <= 0 { // a device such as /dev/full would never end
@@ -142,7 +140,7 @@ func Read(path, mention string, visit func(*Event)) (skipped int, err error) {
 		}
 		text, err := os.ReadFile(name)
 		if err != nil {
-			return skipped, err
+			return record, err
 		}
 		for line := range bytes.Lines(text) {
 			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
@@ -150,17 +148,17 @@ func Read(path, mention string, visit func(*Event)) (skipped int, err error) {
 			switch {
 			case len(line) == 0 || !bytes.Contains(line, []byte(mention)):
 			case json.Unmarshal(line, e) != nil || e.Format != Format || e.Outcome == "":
-				skipped++
+				record.Skipped++
 			default:
 				if folders[e.Dir] == "" {
 					folders[e.Dir] = realFolder(e.Dir)
 				}
 				e.Dir = folders[e.Dir]
-				visit(e)
+				record.Events = append(record.Events, e)
 			}
 		}
 	}
-	return skipped, nil
+	return record, nil
 }
 
 // realFolder resolves the links in a folder's name, which older journals hold as PWD gave it.

@@ -28,9 +28,8 @@ func sample() *Event {
 
 func readAll(t *testing.T, path string) (events []*Event, skipped int) {
 	t.Helper()
-	skipped, err := Read(path, "", func(e *Event) { events = append(events, e) })
-	harness.Check(t, err)
-	return events, skipped
+	record := harness.Must(read(path, ""))(t)
+	return record.Events, record.Skipped
 }
 
 func journalWith(t *testing.T, text []byte) string {
@@ -88,10 +87,11 @@ func FuzzJournal(f *testing.F) {
 	f.Add(encode(*sample()))
 	f.Add([]byte(`{"format":1,"outcome":"\u001b[2J","repairs":[{"why":"\n","added":[[]]}]}` + "\n{"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = Read(journalWith(t, data), "", func(e *Event) {
+		events, _ := readAll(t, journalWith(t, data))
+		for _, e := range events {
 			if message := e.Message(false); strings.ContainsAny(message, "\x1b\r\x00") {
 				t.Fatalf("the message has control characters: %q", message)
 			}
-		})
+		}
 	})
 }

@@ -18,9 +18,7 @@ const (
 	maxRemainingLines = 40
 )
 
-func Line(format string, args ...any) string {
-	return "linkshim: " + quote.Printable(fmt.Sprintf(format, args...)) + "\n"
-}
+func Line(format string, args ...any) string { return "linkshim: " + quote.Line(format, args...) }
 
 func UseColour(fd uintptr) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isatty.IsTerminal(fd)
@@ -55,84 +53,69 @@ func (e *Event) Message(colour bool) string {
 
 // Details is the message without its first line.
 func (e *Event) Details(colour bool) string {
-	w := writer{colour: colour}
-	if e.Outcome == Unrepaired {
-		w.findings(e.Problems)
-	}
-	if e.Outcome == Unrepaired && len(e.Repairs) > 0 {
-		w.line("  this was tried, and undone:")
-	}
-	w.edits(e)
 	if e.Outcome != Unrepaired {
-		w.findings(e.Problems)
-	} else if e.Remaining != "" {
-		w.line("  with it, the tool said:")
-		plain := quote.StripColour(strings.ReplaceAll(e.Remaining, "\t", " "))
-		w.part("    ", "", strings.FieldsFunc(plain, func(r rune) bool { return r == '\n' }), maxRemainingLines)
+		return e.edits(colour) + Advice(e.Problems, colour)
 	}
-	return w.String()
-}
-
-func Advice(findings []engine.Finding) string {
-	var w writer
-	w.findings(findings)
-	return w.String()
-}
-
-type writer struct {
-	strings.Builder
-	colour bool
+	text := Advice(e.Problems, colour)
+	if len(e.Repairs) > 0 {
+		text += "  this was tried, and undone:\n" + e.edits(colour)
+	}
+	if e.Remaining != "" {
+		plain := quote.StripColour(strings.ReplaceAll(e.Remaining, "\t", " "))
+		lines := strings.FieldsFunc(plain, func(r rune) bool { return r == '\n' })
+		text += "  with it, the tool said:\n" + bounded("    ", "", lines, maxRemainingLines)
+	}
+	return text
 }
 
 // edits shows the work that the repairs needed, one diff for all of them, and their reasons.
-func (w *writer) edits(e *Event) {
+func (e *Event) edits(colour bool) string {
+	var work, reasons string
 	for _, f := range e.Repairs {
-		w.part("  $ ", "", f.MainSetup, maxLinesPerPart)
-	}
-	w.WriteString(e.NetChange().Diff("  ", w.colour))
-	for _, f := range e.Repairs {
-		w.line("    %s: %s", f.Rule, f.Why)
+		work += bounded("  $ ", "", f.MainSetup, maxLinesPerPart)
+		reasons += quote.Line("    %s: %s", f.Rule, f.Why)
 		if f.Caveat != "" {
-			w.line("    note: %s", f.Caveat)
+			reasons += quote.Line("    note: %s", f.Caveat)
 		}
 	}
+	return work + e.NetChange().Diff("  ", colour) + reasons
 }
 
-// findings shows advice. A diff only illustrates it.
-func (w *writer) findings(findings []engine.Finding) {
+// Advice shows findings with their fixes. A diff only illustrates one.
+func Advice(findings []engine.Finding, colour bool) (text string) {
 	for _, f := range findings {
-		w.line("  %s: %s", f.Rule, f.Why)
+		text += quote.Line("  %s: %s", f.Rule, f.Why)
 		if f.Fix != "" {
-			w.line("    fix: %s", f.Fix)
+			text += quote.Line("    fix: %s", f.Fix)
 		}
-		w.WriteString(Change{f.Removed, f.Added}.Diff("    ", w.colour))
+		text += Change{f.Removed, f.Added}.Diff("    ", colour)
 	}
+	return text
 }
 
 func (c Change) Diff(indent string, colour bool) string {
-	const red, green = "\x1b[31m", "\x1b[32m"
-	w := writer{colour: colour}
+	var red, green string
+	if colour {
+		red, green = "\x1b[31m", "\x1b[32m"
+	}
 	quoted := func(words []string) string { return quote.Words(words...) }
-	w.part(indent+"- ", red, lists.Map(c.Removed, quoted), maxLinesPerPart)
-	w.part(indent+"+ ", green, lists.Map(c.Added, quoted), maxLinesPerPart)
-	return w.String()
+	return bounded(indent+"- ", red, lists.Map(c.Removed, quoted), maxLinesPerPart) +
+		bounded(indent+"+ ", green, lists.Map(c.Added, quoted), maxLinesPerPart)
 }
 
-func (w *writer) line(format string, args ...any) {
-	w.WriteString(quote.Printable(fmt.Sprintf(format, args...)) + "\n")
-}
-
-func (w *writer) part(prefix, colour string, lines []string, limit int) {
+// bounded shows the first lines, and counts the rest.
+func bounded(prefix, colour string, lines []string, limit int) (text string) {
 	for _, line := range lists.AtMost(limit, lines) {
 		line = prefix + quote.Printable(line)
-		if w.colour && colour != "" {
+		if colour != "" {
 			line = colour + line + "\x1b[0m"
 		}
-		w.WriteString(line + "\n")
+		text += line + "\n"
 	}
 	if len(lines) > limit {
-		fmt.Fprintf(w, "%s(and %d more)\n", prefix, len(lines)-limit)
+		text += quote.Line("%s(and %d more)", prefix, len(lines)-limit)
 	}
+	return text
 }
 
 // Count is a number with its noun.

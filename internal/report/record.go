@@ -15,24 +15,23 @@ type Record struct {
 	Lost, Skipped int
 }
 
-// History returns every event in or below a project's folder; all of them if that is empty.
-func History(journal, project string) (record Record, err error) {
-	record.Skipped, err = Read(journal, "", func(e *Event) {
-		if e.IsIn(project) {
-			record.Events = append(record.Events, e)
-		}
+// History returns every event in or below a project's folder, or of a run that was started there. No project means all.
+func History(journal, project string) (Record, error) {
+	record, err := read(journal, "")
+	record.Events = lists.Filter(record.Events, func(e *Event) bool {
+		return fspath.IsWithin(e.Dir, project) || (e.RunDir != "" && fspath.IsWithin(e.RunDir, project))
 	})
 	return record, err
 }
 
 // Record returns the run's findings, with the last event of each target.
 func (r *Run) Record() Record {
-	record := Record{Run: r}
-	if tally := int(fspath.Size(r.path(tallyFile))); tally > 0 {
-		_, _ = Read(r.Journal, `"run":"`+r.name()+`"`, func(e *Event) { record.Events = append(record.Events, e) })
-		record.Lost, record.Events = max(0, tally-len(record.Events)), Latest(record.Events)
+	count := int(fspath.Size(r.path(countFile)))
+	if count <= 0 {
+		return Record{Run: r}
 	}
-	return record
+	own, _ := read(r.Journal, `"run":"`+r.name()+`"`)
+	return Record{Run: r, Events: Latest(own.Events), Lost: max(0, count-len(own.Events))}
 }
 
 // Last returns the project's last run, with whatever else has been found in the project since that began.
@@ -49,7 +48,7 @@ func Last(journal, project string) (record Record, err error) {
 
 // Probes returns the configure tests with findings that have run since the last real step.
 func (r *Run) Probes() []*Event {
-	record, _ := History(r.path(probesFile), "")
+	record, _ := read(r.path(probesFile), "")
 	return record.Events
 }
 

@@ -35,7 +35,7 @@ type Run struct {
 const (
 	headerFile   = "run.json"
 	compiledLink = "compiled" // leads to the folder of the first real step of the build
-	tallyFile    = "tally"    // has a byte for each event, which shows if the journal has lost any
+	countFile    = "tally"    // has a byte for each event, which shows if the journal has lost any
 	probesFile   = "probes.jsonl"
 	callsFile    = "calls.jsonl"
 
@@ -98,7 +98,7 @@ func (r *Run) End() {
 		return
 	}
 	for _, name := range fspath.Names(r.Folder) {
-		if name != headerFile && name != compiledLink && name != tallyFile {
+		if name != headerFile && name != compiledLink && name != countFile {
 			_ = os.RemoveAll(r.path(name))
 		}
 	}
@@ -129,7 +129,7 @@ func (r *Run) Add(e *Event, setting string, isKept bool) error {
 		return Append(r.path(probesFile), e)
 	}
 	_ = os.Symlink(e.Dir, r.path(compiledLink))
-	appendText(r.path(tallyFile), ".")
+	appendText(r.path(countFile), ".")
 	if setting == "" || setting == r.Setting {
 		// A second rotation would drop the start of the run.
 		return appendTo(r.Journal, e, func() bool { return r.IsFirst("rotation") })

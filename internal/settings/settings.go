@@ -41,35 +41,31 @@ type Settings struct {
 	Run string
 }
 
-// Complaint is a setting that cannot be read.
-type Complaint struct {
+// Invalid is a setting that cannot be read.
+type Invalid struct {
 	Variable string
-	problem  string // it follows the variable's name
+	Problem  string
 	effect   string // on a shim, which must go on
 }
 
-// Fault says what is wrong.
-func (c Complaint) Fault() string { return c.Variable + c.problem }
+func (i Invalid) Error() string { return i.Problem + i.effect }
 
-// Text says what is wrong, and what a shim does about it.
-func (c Complaint) Text() string { return c.Fault() + c.effect }
-
-// Load reads the settings. Each bad one gives a complaint, and has no effect.
-func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
+// Load reads the settings. An invalid one has no effect.
+func Load(getenv func(string) string) (s Settings, invalid []Invalid) {
 	value := func(name string) string { return strings.TrimSpace(getenv(name)) }
-	complain := func(variable, problem, effect string) {
-		complaints = append(complaints, Complaint{variable, problem, effect})
+	reject := func(variable, problem, effect string) {
+		invalid = append(invalid, Invalid{variable, variable + problem, effect})
 	}
 
 	s.Mode = Mode(cmp.Or(strings.ToLower(value("LINKSHIM_MODE")), string(Fix)))
 	if !slices.Contains([]Mode{Fix, Warn, Strict, Off}, s.Mode) {
-		complain("LINKSHIM_MODE", fmt.Sprintf("=%q is not fix, warn, strict or off", value("LINKSHIM_MODE")), ", so nothing is changed")
+		reject("LINKSHIM_MODE", fmt.Sprintf("=%q is not fix, warn, strict or off", value("LINKSHIM_MODE")), ", so nothing is changed")
 		s.Mode = Off
 	}
 	rules := func(variable string) []string {
 		names, err := Rules(value(variable))
 		if err != nil {
-			complain(variable, ": "+err.Error(), "")
+			reject(variable, ": "+err.Error(), "")
 		}
 		return names
 	}
@@ -78,13 +74,13 @@ func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
 	// A bad root stays in force, so that no other toolkit is taken in its place.
 	s.Toolkit = value("LINKSHIM_CUDA")
 	if s.Toolkit != "" && toolchain.Named(s.Toolkit, toolchain.HostTarget()) == nil {
-		complain("LINKSHIM_CUDA", fmt.Sprintf("=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit), "")
+		reject("LINKSHIM_CUDA", fmt.Sprintf("=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit), "")
 	}
 	if flags := value("LINKSHIM_LINK_FLAGS"); flags != "" {
 		var err error
 		s.LinkFlags, err = shlex.Split(flags)
 		if err != nil || !utf8.ValidString(flags) {
-			complain("LINKSHIM_LINK_FLAGS", " cannot be read: "+cmp.Or(err, errors.New("it is not UTF-8")).Error(), ", so it is left out")
+			reject("LINKSHIM_LINK_FLAGS", " cannot be read: "+cmp.Or(err, errors.New("it is not UTF-8")).Error(), ", so it is left out")
 			s.LinkFlags = nil
 		}
 	}
@@ -96,9 +92,9 @@ func Load(getenv func(string) string) (s Settings, complaints []Complaint) {
 		s.Quiet = true
 	case "", "0", "false", "no", "off":
 	default:
-		complain("LINKSHIM_QUIET", fmt.Sprintf("=%q is not 1 or 0", value("LINKSHIM_QUIET")), ", so repairs are shown")
+		reject("LINKSHIM_QUIET", fmt.Sprintf("=%q is not 1 or 0", value("LINKSHIM_QUIET")), ", so repairs are shown")
 	}
-	return s, complaints
+	return s, invalid
 }
 
 // Rules reads a list of rules' names. The error is about the first that is unknown; the others are still returned.

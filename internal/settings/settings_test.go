@@ -11,7 +11,7 @@ import (
 
 func load(variables map[string]string) (Settings, []string) {
 	chosen, complaints := Load(func(name string) string { return variables[name] })
-	return chosen, lists.Map(complaints, Complaint.Text)
+	return chosen, lists.Map(complaints, Invalid.Error)
 }
 
 func TestSettingsAsPeopleTypeThem(t *testing.T) {

@@ -17,9 +17,9 @@ const maxLauncherWords = 32
 
 // call is a command line with the shims taken out of it.
 type call struct {
-	program activate.Real // what runs: a launcher such as ccache, or the tool
-	between []string      // a launcher's words, up to and with the tool
-	tool    command.Tool  // zero if there is none that we know
+	program activate.RealTool // what runs: a launcher such as ccache, or the tool
+	between []string          // a launcher's words, up to and with the tool
+	tool    command.Tool      // zero if there is none that we know
 	args    []string
 	env     process.Environment
 	nested  bool // another shim has started this one, and is in charge
@@ -52,7 +52,7 @@ func (c *call) takeOver(path string, argv []string) {
 		path = "./" + path
 	}
 	c.hooked, c.args = true, argv[1:]
-	c.program = activate.Real{Path: path, Name: argv[0], Compiler: activate.CompilerBehind(path, activate.SearchPath(c.env))}
+	c.program = activate.RealTool{Path: path, Name: argv[0], Compiler: activate.CompilerBehind(path, activate.SearchPath(c.env))}
 	c.tool = command.Tool{Path: c.program.Compiler, Grammar: command.GrammarOf(path)}
 	if c.tool.Grammar == 0 {
 		c.findToolAfterLauncher()
@@ -156,7 +156,7 @@ func (c call) withTool(path string) *call {
 		return &c
 	}
 	if c.between == nil {
-		c.program = activate.Real{Path: path, Name: path}
+		c.program = activate.RealTool{Path: path, Name: path}
 	} else {
 		c.between = append(slices.Clone(c.between[:len(c.between)-1]), path)
 	}

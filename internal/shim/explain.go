@@ -62,7 +62,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	}
 	typed := *c
 	if c.between != nil { // a launcher could write files of its own
-		c.program, c.between = activate.Real{Path: c.tool.Path, Name: c.tool.Path}, nil
+		c.program, c.between = activate.RealTool{Path: c.tool.Path, Name: c.tool.Path}, nil
 	}
 	chosen.Mode = settings.Fix
 	j := newJob(c, cmd, chosen, dir)

@@ -89,11 +89,11 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	if !isRepeatable(cmd) {
 		return nil
 	}
-	chosen, complaints := settings.Load(os.Getenv)
+	chosen, invalid := settings.Load(os.Getenv)
 	j = newJob(c, cmd, chosen, dir)
-	if len(complaints) > 0 && !j.isProbe() {
-		for _, complaint := range complaints {
-			say(report.Line("%s", complaint.Text()))
+	if len(invalid) > 0 && !j.isProbe() {
+		for _, setting := range invalid {
+			say(report.Line("%v", setting))
 		}
 	}
 	if chosen.Mode == settings.Off {

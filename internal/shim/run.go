@@ -63,14 +63,14 @@ func (j *job) attempt(cmd *command.Command) *process.Result {
 	return result
 }
 
-func (j *job) start(cmd *command.Command, audience process.Audience) (*process.Result, error) {
+func (j *job) start(cmd *command.Command, mode process.OutputMode) (*process.Result, error) {
 	if j.trial {
 		var err error
 		cmd, err = j.redirect(cmd)
 		if err != nil {
 			return nil, err
 		}
-		audience = process.Private
+		mode = process.Private
 	}
 	for path, text := range cmd.PrivateFiles() {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -84,7 +84,7 @@ func (j *job) start(cmd *command.Command, audience process.Audience) (*process.R
 	defer done()
 	spec := j.withTool(cmd.Tool().Path).spec(cmd.Argv())
 	spec.Env = spec.Env.Without(cmd.ClearedVariables()...)
-	return j.supervisor.Run(spec, stdin, audience)
+	return j.supervisor.Run(spec, stdin, mode)
 }
 
 func (j *job) recordStdin() error {

@@ -95,12 +95,12 @@ func (c *preparedCase) findings(t *testing.T, result harness.Result) map[string]
 		}
 	}
 	var repairs []engine.Finding
-	harness.Must(report.Read(c.journal(), "", func(e *report.Event) {
+	for _, e := range harness.Must(report.History(c.journal(), ""))(t).Events {
 		repairs = append(repairs, e.Repairs...)
 		for _, f := range e.Problems {
 			count(f.Rule, f.Subject)
 		}
-	}))(t)
+	}
 	for _, f := range repairs {
 		counts[f.Rule] = max(counts[f.Rule], 1)
 	}

@@ -34,9 +34,8 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 	unresolved := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool {
 		return !f.IsOutput || (f.Interpreter != "" && u.Of.BindNow)
 	})
-	for _, user := range lists.Distinct(lists.Map(unresolved, func(u loader.Unresolved) *objfile.Object { return u.Of })) {
-		own := lists.Filter(unresolved, func(u loader.Unresolved) bool { return u.Of == user })
-		first, name := own[0], evidence.Demangled(own[0].Name)
+	for _, own := range lists.GroupBy(unresolved, func(u loader.Unresolved) *objfile.Object { return u.Of }) {
+		first, user, name := own[0], own[0].Of, evidence.Demangled(own[0].Name)
 		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(name, len(own)))
 		fix := "link it again with the object or the library that defines that"
 		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool {
@@ -50,10 +49,10 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 			taken := f.LibraryNamed(filepath.Base(better))
 			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.DescribeLoaded(f, taken), better)
 			fix = repair.HowToPrefer(f, taken, better)
-		} else if expected := f.ExpectedIn(own[0]); expected != nil {
+		} else if expected := f.ExpectedIn(first); expected != nil {
 			why += "; it should be in " + repair.DescribeLoaded(f, expected)
 			fix = "use the release of that library that it was linked with"
-		} else if defined, found := withOtherLinkage(f, own[0].Name); found {
+		} else if defined, found := withOtherLinkage(f, first.Name); found {
 			why += fmt.Sprintf("; there is %s, so one side declares it extern \"C\" and the other does not", evidence.Demangled(defined))
 			fix = "declare it alike in both places"
 		}
