@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 )
 
 // archBranches looks for code that an added architecture gets from a test of __CUDA_ARCH__, and
@@ -63,7 +64,7 @@ func (v *verifier) staleMacro(p pass, listed []int) string {
 			updated.shell += " " + name + "=" + strconv.Itoa(p.arch/divisor)
 			units := v.preprocessAll(p, updated)
 			differs := func(f *file) bool { return !maps.Equal(activeLines(f), activeLines(units[1].byPath[f.path])) }
-			if slices.ContainsFunc(units[0].files, func(f *file) bool { return !strings.HasPrefix(f.path, "<") && differs(f) }) {
+			if slices.ContainsFunc(units[0].files, func(f *file) bool { return !f.isBuiltIn() && differs(f) }) {
 				return option
 			}
 		}
@@ -73,77 +74,81 @@ func (v *verifier) staleMacro(p pass, listed []int) string {
 
 // untriedBranch returns the place of a test whose outcome in this pass is none of the listed architectures', or "".
 func (v *verifier) untriedBranch(p pass, listed []int) string {
-	added := v.preprocess(p)
-	own := lists.Without(added.files, func(f *file) bool {
-		if strings.HasPrefix(f.path, "<") || f.isPlatform() {
-			return true
-		}
-		_, isInstalled := f.library()
-		return isInstalled
-	})
-	if !slices.ContainsFunc(own, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) {
+	// PyTorch builds its own headers for every architecture.
+	files := lists.Without(v.preprocess(p).files, func(f *file) bool { return f.isBuiltIn() || f.isPlatform() || f.library() == pytorch })
+	if !slices.ContainsFunc(files, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) {
 		return ""
 	}
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
-	for _, f := range slices.Backward(own) { // a header's test also changes the text of what includes it
-		if line := comparesForEquality(f, p.arch, others); line > 0 {
-			return fmt.Sprintf("%s:%d", f.path, line)
-		}
-		archs := append([]int{p.arch}, listed...)
-		tried := lists.Map(others, func(u *unit) map[int]string { return textOf(u.byPath[f.path], archs) })
-		if line := firstUntried(textOf(f, archs), tried); line > 0 {
-			return fmt.Sprintf("%s:%d", f.path, max(lastArchTest(f.path, line), 1))
+	own := lists.Without(files, (*file).isInstalled)
+	if place := firstUntried(own, others, activeLines); place != "" {
+		return place
+	}
+	// C++ code can test the number too, and most of a library's branches go unused. The compiler shows what counts.
+	place := firstUntried(files, others, (*file).codeLines)
+	if place == "" || slices.ContainsFunc(listed, func(arch int) bool { return v.makesSameCode(p, arch) }) {
+		return ""
+	}
+	return place
+}
+
+// makesSameCode reports whether a pass gives the same PTX when __CUDA_ARCH__ is another number, apart from the number itself.
+func (v *verifier) makesSameCode(p pass, other int) bool {
+	otherSources := lists.Filter(v.final.Sources(), func(a *command.Arg) bool { return a.Value() != p.source })
+	words, _ := v.final.WithoutOutputs(slices.Concat(otherSources, v.final.With(command.NoLink), evidence.ArchOptions(v.final))...)
+	// For the earlier target, nvcc would drop the later one's intrinsics without a word.
+	words = append(words, "-ptx", fmt.Sprintf("-arch=compute_%d", max(p.arch, other)/10), "-U__CUDA_ARCH__")
+	if strings.Contains(p.shell, relocatableOption) {
+		words = append(words, "-rdc=true")
+	}
+	withoutNumbers := strings.NewReplacer(strconv.Itoa(p.arch), "", strconv.Itoa(other), "")
+	ptxFor := func(arch int) string {
+		output := v.scratchFile(".ptx", "")
+		v.shell(quote.Words(append(words, archOption+strconv.Itoa(arch), "-o", output)...))
+		return withoutNumbers.Replace(fspath.Text(output))
+	}
+	ptx := ptxFor(p.arch)
+	return ptx != "" && ptx == ptxFor(other)
+}
+
+// activeLines is empty for a file that was not included, which is nil.
+func activeLines(f *file) map[int]string {
+	const active = "active"
+	lines := map[int]string{}
+	if f == nil {
+		return lines
+	}
+	for line := range f.code {
+		lines[line] = active
+	}
+	for _, d := range lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() }) {
+		lines[d.line] = active
+	}
+	return lines
+}
+
+// firstUntried returns the place of the test from which a file's lines are those of no tried unit, or "".
+func firstUntried(files []*file, tried []*unit, linesOf func(*file) map[int]string) string {
+	// A header's test also changes the text of what includes it, so headers go first.
+	for _, f := range slices.Backward(files) {
+		others := lists.Map(tried, func(u *unit) map[int]string { return linesOf(u.byPath[f.path]) })
+		if line := startOfNewText(linesOf(f), others); line > 0 {
+			return fmt.Sprintf("%s:%d", f.path, cmp.Or(lastArchTest(f.path, line), line))
 		}
 	}
 	return ""
 }
 
-// comparesForEquality returns a line that tests the architecture with == or != in C++, which the preprocessor leaves open, or 0.
-func comparesForEquality(f *file, arch int, others []*unit) int {
-	number := strconv.Itoa(arch)
-	return lists.First(slices.Sorted(maps.Keys(f.code)), func(line int) bool {
-		isOwnText := lists.All(others, func(u *unit) bool { return u.byPath[f.path].codeLines()[line] != f.code[line] })
-		return isOwnText && lists.AnyIn(f.code[line], number+"==", number+"!=", "=="+number, "!="+number)
-	})
-}
-
-// activeLines is empty for a file that was not included, which is nil.
-func activeLines(f *file) map[int]bool {
-	lines := map[int]bool{}
-	if f == nil {
-		return lines
+// startOfNewText returns the start of the conditional stretch from which a text is none of the others, or 0.
+func startOfNewText(text map[int]string, others []map[int]string) (start int) {
+	all := map[int]string{}
+	for _, lines := range append(others, text) {
+		maps.Copy(all, lines)
 	}
-	for line := range f.code {
-		lines[line] = true
-	}
-	for _, d := range lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() }) {
-		lines[d.line] = true
-	}
-	return lines
-}
-
-// textOf returns a file's active lines, in which the architectures' numbers are left out.
-func textOf(f *file, archs []int) map[int]string {
-	text := map[int]string{}
-	for line := range activeLines(f) {
-		text[line] = "\n" + f.code[line]
-		for _, arch := range archs {
-			text[line] = strings.ReplaceAll(text[line], strconv.Itoa(arch), "")
-		}
-	}
-	return text
-}
-
-// firstUntried returns the start of the conditional stretch from which a file's text is that of no tried pass, or 0.
-func firstUntried(text map[int]string, tried []map[int]string) (start int) {
-	all := maps.Clone(text)
-	for _, other := range tried {
-		maps.Copy(all, other)
-	}
-	alike := tried
+	alike := others
 	for _, line := range slices.Sorted(maps.Keys(all)) {
 		isSame := func(other map[int]string) bool { return other[line] == text[line] }
-		if lists.All(tried, isSame) {
+		if lists.All(others, isSame) {
 			start = 0
 			continue
 		}

@@ -51,10 +51,7 @@ func forcedWords(cmd *command.Command) []string {
 
 // ownDefinitions returns the #define and #undef lines of a source and of the project's headers that it includes.
 func ownDefinitions(f *file) (text string) {
-	if f == nil || f.isSystem || f.isPlatform() {
-		return ""
-	}
-	if _, isInstalled := f.library(); isInstalled && f.parent != nil {
+	if f == nil || f.isSystem || f.isPlatform() || (f.isInstalled() && f.parent != nil) {
 		return ""
 	}
 	for _, d := range f.directives {

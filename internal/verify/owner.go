@@ -16,10 +16,13 @@ import (
 
 // Whose header a file is.
 
+// isBuiltIn knows the compiler's own names, such as <built-in> and <command-line>.
+func (f *file) isBuiltIn() bool { return strings.HasPrefix(f.path, "<") }
+
 // isPlatform reports whether a header is the C or C++ library's or the toolkit's, or was included by
 // one of those. Their makers keep objects compatible across standards and compilers.
 func (f *file) isPlatform() bool {
-	if strings.HasPrefix(f.path, "<") || f.parent == nil { // such as <built-in>, and the source itself
+	if f.isBuiltIn() || f.parent == nil { // the source itself has no parent
 		return false
 	}
 	_, version, _ := strings.Cut(strings.Replace(f.path, "/c++/v", "/c++/", 1), "/c++/") // as in c++/12 and c++/v1
@@ -44,25 +47,44 @@ func startMentions(path, text string) bool {
 	return bytes.Contains(start, []byte(text))
 }
 
-// library names the installed library that a header belongs to, by its folder below include. A
-// header of the project's own stands for itself, and isInstalled is then false.
-func (f *file) library() (name string, isInstalled bool) {
+const pytorch = "torch"
+
+// library names the installed library that a header belongs to, by its folder below include. It is empty for the project's own.
+func (f *file) library() (name string) {
 	path := fspath.Absolute(f.path)
-	for _, dir := range fspath.Upwards(filepath.Dir(path)) {
-		if filepath.Base(dir) != "include" {
-			continue
-		}
+	for _, dir := range fspath.Upwards(filepath.Dir(path)) { // the outermost such folder counts
 		prefix := filepath.Dir(dir)
-		if f.isSystem || strings.Contains(prefix, "-packages/") || fspath.Exists(filepath.Join(prefix, "conda-meta")) {
+		if filepath.Base(dir) == "include" && (f.isSystem || strings.Contains(prefix, "-packages/") || fspath.Exists(prefix+"/conda-meta")) {
 			name, _, _ = strings.Cut(strings.TrimPrefix(path, dir+"/"), "/")
-			isInstalled = true // the outermost such folder counts
 		}
 	}
-	switch {
-	case !isInstalled:
-		return path, false
-	case slices.Contains([]string{"ATen", "c10", "caffe2", "pybind11"}, name): // PyTorch ships these as its own parts
-		return "torch", true
+	if slices.Contains([]string{"ATen", "c10", "caffe2", "pybind11"}, name) { // PyTorch ships these as its own parts
+		return pytorch
 	}
-	return name, true
+	return name
+}
+
+func (f *file) isInstalled() bool { return f.library() != "" }
+
+// libraryParts returns each installed header that the project's own files include, with all that it includes in turn.
+func (u *unit) libraryParts() (parts [][]*file) {
+	files := lists.Without(u.files, (*file).isPlatform)
+	includedBy := func(f *file) []*file { return lists.Filter(files, f.names) }
+	for _, entry := range lists.Distinct(lists.FlatMap(lists.Without(files, (*file).isInstalled), includedBy)) {
+		part := []*file{entry}
+		for i := 0; i < len(part); i++ {
+			part = lists.Distinct(append(part, includedBy(part[i])...))
+		}
+		if entry.isInstalled() {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// names reports whether one of the file's #include lines stands for a header.
+func (f *file) names(header *file) bool {
+	return slices.ContainsFunc(f.includes, func(name string) bool {
+		return strings.HasSuffix(header.path, "/"+name) || filepath.Clean(header.path) == filepath.Join(filepath.Dir(f.path), name)
+	})
 }

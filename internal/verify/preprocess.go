@@ -20,7 +20,11 @@ type pass struct {
 	arch   int // the value of __CUDA_ARCH__, or 0 for the host
 }
 
-const archOption = "-D__CUDA_ARCH__="
+// How nvcc tells the preprocessor of a device pass.
+const (
+	archOption        = "-D__CUDA_ARCH__="
+	relocatableOption = " -D__CUDACC_RDC__"
+)
 
 // forArch returns a device pass as it would be for another architecture, even one that nvcc has retired.
 func (p pass) forArch(arch int) pass {
@@ -81,6 +85,8 @@ type file struct {
 	code     map[int]string // by line, without spaces
 	// directives is its #define and #undef lines and the files that it includes, in order.
 	directives []directive
+	// includes is the name in each of its #include lines, also of a header that has been read before.
+	includes []string
 }
 
 type directive struct {
@@ -116,7 +122,7 @@ func (v *verifier) preprocess(p pass) *unit {
 	output := v.scratchFile(".ii", "")
 	defer os.Remove(output)
 	// The variable pins __DATE__ and __TIME__. __COUNTER__ depends on what each source has included before, so it is pinned too.
-	const options = " -E -dD -w -D__COUNTER__=0 "
+	const options = " -E -dD -dI -w -D__COUNTER__=0 "
 	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + options + quote.Words(p.source) + " >" + quote.Words(output))
 	u := parseUnit(fspath.Text(output))
 	u.messages = &evidence.Messages{Text: messages}
@@ -135,6 +141,9 @@ func parseUnit(text string) *unit {
 		switch {
 		case strings.HasPrefix(line, "#define "), strings.HasPrefix(line, "#undef "):
 			current.directives = append(current.directives, directive{line: number, text: line})
+		case strings.HasPrefix(line, "#include"):
+			parts := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(`<>"`, r) })
+			current.includes = append(current.includes, parts[min(1, len(parts)-1)])
 		case strings.HasPrefix(line, "#pragma ") && strings.Contains(line, "diag"): // it changes only messages
 		case strings.TrimSpace(line) != "":
 			current.code[number] += strings.Join(strings.Fields(line), "")

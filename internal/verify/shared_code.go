@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -61,7 +62,7 @@ func addsPrivateFolder(before, after *command.Command) bool {
 func mayBeShared(passes []pass) []pass {
 	hasHostCode := slices.ContainsFunc(passes, func(p pass) bool { return p.arch == 0 })
 	return lists.Filter(passes, func(p pass) bool {
-		return p.arch == 0 || !hasHostCode || strings.Contains(p.shell, " -D__CUDACC_RDC__")
+		return p.arch == 0 || !hasHostCode || strings.Contains(p.shell, relocatableOption)
 	})
 }
 
@@ -79,19 +80,23 @@ func (v *verifier) compare(before, after pass) string {
 	if old.messages.MissingHeader() != "" {
 		old, repaired = v.reachableHeaders(before, after, repaired)
 	}
-	refusing := v.refusingLibraries(old)
+	refusing := v.refusingHeaders(old)
+	isUnshareable := unshareableParts(refusing, old, repaired)
 	for _, f := range slices.Concat(repaired.files, old.files) {
 		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
 		if !differs && sourceDiffers { // each source may declare the same thing with a header's macro
 			line, differs = firstDifference(old.byPath[f.path].macroLines(), repaired.byPath[f.path].macroLines())
 		}
 		// A forced header that only the old way has is the old compiler's own.
-		isCompilers := f.parent != nil && strings.HasPrefix(f.parent.path, "<") && repaired.byPath[f.path] == nil
-		if !differs || isCompilers || f.parent == nil || strings.HasPrefix(f.path, "<") || f.isPlatform() || work.IsPrivateHeader(f.path) {
+		isCompilers := f.parent != nil && f.parent.isBuiltIn() && repaired.byPath[f.path] == nil
+		if !differs || isCompilers || f.parent == nil || f.isBuiltIn() || f.isPlatform() || work.IsPrivateHeader(f.path) {
 			continue
 		}
-		library, isInstalled := f.library()
-		if !refusing[library] || (!isInstalled && v.mayStillBeShared(before, f.path, repaired)) {
+		isExempt := f.isInstalled() && isUnshareable(f)
+		if !f.isInstalled() && refusing[f.path] != nil {
+			isExempt = !v.mayStillBeShared(before, f.path, repaired)
+		}
+		if !isExempt {
 			return fmt.Sprintf("that changes %s:%d, which objects without this repair may share", f.path, line)
 		}
 	}
@@ -133,9 +138,29 @@ func joined(code map[int]string) string {
 	return text.String()
 }
 
-// refusingLibraries returns those that do not compile the old way, so that no object can share them:
-// they stop at an #error, or use a name that a repair has defined or included.
-func (v *verifier) refusingLibraries(old *unit) map[string]bool {
+// unshareableParts tells which headers belong to a library that refuses the old way, so that no object can share them.
+// That leaves out any part which the project includes by itself, and which does not refuse. All of PyTorch refuses.
+func unshareableParts(refusing map[string]*file, units ...*unit) func(*file) bool {
+	libraries := lists.Map(slices.Collect(maps.Values(refusing)), (*file).library)
+	usable := sync.OnceValue(func() map[string]bool {
+		paths := map[string]bool{}
+		for _, part := range lists.FlatMap(units, (*unit).libraryParts) {
+			if !slices.ContainsFunc(part, func(f *file) bool { return refusing[f.path] != nil }) {
+				for _, f := range part {
+					paths[f.path] = true
+				}
+			}
+		}
+		return paths
+	})
+	return func(f *file) bool {
+		return slices.Contains(libraries, f.library()) && (f.library() == pytorch || !usable()[f.path])
+	}
+}
+
+// refusingHeaders returns those that do not compile the old way: they stop at an #error, or use a name
+// that a repair has defined or included.
+func (v *verifier) refusingHeaders(old *unit) map[string]*file {
 	errors := old.messages.Errors()
 	for i, step := range v.repairs {
 		messages, next := &evidence.Messages{Text: step.Messages}, v.final
@@ -146,14 +171,13 @@ func (v *verifier) refusingLibraries(old *unit) map[string]bool {
 			errors = append(errors, messages.Diagnostics()...)
 		}
 	}
-	refusing := map[string]bool{}
+	headers := map[string]*file{}
 	for _, d := range errors {
 		if f := old.byPath[d.File]; f != nil {
-			library, _ := f.library()
-			refusing[library] = true
+			headers[f.path] = f
 		}
 	}
-	return refusing
+	return headers
 }
 
 // addedMacros names the macros that the repairs define.

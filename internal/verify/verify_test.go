@@ -85,6 +85,10 @@ func TestSharedCode(t *testing.T) {
 			"a.cpp": "#include <own/config.h>\n#include <own/job.h>", "include/own/config.h": refusal, "include/own/job.h": splitType,
 		}),
 		raised("refusing library", ``, files{
+			"a.cpp": "#include <lib/all.h>", "env/conda-meta/history": "", "env/include/lib/config.h": refusal,
+			"env/include/lib/all.h": "#include \"job.h\"\n#include <lib/config.h>", "env/include/lib/job.h": splitType,
+		}),
+		raised("its usable part", `lib/job.h:3,`, files{
 			"a.cpp": "#include <lib/config.h>\n#include <lib/job.h>", "env/conda-meta/history": "",
 			"env/include/lib/config.h": refusal, "env/include/lib/job.h": splitType,
 		}),
