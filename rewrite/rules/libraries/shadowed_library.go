@@ -8,6 +8,8 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -55,20 +57,20 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 	if !work.AnyRepairRecorded() || !e.NamesCUDA() {
 		return nil
 	}
+	if f, found := kernelsOfOtherHeaders(e); found {
+		return rule.One(f)
+	}
 	linked, major := e.LinkedRuntime()
 	if linked == nil {
 		return nil
 	}
 	for _, u := range e.UserObjects() {
-		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) {
-			continue
-		}
-		if record := work.LoadRecord(u.Location); record == nil || !record.AddedHeaders {
+		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !wasGivenHeaders(u) {
 			continue
 		}
 		f := rule.Advice(linked.Path,
 			fmt.Sprintf("%s was given the headers of %s, and the linker found %s, of CUDA %d", u.Name, e.ReleaseOf(u.Object), linked.Path, major),
-			"name one toolkit with both -I and -L, and compile again")
+			nameOneToolkit)
 		f.Fatal = true
 		better, _ := repair.PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
 		if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
@@ -77,6 +79,29 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		return rule.One(f)
 	}
 	return nil
+}
+
+// kernelsOfOtherHeaders is for a build that runs another nvcc than the one whose headers linkshim has chosen.
+func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
+	kernels := lists.First(e.UserObjects(), func(u *link.Unit) bool { return u.DeviceBytes > 0 })
+	for _, u := range e.UserObjects() {
+		if kernels == nil || u.DeviceBytes > 0 || !wasGivenHeaders(u) {
+			continue
+		}
+		given, compiler := e.ReleaseOf(u.Object), e.ReleaseOf(kernels.Object)
+		if _, agree := given.And(compiler); !agree {
+			why := fmt.Sprintf("%s was given the headers of %s, and %s was built with %s", u.Name, given, kernels.Name, compiler)
+			return rule.Finding{Subject: u.Name, Why: why, Fix: nameOneToolkit, Fatal: true}, true
+		}
+	}
+	return f, false
+}
+
+const nameOneToolkit = "name one toolkit with both -I and -L, and compile again"
+
+func wasGivenHeaders(u *link.Unit) bool {
+	record := work.LoadRecord(u.Location)
+	return record != nil && record.AddedHeaders
 }
 
 // mayOverrule reports whether the better library may take the named one's place. A path or a
