@@ -38,6 +38,10 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		return repeatDecision(e)
 	}
 	header := e.Messages.MissingHeader()
+	// Before gcc 14, an #include is passed over in silence once __has_include has missed its header.
+	if header == "" && len(absentToolkitFolders(e)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
+		header = toolchain.RuntimeHeader
+	}
 	if header == "" {
 		return nil
 	}
@@ -81,6 +85,10 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		}
 	}
 	return rule.One(f)
+}
+
+func lacksCUDAName(e *evidence.Command) bool {
+	return slices.ContainsFunc(lists.FlatMap(e.Messages.Errors(), evidence.Diagnostic.QuotedWords), toolchain.LooksLikeCUDA)
 }
 
 // repeatDecision is for a source that would compile with the same dead -I, and take its other branch of __has_include.
