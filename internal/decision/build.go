@@ -51,8 +51,8 @@ type Decision struct {
 	Fault
 	// Choice is what the rule chose, where it had a choice.
 	Choice string
-	// IsGlobal is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
-	IsGlobal bool
+	// FromCompilerTest is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
+	FromCompilerTest bool
 	// Overrides is the variables on make's command line that the fault has come from.
 	Overrides []string
 }
@@ -132,7 +132,13 @@ type record[T any] struct {
 	value  T
 }
 
-// load returns the records of one kind that were made with this toolkit, for the builds in some folders.
+// shares reports whether a record is of one kind and for this command. Only another nvcc's is not.
+func (b *Build) shares(kind, name string) bool {
+	toolkit, isOfKind := strings.CutPrefix(name, kind+"-")
+	return isOfKind && (b.toolkit() == hostCompilers || lists.AnyStarts(toolkit, hostCompilers, b.toolkit()))
+}
+
+// load returns the records of one kind, for the builds in some folders.
 // Finding those reads /proc, which is left out while nothing is stored.
 func load[T any](b *Build, kind string, folders func() []string) (records []record[T]) {
 	store := storeIn(userdir.State.Find())
@@ -144,7 +150,7 @@ func load[T any](b *Build, kind string, folders func() []string) (records []reco
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
 			// A file that is half written is no JSON.
-			if strings.HasPrefix(name, kind+"-"+b.toolkit()) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
+			if b.shares(kind, name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
 				records = append(records, r)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
@@ -22,14 +24,28 @@ func hasUnloggedFailure(c buildsystem.Folder) bool {
 		slices.ContainsFunc(strings.Split(cache, "//Result of TRY_COMPILE\n")[1:], hasFailed)
 }
 
+// cmakeOptions returns the settings that a CMake above this process was given.
+func cmakeOptions() (options []string) {
+	words := lists.First(proc.Callers(), func(c proc.Caller) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") }).Words
+	names := []string{"-D", "-G", "--preset", "--toolchain"}
+	for i := 1; i < len(words); i++ {
+		if lists.AnyStarts(words[i], names...) || slices.Contains(names, words[i-1]) {
+			options = append(options, words[i])
+		}
+	}
+	return options
+}
+
 // howToConfigureAgain ends in a command, where there is one. record is the file that remembers the false answer.
-func howToConfigureAgain(c buildsystem.Folder, record string) string {
+func (a falseAnswer) howToConfigureAgain(record string) string {
+	c := a.Folder
 	const again = "configure again, now that the tests get this repair too"
 	inFolder := again + ": " + quote.Words("cd", string(c))
 	switch {
 	case c.IsCMake(): // any entry of its cache may have followed from the answer
-		return again + ", and add the options that you gave CMake before: " + quote.Words("rm", c.Path("CMakeCache.txt")) +
-			" && " + quote.Words("linkshim", "run", "--", "cmake", "-S", c.Source(), "-B", string(c))
+		cmake := append([]string{"linkshim", "run", "--", "cmake", "-S", c.Source(), "-B", string(c)}, a.CMakeOptions...)
+		emptyCache := quote.Words("rm", c.Path("CMakeCache.txt"))
+		return again + ", with any other options that you gave CMake: " + emptyCache + " && " + quote.Words(cmake...)
 	case c.IsMeson():
 		return inFolder + " && linkshim run -- meson setup --wipe"
 	case c.Has("config.status"):

@@ -13,12 +13,12 @@ import (
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
 type Probe struct {
-	Source  string // a digest of what it compiles
-	IsMakes bool   // make's $(shell) runs it
+	Source     string // a digest of what it compiles
+	IsFromMake bool   // make's $(shell) runs it
 }
 
 // NewProbe identifies the test of a source.
-func NewProbe(source []byte, isMakes bool) Probe { return Probe{digest(string(source)), isMakes} }
+func NewProbe(source []byte, isFromMake bool) Probe { return Probe{digest(string(source)), isFromMake} }
 
 // falseAnswer is a probe that said no because of a fault of the whole build.
 type falseAnswer struct {
@@ -26,8 +26,10 @@ type falseAnswer struct {
 	Probe     // zero if only the configure log shows it
 	Given     time.Time
 	Corrected time.Time // when it was asked again, if it has been
-	// Holder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
-	Holder buildsystem.Folder
+	// Folder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
+	Folder buildsystem.Folder
+	// CMakeOptions is the settings on the command line of the CMake that asked.
+	CMakeOptions []string
 }
 
 // ProbeRan records that the build is being configured through linkshim.
@@ -35,8 +37,9 @@ func (b *Build) ProbeRan() { b.save(b.root(), "watched", "", time.Now()) }
 
 // ProbeFailed records that a probe has failed for a fault that is not decided.
 func (b *Build) ProbeFailed(f Fault, p Probe) {
+	answer := falseAnswer{Fault: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), CMakeOptions: cmakeOptions()}
 	for _, folder := range b.probeFolders() {
-		b.save(folder, "probe", digest(f, p), falseAnswer{Fault: f, Probe: p, Given: time.Now(), Holder: buildsystem.FolderAt(b.root())})
+		b.save(folder, "probe", digest(f, p), answer)
 	}
 }
 
@@ -45,7 +48,7 @@ func (b *Build) ProbeFailed(f Fault, p Probe) {
 func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 	startsAgain := isProbe && !buildsystem.FolderAt(b.root()).IsCMake()
 	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
-		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsMakes == p.IsMakes)) {
+		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsFromMake == p.IsFromMake)) {
 			r.value.Corrected = time.Now()
 			r.save()
 		}
@@ -56,7 +59,7 @@ func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 // symptoms is what the tool has printed about that fault.
 func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
-		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Holder: buildsystem.FolderAt(b.root())})
+		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Folder: buildsystem.FolderAt(b.root())})
 	}
 	for _, r := range load[falseAnswer](b, "probe", b.stepFolders) {
 		answer := r.value
@@ -65,7 +68,7 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 		}
 		if answer.Corrected.IsZero() {
 			b.decideIn(r.folder, d)
-			return howToConfigureAgain(answer.Holder, r.path)
+			return answer.howToConfigureAgain(r.path)
 		}
 		if object := b.objectBuiltWith(answer); object != "" {
 			return "build from clean, since " + object + " was compiled with the false answer"
@@ -77,17 +80,17 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 
 // isSuperseded reports whether the folder that kept the answer is gone, or has been configured afresh.
 func (a falseAnswer) isSuperseded() bool {
-	if a.Holder == "" {
+	if a.Folder == "" {
 		return false
 	}
 	isUnwatched := a.Source == ""
-	return !isConfigured(string(a.Holder)) || a.Given.Before(a.Holder.FirstConfigured()) ||
-		(isUnwatched && a.Given.Before(a.Holder.LastConfigured()))
+	return !isConfigured(string(a.Folder)) || a.Given.Before(a.Folder.FirstConfigured()) ||
+		(isUnwatched && a.Given.Before(a.Folder.LastConfigured()))
 }
 
 // objectBuiltWith returns an object that was made while a false answer held, or "".
 func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
-	if answer.Holder.IsCMake() || answer.Holder.IsMeson() { // they rebuild what a changed answer touches
+	if answer.Folder.IsCMake() || answer.Folder.IsMeson() { // they rebuild what a changed answer touches
 		return ""
 	}
 	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
@@ -102,10 +105,13 @@ func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
 
 // unwatchedProbeFailed is for a build that was configured without linkshim.
 func (b *Build) unwatchedProbeFailed(symptoms []string) bool {
+	if len(symptoms) == 0 {
+		return false
+	}
 	folder := buildsystem.FolderAt(b.root())
 	isCurrent := func(r record[time.Time]) bool { return r.value.After(folder.FirstConfigured()) }
 	watched := load[time.Time](b, "watched", func() []string { return []string{b.root()} })
-	if len(symptoms) == 0 || slices.ContainsFunc(watched, isCurrent) {
+	if slices.ContainsFunc(watched, isCurrent) {
 		return false
 	}
 	return folder.LogsShow(symptoms) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))

@@ -177,7 +177,7 @@ func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
 func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (shown Finding, isReady bool) {
 	id := identity{r.Name, f.Subject}
 	shown = s.show(r, f)
-	if !f.IsRepair() || (s.MayRepair != nil && !s.MayRepair(shown)) {
+	if !f.IsRepair() {
 		return shown, false
 	}
 	if refused, found := s.refused[id]; found {
@@ -185,6 +185,12 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 	}
 	_, diff, err := cmd.Apply(f.Edits, s.runner.ScratchDir())
 	removed, added := lists.Map(diff.Removed, s.runner.Public), lists.Map(diff.Added, s.runner.Public)
+	if len(f.Cause) == 0 && len(f.Work) == 0 { // a word that must go is at fault wherever the project passes it
+		shown.Cause = slices.Concat(removed...)
+	}
+	if s.MayRepair != nil && !s.MayRepair(shown) {
+		return shown, false
+	}
 	if r.Cost != "" && !f.NoCost && !slices.Contains(s.options.Allow, r.Name) {
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added

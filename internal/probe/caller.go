@@ -68,6 +68,6 @@ func readsOutputOf(parent, child proc.ID) bool {
 
 // writesToConfigureLog knows the file in which hand-written configure scripts keep their tests' messages.
 func writesToConfigureLog() bool {
-	name := filepath.Base(fspath.LinkTarget(proc.Self().Descriptor(2)))
+	name := filepath.Base(fspath.LinkTarget(stderrOf(proc.Self())))
 	return name == "config.log" || name == "configure.log"
 }

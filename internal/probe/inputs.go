@@ -74,17 +74,27 @@ func onlyNamesCUDA(cmd *command.Command, input string) bool {
 	return isSelfContained && !slices.ContainsFunc(evidence.Identifiers(text), mayUseCUDA)
 }
 
-// doesNothing reports whether a source is empty, or holds only a main that returns.
-func doesNothing(cmd *command.Command, source string, stdin []byte) bool {
-	const longest = 100
-	text := stdin
-	if source != "-" && source != os.DevNull {
-		kind := objfile.Identify(source).Kind
-		if len(cmd.Sources()) != 1 || (kind != objfile.Empty && kind != objfile.Text) || fspath.Size(source) > longest {
-			return false
+// shortSource returns the text of an input without its spaces, if that is a source of a few lines.
+func shortSource(cmd *command.Command, input string, stdin []byte) (code string, isShort bool) {
+	const longest = 300
+	text := string(stdin)
+	if input != "-" && input != os.DevNull {
+		kind := objfile.Identify(input).Kind
+		if len(cmd.Sources()) != 1 || (kind != objfile.Empty && kind != objfile.Text) || fspath.Size(input) > longest {
+			return "", false
 		}
-		text, _ = os.ReadFile(source)
+		text = fspath.Text(input)
 	}
-	head, body, _ := strings.Cut(strings.Join(strings.Fields(string(text)), ""), "{")
+	return strings.Join(strings.Fields(text), ""), len(text) <= longest
+}
+
+// doesNothing reports whether such a text is empty, or holds only a main that returns.
+func doesNothing(code string) bool {
+	head, body, _ := strings.Cut(code, "{")
 	return head == "" || (strings.HasPrefix(strings.TrimPrefix(head, "__host__"), "intmain(") && (body == "}" || body == "return0;}"))
+}
+
+// isOfNoUse reports whether such a text includes nothing, and defines only kernels and a main.
+func isOfNoUse(code string) bool {
+	return !strings.Contains(code, "#include") && strings.Count(code, "){") <= strings.Count(code, "__global__")+strings.Count(code, "main(")
 }

@@ -4,6 +4,7 @@ package probe
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -31,12 +32,15 @@ func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
 	}
 	from := findOrigin()
 	input, isSole := soleInput(cmd)
+	code, isShort := shortSource(cmd, input, stdin)
 	switch {
 	case from == planning, isSole && writesToConfigureLog():
 		return Question
 	case !isSole, from == recipe && cmd.Step() == command.Compile: // projects compile an empty source to have nvcc link
 		return None
-	case doesNothing(cmd, input, stdin), from != recipe && onlyNamesCUDA(cmd, input):
+	case isShort && doesNothing(code):
+		return Question
+	case from != recipe && (onlyNamesCUDA(cmd, input) || (isShort && isOfNoUse(code) && isRedirected())):
 		return Question
 	}
 	return None
@@ -46,12 +50,16 @@ func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
 // the architectures. It then asks about those flags, or whether there is a working nvcc at all.
 func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool {
 	input, isSole := soleInput(cmd)
+	code, isShort := shortSource(cmd, input, stdin)
+	if head, body, _ := strings.Cut(code, "{"); strings.HasPrefix(head, "__global__") && strings.HasPrefix(body, "}") {
+		code = body[1:] // an empty kernel is nothing either
+	}
 	usual := []string{"-D", "-gencode", "-arch", "-code", "-ccbin", "-forward-unknown-to-host-compiler"}
 	options := cmd.With(command.Other, command.Unknown)
 	if !IsTryCompile(cmd) { // CMake adds libraries of its own
 		options = append(options, cmd.With(command.Library)...)
 	}
-	return isSole && doesNothing(cmd, input, stdin) && lists.All(options, func(a *command.Arg) bool {
+	return isSole && isShort && doesNothing(code) && lists.All(options, func(a *command.Arg) bool {
 		return slices.Contains(usual, a.Name()) || slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value())
 	})
 }

@@ -46,6 +46,7 @@ type Finding struct {
 
 	// Cause is set for a fault of the whole build. It is the project's flags, and the facts of the
 	// machine, that the fault follows from. The repair is then decided once, and probes get it too.
+	// By default it is the words that the edits take out.
 	Cause []string
 	// Choice is kept with that decision, for a rule that must choose alike for every command.
 	Choice string

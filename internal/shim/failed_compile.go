@@ -8,7 +8,6 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
@@ -17,7 +16,7 @@ import (
 // lacksCUDAHeader asks only the preprocessor, so that any other failure costs little.
 func (j *job) lacksCUDAHeader() bool {
 	words, err := j.original.WithoutOutputs()
-	if err != nil || j.isProbe() {
+	if err != nil {
 		return false
 	}
 	answer := j.runner.Ask(append(words, "-M", "-MF", os.DevNull)...)
@@ -32,10 +31,7 @@ func isForCgo(cmd *command.Command) bool {
 	return slices.ContainsFunc(cmd.Argv(), func(word string) bool { return lists.AnyIn(word, cgoQuestion, "/go-build") })
 }
 
-// answerCgo passes on the errors of a repaired run. cgo learns what each C name is from a compile that is meant to fail.
-func (j *job) answerCgo(event *report.Event) {
-	if event != nil && event.Remaining != "" && strings.Contains(strings.Join(j.args, " "), cgoQuestion) {
-		say(event.Remaining)
-		os.Exit(1)
-	}
+// isCgoQuestion knows the compile that is meant to fail, from whose errors cgo learns what each C name is.
+func isCgoQuestion(cmd *command.Command) bool {
+	return strings.Contains(strings.Join(cmd.Argv(), " "), cgoQuestion)
 }

@@ -74,7 +74,11 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 	if len(j.original.Sources()) > 0 && !j.isProbe() { // beside a compile, it costs nothing to know at once
 		j.hintAtCMakeHook()
 	}
-	return j.run()
+	result, event = j.run()
+	if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {
+		j.build.ProbeRan()
+	}
+	return result, event
 }
 
 // run returns the result that the user gets, and what there is to tell, if anything.
@@ -130,6 +134,8 @@ func (j *job) conclude(cmd *command.Command, last *process.Result, event *report
 	case isFatal && j.settings.Mode != settings.Warn && !j.isProbe():
 		result := j.failAsGiven()
 		return result, j.describe(event, report.Unrepaired, cmd, result)
+	case !last.OK() && isCgoQuestion(cmd):
+		return last, nil
 	case !last.OK() && j.isProbe():
 		j.recordFailedProbe(event.Problems)
 	case last.OK() && (isSound || cmd == j.original):

@@ -15,6 +15,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
@@ -45,7 +46,6 @@ func Main(words []string, defaultTool string) {
 	}
 	result, event := j.runSafely()
 	j.cleanUp()
-	j.answerCgo(event)
 	if !hasFailed || result != j.first {
 		result.Release()
 	}
@@ -123,7 +123,8 @@ func isRepeatable(cmd *command.Command) bool {
 		}
 	}
 	for a := range cmd.All() {
-		if isUsedUp(a.Value()) || namesOwnOutput(a.Text()) {
+		isOutput := a.Role() == command.Output || a.Role() == command.AuxOutput
+		if isUsedUp(a.Value()) || namesOwnOutput(a.Text()) || (isOutput && namesOwnOutput(fspath.LinkTarget(a.Value()))) {
 			return false
 		}
 	}

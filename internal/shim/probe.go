@@ -18,9 +18,6 @@ import (
 func (j *job) isProbe() bool {
 	if !j.isClassified && !j.trial {
 		j.probe, j.isClassified = probe.Classify(j.original, j.dir, j.stdin.Text()), true
-		if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {
-			j.build.ProbeRan()
-		}
 	}
 	return j.probe != probe.None
 }
@@ -49,18 +46,18 @@ func (j *job) mayRepair(f engine.Finding) bool {
 		return false
 	}
 	d, isDecided := j.build.Decided(faultOf(f))
-	return isDecided && (j.asksBeyond(f) || (d.IsGlobal && probe.IsTryCompile(j.original)))
+	return isDecided && (j.testsSomethingElse(f) || (d.FromCompilerTest && probe.IsTryCompile(j.original)))
 }
 
-// asksBeyond reports whether a fault of the whole build keeps a probe from a question about something else.
-func (j *job) asksBeyond(f engine.Finding) bool {
+// testsSomethingElse reports whether a fault of the whole build keeps a probe from a question about something else.
+func (j *job) testsSomethingElse(f engine.Finding) bool {
 	return len(f.Cause) > 0 && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
 }
 
 // recordFailedProbe remembers the faults for which a probe has said no.
 func (j *job) recordFailedProbe(problems []engine.Finding) {
 	for _, f := range problems {
-		if j.usesDecisions() && j.probe == probe.Question && j.asksBeyond(f) {
+		if j.usesDecisions() && j.probe == probe.Question && j.testsSomethingElse(f) {
 			j.build.ProbeFailed(faultOf(f), j.asProbe())
 		}
 	}
@@ -73,7 +70,7 @@ func (j *job) decide(repairs []engine.Finding) (refusals []engine.Finding) {
 		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
 		}
-		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, IsGlobal: j.probe == probe.CompilerTest}
+		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
 		fix := ""
 		if !j.isProbe() {
 			fix = j.build.HowToReconfigure(d, j.symptomsOf(f))

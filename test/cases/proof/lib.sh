@@ -26,5 +26,5 @@ target_compile_definitions(app PRIVATE FEATURE=$<BOOL:\${USE_ATOMICS}> RETIRED=$
 END
 }
 
-# follow_advice [OPTION...]: runs the command that the refusal in the file "said" ends with.
-follow_advice() { eval "$(sed -n 's/^ *fix: configure again[^:]*: //p' said | head -n 1) $*"; }
+# follow_advice: runs the command that the refusal in the file "said" ends with.
+follow_advice() { eval "$(sed -n 's/^ *fix: configure again[^:]*: //p' said | head -n 1)"; }
