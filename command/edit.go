@@ -107,7 +107,7 @@ func (r *renderer) plan(edit Edit, diff *Diff) error {
 	case replace:
 		diff.Removed = append(diff.Removed, r.asTyped(edit.at))
 		r.touch(edit.at.index).removed = true
-		r.touch(max(edit.at.index, edit.at.mate)).removed = true
+		r.touch(max(edit.at.index, edit.at.partner)).removed = true
 	case replaceWord:
 		diff.Removed = append(diff.Removed, []string{edit.at.text})
 		r.touch(edit.at.index).removed = true
@@ -119,7 +119,7 @@ func (r *renderer) plan(edit Edit, diff *Diff) error {
 		if edit.at != nil && piece.Reaches(edit.at.reader) {
 			reader, place = edit.at.reader, &r.touch(edit.at.index).before
 			if edit.action == insertAfter {
-				place = &r.touch(max(edit.at.index, edit.at.mate)).after
+				place = &r.touch(max(edit.at.index, edit.at.partner)).after
 			}
 		}
 		words, err := r.wordsFor(piece, reader)

@@ -12,10 +12,10 @@ import (
 
 // listWord is one word that comes out of such a value.
 type listWord struct {
-	text       string
-	raw        string // as typed, so that writing it back keeps any shell expansion in it
-	afterComma bool
-	torn       bool
+	text        string
+	raw         string // as typed, so that writing it back keeps any shell expansion in it
+	afterComma  bool
+	isCommaList bool
 }
 
 // pasted is a byte that nvcc hands to the shell, and where the value had it.
@@ -75,13 +75,13 @@ scan:
 		switch {
 		case chars[length].comma && quote == 0:
 			goesOn := isListPrefix(string(text))
-			if word.torn {
+			if word.isCommaList {
 				goesOn = !endsList(string(text[:3]), chars[length+1:], reader)
 			}
 			if !goesOn {
 				break scan
 			}
-			word.torn = true
+			word.isCommaList = true
 			text = append(text, c)
 		case quote != 0 && c == quote:
 			quote = 0

@@ -43,7 +43,7 @@ func (r *renderer) touch(at int32) *change {
 func (r *renderer) rewrite(at int32) {
 	r.touch(at).rewritten = true
 	// The new form brings its own option, such as -Xlinker.
-	if option := r.args[at].mate; option != none {
+	if option := r.args[at].partner; option != none {
 		r.touch(option).removed = true
 	}
 }

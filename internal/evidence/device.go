@@ -65,16 +65,16 @@ func (e *Command) DeviceLinksOf(modules []string) (links []*link.Unit) {
 	return links
 }
 
-// LooseDeviceLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
-func (e *Command) LooseDeviceLinks() []*link.Unit {
+// ReplaceableDeviceLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
+func (e *Command) ReplaceableDeviceLinks() []*link.Unit {
 	return lists.Filter(e.UserObjects(), func(u *link.Unit) bool {
 		return u.IsDeviceLink() && !u.InArchive() && u.Input.Script == "" && len(u.Modules()) == 0
 	})
 }
 
-// Unlinked returns a need for a device link that nothing on the line meets. If a library on the
+// FindMissingDeviceLink returns a need for a device link that nothing on the line meets. If a library on the
 // line has the device link, it only stands too early. A shared library need not supply another's.
-func (e *Command) Unlinked(references []link.Reference) (link.Reference, bool) {
+func (e *Command) FindMissingDeviceLink(references []link.Reference) (link.Reference, bool) {
 	return lists.Find(references, func(ref link.Reference) bool {
 		isOwn := !ref.FromShared() || !e.IsShared()
 		return IsFromDeviceLink(ref.Name) && !IsDeviceRuntime(ref.Name) && isOwn && !e.NamesExporter(ref.Name)

@@ -134,7 +134,7 @@ func TestDeviceLinksTakeOnlyTheirOwnInputs(t *testing.T) {
 		bench.Want(line, strings.Join(lists.Map(e.RelocatableInputs(e.Link().Inputs), func(in *link.Input) string { return in.Path }), " "), want)
 	}
 	for line, want := range map[string]int{"gcc module.o link.o": 1, "gcc module.o libwhole.a": 0, "gcc link.ld": 0, "gcc both.o": 0, "gcc plain.o": 0} {
-		if got := evidenceOf(line).LooseDeviceLinks(); len(got) != want {
+		if got := evidenceOf(line).ReplaceableDeviceLinks(); len(got) != want {
 			t.Errorf("%s: got %d device links that can be replaced", line, len(got))
 		}
 	}
@@ -143,7 +143,7 @@ func TestDeviceLinksTakeOnlyTheirOwnInputs(t *testing.T) {
 		"gcc -Wl,--no-as-needed libunlinked.so": true, "gcc -shared -Wl,--no-as-needed libunlinked.so": false,
 	} {
 		e := evidenceOf(line)
-		if _, got := e.Unlinked(e.Undefined()); got != want {
+		if _, got := e.FindMissingDeviceLink(e.Undefined()); got != want {
 			t.Errorf("%s: the need for a device link is %v", line, got)
 		}
 	}

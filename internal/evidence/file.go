@@ -122,7 +122,7 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 func (f *File) FindMismatch(looksMeant func(loader.Unresolved, *objfile.Object) bool) (loader.Unresolved, *objfile.Object) {
 	for _, u := range lists.AtMost(MaxSymbolsCompared, f.UnresolvedWhere(IsMangled)) {
 		for _, library := range f.Libraries() {
-			if looksMeant(u, library) && !library.Exports(u.Name) && !f.mayComeFromSibling(u.Name, library) {
+			if looksMeant(u, library) && !library.Exports(u.Name) && (!f.IsOutput || !f.mayComeFromSibling(u.Name, library)) {
 				return u, library
 			}
 		}
@@ -130,14 +130,15 @@ func (f *File) FindMismatch(looksMeant func(loader.Unresolved, *objfile.Object) 
 	return loader.Unresolved{}, nil
 }
 
-// mayComeFromSibling reports whether an output can still get a symbol from a library beside one
-// that it has, as the parts of a framework lie together.
+// mayComeFromSibling reports whether a module that is being linked can still get a symbol from a
+// library beside one that it has, as the parts of a framework lie together.
 func (f *File) mayComeFromSibling(symbol string, beside *objfile.Object) bool {
-	dir := filepath.Dir(beside.Path)
-	hasSymbol := func(name string) bool { return f.Machine.Exports(filepath.Join(dir, name), symbol) }
 	const mostSiblings = 200
-	siblings := lists.Filter(fspath.Names(dir), func(name string) bool { return strings.HasSuffix(name, ".so") })
-	return f.IsOutput && (!f.IsModule || len(siblings) > mostSiblings || slices.ContainsFunc(siblings, hasSymbol))
+	siblings := lists.Filter(fspath.Names(filepath.Dir(beside.Path)), func(name string) bool { return strings.HasSuffix(name, ".so") })
+	hasSymbol := func(name string) bool {
+		return f.Machine.Exports(filepath.Join(filepath.Dir(beside.Path), name), symbol)
+	}
+	return !f.IsModule || len(siblings) > mostSiblings || slices.ContainsFunc(siblings, hasSymbol)
 }
 
 func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresolved {
@@ -148,7 +149,7 @@ func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresol
 func (f *File) CUDARelease() objfile.Release {
 	release := f.ReleaseOf(f.Object)
 	if runtime, found := lists.Find(f.Needed, IsRuntimeFile); found && !release.IsKnown() {
-		return objfile.Exactly(VersionInSoname(runtime))
+		return objfile.Exactly(versionInSoname(runtime))
 	}
 	return release
 }

@@ -38,7 +38,7 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 	}
 	var version dotted.Version
 	if o := e.Files.Object(runtime.Path); o != nil {
-		version = VersionInSoname(o.Soname)
+		version = versionInSoname(o.Soname)
 	} else if toolkit := toolchain.ToolkitNear(filepath.Dir(runtime.Path), e.Link().Target); toolkit != nil {
 		version = toolkit.Version
 	}

@@ -171,11 +171,8 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 
 func (f *File) findLibrary(folders []PackageFolder, wanted func(*objfile.Object) bool) (name string, library *objfile.Object) {
 	for _, p := range folders {
-		for _, file := range fspath.SortedNames(p.Dir) {
-			if toolchain.LibraryAt(file).Name == "" {
-				continue
-			}
-			if o := f.Files.Object(filepath.Join(p.Dir, file)); wanted(o) {
+		for _, l := range toolchain.LibrariesWhere(p.Dir, func(l toolchain.Library) bool { return !l.Static }) {
+			if o := f.Files.Object(l.Path); wanted(o) {
 				return p.Package, o
 			}
 		}

@@ -58,7 +58,7 @@ func (e *Command) BuiltWith() BuiltWith {
 			made.narrow(objfile.Exactly(e.HeaderVersion(include)), "the source, with the headers in "+include+",")
 		}
 		if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && !made.IsKnown() {
-			made.narrow(objfile.Exactly(VersionInSoname(d.Soname)), d.Of.Name)
+			made.narrow(objfile.Exactly(versionInSoname(d.Soname)), d.Of.Name)
 			made.IsOfDependency = true
 		}
 		return made
@@ -70,8 +70,8 @@ func isRuntimeCall(s objfile.Symbol) bool { return IsRuntimeSymbol(s.Name) }
 // CallsRuntime reports whether a file needs a symbol that is named like the CUDA runtime's.
 func CallsRuntime(o *objfile.Object) bool { return slices.ContainsFunc(o.Undefined, isRuntimeCall) }
 
-// VersionInSoname is the major version that a soname such as libcudart.so.12 holds.
-func VersionInSoname(soname string) dotted.Version {
+// versionInSoname is the major version that a soname such as libcudart.so.12 holds.
+func versionInSoname(soname string) dotted.Version {
 	version := dotted.Parse(toolchain.LibraryAt(soname).Version)
 	return version[:min(len(version), 1)]
 }

@@ -29,7 +29,7 @@ type Input struct {
 	Path       string       // empty for a library that is not found
 	Skipped    string       // a file of that name for another processor
 	Script     string       // the linker script that named it
-	Defines    bool         // it is a linker script that may define symbols
+	MayDefine  bool         // it is a linker script that may define symbols
 	Source     bool         // the driver compiles it first
 	State
 	objfile.Header
@@ -227,14 +227,14 @@ func (l *Link) addInput(in Input, depth int) {
 	}
 	in.Header = l.Files.Header(in.Path)
 	if in.Binary && in.Kind != objfile.Absent {
-		in.Header = objfile.Header{Kind: objfile.Opaque}
+		in.Header = objfile.Header{Kind: objfile.OtherData}
 	}
 	l.Inputs = append(l.Inputs, &in)
 	if in.Kind != objfile.Text || depth == maxScriptDepth {
 		return
 	}
 	script, _ := objfile.ReadScript(in.Path)
-	in.Defines = script.Other
+	in.MayDefine = script.Other
 	l.openGroup()
 	for _, named := range script.Inputs {
 		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}

@@ -13,10 +13,10 @@ import (
 
 // Dependency is a library that a linked file needs, directly or not.
 type Dependency struct {
-	Soname  string
-	Of      *objfile.Object
-	Library *objfile.Object // nil if it was not found
-	Visible bool            // it is on the line, or where GNU ld looks
+	Soname          string
+	Of              *objfile.Object
+	Library         *objfile.Object // nil if it was not found
+	IsFoundByLinker bool            // it is on the line, or where GNU ld looks
 }
 
 // Name is the library's name as in -lname.
@@ -56,10 +56,10 @@ func (l *Link) Dependencies(libraries []*objfile.Object, read func(string) *objf
 		}
 	}
 	return WalkNeeded(libraries, func(d *Dependency) {
-		d.Library, d.Visible = onLine[d.Soname], true
+		d.Library, d.IsFoundByLinker = onLine[d.Soname], true
 		if d.Library == nil && wanted(d.Name()) {
 			var path string
-			path, d.Visible = l.findNeeded(d.Of, d.Soname)
+			path, d.IsFoundByLinker = l.findNeeded(d.Of, d.Soname)
 			d.Library = read(path)
 		}
 	})

@@ -41,7 +41,7 @@ type Resolution struct {
 	link       *Link
 	defined    map[string]definition
 	wanted     map[string]Reference
-	renamed    map[string]string // what --wrap turns an object's reference into
+	wrapped    map[string]string // what --wrap turns an object's reference into
 	runtimes   []string
 	byLibrary  []Reference
 	loaded     map[objfile.Location]bool
@@ -88,9 +88,9 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 
 // readSymbolOptions takes in --wrap and --defsym.
 func (r *Resolution) readSymbolOptions() {
-	r.renamed = map[string]string{}
+	r.wrapped = map[string]string{}
 	for _, a := range r.link.Command.With(command.Wrap) {
-		r.renamed[a.Value()], r.renamed["__real_"+a.Value()] = "__wrap_"+a.Value(), a.Value()
+		r.wrapped[a.Value()], r.wrapped["__real_"+a.Value()] = "__wrap_"+a.Value(), a.Value()
 	}
 	for _, a := range r.link.Command.With(command.Defsym) {
 		name, value, _ := strings.Cut(a.Value(), "=")
@@ -138,7 +138,7 @@ func (r *Resolution) take(in *Input) {
 	switch {
 	case in.Binary:
 		r.takeData(in)
-	case in.Source, in.Defines, in.Kind == objfile.Opaque:
+	case in.Source, in.MayDefine, in.Kind == objfile.OtherData:
 		r.Partial = true
 	case in.Arg == nil && in.Kind != objfile.Relocatable && !in.IsCUDA():
 		r.takeRuntime(in)
@@ -230,7 +230,7 @@ func (r *Resolution) wantAll(unit *Unit, counts func(symbol string) bool) {
 		if s.Weak || s.Versioned || !counts(s.Name) {
 			continue
 		}
-		if wrapped := r.renamed[s.Name]; wrapped != "" && unit.Kind == objfile.Relocatable {
+		if wrapped := r.wrapped[s.Name]; wrapped != "" && unit.Kind == objfile.Relocatable {
 			s.Name = wrapped
 		}
 		r.want(s, unit)

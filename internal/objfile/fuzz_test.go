@@ -78,7 +78,7 @@ func FuzzELF(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		harness.Check(t, os.WriteFile(at.Path, data, 0o600))
 		_ = at.Images()
-		_ = at.Placement()
+		_ = at.PICLevel()
 		if o, err := Read(at.Path); err == nil && (len(o.Definitions())+len(o.Undefined))*elf.Sym32Size > len(data) {
 			t.Fatalf("%d bytes hold more symbols than fit", len(data))
 		}

@@ -86,18 +86,18 @@ func (l Location) AllDefinitions() map[string]bool {
 	return names
 }
 
-// Placement is where an object's code can be linked.
-type Placement uint8
+// PICLevel is how far an object's code is position-independent.
+type PICLevel uint8
 
-// The placements, from the most free.
+// The levels, from the most independent.
 const (
-	Anywhere     Placement = iota
-	InPrograms             // compiled with -fPIE, or without -fPIC where that is the default
-	FixedAddress           // compiled with -fno-pie
+	PIC    PICLevel = iota
+	PIE             // compiled with -fPIE, or without -fPIC where that is the default
+	NonPIC          // compiled with -fno-pie
 )
 
-// Placement judges a relocatable object by its relocations, on x86-64 and AArch64.
-func (l Location) Placement() (placement Placement) {
+// PICLevel judges a relocatable object by its relocations, on x86-64 and AArch64.
+func (l Location) PICLevel() (level PICLevel) {
 	_ = l.withELF(func(file *elf.File) error {
 		table, err := readTable(file, elf.SHT_SYMTAB, (*elf.Section).Data)
 		if err != nil || file.Class != elf.ELFCLASS64 {
@@ -111,16 +111,16 @@ func (l Location) Placement() (placement Placement) {
 			for ; len(data) >= 24; data = data[24:] {
 				info := file.ByteOrder.Uint64(data[8:])
 				if n := int(elf.R_SYM64(info)); n > 0 && n < table.count() {
-					placement = max(placement, placementOf(file.Machine, elf.R_TYPE64(info), table.at(n)))
+					level = max(level, picLevelOf(file.Machine, elf.R_TYPE64(info), table.at(n)))
 				}
 			}
 		}
 		return nil
 	})
-	return placement
+	return level
 }
 
-func placementOf(machine elf.Machine, relocation uint32, target entry) Placement {
+func picLevelOf(machine elf.Machine, relocation uint32, target entry) PICLevel {
 	var absolute, direct, localTLS bool
 	if machine == elf.EM_X86_64 {
 		r := elf.R_X86_64(relocation)
@@ -133,11 +133,11 @@ func placementOf(machine elf.Machine, relocation uint32, target entry) Placement
 	interposable := !target.local && !target.Hidden && !target.protected
 	switch {
 	case absolute:
-		return FixedAddress
+		return NonPIC
 	case localTLS, direct && interposable && target.Name != "_GLOBAL_OFFSET_TABLE_":
-		return InPrograms
+		return PIE
 	}
-	return Anywhere
+	return PIC
 }
 
 // SourceFiles returns the sources and headers that the file's debug information names.

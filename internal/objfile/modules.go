@@ -10,10 +10,10 @@ const (
 )
 
 // Modules returns the ids of the modules that the object holds.
-func (o *Object) Modules() []string { return Suffixes(o.Definitions(), WrapperPrefix) }
+func (o *Object) Modules() []string { return idsAfter(o.Definitions(), WrapperPrefix) }
 
 // LinkedModules returns the ids of the modules that a device link in the object covers.
-func (o *Object) LinkedModules() []string { return Suffixes(o.Definitions(), RegisterPrefix) }
+func (o *Object) LinkedModules() []string { return idsAfter(o.Definitions(), RegisterPrefix) }
 
 // Links reports whether a device link in the object covers a module.
 func (o *Object) Links(module string) bool { return o.Exports(RegisterPrefix + module) }
@@ -23,15 +23,15 @@ func (o *Object) IsDeviceLink() bool { return len(o.LinkedModules()) > 0 }
 
 // AwaitsDeviceLink reports whether the object holds relocatable device code with no device link of its own.
 func (o *Object) AwaitsDeviceLink() bool {
-	return o.Kind == Relocatable && len(Suffixes(o.Undefined, RegisterPrefix)) > 0
+	return o.Kind == Relocatable && len(idsAfter(o.Undefined, RegisterPrefix)) > 0
 }
 
-// Suffixes returns what follows the prefix in the names of the symbols that have it.
-func Suffixes(symbols []Symbol, prefix string) (suffixes []string) {
+// idsAfter returns what follows the prefix in the names of the symbols that have it.
+func idsAfter(symbols []Symbol, prefix string) (ids []string) {
 	for _, s := range symbols {
-		if suffix, found := strings.CutPrefix(s.Name, prefix); found {
-			suffixes = append(suffixes, suffix)
+		if id, found := strings.CutPrefix(s.Name, prefix); found {
+			ids = append(ids, id)
 		}
 	}
-	return suffixes
+	return ids
 }

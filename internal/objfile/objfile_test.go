@@ -103,12 +103,12 @@ func TestImagesMatchCuobjdump(t *testing.T) {
 	}
 }
 
-func TestPlacement(t *testing.T) {
+func TestPICLevel(t *testing.T) {
 	box := harness.New(t)
 	box.Write(t, "a.c", `int counter; const char* f(void) { counter++; return "text"; }`)
-	for option, want := range map[string]Placement{"-fPIC": Anywhere, "-fPIE": InPrograms, "-fno-pie": FixedAddress} {
+	for option, want := range map[string]PICLevel{"-fPIC": PIC, "-fPIE": PIE, "-fno-pie": NonPIC} {
 		box.MustRun(t, harness.Plain, `gcc -g -c a.c "$1"`, option)
-		if got := (Location{Path: box.Path("a.o")}).Placement(); got != want {
+		if got := (Location{Path: box.Path("a.o")}).PICLevel(); got != want {
 			t.Errorf("%s gives %d, want %d", option, got, want)
 		}
 	}

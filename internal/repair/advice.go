@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -111,4 +112,11 @@ func ToolkitThatBuildsFor(m *evidence.Machine, arch gpu.Arch) *toolchain.Toolkit
 	return lists.First(m.KnownToolkits(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
 	})
+}
+
+// LinkedWithout explains the symbols of a library that a finished file does not name.
+func LinkedWithout(library string, symbols []loader.Unresolved) rule.Finding {
+	why := fmt.Sprintf("%s needs %s, and was linked without lib%s", symbols[0].Of.Name, evidence.Demangled(symbols[0].Name), library)
+	fix := fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", library)
+	return rule.Advice(library, why, fix).ForSymbols(symbols)
 }

@@ -26,7 +26,7 @@ func MissingDeviceLink(e *evidence.Command, ref link.Reference) rule.Finding {
 			name+" holds relocatable device code with no device link, and nvlink cannot read a shared library",
 			"link that library with nvcc -shared, or include its objects in the program's nvcc -dlink")
 	}
-	return DeviceLink(e, name, name+" holds relocatable device code, and no device link covers it", e.LooseDeviceLinks())
+	return DeviceLink(e, name, name+" holds relocatable device code, and no device link covers it", e.ReplaceableDeviceLinks())
 }
 
 // DeviceLink returns the repair that makes one device link of all the relocatable code, in place

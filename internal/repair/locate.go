@@ -23,18 +23,18 @@ func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Find
 	if versioned != nil && !in.Static {
 		return versioned, nil
 	}
-	library, advice := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return counterpart(t, in) })
+	library, advice := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return fileInToolkit(t, in) })
 	if versioned != nil && (library == nil || !library.Static) {
 		return versioned, nil
 	}
 	if library == nil && advice == nil && toolchain.IsSeparate(in.SearchName) {
-		library = counterpart(&toolchain.Toolkit{Libraries: e.SeparateLibraries()}, in)
+		library = fileInToolkit(&toolchain.Toolkit{Libraries: e.SeparateLibraries()}, in)
 	}
 	return library, advice
 }
 
-// counterpart returns a toolkit's file for a library that was not found.
-func counterpart(t *toolchain.Toolkit, in *link.Input) *toolchain.Library {
+// fileInToolkit returns a toolkit's file for a library that was not found.
+func fileInToolkit(t *toolchain.Toolkit, in *link.Input) *toolchain.Library {
 	if in.SearchName == "" {
 		// A full path names its toolkit, so only a slip within that one is ours to mend.
 		if strings.HasPrefix(in.Path, t.Root+"/") || toolchain.IsDriver(in.Name()) {
@@ -76,15 +76,15 @@ func fitsInputs(e *evidence.Command, path string) bool {
 	return library.Name != toolchain.Runtime || e.BuiltWith().Allows(dotted.Parse(library.Version).Major())
 }
 
-// Mismatch is a library on the line that lacks a symbol which another version of it has.
-type Mismatch struct {
+// OutdatedLibrary is a library on the line that lacks a symbol which another version of it has.
+type OutdatedLibrary struct {
 	link.Reference
 	Named   *link.Input
 	Toolkit *toolchain.Toolkit
 	Better  *toolchain.Library
 }
 
-func Mismatches(e *evidence.Command) (found []Mismatch) {
+func OutdatedLibraries(e *evidence.Command) (found []OutdatedLibrary) {
 	reported := map[*link.Input]bool{}
 	for _, ref := range e.Required() {
 		if !toolchain.LooksLikeCUDA(ref.Name) || evidence.IsDeviceRuntime(ref.Name) || ref.HiddenIn != nil {
@@ -103,7 +103,7 @@ func Mismatches(e *evidence.Command) (found []Mismatch) {
 				continue
 			}
 			reported[in] = true
-			found = append(found, Mismatch{ref, in, t, cmp.Or(t.Library(in.Name()), library)})
+			found = append(found, OutdatedLibrary{ref, in, t, cmp.Or(t.Library(in.Name()), library)})
 		}
 	}
 	return found

@@ -53,13 +53,13 @@ func PositionDependent(e *evidence.Command) (recorded, prebuilt []*link.Unit) {
 	if !e.Messages.Has("-fPIC", "-fPIE") {
 		return nil, nil
 	}
-	allowed := objfile.InPrograms
+	allowed := objfile.PIE
 	if e.IsShared() {
-		allowed = objfile.Anywhere
+		allowed = objfile.PIC
 	}
 	for _, u := range e.UserObjects() {
 		switch {
-		case u.Placement() <= allowed:
+		case u.PICLevel() <= allowed:
 		case CanRecompile(u):
 			recorded = append(recorded, u)
 		// A version script can make a suspect relocation harmless, so the linker has the last word.

@@ -33,6 +33,7 @@ func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.F
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
+	f.Cause = CauseOf(ref, library.Name)
 	WarnOfChoice(e, &f, library.Path)
 	return &f
 }
@@ -65,9 +66,9 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 	return &f
 }
 
-// ToSupply returns what the linker insists on, and what a repaired output must not lack although
+// SymbolsToDefine returns what the linker insists on, and what a repaired output must not lack although
 // the linker would let it.
-func ToSupply(e *evidence.Command) []link.Reference {
+func SymbolsToDefine(e *evidence.Command) []link.Reference {
 	if !e.WasRepaired() {
 		return e.Required()
 	}
@@ -160,4 +161,13 @@ func withoutVersion(path string) string {
 		return plain
 	}
 	return path
+}
+
+// CauseOf makes a missing library a fault of the whole build, if another library needs it. What a
+// link's own objects need may be the very question of a configure test.
+func CauseOf(ref link.Reference, library string) []string {
+	if ref.FromShared() || (ref.From.Kind == objfile.Relocatable && ref.From.InArchive()) {
+		return []string{library}
+	}
+	return nil
 }

@@ -100,3 +100,13 @@ func Add(toolkits []*Toolkit, toolkit *Toolkit, source Source) []*Toolkit {
 	toolkit.Source = source
 	return append(toolkits, toolkit)
 }
+
+// CondaEnvironments returns the environments that conda and mamba have registered for this user.
+func CondaEnvironments(getenv func(string) string) (roots []string) {
+	for line := range strings.Lines(fspath.Text(filepath.Join(getenv("HOME"), ".conda", "environments.txt"))) {
+		roots = append(roots, strings.TrimSpace(line))
+	}
+	return lists.Filter(roots, func(root string) bool {
+		return filepath.IsAbs(root) && !fspath.OthersCanWrite(root+"/.", fspath.SelfAndRoot)
+	})
+}

@@ -122,15 +122,15 @@ func LibraryAt(path string) Library {
 	return library
 }
 
-// LibrariesIn lists NVIDIA's libraries in a folder: shared before static, plain names before
-// versioned ones.
-func LibrariesIn(dir string) (libraries []Library) {
-	for _, name := range fspath.Names(dir) {
-		if library := LibraryAt(name); IsCUDA(library.Name) {
-			library.Path = strings.TrimSuffix(dir, "/") + "/" + name
-			libraries = append(libraries, library)
-		}
-	}
+// LibrariesIn lists NVIDIA's libraries in a folder.
+func LibrariesIn(dir string) []Library {
+	return LibrariesWhere(dir, func(l Library) bool { return IsCUDA(l.Name) })
+}
+
+// LibrariesWhere lists some of a folder's libraries: shared before static, plain names before versioned ones.
+func LibrariesWhere(dir string, wanted func(Library) bool) []Library {
+	all := lists.Map(fspath.Names(dir), func(name string) Library { return LibraryAt(strings.TrimSuffix(dir, "/") + "/" + name) })
+	libraries := lists.Filter(all, func(l Library) bool { return l.Name != "" && wanted(l) })
 	slices.SortFunc(libraries, func(a, b Library) int { return strings.Compare(a.Path, b.Path) })
 	isStatic := func(l Library) bool { return l.Static }
 	return append(lists.Without(libraries, isStatic), lists.Filter(libraries, isStatic)...)

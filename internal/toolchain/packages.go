@@ -2,7 +2,9 @@ package toolchain
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,4 +152,20 @@ func releaseInSoname(library string, version dotted.Version) dotted.Version {
 func HowToInstallTarget(target Target) string {
 	const advice = "install the toolkit's cross target, cuda-cross-%s in NVIDIA's repository, and use its folder targets/%[1]s-linux"
 	return fmt.Sprintf(advice, strings.Replace(target.String(), "aarch64", "sbsa", 1))
+}
+
+// CondaPackageOf returns the package that has put a library into a conda environment, as NAME=VERSION, or "".
+func CondaPackageOf(library string) string {
+	records := filepath.Dir(library) + "/../conda-meta/"
+	for _, name := range fspath.Names(records) {
+		var record struct {
+			Name, Version string
+			Files         []string
+		}
+		text, _ := os.ReadFile(records + name)
+		if json.Unmarshal(text, &record) == nil && slices.Contains(record.Files, "lib/"+filepath.Base(library)) {
+			return record.Name + "=" + record.Version
+		}
+	}
+	return ""
 }

@@ -12,8 +12,8 @@ type WriteFile struct{ Path, Text string }
 func (w WriteFile) product() string { return w.Path }
 
 func (w WriteFile) do(r *Runner) (string, error) {
-	step := r.shellCommand("echo", strings.TrimSpace(w.Text)) + " >" + r.shellCommand(w.Path)
-	return step, os.WriteFile(w.Path, []byte(w.Text), 0o600)
+	shell := r.shellCommand("echo", strings.TrimSpace(w.Text)) + " >" + r.shellCommand(w.Path)
+	return shell, os.WriteFile(w.Path, []byte(w.Text), 0o600)
 }
 
 type Symlink struct{ Path, Target string }
@@ -36,10 +36,10 @@ func (w RunTool) product() string { return w.Output }
 
 func (w RunTool) do(r *Runner) (string, error) {
 	argv := slices.Concat(w.Argv, []string{"-o", w.Output})
-	step, env := r.shellCommand(argv...), r.env
+	shell, env := r.shellCommand(argv...), r.env
 	if w.ToolFolder != "" {
-		step = "PATH=" + r.shellCommand(w.ToolFolder) + `:"$PATH" ` + step
+		shell = "PATH=" + r.shellCommand(w.ToolFolder) + `:"$PATH" ` + shell
 		env = env.With("PATH", w.ToolFolder+":"+env.Get("PATH"))
 	}
-	return step, r.mustRun(w.Purpose, argv, env, "")
+	return shell, r.mustRun(w.Purpose, argv, env, "")
 }

@@ -48,16 +48,16 @@ func (h PrivateHeader) do(s *Runner) (string, error) {
 		h.Recipe = append([]string{"printf", `%s\n`}, strings.Split(strings.TrimSpace(h.Text), "\n")...)
 	}
 	path := h.Path()
-	step := s.shellCommand(h.Recipe...) + " >" + s.shellCommand(path)
+	shell := s.shellCommand(h.Recipe...) + " >" + s.shellCommand(path)
 	if fspath.Text(path) == h.Text {
-		return step, nil
+		return shell, nil
 	}
 	// Other compiles may be reading it, so it appears whole.
 	draft := fmt.Sprintf("%s.%s", path, filepath.Base(s.ScratchDir()))
 	if err := os.WriteFile(draft, []byte(h.Text), 0o600); err != nil {
-		return step, err
+		return shell, err
 	}
 	// ninja builds an object again if a header is newer than the start of its compile.
 	_ = os.Chtimes(draft, time.Time{}, time.Unix(1, 0))
-	return step, os.Rename(draft, path)
+	return shell, os.Rename(draft, path)
 }

@@ -49,8 +49,8 @@ func (w Recompile) do(r *Runner) (string, error) {
 		return "", err
 	}
 	// After cd, OLDPWD is the folder of the link.
-	step := fmt.Sprintf(`(%s && %s -o "$OLDPWD"/%s)`, quote.Words("cd", record.Dir), quote.Words(argv...), r.shellCommand(w.Output))
-	return step, cmp.Or(w.checkCopy(r), proofErr)
+	shell := fmt.Sprintf(`(%s && %s -o "$OLDPWD"/%s)`, quote.Words("cd", record.Dir), quote.Words(argv...), r.shellCommand(w.Output))
+	return shell, cmp.Or(w.checkCopy(r), proofErr)
 }
 
 // repeat runs a command in the folder and with the variables of a recorded compile.

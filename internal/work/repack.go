@@ -46,7 +46,7 @@ func (w Repack) do(r *Runner) (string, error) {
 	if err := os.WriteFile(list, []byte(command.JoinResponseFile(paths)), 0o600); err != nil {
 		return "", err
 	}
-	return w.step(r, members), r.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, r.env, "")
+	return w.shell(r, members), r.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, r.env, "")
 }
 
 func (w Repack) sourceOf(member objfile.Member) objfile.Location {
@@ -56,30 +56,30 @@ func (w Repack) sourceOf(member objfile.Member) objfile.Location {
 	return member.Location
 }
 
-// step is the short way to do it by hand.
-func (w Repack) step(r *Runner, members []objfile.Member) string {
+// shell is the short way to do it by hand.
+func (w Repack) shell(r *Runner, members []objfile.Member) string {
 	if objfile.Identify(w.Archive).Kind == objfile.ThinArchive {
-		var steps []string
+		var lines []string
 		words := []string{"ar", "qcs", w.Output}
 		for _, member := range members {
 			source := w.sourceOf(member)
 			if isInOtherArchive := source.Size > 0; isInOtherArchive {
 				copied := filepath.Join(filepath.Dir(w.Output), filepath.Base(member.Name))
-				steps = append(steps, r.shellCommand("ar", "p", source.Path, member.Name)+" >"+r.shellCommand(copied))
+				lines = append(lines, r.shellCommand("ar", "p", source.Path, member.Name)+" >"+r.shellCommand(copied))
 				source.Path = copied
 			}
 			words = append(words, source.Path)
 		}
-		return strings.Join(append(steps, r.shellCommand(words...)), " && ")
+		return strings.Join(append(lines, r.shellCommand(words...)), " && ")
 	}
-	steps := []string{r.shellCommand("cp", w.Archive, w.Output)}
+	lines := []string{r.shellCommand("cp", w.Archive, w.Output)}
 	for _, member := range members {
 		if replacement := w.Replaced[member.Location]; replacement != "" {
 			renamed := filepath.Join(filepath.Dir(replacement), "member", filepath.Base(member.Name))
-			steps = append(steps, r.shellCommand("install", "-D", replacement, renamed), r.shellCommand("ar", "rs", w.Output, renamed))
+			lines = append(lines, r.shellCommand("install", "-D", replacement, renamed), r.shellCommand("ar", "rs", w.Output, renamed))
 		}
 	}
-	return strings.Join(steps, " && ")
+	return strings.Join(lines, " && ")
 }
 
 // archiverOf returns the ar that belongs to a compiler, such as conda's or a cross compiler's.

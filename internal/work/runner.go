@@ -24,7 +24,7 @@ type Item interface {
 	// product is the file that it makes.
 	product() string
 	// do makes the file, and returns a shell command that would do the same.
-	do(*Runner) (step string, err error)
+	do(*Runner) (shell string, err error)
 }
 
 var ErrNoScratch = errors.New("there is no temporary folder to work in")
@@ -101,7 +101,7 @@ func (r *Runner) shellCommand(words ...string) string { return quote.Words(r.Pub
 
 // Do makes an item. It returns shell commands that would do the same: one that makes the item's
 // folder, and one for the item.
-func (r *Runner) Do(item Item) (makeFolder, step string, err error) {
+func (r *Runner) Do(item Item) (makeFolder, shell string, err error) {
 	if r.ScratchDir() == "" {
 		return "", "", ErrNoScratch
 	}
@@ -109,8 +109,8 @@ func (r *Runner) Do(item Item) (makeFolder, step string, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", "", err
 	}
-	step, err = item.do(r)
-	return r.shellCommand("mkdir", "-p", dir), step, err
+	shell, err = item.do(r)
+	return r.shellCommand("mkdir", "-p", dir), shell, err
 }
 
 // Ask runs a tool that only prints, and returns all that it printed.

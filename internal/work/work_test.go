@@ -11,7 +11,7 @@ import (
 	"github.com/linkshim/linkshim/test/harness"
 )
 
-func TestStepsMakeWhatTheShopMakes(t *testing.T) {
+func TestShellCommandsMakeWhatTheRunnerMakes(t *testing.T) {
 	box := harness.New(t)
 	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; object a.o f; object b.o g; ar rcsT 'it is thin.a' a.o b.o`)
 	t.Chdir(box.Dir)
@@ -22,10 +22,10 @@ func TestStepsMakeWhatTheShopMakes(t *testing.T) {
 		Symlink{scratch + "/2/link.o", box.Path("a.o")},
 		Repack{Archive: "it is thin.a", Output: scratch + "/3/full.a"},
 	} {
-		makeFolder, step, err := runner.Do(item)
+		makeFolder, shell, err := runner.Do(item)
 		harness.Check(t, err)
 		byHand := strings.Replace(item.product(), scratch, "app.linkshim", 1)
-		box.MustRun(t, harness.Plain, makeFolder+"; "+step+`; cmp "$1" "$2"`, item.product(), byHand)
+		box.MustRun(t, harness.Plain, makeFolder+"; "+shell+`; cmp "$1" "$2"`, item.product(), byHand)
 	}
 	if kind := objfile.Identify(scratch + "/3/full.a").Kind; kind != objfile.Archive {
 		t.Errorf("the copy is of kind %d", kind)

@@ -46,8 +46,8 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 	clang := clangOf(e, units[0])
 	toolkits, _ := repair.FittingToolkits(e)
 	toolkit, hasToolkit := lists.Find(toolkits, func(t *toolchain.Toolkit) bool { return repair.MayRun(e, t) })
-	isLoose := func(u *link.Unit) bool { return !u.InArchive() && u.Input.Script == "" }
-	if clang == "" || !hasToolkit || !lists.All(units, isLoose) || len(e.Line.Sources()) > 0 {
+	isOnLine := func(u *link.Unit) bool { return !u.InArchive() && u.Input.Script == "" }
+	if clang == "" || !hasToolkit || !lists.All(units, isOnLine) || len(e.Line.Sources()) > 0 {
 		return rule.One(f)
 	}
 	output := e.ScratchPath("device-link.o")

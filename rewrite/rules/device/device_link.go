@@ -30,7 +30,7 @@ func checkDeviceLink(e *evidence.Command) []rule.Finding {
 	if e.MakesPythonModule() { // no program will come to supply it
 		references = e.Undefined()
 	}
-	if ref, found := e.Unlinked(references); found {
+	if ref, found := e.FindMissingDeviceLink(references); found {
 		return rule.One(repair.MissingDeviceLink(e, ref))
 	}
 	return nil

@@ -51,15 +51,15 @@ func mayOverlap(e *evidence.Command) bool {
 }
 
 func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding {
-	loose, subject := e.LooseDeviceLinks(), earlier.Name+" "+later.Name
+	replaceable, subject := e.ReplaceableDeviceLinks(), earlier.Name+" "+later.Name
 	for _, pair := range [][2]*link.Unit{{earlier, later}, {later, earlier}} {
-		if whole, part := pair[0], pair[1]; includes(whole, part) && slices.Contains(loose, part) {
+		if whole, part := pair[0], pair[1]; includes(whole, part) && slices.Contains(replaceable, part) {
 			return rule.Repair(subject, fmt.Sprintf("%s device-links all that %s does", whole.Name, part.Name), command.Remove(part.Input.Arg))
 		}
 	}
 	why := fmt.Sprintf("%s and %s device-link some of the same code", earlier.Name, later.Name)
-	if slices.Contains(loose, earlier) && slices.Contains(loose, later) {
-		return repair.DeviceLink(e, subject, why, loose)
+	if slices.Contains(replaceable, earlier) && slices.Contains(replaceable, later) {
+		return repair.DeviceLink(e, subject, why, replaceable)
 	}
 	return rule.Advice(subject, why, "keep device links out of the archives, and run one nvcc -dlink over everything")
 }

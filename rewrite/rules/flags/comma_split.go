@@ -42,12 +42,12 @@ func checkCommaSplit(e *evidence.Command) []rule.Finding {
 // rejoin returns the option that the user meant, and the edits that keep it in one piece.
 func rejoin(e *evidence.Command, a *command.Arg) (whole string, edits []command.Edit) {
 	whole = a.Text()
-	switch isTorn := a.Role() == command.CommaList; {
-	case isTorn && a.ReadBy() == command.GCC:
+	switch isList := a.Role() == command.CommaList; {
+	case isList && a.ReadBy() == command.GCC:
 		if e.Step != command.Compile || e.Messages.Has("-W") {
 			edits = append(edits, command.Replace(a, command.Verbatim(whole)))
 		}
-	case isTorn && a.ReadBy() == command.LD:
+	case isList && a.ReadBy() == command.LD:
 		if words, isLinkerList := strings.CutPrefix(whole, "-Wl,"); isLinkerList && e.Step == command.Link {
 			edits = append(edits, command.Replace(a, command.Verbatim(strings.Split(words, ",")...)))
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -21,7 +21,7 @@ var CUDAMajor = rule.Rule{
 	Fix:      "point -L at the release that the prebuilt libraries use, or rebuild them",
 
 	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.AnyLink,
+	Scope:     evidence.BrokenCUDALink,
 	Check:     checkCUDAMajor,
 	CheckFile: checkOtherMajorInstalled,
 }
@@ -32,7 +32,7 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 	if e.Stage == evidence.AfterSuccess && e.WasRepaired() && e.Settings.Toolkit == "" {
 		return runtimeOfOtherMajor(e)
 	}
-	if e.Stage == evidence.AfterSuccess || !e.InScope(evidence.BrokenCUDALink) {
+	if e.Stage == evidence.AfterSuccess {
 		return nil
 	}
 	for _, d := range e.Dependencies() {
@@ -43,7 +43,7 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 				fmt.Sprintf("install the CUDA release that has %s, or rebuild %s with this one", d.Soname, filepath.Base(d.Of.Name))))
 		}
 	}
-	for _, m := range repair.Mismatches(e) {
+	for _, m := range repair.OutdatedLibraries(e) {
 		findings = append(findings, rule.Advice(m.Named.Path,
 			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Named.Path), useOneToolkit))
 	}
@@ -87,13 +87,8 @@ func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
 
 // otherVersion returns an installed library that differs from a soname only in its version, or "".
 func otherVersion(f *evidence.File, soname string) string {
-	stem, _, _ := strings.Cut(soname, ".so")
-	for _, dir := range f.InstallFolders() {
-		for _, name := range fspath.SortedNames(dir) {
-			if strings.HasPrefix(name, stem+".so.") && !strings.HasPrefix(name, soname) {
-				return filepath.Join(dir, name)
-			}
-		}
-	}
-	return ""
+	wanted := toolchain.LibraryAt(soname)
+	return lists.First(lists.FlatMap(f.InstallFolders(), toolchain.LibrariesIn), func(l toolchain.Library) bool {
+		return l.Name == wanted.Name && l.Version != "" && !strings.HasPrefix(l.Version, wanted.Version)
+	}).Path
 }

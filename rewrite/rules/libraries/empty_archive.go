@@ -34,15 +34,10 @@ func checkEmptyArchive(e *evidence.Command) []rule.Finding {
 	}
 	empty := lists.Filter(e.NvlinkInputs(), func(in *link.Input) bool { return in.Kind == objfile.Empty && filepath.Ext(in.Path) == ".a" })
 	// nvlink stops at the first, and would reject any other of the same size.
-	rejectedSizes := map[int64]bool{}
-	for _, in := range empty {
-		if e.Messages.Has(filepath.Base(in.Path) + "'") {
-			rejectedSizes[fspath.Size(in.Path)] = true
-		}
-	}
+	rejected := lists.First(empty, func(in *link.Input) bool { return e.Messages.Has(filepath.Base(in.Path) + "'") })
 	var repairs []rule.Finding
 	for _, in := range empty {
-		if rejectedSizes[fspath.Size(in.Path)] {
+		if rejected != nil && fspath.Size(in.Path) == fspath.Size(rejected.Path) {
 			repairs = append(repairs, rule.Repair(in.Path, in.Path+" is empty, and this nvlink cannot read that", hideFromNvlink(in)))
 		}
 	}

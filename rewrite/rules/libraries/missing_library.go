@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -37,7 +38,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	var libraries, runtime, advice []rule.Finding
-	for _, ref := range repair.ToSupply(e) {
+	for _, ref := range repair.SymbolsToDefine(e) {
 		isForOtherRule := ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) || evidence.IsFromDeviceLink(ref.Name)
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
@@ -54,7 +55,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 		}
 	}
 	if len(libraries)+len(runtime)+len(advice) == 0 {
-		return borrowedRuntime(e)
+		return runtimeLeftToProgram(e)
 	}
 	// The runtime goes last, since static libraries need it in turn.
 	return append(withEachFolderOnce(e, append(libraries, runtime...)), advice...)
@@ -91,8 +92,8 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	return rule.One(f)
 }
 
-// borrowedRuntime keeps a repaired library, or a Python module, from passing for complete.
-func borrowedRuntime(e *evidence.Command) []rule.Finding {
+// runtimeLeftToProgram keeps a repaired library, or a Python module, from passing for complete.
+func runtimeLeftToProgram(e *evidence.Command) []rule.Finding {
 	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.MakesPythonModule()) {
 		return nil
 	}
@@ -115,9 +116,7 @@ func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 			continue
 		}
 		alike := f.UnresolvedWhere(func(symbol string) bool { return toolchain.MayDefine(name, symbol) })
-		why := fmt.Sprintf("%s needs %s, and was linked without lib%s", u.Of.Name, u.Name, name)
-		fix := fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", name)
-		findings = append(findings, rule.Advice(name, why, fix).ForSymbols(alike))
+		findings = append(findings, repair.LinkedWithout(name, append([]loader.Unresolved{u}, alike...)))
 	}
 	return findings
 }

@@ -34,7 +34,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || !e.WasRepaired()) {
 		return nil
 	}
-	references := lists.Without(repair.ToSupply(e), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
+	references := lists.Without(repair.SymbolsToDefine(e), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
 	if len(references) == 0 || e.Line.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
 		return nil
 	}
@@ -61,7 +61,9 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 		for _, ref := range references {
 			if slices.ContainsFunc(files, func(file string) bool { return e.Exports(file, ref.Name) }) {
 				why := fmt.Sprintf("%s needs %s, which is in lib%s", ref.From.Name, evidence.Demangled(ref.Name), name)
-				return rule.One(rule.Repair(ref.Name, why, repair.AddLibrary(e, path, repair.NeedOf(ref))))
+				f := rule.Repair(ref.Name, why, repair.AddLibrary(e, path, repair.NeedOf(ref)))
+				f.Cause = repair.CauseOf(ref, name)
+				return rule.One(f)
 			}
 		}
 	}
@@ -95,9 +97,7 @@ func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
 			continue
 		}
 		if wanted := f.UnresolvedWhere(runtime.Exports); len(wanted) > 0 {
-			findings = append(findings, rule.Advice(soname,
-				fmt.Sprintf("%s needs %s, and was linked without %s", wanted[0].Of.Name, evidence.Demangled(wanted[0].Name), soname),
-				"link it again with -l"+toolchain.LibraryAt(soname).Name+" after its objects").ForSymbols(wanted))
+			findings = append(findings, repair.LinkedWithout(toolchain.LibraryAt(soname).Name, wanted))
 		}
 	}
 	return findings

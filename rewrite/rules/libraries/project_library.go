@@ -58,13 +58,10 @@ func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
 // librariesOffTheLine returns what the user's -L folders hold, and the link does not take. Other
 // copies of what it takes come first.
 func librariesOffTheLine(e *evidence.Command) []toolchain.Library {
+	isProjects := func(l toolchain.Library) bool { return l.Version == "" && !toolchain.IsCUDA(l.Name) }
 	var copies, others []toolchain.Library
 	for _, dir := range lists.Without(lists.Distinct(e.Link().UserDirs), evidence.IsSystemPath) {
-		for _, name := range fspath.SortedNames(dir) {
-			library := toolchain.LibraryAt(filepath.Join(dir, name))
-			if library.Name == "" || library.Version != "" || toolchain.IsCUDA(library.Name) {
-				continue
-			}
+		for _, library := range toolchain.LibrariesWhere(filepath.Clean(dir), isProjects) {
 			if in := e.InputNamed(library.Name); in == nil {
 				others = append(others, library)
 			} else if !fspath.SameFile(in.Path, library.Path) {

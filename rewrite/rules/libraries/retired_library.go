@@ -21,16 +21,13 @@ var RetiredLibrary = rule.Rule{
 	Fix:      "remove the name from the link line",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.AnyLink,
+	Scope:  evidence.BrokenCUDALink,
 	Check:  checkRetiredLibrary,
 }
 
 func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess {
 		return lostByLibrary(e)
-	}
-	if !e.InScope(evidence.BrokenCUDALink) {
-		return nil
 	}
 	// What a source needs shows only in the run after the library was dropped.
 	if e.HasFact(evidence.DroppedLibrary) {
@@ -53,8 +50,8 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 
 // judgeAbsent returns the finding for a library that is a placeholder or retired, and nil for any other.
 func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
-	drop := func(why string, gives evidence.Fact) *rule.Finding {
-		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Facts: gives}
+	drop := func(why string, fact evidence.Fact) *rule.Finding {
+		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Facts: fact}
 	}
 	name := cmp.Or(toolchain.PlaceholderFor(in.SearchName), in.Name())
 	retired, isPlaceholder := toolchain.RetirementOf(name), name != in.Name()

@@ -31,7 +31,7 @@ func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
 	}
 	for _, d := range e.Dependencies() {
 		isGiven := e.Link().FindIn(e.Link().RPathLink(), d.Soname) != ""
-		if isGiven || (d.Visible && !complainedOf(e.Messages, d.Soname)) {
+		if isGiven || (d.IsFoundByLinker && !complainedOf(e.Messages, d.Soname)) {
 			continue
 		}
 		if d.Library != nil {
@@ -45,6 +45,7 @@ func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
 
 func showToLinker(e *evidence.Command, d link.Dependency, path string) rule.Finding {
 	f := repair.ShowToLinker(e, d.Soname, path)
+	f.Cause = []string{d.Soname}
 	f.Why = fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname)
 	if e.Link().FindIn(toolchain.ExpandOrigin(d.Of.RunPath, d.Of.Path), d.Soname) == "" && toolchain.IsCUDA(d.Name()) {
 		repair.WarnOfLoader(e, &f, path)

@@ -35,7 +35,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 	if !e.InScope(evidence.BrokenCUDALink) {
 		return nil
 	}
-	for _, m := range repair.Mismatches(e) {
+	for _, m := range repair.OutdatedLibraries(e) {
 		if !mayOverrule(e, m) {
 			continue
 		}
@@ -106,7 +106,7 @@ func wasGivenHeaders(u *link.Unit) bool {
 
 // mayOverrule reports whether the better library may take the named one's place. A path or a
 // folder on the line is the user's choice. A toolkit elsewhere overrules only the system's leftovers.
-func mayOverrule(e *evidence.Command, m repair.Mismatch) bool {
+func mayOverrule(e *evidence.Command, m repair.OutdatedLibrary) bool {
 	dir := filepath.Dir(m.Named.Path)
 	isFromUsersFolder := !evidence.IsSystemPath(dir) &&
 		slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })

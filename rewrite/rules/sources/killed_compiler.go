@@ -10,6 +10,9 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
+// WhyKilled is also the cause that is given for a log, and for a tool that was killed before it printed anything.
+const WhyKilled = "the system killed the compiler, most likely for lack of memory"
+
 var KilledCompiler = rule.Rule{
 	Name:     "killed-compiler",
 	Summary:  "Explains a compiler that the system has killed, and says how to run fewer jobs with the build tool in use.",
@@ -40,5 +43,5 @@ func checkKilledCompiler(e *evidence.Command) []rule.Finding {
 	if threads := e.Line.Value(command.Nvcc, "-t"); threads != "" && threads != "1" {
 		fix += "  # and give nvcc --threads 1"
 	}
-	return rule.One(rule.Advice("SIGKILL", "the system killed the compiler, most likely for lack of memory", fix))
+	return rule.One(rule.Advice("SIGKILL", WhyKilled, fix))
 }
