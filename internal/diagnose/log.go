@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
@@ -48,7 +48,7 @@ func ScanLog(log io.Reader, skip []string, command ...string) ([]*LogError, erro
 	for chunks.Scan() {
 		s.scan(chunks.Text())
 	}
-	s.scanTail(New(command, process.OwnEnvironment()))
+	s.scanTail(New(command, os.Environ()))
 	return s.found, chunks.Err()
 }
 
