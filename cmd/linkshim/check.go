@@ -38,17 +38,17 @@ func checkFlags(cmd *cobra.Command, usage string) *check {
 	return c
 }
 
-// judge fails unless the record shows that all is well.
-func (c *check) judge(record report.Record, needsRun bool) error {
-	rules := lists.Map(report.GroupByRule(record.Events, (*report.Event).Faults), func(g *report.Group) string { return g.Rule })
+// judge fails unless the entries show that all is well.
+func (c *check) judge(entries report.Entries, needsRun bool) error {
+	rules := lists.Map(report.GroupByRule(entries.Events, (*report.Event).Faults), func(g *report.Group) string { return g.Rule })
 	rules = lists.Without(rules, func(rule string) bool { return slices.Contains(c.accepted, rule) })
 	var reason string
 	switch {
 	case len(rules) > 0:
 		reason = "there are findings of " + strings.Join(rules, ", ") + "; fix them, or name them with --accept"
-	case record.Lost > 0:
-		reason = "the journal lacks " + report.Count(record.Lost, "command") + " of the run that had findings"
-	case needsRun && record.Run == nil:
+	case entries.Lost > 0:
+		reason = "the journal lacks " + report.Count(entries.Lost, "command") + " of the run that had findings"
+	case needsRun && entries.Run == nil:
 		reason = "no linkshim run of this project has reached a link or a CUDA compile"
 	default:
 		return nil

@@ -46,15 +46,15 @@ func logCommand() *cobra.Command {
 		if *last {
 			read, show = report.Last, showLastRun
 		}
-		record, err := read(report.JournalPath(chosen.Journal), project)
+		entries, err := read(report.JournalPath(chosen.Journal), project)
 		if err == nil {
-			err = show(record, project, *asJSON)
+			err = show(entries, project, *asJSON)
 		}
 		if err == nil && !*asJSON {
-			fmt.Print(annotations(report.Latest(record.Events)))
+			fmt.Print(annotations(report.Latest(entries.Events)))
 		}
 		if err == nil && check.isOn {
-			return check.judge(record, *last)
+			return check.judge(entries, *last)
 		}
 		return err
 	}

@@ -45,12 +45,12 @@ func targetHistoryOf(events []*report.Event) targetHistory {
 	return targetHistory{last.TargetPath(), last.Outcome, len(events), last.Time, merged}
 }
 
-func showHistory(record report.Record, project string, asJSON bool) error {
-	events := report.WithoutRepeatedScans(record.Events)
+func showHistory(entries report.Entries, project string, asJSON bool) error {
+	events := report.WithoutRepeatedScans(entries.Events)
 	rules := lists.Map(report.GroupByRule(events, (*report.Event).Findings), historyOf)
 	slices.SortStableFunc(rules, func(a, b ruleHistory) int { return len(b.Targets) - len(a.Targets) })
 	if asJSON {
-		return printJSON(map[string]any{"project": project, "commands": len(events), "skipped": record.Skipped, "rules": notNull(rules)})
+		return printJSON(map[string]any{"project": project, "commands": len(events), "skipped": entries.Skipped, "rules": notNull(rules)})
 	}
 	printLine("%s with findings in %s", report.Count(len(events), "command"), cmp.Or(project, "any project"))
 	if len(events) == 0 && project != "" {
@@ -67,8 +67,8 @@ func showHistory(record report.Record, project string, asJSON bool) error {
 		}
 		rule.print(project)
 	}
-	if record.Skipped > 0 {
-		fmt.Printf("\n%s of the journal skipped: torn, or of an unknown format\n", report.Count(record.Skipped, "line"))
+	if entries.Skipped > 0 {
+		fmt.Printf("\n%s of the journal skipped: torn, or of an unknown format\n", report.Count(entries.Skipped, "line"))
 	}
 	return nil
 }

@@ -40,19 +40,19 @@ func targetOf(e *report.Event) target {
 // notNull makes an empty list [] in JSON.
 func notNull[T any](list []T) []T { return append([]T{}, list...) }
 
-func showLastRun(record report.Record, project string, asJSON bool) error {
-	targets := lists.Map(record.Events, targetOf)
+func showLastRun(entries report.Entries, project string, asJSON bool) error {
+	targets := lists.Map(entries.Events, targetOf)
 	if asJSON {
-		return printJSON(map[string]any{"run": record.Run, "lost": record.Lost, "targets": notNull(targets)})
+		return printJSON(map[string]any{"run": entries.Run, "lost": entries.Lost, "targets": notNull(targets)})
 	}
-	if run := record.Run; run != nil {
+	if run := entries.Run; run != nil {
 		printLine("The last run was on %s, in %s: %s", run.Time.Local().Format(timeLayout), quote.Words(run.Dir), quote.Words(run.Program))
 	} else {
 		printLine("No run of this project has reached a compiler. Start one with linkshim run -- COMMAND.")
 	}
 	printLine("%s with findings", report.Count(len(targets), "command"))
-	if record.Lost > 0 {
-		printLine("The journal does not have the other %d.", record.Lost)
+	if entries.Lost > 0 {
+		printLine("The journal does not have the other %d.", entries.Lost)
 	}
 	findings := func(t target) string { return fmt.Sprint(t.Outcome, t.event.Signature(), t.permanentFix) }
 	for _, alike := range lists.GroupBy(targets, findings) {

@@ -70,21 +70,21 @@ func runBuild(words []string, check *check) error {
 		run.End()
 		return cannotStart(err)
 	}
-	record := run.Record()
-	text := record.Summary(chosen.Quiet)
-	if ending.Exited() && ending != 0 && len(record.With(report.Unrepaired)) == 0 {
-		text += diagnose.AfterRun(words, process.OwnEnvironment(), record)
+	entries := run.Entries()
+	text := entries.Summary(chosen.Quiet)
+	if ending.Exited() && ending != 0 && len(entries.With(report.Unrepaired)) == 0 {
+		text += diagnose.AfterRun(words, process.OwnEnvironment(), entries)
 	}
-	process.Write(2, []byte(text+annotations(record.Events)))
+	process.Write(2, []byte(text+annotations(entries.Events)))
 	hasCompiled := run.HasCompiled()
 	run.End()
 	if !check.isOn || ending != 0 {
 		process.EndAs(ending)
 	}
 	if !hasCompiled { // a build that was up to date is as good as the run that made it
-		record, err = report.Last(run.Journal, projectOf(run.Dir))
+		entries, err = report.Last(run.Journal, projectOf(run.Dir))
 	}
-	return cmp.Or(err, check.judge(record, true))
+	return cmp.Or(err, check.judge(entries, true))
 }
 
 func cannotStart(err error) error {

@@ -17,13 +17,13 @@ import (
 
 // AfterRun is what linkshim run says of a command that has failed, if no step of it was left unrepaired.
 // It has not seen the command's output.
-func AfterRun(words []string, env process.Environment, record report.Record) string {
-	if text := failedProbes(record.Run); text != "" || len(record.With(report.Refused)) > 0 {
+func AfterRun(words []string, env process.Environment, entries report.Entries) string {
+	if text := failedProbes(entries.Run); text != "" || len(entries.With(report.Refused)) > 0 {
 		return text
 	}
-	b, calls := New(words, env), record.Run.Calls()
+	b, calls := New(words, env), entries.Run.Calls()
 	defer b.Close()
-	if found := b.failure(calls, record.Run.Time); found != nil {
+	if found := b.failure(calls, entries.Run.Time); found != nil {
 		return report.Line("the build failed") + report.Advice([]engine.Finding{*found}, false)
 	}
 	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }

@@ -17,7 +17,8 @@ import (
 )
 
 func cmakeFilesBelow(dir string) buildfile.Lines {
-	return lists.Without(buildfile.Below(dir, `^CMakeLists\.txt$|\.cmake$`), func(l buildfile.Line) bool { return buildsystem.InCMakeFiles("/" + l.File) })
+	isGenerated := func(l buildfile.Line) bool { return buildsystem.InCMakeFiles("/" + l.File) }
+	return lists.Without(buildfile.Below(dir, `^CMakeLists\.txt$|\.cmake$`), isGenerated)
 }
 
 // cmakeFailure reads the folder that this build has configured. CMake saves its cache even after an error.

@@ -22,8 +22,8 @@ func want(t *testing.T, input, got, pattern string) {
 	}
 }
 
-func emptyRun(t *testing.T) report.Record {
-	return report.Record{Run: &report.Run{Folder: t.TempDir(), Time: time.Now()}}
+func emptyRun(t *testing.T) report.Entries {
+	return report.Entries{Run: &report.Run{Folder: t.TempDir(), Time: time.Now()}}
 }
 
 func TestSetupClues(t *testing.T) {

@@ -47,7 +47,11 @@ func TestGeneratedLayouts(t *testing.T) {
 	random := rand.New(rand.NewPCG(20, 1))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	outcomes := map[bool]int{}
-	for round := range 300 {
+	rounds := 300
+	if testing.Short() {
+		rounds = 100
+	}
+	for round := range rounds {
 		root := box.Path(fmt.Sprint("layout ", round))
 		place := func(part, path string) {
 			harness.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
@@ -79,7 +83,7 @@ func TestGeneratedLayouts(t *testing.T) {
 			t.Errorf("%s with %v: the start gives %v, %q; and the verdict %s", root, variables, err, said, lacks)
 		}
 	}
-	if outcomes[true] < 50 || outcomes[false] < 50 {
+	if outcomes[true] < rounds/6 || outcomes[false] < rounds/6 {
 		t.Errorf("the layouts do not try both verdicts: %v", outcomes)
 	}
 }

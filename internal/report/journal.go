@@ -132,7 +132,7 @@ func encodeWhole(e *Event) []byte {
 }
 
 // read returns the events of a journal, oldest first. It decodes only the lines that hold the mention.
-func read(path, mention string) (record Record, err error) {
+func read(path, mention string) (entries Entries, err error) {
 	folders := map[string]string{}
 	for _, name := range []string{path + ".1", path} {
 		if fspath.Size(name) <= 0 { // a device such as /dev/full would never end
@@ -140,7 +140,7 @@ func read(path, mention string) (record Record, err error) {
 		}
 		text, err := os.ReadFile(name)
 		if err != nil {
-			return record, err
+			return entries, err
 		}
 		for line := range bytes.Lines(text) {
 			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
@@ -148,17 +148,17 @@ func read(path, mention string) (record Record, err error) {
 			switch {
 			case len(line) == 0 || !bytes.Contains(line, []byte(mention)):
 			case json.Unmarshal(line, e) != nil || e.Format != Format || e.Outcome == "":
-				record.Skipped++
+				entries.Skipped++
 			default:
 				if folders[e.Dir] == "" {
 					folders[e.Dir] = realFolder(e.Dir)
 				}
 				e.Dir = folders[e.Dir]
-				record.Events = append(record.Events, e)
+				entries.Events = append(entries.Events, e)
 			}
 		}
 	}
-	return record, nil
+	return entries, nil
 }
 
 // realFolder resolves the links in a folder's name, which older journals hold as PWD gave it.

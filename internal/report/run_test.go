@@ -57,11 +57,11 @@ func TestALongRunStaysWholeAndALossShows(t *testing.T) {
 		e.Target, e.Before = fmt.Sprint(i), []string{strings.Repeat("x", MaxLineBytes/2)}
 		harness.Check(t, r.Add(e, "", true))
 	}
-	if record := r.Record(); len(record.Events) != commands || record.Lost != 0 {
+	if record := r.Entries(); len(record.Events) != commands || record.Lost != 0 {
 		t.Errorf("read %d of %d, and lost %d", len(record.Events), commands, record.Lost)
 	}
 	harness.Check(t, os.Remove(r.Journal))
-	if record := r.Record(); record.Lost == 0 || len(record.Events)+record.Lost != commands {
+	if record := r.Entries(); record.Lost == 0 || len(record.Events)+record.Lost != commands {
 		t.Errorf("read %d of %d, and lost %d", len(record.Events), commands, record.Lost)
 	}
 }

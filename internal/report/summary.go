@@ -15,7 +15,7 @@ import (
 const maxGroups = 6
 
 // Summary is the text that ends a run. It is empty if there is nothing to tell.
-func (r Record) Summary(quiet bool) string {
+func (entries Entries) Summary(quiet bool) string {
 	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, engine.Finding.IsRequested) }
 	hasNote := func(e *Event) bool { return len(e.Problems) > 0 }
 	var counts []string
@@ -26,12 +26,12 @@ func (r Record) Summary(quiet bool) string {
 			details += describe(label, events)
 		}
 	}
-	part(lists.Filter(r.With(Repaired), isShown), "repaired", "repaired", summariseRepairs)
-	part(r.With(Warned, Refused), "in need of a repair", "not repaired, by LINKSHIM_MODE", summariseRepairs)
-	part(lists.Filter(r.With(Repaired, Noted), hasNote), "with a note", "note", summariseProblems)
-	part(r.With(Unrepaired), "not repaired", "still fails", summariseProblems)
-	if r.Lost > 0 && !quiet {
-		counts = append(counts, Count(r.Lost, "command")+" with findings that the journal does not have")
+	part(lists.Filter(entries.With(Repaired), isShown), "repaired", "repaired", summariseRepairs)
+	part(entries.With(Warned, Refused), "in need of a repair", "not repaired, by LINKSHIM_MODE", summariseRepairs)
+	part(lists.Filter(entries.With(Repaired, Noted), hasNote), "with a note", "note", summariseProblems)
+	part(entries.With(Unrepaired), "not repaired", "still fails", summariseProblems)
+	if entries.Lost > 0 && !quiet {
+		counts = append(counts, Count(entries.Lost, "command")+" with findings that the journal does not have")
 	}
 	if len(counts) == 0 {
 		return ""
