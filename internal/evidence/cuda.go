@@ -1,10 +1,12 @@
 package evidence
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -64,4 +66,10 @@ func (e *Command) IsLibraryWithCUDA(in *link.Input) bool {
 
 func UsesCUDA(o *objfile.Object) bool {
 	return o.DeviceBytes > 0 || slices.ContainsFunc(o.Needed, IsCUDAFile)
+}
+
+// UsesTorch reports whether the command compiles with PyTorch's headers.
+func (e *Command) UsesTorch() bool {
+	hasTorch := func(dir string) bool { return fspath.Exists(filepath.Join(dir, "ATen", "ATen.h")) }
+	return toolchain.IsForTorch(e.Line.Expanded()) || slices.ContainsFunc(e.Line.IncludeDirs(), hasTorch)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -85,4 +86,10 @@ func leadingSymbol(text string) string {
 		return ""
 	}
 	return text[:len(text)-len(after)]
+}
+
+// MacroValue reads a number from a compiler's list of its macros.
+func MacroValue(macros, name string) int {
+	_, rest, _ := strings.Cut(macros, "#define "+name+" ")
+	return dotted.Parse(rest).Major()
 }

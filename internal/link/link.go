@@ -69,11 +69,11 @@ type Link struct {
 	systemDirs []string       // the loader's, read on first use
 	anyTarget  bool           // the cheap model has read no object that would name the processor
 
+	// While the inputs are added.
 	state  State
 	stack  []State
 	group  int
-	groups int
-	nested int
+	nested int // the depth of groups
 }
 
 // New models the whole link, and reads every object on the line.
@@ -204,8 +204,7 @@ func (l *Link) add(a, origin *command.Arg) {
 func (l *Link) openGroup() {
 	l.nested++
 	if l.nested == 1 {
-		l.groups++
-		l.group = l.groups
+		l.group = len(l.Inputs) + 1
 	}
 }
 

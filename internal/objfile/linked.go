@@ -10,16 +10,15 @@ import (
 
 // readLinked reads what the loader would of a program or a shared library.
 func (o *Object) readLinked(file *elf.File) (err error) {
-	content := o.mapSections()
 	o.Kind = Shared
-	o.dynamic, err = readTable(file, elf.SHT_DYNSYM, content)
+	o.dynamic, err = readTable(file, elf.SHT_DYNSYM, o.mapSection)
 	o.readLinkage(file)
 	imports, hash := o.dynamic.count(), file.SectionByType(elf.SHT_GNU_HASH)
 	if hash == nil || o.Is32Bit || file.Data != elf.ELFDATA2LSB {
 		o.defined, o.Undefined = o.dynamic.globalsBefore(imports)
 		return err
 	}
-	data, _ := content(hash)
+	data, _ := o.mapSection(hash)
 	o.hashed = newHashTable(&o.dynamic, data)
 	// Only a program has imports among its hashed symbols. With nothing to hash, ld writes one empty bucket whatever the count.
 	if file.Type == elf.ET_DYN && o.Interpreter == "" && hash.Size > 32 {
@@ -29,18 +28,28 @@ func (o *Object) readLinked(file *elf.File) (err error) {
 	return err
 }
 
-// mapSections returns a function that gives a section's bytes without a copy, where the file can be mapped.
-func (l Location) mapSections() func(*elf.Section) ([]byte, error) {
-	var data []byte
-	err := l.With(func(r *io.SectionReader) (err error) {
-		file, offset, size := r.Outer()
-		data, err = syscall.Mmap(int(file.(*os.File).Fd()), offset, int(size), syscall.PROT_READ, syscall.MAP_PRIVATE)
+// mapSection gives a large section's bytes without a copy. The rest of the file is not mapped,
+// since a toolkit's libraries would use up what ulimit -v allows.
+func (l Location) mapSection(s *elf.Section) (data []byte, err error) {
+	const smallestMapped = 64 << 10
+	if s.FileSize < smallestMapped {
+		return s.Data()
+	}
+	err = l.With(func(r *io.SectionReader) error {
+		file, start, size := r.Outer()
+		if s.FileSize > uint64(size) || s.Offset > uint64(size)-s.FileSize {
+			return ErrDamaged
+		}
+		offset := start + int64(s.Offset)
+		slack := offset % int64(os.Getpagesize())
+		data, err = syscall.Mmap(int(file.(*os.File).Fd()), offset-slack, int(slack)+int(s.FileSize), syscall.PROT_READ, syscall.MAP_PRIVATE)
+		data = data[min(int(slack), len(data)):]
 		return err
 	})
 	if err != nil {
-		return (*elf.Section).Data
+		return s.Data()
 	}
-	return func(s *elf.Section) ([]byte, error) { return data[s.Offset:][:s.FileSize], nil }
+	return data, nil
 }
 
 // readLinkage reads the dynamic section. debug/elf would read all names again for each question.

@@ -81,7 +81,7 @@ func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err e
 func Read(path string) (*Object, error) { return Location{Path: path}.Read(path) }
 
 // Read reads an ELF file or archive member. The cost of a linked file does not grow with what it
-// defines: it stays mapped until the process ends, and a search goes through its hash table.
+// defines: its tables stay mapped until the process ends, and a search goes through its hash table.
 func (l Location) Read(name string) (*Object, error) {
 	o := &Object{Location: l, Name: name}
 	err := l.withELF(func(file *elf.File) error {

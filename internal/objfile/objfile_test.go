@@ -1,12 +1,14 @@
 package objfile
 
 import (
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -142,5 +144,24 @@ func TestTruncatedFilesGiveErrors(t *testing.T) {
 	}
 	if kind := Identify(box.Path("fifo")).Kind; kind != Absent {
 		t.Errorf("a pipe is of kind %d", kind)
+	}
+}
+
+func TestLargeTablesAreMappedAndTheRestIsNot(t *testing.T) {
+	box := harness.New(t)
+	box.MustRun(t, harness.Plain, `{ printf 'int f%d;\n' {1..9000}; echo 'const char large[32 << 20] = {1};'; } | gcc -shared -xc - -o large.so`)
+	o := harness.Must(Read(box.Path("large.so")))(t)
+	if !o.Exports("f9000") || o.Exports("f9001") || len(o.Definitions()) < 9000 {
+		t.Errorf("its %d definitions are misread", len(o.Definitions()))
+	}
+	mapped := 0
+	for line := range strings.Lines(fspath.Text("/proc/self/maps")) {
+		var from, to int
+		if _, err := fmt.Sscanf(line, "%x-%x", &from, &to); err == nil && strings.Contains(line, o.Path) {
+			mapped += to - from
+		}
+	}
+	if mapped == 0 || mapped > 1<<20 {
+		t.Errorf("%d bytes are mapped", mapped)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
@@ -51,7 +52,7 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 	if !mayBeCause && !isDecided {
 		return nil
 	}
-	compiler := e.HostCompilerNamed(link.HostCompiler(e.Line))
+	compiler := compilerNamed(e.Machine, link.HostCompiler(e.Line))
 	wrong, found := findMisfit(e, compiler)
 	cause := []string{wrong.why, fmt.Sprint("chosen: ", link.ChosenHostCompiler(e.Line)), fmt.Sprint("unchecked: ", skipsVersionCheck(e))}
 	choice, isDecided := e.Decided(hostCompilerName, cause...)
@@ -69,13 +70,13 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 		f.Fix = "install it, or name the compiler that this build is meant for with -ccbin"
 		return rule.One(f)
 	}
-	fitting, found := e.NewestHostCompiler(wrong.family, wrong.oldest, wrong.newest)
+	fitting, found := newestCompiler(e.Machine, wrong.family, wrong.oldest, wrong.newest)
 	if !found {
 		return rule.One(f)
 	}
 	// The project's other files are compiled with the default, so that is the best match for them.
 	if compiler.Major == 0 {
-		if usual := e.HostCompilerNamed(string(wrong.family)); usual.Major > 0 && usual.Major <= wrong.newest {
+		if usual := compilerNamed(e.Machine, string(wrong.family)); usual.Major > 0 && usual.Major <= wrong.newest {
 			fitting = usual
 		}
 	}
@@ -99,7 +100,7 @@ func isInstalled(e *evidence.Command, compiler string) bool {
 
 const anyMajor = math.MaxInt
 
-func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bool) {
+func findMisfit(e *evidence.Command, compiler hostCompiler) (misfit, bool) {
 	wrong := misfit{family: compiler.Family}
 	if strings.Contains(filepath.Base(compiler.Name), "clang") {
 		wrong.family = toolchain.Clang
@@ -123,7 +124,7 @@ func findMisfit(e *evidence.Command, compiler evidence.HostCompiler) (misfit, bo
 		wrong.why = fmt.Sprintf("%s, which is too old for -std=%s, so nvcc ignores that option", described, standard)
 		wrong.oldest = oldestFor(wrong.family, standard)
 	case missingStandardHeader(e) != "":
-		later, found := e.NewestHostCompiler(wrong.family, compiler.Major+1, wrong.newest)
+		later, found := newestCompiler(e.Machine, wrong.family, compiler.Major+1, wrong.newest)
 		header := missingStandardHeader(e)
 		if found && e.Ask(later.Name, "-xc++", "-include", header, "-M", "-MF", os.DevNull, os.DevNull) == "" {
 			wrong.why, wrong.oldest = fmt.Sprintf("%s, which is too old to have <%s>", described, header), later.Major
@@ -179,4 +180,34 @@ func standsForNativeCompiler(e *evidence.Command, name string) bool {
 	return lists.All(strings.Split(dir, "/"), func(part string) bool {
 		return slices.Contains([]string{"", "usr", "local", "opt", "bin", "gcc"}, strings.TrimRight(part, "-.0123456789"))
 	})
+}
+
+// hostCompiler is a compiler that nvcc can be told to use.
+type hostCompiler struct {
+	Name   string // as -ccbin takes it
+	Family toolchain.CompilerFamily
+	Major  int // 0 if it does not run
+}
+
+// compilerNamed asks a compiler what it is.
+func compilerNamed(m *evidence.Machine, name string) hostCompiler {
+	macros := m.Ask(name, "-dM", "-E", "-xc++", os.DevNull)
+	if major := evidence.MacroValue(macros, "__clang_major__"); major > 0 {
+		return hostCompiler{name, toolchain.Clang, major}
+	}
+	return hostCompiler{name, toolchain.GCC, evidence.MacroValue(macros, "__GNUC__")}
+}
+
+// newestCompiler returns the newest installed compiler of a family whose major is within the bounds.
+func newestCompiler(m *evidence.Machine, family toolchain.CompilerFamily, oldest, newest int) (best hostCompiler, found bool) {
+	versionIn := func(name string) int { return dotted.After(filepath.Base(name), string(family)+"-").Major() }
+	// A version in the name stays right when the default changes, so such a name is preferred.
+	installed := family.Installed(m.Getenv("PATH"))
+	slices.SortStableFunc(installed, func(a, b string) int { return versionIn(b) - versionIn(a) })
+	for _, name := range installed {
+		if c := compilerNamed(m, name); c.Family == family && c.Major >= oldest && c.Major <= newest && c.Major > best.Major {
+			best, found = c, true
+		}
+	}
+	return best, found
 }
