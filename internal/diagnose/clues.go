@@ -38,6 +38,7 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"retired-arch", `(?:architecture|Value) .(?:sm|compute)_(?:[1-6]\d|7[02])['’]`, "this toolkit has retired that GPU architecture", ""},
 	{"arch-too-new", `(?:architecture|Value) .(?:sm|compute)_\d+[af]?['’]`,
 		"that GPU architecture is newer than the toolkit", "use a newer toolkit, or take the architecture out of the build"},
+	{"missing-value", `(?:architecture|Value) .(-[\w=-]+)`, "the option before $1 has no value", "set the variable that should give it"},
 	{"arch-too-new", `Unsupported gpu architecture`,
 		"that is no name of an architecture that this nvcc knows", "name one as nvcc --list-gpu-arch does, such as compute_80"},
 	{"host-compiler", `Failed to preprocess host compiler`, "nvcc's host compiler is not installed", ""},

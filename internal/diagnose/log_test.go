@@ -28,6 +28,7 @@ var errorLines = []struct{ rule, line string }{
 	{"versioned-library", "nvcc fatal   : Don't know what to do with 'libx.so.1.2'"},
 	{"retired-arch", "nvcc fatal   : Value 'sm_35' is not defined for option 'gpu-architecture'"},
 	{"arch-too-new", "nvcc fatal   : Unsupported gpu architecture 'compute_120'"},
+	{"missing-value", "nvcc fatal   : Unsupported gpu architecture '-c'"},
 	{"arch-too-new", "nvcc fatal   : Unsupported gpu architecture 'compute_'"},
 	{"host-compiler", "nvcc fatal   : Failed to preprocess host compiler properties."},
 	{"empty-archive", "nvlink fatal   : Could not open input file '/usr/lib/libdl.a'"},

@@ -78,7 +78,7 @@ func QualifiedNames(code string) []string {
 // IsRemark reports whether the message is known not to be an error. gcc may say so in any language.
 func (d Diagnostic) IsRemark() bool {
 	namesWarning := strings.Contains(d.Headline, "[-W") && !strings.Contains(d.Headline, "[-Werror") && !strings.HasPrefix(d.Headline, "error")
-	return strings.HasPrefix(d.Headline, "warning") || strings.HasPrefix(d.Headline, "note") || namesWarning
+	return namesWarning || lists.AnyStarts(d.Headline, "warning", "note", " ") // gcc indents "required from here"
 }
 
 // Errors returns the messages that are not known to be remarks.

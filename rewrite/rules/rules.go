@@ -19,6 +19,7 @@ var Ordered = [...]*rule.Rule{
 	// nvcc must accept its line before anything else on it can be judged.
 	&flags.GCCFlags,
 	&flags.SplitFlag,
+	&flags.MissingValue, // the next rules would take the option after it for a value
 	&flags.CommaSplit,
 	&flags.VersionedLibrary,
 	&flags.SourceLanguage,
@@ -38,6 +39,7 @@ var Ordered = [...]*rule.Rule{
 	&sources.RemovedName,
 	&sources.LostInclude, // no header has a removed name
 	&flags.ArchTooOld,
+	&sources.Permissive, // gcc also offers it for a name that lacks its include
 	&libraries.NvccLibraries,
 
 	// nvlink runs before the host linker.
