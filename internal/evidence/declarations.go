@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,16 +52,14 @@ func (e *Command) StandardHeadersWith(name string, isInStd bool) []string {
 	return likeliest(counts, name)
 }
 
-// ToolkitHeadersWith is StandardHeadersWith for the toolkit's headers whose paths match the patterns.
-func (e *Command) ToolkitHeadersWith(name string, patterns ...string) []string {
+// HeadersWith is StandardHeadersWith for the headers in some folders whose paths match the patterns.
+func HeadersWith(name string, dirs []string, patterns ...string) []string {
 	counts := map[string]int{}
-	include := e.CUDAIncludeDir()
-	for _, dir := range []string{include, include + "/cccl"} {
+	for _, dir := range dirs {
 		for _, pattern := range patterns {
-			files, _ := filepath.Glob(filepath.Join(dir, pattern))
-			for _, file := range lists.Without(files, func(file string) bool { return include == "" || strings.Contains(file, "/detail/") }) {
-				header, _ := filepath.Rel(dir, file)
-				counts[header] = mentions(fspath.Text(file), name)
+			headers, _ := fs.Glob(os.DirFS(dir), pattern)
+			for _, header := range headers {
+				counts[header] = mentions(fspath.Text(dir+"/"+header), name)
 			}
 		}
 	}
@@ -112,8 +111,7 @@ func likeliest(counts map[string]int, name string) (headers []string) {
 // HostAccepts reports whether the host compiler takes some C++ without a word.
 func (e *Command) HostAccepts(code string) bool {
 	source := e.ScratchPath("probe.cpp")
-	_ = os.MkdirAll(filepath.Dir(source), 0o700)
-	_ = os.WriteFile(source, []byte(code), 0o600)
+	_ = fspath.Create(source, strings.NewReader(code))
 	return e.Ask(link.HostCompiler(e.Line), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
 }
 

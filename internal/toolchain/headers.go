@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,8 +29,7 @@ func (t *Toolkit) Header(name string) string {
 	if dir == "" {
 		return ""
 	}
-	text, _ := os.ReadFile(filepath.Join(dir, name))
-	return string(text)
+	return fspath.Text(filepath.Join(dir, name))
 }
 
 // Renames reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
@@ -50,8 +48,7 @@ func HeaderVersion(include string) dotted.Version {
 	if include == "" {
 		return nil
 	}
-	header, _ := os.ReadFile(filepath.Join(include, RuntimeHeader))
-	_, rest, _ := strings.Cut(string(header), "#define CUDART_VERSION")
+	_, rest, _ := strings.Cut(fspath.Text(filepath.Join(include, RuntimeHeader)), "#define CUDART_VERSION")
 	number := dotted.Parse(rest).Major()
 	if number == 0 {
 		return nil

@@ -69,10 +69,13 @@ func (t *removalTable) addRuntime() {
 	t.add(Signature, "13.0", "pass a cudaMemLocation in place of the device's number", "cudaMemAdvise")
 	t.add(Signature, "13.0", "pass a CUmemLocation in place of the device, and then 0 for the flags", "cuMemPrefetchAsync")
 	t.add(Signature, "13.0", "pass a CUmemLocation in place of the device", "cuMemAdvise")
+	const edgeData = "pass a %s pointer, or NULL, before the number of nodes"
+	t.restore(Signature, "13.0", fmt.Sprintf(edgeData, "cudaGraphEdgeData"),
+		"cudaGraphAddDependencies cudaGraphRemoveDependencies cudaGraphAddNode", graphCallsWithoutEdgeData)
 	for _, api := range [][2]string{{"cuda", "cudaGraphEdgeData"}, {"cu", "CUgraphEdgeData"}} {
 		const graphCalls = "@GraphAddDependencies @GraphRemoveDependencies @GraphAddNode @GraphGetEdges @GraphNodeGetDependencies " +
 			"@GraphNodeGetDependentNodes @StreamGetCaptureInfo @StreamUpdateCaptureDependencies"
-		t.add(Signature, "13.0", "pass a "+api[1]+" pointer, or NULL, before the number of nodes", strings.ReplaceAll(graphCalls, "@", api[0]))
+		t.add(Signature, "13.0", fmt.Sprintf(edgeData, api[1]), strings.ReplaceAll(graphCalls, "@", api[0]))
 	}
 	t.add(Signature, "13.0", "leave out the argument for the index of a failed copy",
 		"cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cuMemcpyBatchAsync cuMemcpy3DBatchAsync")
@@ -154,11 +157,29 @@ func (t *removalTable) addTorch() {
 	}
 	t.restore(Header, "1.11", "include <ATen/cuda/CUDAContext.h>, and write AT_CUDA_CHECK for THCudaCheck", "THC/THC.h THC/THCGeneral.h", thc)
 	t.restore(Name, "1.11", "write at::ceil_div", "THCCeilDiv", thcCeilDiv)
+	moved := func(release, old, now string) {
+		t.restore(Header, release, "include <"+now+">", old, "#include <"+now+">\n")
+	}
+	moved("2.1", "ATen/SparseTensorUtils.h", "ATen/native/SparseTensorUtils.h")
+	moved("1.11", "ATen/CUDAGeneratorImpl.h", "ATen/cuda/CUDAGeneratorImpl.h")
 	t.add(Header, "1.11", "port the code to at::Tensor, and to the headers under ATen/cuda", "THC/* TH/*")
 	t.add(Name, "1.11", "call at::mm or at::bmm, or cuBLAS with at::cuda::getCurrentCUDABlasHandle()", "THCudaBlas_*")
 	t.add(Name, "1.11", "use at::Tensor and its methods", "THCuda*Tensor* THCTensor*")
 	t.add(Name, "1.11", "write TORCH_CHECK", "THArgCheck THError THAssert")
 }
+
+// Without edge data, each edge is the plain dependency that the old calls made.
+const graphCallsWithoutEdgeData = `#include <cuda_runtime_api.h>
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t g, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t n) {
+  return cudaGraphAddDependencies(g, from, to, NULL, n);
+}
+inline cudaError_t cudaGraphRemoveDependencies(cudaGraph_t g, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t n) {
+  return cudaGraphRemoveDependencies(g, from, to, NULL, n);
+}
+inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t g, const cudaGraphNode_t* after, size_t n, cudaGraphNodeParams* p) {
+  return cudaGraphAddNode(node, g, after, NULL, n, p);
+}
+`
 
 const functorBases = `namespace thrust {
 template <class A, class R> struct unary_function { typedef A argument_type; typedef R result_type; };
@@ -188,8 +209,7 @@ inline T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }
 `
 
 // The state only ever went back into THC's functions. They are macros here, so that none refers to it: PyTorch no longer defines one.
-const thc = `#pragma once
-#include <ATen/cuda/CUDAContext.h>
+const thc = `#include <ATen/cuda/CUDAContext.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 struct THCState;
 #define lazyInitCUDA() hasCUDA() ? (at::globalContext().lazyInitCUDA(), (THCState*)nullptr) : nullptr

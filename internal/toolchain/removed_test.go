@@ -123,6 +123,9 @@ func TestRemovalsAgreeWithPyTorch(t *testing.T) {
 		if (r.Kind == Header && fspath.Exists(include+r.Name)) || (r.Kind != Header && torch.has(r.Name)) {
 			t.Errorf("%s: but it is there", r)
 		}
+		if moved := regexp.MustCompile(`include <(.*?)>`).FindStringSubmatch(r.Instead); moved != nil && !fspath.Exists(include+moved[1]) {
+			t.Errorf("the advice for %s names %s, which does not exist", r.Name, moved[1])
+		}
 		for _, advised := range regexp.MustCompile(`\b(?:TORCH|AT)_\w+|at::(?:cuda::)?(ceil\w+|get\w+)`).FindAllStringSubmatch(r.Instead, -1) {
 			if name := cmp.Or(advised[1], advised[0]); !torch.has(name) {
 				t.Errorf("the advice for %s names %s, which does not exist", r.Name, name)

@@ -13,8 +13,8 @@ import (
 
 var LostInclude = rule.Rule{
 	Name: "lost-include",
-	Summary: "Includes the header of the standard library, Thrust, CUB or the toolkit that declares a name which a source uses, " +
-		"and which another header used to bring in. The real headers and the compiler say which that is.",
+	Summary: "Includes the header of the standard library, Thrust, CUB, the toolkit or PyTorch that declares a name which a source " +
+		"uses, and which another header used to bring in. The real headers and the compiler say which that is.",
 	Symptoms: []string{
 		`error: identifier "FLT_MAX" is undefined`, "error: 'uint32_t' does not name a type", `error: namespace "thrust" has no member "sort"`,
 	},
@@ -79,25 +79,32 @@ func suspectsIn(d evidence.Diagnostic) []string {
 }
 
 func (s *includeSearch) headerFor(d evidence.Diagnostic, name string) string {
-	space, rest, isQualified := strings.Cut(name, "::")
-	member, _, _ := strings.Cut(rest, "::")
-	var candidates []string
+	parts := append(strings.Split(name, "::"), "")
+	space, member, last := parts[0], parts[1], parts[len(parts)-2]
+	var toolkit, candidates []string
+	if include := s.e.CUDAIncludeDir(); include != "" {
+		toolkit = []string{include, include + "/cccl"}
+	}
+	isStandard := false
 	switch {
-	case space == "std":
-		candidates = s.standardHeader(d, member, true)
 	case space == "thrust":
-		candidates = s.e.ToolkitHeadersWith(member, "thrust/*.h", "thrust/iterator/*.h", "thrust/random/*.h")
+		candidates = evidence.HeadersWith(member, toolkit, "thrust/*.h", "thrust/iterator/*.h", "thrust/random/*.h")
 	case space == "cub":
-		candidates = s.e.ToolkitHeadersWith(member, "cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
-	case !isQualified && looksLikeToolkits(name):
-		candidates = s.e.ToolkitHeadersWith(name, "cu*.h", "math_constants.h", "nv*.h", "vector_*.h")
+		candidates = evidence.HeadersWith(member, toolkit, "cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
+	case lists.AnyStarts(name, "atomic", "gpuAtomic") && s.e.UsesTorch(): // PyTorch has the overloads for its own types
+		candidates = evidence.HeadersWith(name, s.e.Line.IncludeDirs(), "ATen/cuda/Atomic.cuh")
+	case lists.AnyStarts(name, "at::cuda::", "c10::cuda::", "AT_CUDA", "C10_CUDA") && d.IsAboutUndeclaredName():
+		candidates = evidence.HeadersWith(last, s.e.Line.IncludeDirs(), torchHeaders[:]...)
+	case member == "" && looksLikeToolkits(name):
+		candidates = evidence.HeadersWith(name, toolkit, "cu*.h", "math_constants.h", "nv*.h", "vector_*.h")
+	case space == "std":
+		candidates, isStandard = s.standardHeader(d, member, true), true
 	default: // the source may have a using-directive
-		if candidates = s.standardHeader(d, space, false); len(candidates) == 0 {
+		if candidates, isStandard = s.standardHeader(d, space, false), true; len(candidates) == 0 {
 			candidates = s.standardHeader(d, space, true)
 		}
 	}
 	isSure := func(header string) bool {
-		isStandard := space != "thrust" && space != "cub" && !looksLikeToolkits(name)
 		return slices.Contains(s.added, header) || (d.IsAboutUndeclaredName() && (isStandard || evidence.IsNamedAfter(header, member)))
 	}
 	header, found := lists.Find(candidates, isSure)
@@ -105,6 +112,11 @@ func (s *includeSearch) headerFor(d evidence.Diagnostic, name string) string {
 		header, _ = lists.Find(candidates, func(header string) bool { return s.removesError(d, header) })
 	}
 	return header
+}
+
+// torchHeaders are those that PyTorch offers to extensions for streams, handles, guards and checks.
+var torchHeaders = [...]string{
+	"c10/cuda/CUDAStream.h", "c10/cuda/CUDAGuard.h", "c10/cuda/CUDAException.h", "ATen/cuda/CUDAContext*.h", "ATen/cuda/Exceptions.h",
 }
 
 func looksLikeToolkits(name string) bool {

@@ -34,6 +34,7 @@ var RemovedName = rule.Rule{
 func checkRemovedName(e *evidence.Command) []rule.Finding {
 	var repairs, macros, advice []rule.Finding
 	removals, places := removalsAtFault(e)
+	isC := slices.ContainsFunc(e.Line.Sources(), func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".c" })
 	for _, r := range removals {
 		switch {
 		case r.IsMacro():
@@ -41,7 +42,7 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 			f := rule.Repair(r.Name, fmt.Sprintf("%s, which meant %s", r, r.Instead), definition)
 			f.Fix, f.Cause = "write "+r.Instead+" in the source", []string{r.Name}
 			macros = append(macros, f)
-		case r.Code != "":
+		case r.Code != "" && !isC: // every private header is C++
 			repairs = append(repairs, restoreByHeader(r))
 		case !slices.ContainsFunc(advice, func(f rule.Finding) bool { return strings.HasPrefix(f.Fix, r.Instead) }):
 			f := rule.Advice(r.Name, r.String(), r.Instead)
@@ -62,7 +63,7 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 }
 
 func restoreByHeader(r toolchain.Removal) rule.Finding {
-	header := work.PrivateHeader{Name: "restored.h", Text: r.Code}
+	header := work.PrivateHeader{Name: "restored.h", Text: "#pragma once\n" + r.Code} // several names may share it
 	edit := command.Verbatim("-include", header.Path())
 	if r.Kind == toolchain.Header {
 		header.Name = r.Name

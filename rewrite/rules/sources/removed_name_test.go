@@ -17,6 +17,8 @@ func TestRemovedName(t *testing.T) {
 		source any.cu '__global__ void k(int *p) { *p = __any(*p); }'
 		source members.cu $'int f(cudaDeviceProp p) { return p.clockRate +\np.clockRate; }'
 		source graph.c 'int f(CUgraph g) { return cuGraphGetEdges(g, 0, 0, 0); }'
+		source edges.c 'int f(cudaGraph_t g) { return cudaGraphAddDependencies(g, 0, 0, 0); }'
+		source sparse.cpp '#include <ATen/SparseTensorUtils.h>'
 		source entry.cpp $'#include <cudaTypedefs.h>\nPFN_cuTensorMapEncodeTiled one; PFN_cuCtxCreate several; PFN_cuMisspelt none;'
 		source check.cpp 'void f() { CHECK_EQ(1, 1); }'
 		source blas.cpp '#include <THC/THCBlas.h>'
@@ -30,6 +32,8 @@ func TestRemovedName(t *testing.T) {
 		ruletest.Case{Line: `nvcc -c any.cu`, Want: `^advice: __any .*call __any_sync[^\n]*$`},
 		ruletest.Case{Line: `nvcc -c members.cu`, Want: `members.cu:3, members.cu:4; .*cudaDeviceGetAttribute\(&clockRate, cudaDevAttrClockRate, `},
 		ruletest.Case{Line: `gcc -I$CUDA/include -c graph.c`, Want: `pass a CUgraphEdgeData pointer`},
+		ruletest.Case{Line: `gcc -I$CUDA/include -c edges.c`, Want: `^advice: .*pass a cudaGraphEdgeData pointer`}, // C has no overloads
+		ruletest.Case{Line: `g++ -I$CUDA/include -DTORCH_EXTENSION_NAME=x -c sparse.cpp`, Want: `#include <ATen/native/SparseTensorUtils.h>\n.*-idirafter`},
 		ruletest.Case{Line: `g++ -I$CUDA/include -c entry.cpp`, Want: `=PFN_cuTensorMapEncodeTiled_v12000\nadvice: .*PFN_cuCtxCreate_vN[^\n]*$`},
 		ruletest.Case{Line: `g++ -I$CUDA/include -c check.cpp`},
 		ruletest.Case{Line: `g++ -I$CUDA/include -DTORCH_EXTENSION_NAME=x -c check.cpp`, Want: `-DCHECK_EQ=TORCH_CHECK_EQ$`},
