@@ -58,13 +58,8 @@ func languageCalls(text string) (calls []string) {
 	joined := strings.NewReplacer("subproject(", "", ": ", ":").Replace(code.String())
 	for _, function := range []string{"project(", "add_languages("} {
 		for _, rest := range strings.Split(joined, function)[1:] {
-			depth := 1
-			end := strings.IndexFunc(rest, func(r rune) bool {
-				depth += map[rune]int{'(': 1, ')': -1}[r]
-				return depth == 0
-			})
-			arguments := rest[:max(end, 0)]
-			if function == "project(" { // the first is the project's name
+			arguments, _, _ := strings.Cut(rest, ") ") // at the end of a line
+			if function == "project(" {                // the first is the project's name
 				_, arguments, _ = strings.Cut(arguments, ",")
 			}
 			calls = append(calls, arguments)

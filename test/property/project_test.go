@@ -99,6 +99,7 @@ func (p *project) writeSources(r *rand.Rand) {
 	modern[r.IntN(2)] = "#include <modern/modern.h>\n"
 	body := p.choose(r, "work(cell);",
 		"#if __CUDA_ARCH__ >= 800\nwork(cell);\n#elif __CUDA_ARCH__ < 750\nwork(cell);\n#endif",
+		"#ifdef __CUDA_ARCH__\nconstexpr int arch = __CUDA_ARCH__;\nif (arch >= 800 || arch < 750) work(cell);\n#endif",
 		"#if __CUDA_ARCH__ >= 800\nwork(cell + 1);\n#else\nwork(cell);\n#endif")
 	p.files["kernel.cu"] = modern[0] + `#include "job.h"
 __noinline__ __device__ void work(int* cell) { *cell = 42; }
@@ -121,6 +122,7 @@ int main() {
 }
 `
 	p.files["feature.cu"] = modern[0] + "__global__ void add(double* cell) { atomicAdd(cell, 1.0); }\n"
+	p.files["feature.cpp"] = modern[1] + "#include <cuda_runtime.h>\n"
 	p.files["empty.cu"] = ""
 }
 
@@ -130,8 +132,9 @@ func (p *project) writeMakefile(r *rand.Rand) {
 	probes := map[string]string{
 		"no probe":  "FEATURE = 1\nFLAG = 0",
 		"shell":     "FEATURE := $(shell " + feature + ")\nFLAG := $(shell nvcc $(HOST) -arch=sm_35 -c empty.cu 2>&1 | grep -q fatal; echo $$?)",
+		"host":      "FEATURE := $(shell $(CXX) $(FLAGS) -I$(ROOT)/include -c feature.cpp 2>/dev/null && echo 1 || echo 0)\nFLAG = 0",
 		"generated": "FEATURE = $$(cat feature)\nFLAG = 0\nmain.o: feature\nfeature: ; (" + feature + ") >$@",
-	}[p.choose(r, "no probe", "no probe", "shell", "generated")]
+	}[p.choose(r, "no probe", "no probe", "shell", "host", "generated")]
 	p.files["Makefile"] = `all: app
 FLAGS = -std=$(STD) -Iinclude -Ienv/include -DSYNC=$(SYNC)
 NVCC = nvcc $(HOST) $(FLAGS) $(PIC) $(ARCH)
