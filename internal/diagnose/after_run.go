@@ -13,6 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // AfterRun is what linkshim run says of a command that has failed, if no step of it was left unrepaired.
@@ -63,8 +64,7 @@ func (b *Build) failure(calls []report.Call, started time.Time) *engine.Finding 
 	case len(calls) == 0 && !b.isBuildTool():
 		return nil
 	case slices.ContainsFunc(calls, func(c report.Call) bool { return c.Killed }): // it printed nothing for the rule to see
-		killed, _ := rewrite.Lookup("killed-compiler")
-		return finding(killed.Name, killed.Fix, "the system killed a compiler or a linker, most likely for lack of memory")
+		return finding(sources.KilledCompiler.Name, sources.KilledCompiler.Fix, sources.WhyKilled)
 	case slices.ContainsFunc(calls, func(c report.Call) bool { return c.Failed }): // the set-up was good enough to get there
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/engine"
+	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // clue is an error that NVIDIA's libraries, the loader, a compiler, CMake or PyTorch prints.
@@ -76,10 +77,9 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"library-path", `unable to find library -l(?:cuda|` + nvidias + `)`, "the linker does not search that CUDA library's folder", ""},
 }}, {"Kill", []clue{
 	{"killed-compiler", `Killed signal terminated|due to signal 9|(?:compiler error|execute command): Killed|\] Killed|^Killed\s*$`,
-		"the system killed a process, most likely for lack of memory", "run fewer jobs: -j1 for make and ninja, or MAX_JOBS=1 for pip"},
+		sources.WhyKilled, sources.KilledCompiler.Fix},
 }}, {"137", []clue{
-	{"killed-compiler", `\[code=137\]|\] Error 137`,
-		"a step was killed, most likely for lack of memory", "run fewer jobs: -j1 for make and ninja, or MAX_JOBS=1 for pip"},
+	{"killed-compiler", `\[code=137\]|\] Error 137`, "a step was killed, most likely for lack of memory", sources.KilledCompiler.Fix},
 }}, {"Could NOT find CUDA", []clue{
 	{"incomplete-toolkit", `CUDA \(missing: CUDA_(?:INCLUDE_DIRS|CUDART_LIBRARY)`,
 		"CMake has found an nvcc, and not its headers or runtime",

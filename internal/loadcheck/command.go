@@ -151,7 +151,7 @@ func (c *Checker) fileOf(failure loader.Attempt) *objfile.Object {
 	if path != "" && !strings.Contains(path, "/") { // a program that was found on PATH
 		path = cmp.Or(fspath.FirstOnPath(path, os.Getenv("PATH")), path)
 	}
-	if o := c.machine.Files.Linked(path); o != nil {
+	if o := c.machine.Files.Object(path); o != nil {
 		return o
 	}
 	needed := lists.Map(failure.Searches, func(search loader.Search) string { return search.Name })

@@ -80,7 +80,7 @@ func (c *Checker) File(path string) *Verdict {
 	if header.Kind == objfile.Relocatable || header.Kind.IsArchive() {
 		return c.object(path)
 	}
-	o := c.machine.Files.Linked(path)
+	o := c.machine.Files.Object(path)
 	v := &Verdict{Path: path, Kind: "file", Defect: defectOf(path, o), Findings: []engine.Finding{}}
 	switch {
 	case v.Defect != "":

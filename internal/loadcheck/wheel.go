@@ -55,7 +55,7 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 		linkInto(root, fspath.Absolute(dir))
 	}
 	modules := lists.Filter(libraries, func(library string) bool {
-		o := c.machine.Files.Linked(library)
+		o := c.machine.Files.Object(library)
 		return o == nil || evidence.HasPythonEntry(o)
 	})
 	if len(modules) == 0 {

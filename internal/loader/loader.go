@@ -128,7 +128,7 @@ func withSoname(name string, files []*objfile.Object) *objfile.Object {
 // Read returns those of the files that are native, and whole.
 func (l *Loader) Read(paths ...string) []*objfile.Object {
 	isUnread := func(o *objfile.Object) bool { return o == nil || !IsNative(o.Header) }
-	return lists.Without(lists.Map(paths, l.Files.Linked), isUnread)
+	return lists.Without(lists.Map(paths, l.Files.Object), isUnread)
 }
 
 // preloads returns the searches that have led to the files of LD_PRELOAD. They come before all others.
@@ -140,7 +140,7 @@ func (l *Loader) preloads(searches []Search) []Search {
 
 // Find returns the library that a file would get if it needed that name, or nil. No file means one with no run path.
 func (l *Loader) Find(soname string, of *objfile.Object) *objfile.Object {
-	if of = cmp.Or(of, l.Files.Linked("/bin/sh")); of == nil {
+	if of = cmp.Or(of, l.Files.Object("/bin/sh")); of == nil {
 		return nil
 	}
 	searches := l.ask(of, soname)
@@ -200,7 +200,7 @@ func (r *Result) take(search Search, files *objfile.Cache) *objfile.Object {
 		return nil
 	}
 	r.Via[search.Path] = search.Via
-	if library := files.Linked(search.Path); library != nil && !library.LacksSections {
+	if library := files.Object(search.Path); library != nil && !library.LacksSections {
 		return library
 	}
 	return nil

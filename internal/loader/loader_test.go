@@ -19,7 +19,7 @@ import (
 func verdict(path string, variables map[string]string, files *objfile.Cache) (loads bool, lacks string) {
 	m := evidence.NewMachine(nil, func(name string) string { return variables[name] }, evidence.Settings{})
 	m.Files = files
-	f := evidence.NewFile(m, files.Linked(path), m.Loader())
+	f := evidence.NewFile(m, files.Object(path), m.Loader())
 	f.IsModule = false
 	lacks = fmt.Sprint(f.Unusable, f.Missing(), f.MissingVersions(), f.Unresolved())
 	return lacks == "<nil> [] [] []", lacks
@@ -96,7 +96,7 @@ func TestThisMachinesFilesAgreeWithLdd(t *testing.T) {
 	paths := append(harness.Must(filepath.Glob("/usr/bin/[a-g]*"))(t),
 		harness.Must(filepath.Glob("/usr/lib/*-linux-gnu/lib[p-t]*.so.?"))(t)...)
 	for _, path := range paths {
-		if o := files.Linked(path); o == nil || len(o.Needed) == 0 || loader.WhyNotAsked(o) != "" {
+		if o := files.Object(path); o == nil || len(o.Needed) == 0 || loader.WhyNotAsked(o) != "" {
 			continue
 		}
 		said, _ := exec.Command("env", "-u", "LD_LIBRARY_PATH", "ldd", "-r", harness.Must(filepath.EvalSymlinks(path))(t)).CombinedOutput()

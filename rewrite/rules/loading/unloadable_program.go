@@ -71,11 +71,11 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 // droppedRuntime undoes a side effect of repairing a library. Once that needs the runtime itself,
 // --as-needed takes the runtime off the program, whose run path does not serve the library.
 func droppedRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Line.Has(command.RunPath) || !work.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputImports() == nil {
+	if !e.Line.Has(command.RunPath) || !work.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputFile() == nil {
 		return nil
 	}
 	runtime := e.InputNamed(toolchain.Runtime)
-	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.OutputImports().Needed, evidence.IsRuntimeFile) {
+	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.OutputFile().Needed, evidence.IsRuntimeFile) {
 		return nil
 	}
 	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {
