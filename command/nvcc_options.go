@@ -7,6 +7,9 @@ func recogniseNvcc(word string) (m match, found bool) {
 	name, value, hasValue := strings.Cut(word, "=")
 	for i := range nvccOptions {
 		o := &nvccOptions[i]
+		if word[1] != '-' && word[1] != o.name[1] { // this spares most rows the comparisons
+			continue
+		}
 		switch isNamed := name == o.name || name == o.long; {
 		case isNamed && !hasValue:
 			return match{option: &o.option, pending: o.form != flag}, true

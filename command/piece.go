@@ -142,8 +142,11 @@ func (c *Command) wordsFor(p Piece, reader Grammar) ([]string, error) {
 
 // needsXcompiler is false for the host compiler's -f options, where nvcc forwards them unchanged.
 func needsXcompiler(word string) bool {
+	if !strings.HasPrefix(word, "-f") || !isBare(word) {
+		return true
+	}
 	_, known := recogniseNvcc(word)
-	return known || !strings.HasPrefix(word, "-f") || !isBare(word)
+	return known
 }
 
 // isBare reports whether a word passes unchanged through nvcc's lists and its shell.

@@ -78,5 +78,5 @@ func (e *Command) SomeCUDALibraryExports(symbol string) bool {
 		return false
 	}
 	inToolkit := func(t *toolchain.Toolkit) bool { return e.Exporter(t.Libraries, symbol, false) != nil }
-	return slices.ContainsFunc(e.AllToolkits(), inToolkit) || e.Exporter(e.SeparateLibraries(), symbol, false) != nil
+	return slices.ContainsFunc(e.CandidateToolkits(), inToolkit) || e.Exporter(e.SeparateLibraries(), symbol, false) != nil
 }

@@ -64,8 +64,8 @@ func (e *Command) ownFolders() []string {
 	return lists.Distinct(append(ofLibraries, others...))
 }
 
-// AllToolkits returns the link's own toolkits, and then the machine's.
-func (e *Command) AllToolkits() []*toolchain.Toolkit {
+// CandidateToolkits returns the link's own toolkits, and then the machine's.
+func (e *Command) CandidateToolkits() []*toolchain.Toolkit {
 	if e.Settings.Toolkit != "" {
 		return e.OwnToolkits()
 	}

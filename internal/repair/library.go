@@ -105,7 +105,7 @@ func hidesNothing(model *link.Link, dir string) bool {
 // WarnOfChoice tells the user what they must know of a library that a repair has chosen.
 func WarnOfChoice(e *evidence.Command, f *rule.Finding, path string) {
 	WarnOfLoader(e, f, path)
-	toolkit := lists.First(e.AllToolkits(), func(t *toolchain.Toolkit) bool {
+	toolkit := lists.First(e.CandidateToolkits(), func(t *toolchain.Toolkit) bool {
 		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return l.Path == path })
 	})
 	if toolkit != nil && !slices.Contains(e.OwnToolkits(), toolkit) && !e.BuiltWith().IsKnown() && !evidence.IsDriverFile(path) {

@@ -90,7 +90,7 @@ func OutdatedLibraries(e *evidence.Command) (found []OutdatedLibrary) {
 		if !toolchain.LooksLikeCUDA(ref.Name) || evidence.IsDeviceRuntime(ref.Name) || ref.HiddenIn != nil {
 			continue
 		}
-		for _, t := range e.AllToolkits() {
+		for _, t := range e.CandidateToolkits() {
 			library := e.Exporter(t.Libraries, ref.Name, false)
 			if library == nil || !e.BuiltWith().Allows(t.Version.Major()) || isTooOld(e, t, library) {
 				continue

@@ -28,7 +28,7 @@ func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) 
 		why := fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.Release, made.Clash)
 		return nil, new(rule.Advice(made.File, why, "compile everything with one CUDA major"))
 	}
-	fitting := lists.Filter(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool { return made.Allows(toolkit.Version.Major()) })
+	fitting := lists.Filter(e.CandidateToolkits(), func(toolkit *toolchain.Toolkit) bool { return made.Allows(toolkit.Version.Major()) })
 	if len(fitting) == 0 {
 		return nil, nil
 	}
@@ -105,7 +105,7 @@ func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.L
 			return library, nil
 		}
 	}
-	other, exists := lists.Find(e.AllToolkits(), func(toolkit *toolchain.Toolkit) bool { return pick(toolkit) != nil })
+	other, exists := lists.Find(e.CandidateToolkits(), func(toolkit *toolchain.Toolkit) bool { return pick(toolkit) != nil })
 	switch made := e.BuiltWith(); {
 	case !exists:
 		return nil, nil
@@ -135,7 +135,7 @@ func CheckTrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *r
 
 // TrustedFiles returns the file that pick finds in each toolkit, of whatever release, where that may be taken.
 func TrustedFiles(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.Library) (paths []string) {
-	for _, toolkit := range e.AllToolkits() {
+	for _, toolkit := range e.CandidateToolkits() {
 		if library := pick(toolkit); library != nil && CheckTrust(e, toolkit, library.Path) == nil {
 			paths = append(paths, library.Path)
 		}

@@ -46,7 +46,7 @@ func (w Repack) do(r *Runner) (string, error) {
 	if err := os.WriteFile(list, []byte(command.JoinResponseFile(paths)), 0o600); err != nil {
 		return "", err
 	}
-	return w.shell(r, members), r.mustRun("ar", []string{archiverOf(w.Compiler), "qcs", w.Output, "@" + list}, r.env, "")
+	return w.shell(r, members), r.mustRun("ar", []string{w.archiver(r), "qcs", w.Output, "@" + list}, r.env, "")
 }
 
 func (w Repack) sourceOf(member objfile.Member) objfile.Location {
@@ -82,13 +82,10 @@ func (w Repack) shell(r *Runner, members []objfile.Member) string {
 	return strings.Join(lines, " && ")
 }
 
-// archiverOf returns the ar that belongs to a compiler, such as conda's or a cross compiler's.
-func archiverOf(compiler string) string {
-	if hasTarget := strings.Count(filepath.Base(compiler), "-") >= 2; hasTarget {
-		stem := strings.TrimRight(compiler, "-0123456789.")
-		if ar := stem[:strings.LastIndexByte(stem, '-')] + "-ar"; fspath.IsExecutable(ar) {
-			return ar
-		}
+// archiver asks the compiler for its ar, since conda's and a cross compiler have their own. A linker cannot tell.
+func (w Repack) archiver(r *Runner) string {
+	if ar := strings.TrimSpace(r.Ask(w.Compiler, "-print-prog-name=ar")); fspath.IsExecutable(ar) {
+		return ar
 	}
 	return "ar"
 }

@@ -83,7 +83,7 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	}
 	// Projects give their own functions names such as cudaCheck and cuSetup.
 	mayBeUsers := (name == toolchain.Runtime || name == toolchain.Driver) && !evidence.IsRegistration(ref.Name)
-	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.AllToolkits(), hasIt) {
+	if name == "" || isKnownElsewhere || mayBeUsers || slices.ContainsFunc(e.CandidateToolkits(), hasIt) {
 		return nil
 	}
 	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name),
