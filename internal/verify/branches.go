@@ -24,7 +24,7 @@ func (v *verifier) archBranches() *Problem {
 	if len(listed) == 0 || lists.All(built, isListed) {
 		return nil
 	}
-	for _, p := range lists.Without(v.finalPasses(), func(p pass) bool { return p.arch == 0 || isListed(p.arch) }) {
+	for _, p := range lists.Without(v.passesOf(v.final), func(p pass) bool { return p.arch == 0 || isListed(p.arch) }) {
 		if macro := v.staleMacro(p, listed); macro != "" {
 			return &Problem{
 				Repair: v.firstRepairThatChanges(0, archWords),

@@ -64,6 +64,11 @@ func (f *file) library() (name string) {
 	return name
 }
 
+// isForced reports whether the command line brings the header in, and not the source.
+func (f *file) isForced() bool {
+	return f.parent != nil && (f.parent.isBuiltIn() || f.parent.isForced())
+}
+
 func (f *file) isInstalled() bool { return f.library() != "" }
 
 // libraryParts returns each installed header that the project's own files include, with all that it includes in turn.

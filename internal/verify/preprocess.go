@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/work"
 )
 
 // pass is one way in which a command reads a source: for the host, or for one GPU architecture.
@@ -47,7 +48,11 @@ func (v *verifier) passesOf(cmd *command.Command) (passes []pass) {
 	if cmd.Tool().Grammar != command.Nvcc {
 		return lists.Map(sources, func(source string) pass { return pass{shell: quote.Words(words...), source: source} })
 	}
-	return passesInPlan(v.shell(quote.Words(append(words, "--dryrun")...)), sources)
+	dryRun := quote.Words(append(words, "--dryrun")...)
+	if _, isKnown := v.passes[dryRun]; !isKnown {
+		v.passes[dryRun] = passesInPlan(v.shell(dryRun), sources)
+	}
+	return v.passes[dryRun]
 }
 
 // passesInPlan reads the steps of nvcc --dryrun. Those that read a source end in "SOURCE" -o "FILE".
@@ -128,6 +133,15 @@ func (v *verifier) preprocess(p pass) *unit {
 	u.messages = &evidence.Messages{Text: messages}
 	v.units.Store(p, u)
 	return u
+}
+
+// ChangesText reports whether a host compile in some folder passes, and reads another text when it is given more options.
+func ChangesText(runner *work.Runner, dir string, words, options []string) bool {
+	v := &verifier{runner: runner}
+	preprocess := quote.Words("cd", dir) + " && SOURCE_DATE_EPOCH=0 " + quote.Words(words...) + " -E -P -w "
+	const passed = "linkshim: passed\n"
+	text, hasPassed := strings.CutSuffix(v.shell(preprocess+" && echo "+passed), passed)
+	return hasPassed && text != v.shell(preprocess+quote.Words(options...))
 }
 
 func parseUnit(text string) *unit {

@@ -13,37 +13,57 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
 // sharedCode makes sure that the repairs change no header that another object may have been
 // compiled with. Such an object had no repair, so the two would disagree about the same code.
+//
+// Added names are compared apart from the other repairs, so that a header's need of one excuses no other change.
 func (v *verifier) sharedCode() *Problem {
-	// No object was made by a command that nvcc rejects, so the first that it accepts is the old way.
-	for i, step := range v.repairs {
-		if slices.Equal(comparedOptions(step.Before), comparedOptions(v.final)) {
-			break
-		}
-		if i+1 < len(v.repairs) && addsPrivateFolder(step.Before, v.repairs[i+1].Before) {
-			continue
-		}
-		old := mayBeShared(v.passesOf(step.Before))
-		if len(old) == 0 {
-			continue
-		}
-		for _, repaired := range mayBeShared(v.finalPasses()) {
-			before, found := lists.Find(old, func(p pass) bool { return p.source == repaired.source && p.arch == repaired.arch })
-			if !found {
-				continue
-			}
-			if why := v.compare(before, repaired); why != "" {
-				return &Problem{Repair: v.firstRepairThatChanges(i, comparedOptions), Why: why}
-			}
-		}
-		break
+	first := v.firstAccepted()
+	if first < 0 {
+		return nil
+	}
+	old, unnamed := v.repairs[first].Before, v.withoutAddedNames()
+	if why := v.compareCommands(old, unnamed, nil); why != "" {
+		others := func(cmd *command.Command) []string { return lists.Without(comparedOptions(cmd), addsName) }
+		return &Problem{Repair: v.firstRepairThatChanges(first, others), Why: why}
+	}
+	if why := v.compareCommands(unnamed, v.final, v.errorsAboutAddedNames()); why != "" {
+		return &Problem{Repair: v.firstRepairThatChanges(first, nameOptions), Why: why}
 	}
 	return nil
+}
+
+// firstAccepted returns the repair that starts from the old way, or -1 if that means the same as the new.
+// No object was made by a command that nvcc rejects, so the old way is the first that it accepts.
+func (v *verifier) firstAccepted() int {
+	for i, repair := range v.repairs {
+		if slices.Equal(comparedOptions(repair.Before), comparedOptions(v.final)) {
+			break
+		}
+		if !addsPrivateFolder(repair.Before, v.after(i)) && len(v.passesOf(repair.Before)) > 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (v *verifier) compareCommands(old, repaired *command.Command, errors []evidence.Diagnostic) string {
+	if slices.Equal(comparedOptions(old), comparedOptions(repaired)) {
+		return ""
+	}
+	for _, after := range mayBeShared(v.passesOf(repaired)) {
+		before, found := lists.Find(v.passesOf(old), func(p pass) bool { return p.source == after.source && p.arch == after.arch })
+		if !found {
+			continue
+		}
+		if why := v.compare(before, after, errors); why != "" {
+			return why
+		}
+	}
+	return ""
 }
 
 // comparedOptions leaves out the folders of private headers. Such a header only stands in for a missing one, or for the platform's.
@@ -66,8 +86,9 @@ func mayBeShared(passes []pass) []pass {
 	})
 }
 
-// compare says what differs between two passes over one source, or returns "".
-func (v *verifier) compare(before, after pass) string {
+// compare says what differs between two passes over one source, or returns "". errors is what the
+// compiler has said of the first, beyond what the preprocessor sees.
+func (v *verifier) compare(before, after pass, errors []evidence.Diagnostic) string {
 	units := v.preprocessAll(before, after)
 	old, repaired := units[0], units[1]
 	if len(repaired.files) == 0 {
@@ -80,7 +101,7 @@ func (v *verifier) compare(before, after pass) string {
 	if old.messages.MissingHeader() != "" {
 		old, repaired = v.reachableHeaders(before, after, repaired)
 	}
-	refusing := v.refusingHeaders(old)
+	refusing := refusingHeaders(old, errors)
 	isUnshareable := unshareableParts(refusing, old, repaired)
 	for _, f := range slices.Concat(repaired.files, old.files) {
 		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
@@ -92,9 +113,10 @@ func (v *verifier) compare(before, after pass) string {
 		if !differs || isCompilers || f.parent == nil || f.isBuiltIn() || f.isPlatform() || work.IsPrivateHeader(f.path) {
 			continue
 		}
-		isExempt := f.isInstalled() && isUnshareable(f)
+		isOnlyAdded := old.byPath[f.path] == nil && f.isForced() // as if the source had included it
+		isExempt := f.isInstalled() && (isOnlyAdded || isUnshareable(f))
 		if !f.isInstalled() && refusing[f.path] != nil {
-			isExempt = !v.mayStillBeShared(before, f.path, repaired)
+			isExempt = len(errors) > 0 || v.refusesHostCompiler(before, f.path)
 		}
 		if !isExempt {
 			return fmt.Sprintf("that changes %s:%d, which objects without this repair may share", f.path, line)
@@ -103,22 +125,12 @@ func (v *verifier) compare(before, after pass) string {
 	return ""
 }
 
-// mayStillBeShared is for a header of the project's that this source cannot compile the old way. Another
-// object may: one that has got the added names alone, or one that the host compiler has made without nvcc.
-func (v *verifier) mayStillBeShared(before pass, path string, repaired *unit) bool {
-	for _, option := range []string{"-D ", "-include "} {
-		for _, value := range v.addedOptions(option) {
-			before.shell += " " + option + quote.Words(value)
-		}
-	}
-	named := v.preprocess(before)
-	if _, differs := firstDifference(named.byPath[path].codeLines(), repaired.byPath[path].codeLines()); !differs {
-		return false
-	}
+// refusesHostCompiler is for a header of the project's that stops at an #error. It may do so only under nvcc.
+func (v *verifier) refusesHostCompiler(before pass, path string) bool {
 	before.shell += " -U__CUDACC__ -U__NVCC__"
 	messages := v.preprocess(before).messages
 	refuses := slices.ContainsFunc(messages.Errors(), func(d evidence.Diagnostic) bool { return d.File == path })
-	return !refuses && messages.MissingHeader() == ""
+	return refuses || messages.MissingHeader() != ""
 }
 
 func firstDifference(codeA, codeB map[int]string) (line int, differs bool) {
@@ -158,59 +170,16 @@ func unshareableParts(refusing map[string]*file, units ...*unit) func(*file) boo
 	}
 }
 
-// refusingHeaders returns those that do not compile the old way: they stop at an #error, or use a name
-// that a repair has defined or included.
-func (v *verifier) refusingHeaders(old *unit) map[string]*file {
-	errors := old.messages.Errors()
-	for i, step := range v.repairs {
-		messages, next := &evidence.Messages{Text: step.Messages}, v.final
-		if i+1 < len(v.repairs) {
-			next = v.repairs[i+1].Before
-		}
-		if messages.Has(v.addedMacros()...) || len(forcedWords(next)) > len(forcedWords(step.Before)) {
-			errors = append(errors, messages.Diagnostics()...)
-		}
-	}
+// refusingHeaders returns those that do not compile the old way. A library's warnings count, since they
+// may be all that shows of its part in an error.
+func refusingHeaders(old *unit, errors []evidence.Diagnostic) map[string]*file {
 	headers := map[string]*file{}
-	for _, d := range errors {
-		if f := old.byPath[d.File]; f != nil {
+	for _, d := range append(old.messages.Errors(), errors...) {
+		if f := old.byPath[d.File]; f != nil && (f.isInstalled() || !strings.HasPrefix(d.Headline, "warning")) {
 			headers[f.path] = f
 		}
 	}
 	return headers
-}
-
-// addedMacros names the macros that the repairs define.
-func (v *verifier) addedMacros() (names []string) {
-	for _, definition := range v.addedOptions("-D ") {
-		name, _, _ := strings.Cut(definition, "=")
-		names = append(names, name)
-	}
-	return names
-}
-
-// addedOptions returns the values that the repairs give to one of the preprocessor's options.
-func (v *verifier) addedOptions(prefix string) (values []string) {
-	given := v.repairs[0].Before.PreprocessorOptions()
-	for _, option := range v.final.PreprocessorOptions() {
-		if value, isWanted := strings.CutPrefix(option, prefix); isWanted && !slices.Contains(given, option) {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
-// redefinedIn returns an added macro whose name the source gives to a function with a body, or "".
-func (v *verifier) redefinedIn(old *unit) string {
-	name, _ := lists.Find(v.addedMacros(), func(name string) bool {
-		return slices.ContainsFunc(old.files, func(f *file) bool {
-			return slices.ContainsFunc(strings.Split(joined(f.code), name+"(")[1:], func(rest string) bool {
-				_, body, _ := strings.Cut(rest, ")")
-				return strings.HasPrefix(strings.TrimPrefix(body, "const"), "{")
-			})
-		})
-	})
-	return name
 }
 
 // reachableHeaders is for a source that stops at a missing header the old way. It preprocesses, in

@@ -27,17 +27,11 @@ type Problem struct {
 }
 
 type verifier struct {
-	runner      *work.Runner
-	repairs     []Repair
-	final       *command.Command
-	finalPasses func() []pass
-	units       sync.Map // of each pass that has been preprocessed
-}
-
-func newVerifier(runner *work.Runner, repairs []Repair, final *command.Command) *verifier {
-	v := &verifier{runner: runner, repairs: repairs, final: final}
-	v.finalPasses = sync.OnceValue(func() []pass { return v.passesOf(final) })
-	return v
+	runner  *work.Runner
+	repairs []Repair
+	final   *command.Command
+	passes  map[string][]pass // of each command, by its words
+	units   sync.Map          // of each pass that has been preprocessed
 }
 
 // Sources asks the preprocessor what the repairs do to the command's sources. It needs no output, so
@@ -47,7 +41,7 @@ func Sources(runner *work.Runner, repairs []Repair, final *command.Command) *Pro
 	if len(final.Sources()) == 0 || !makesCode {
 		return nil
 	}
-	v := newVerifier(runner, repairs, final)
+	v := &verifier{runner: runner, repairs: repairs, final: final, passes: map[string][]pass{}}
 	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
 }
 
@@ -59,10 +53,18 @@ func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() boo
 	})
 }
 
+// after returns the command that a repair has made.
+func (v *verifier) after(repair int) *command.Command {
+	if repair+1 < len(v.repairs) {
+		return v.repairs[repair+1].Before
+	}
+	return v.final
+}
+
 // firstRepairThatChanges returns the first repair, from a given one on, that changes some of the command's words.
 func (v *verifier) firstRepairThatChanges(from int, words func(*command.Command) []string) int {
-	for i := from; i+1 < len(v.repairs); i++ {
-		if !slices.Equal(words(v.repairs[i].Before), words(v.repairs[i+1].Before)) {
+	for i := from; i < len(v.repairs); i++ {
+		if !slices.Equal(words(v.repairs[i].Before), words(v.after(i))) {
 			return i
 		}
 	}

@@ -1,0 +1,106 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/lists"
+)
+
+// The names that repairs bring into a source, with -D and -include.
+
+func addsName(option string) bool { return lists.AnyStarts(option, "-D ", "-include ") }
+
+func nameOptions(cmd *command.Command) []string {
+	return lists.Filter(cmd.PreprocessorOptions(), addsName)
+}
+
+// addedValues returns what the repairs give to one of those options.
+func (v *verifier) addedValues(name string) []string {
+	added := lists.Filter(v.addedNames(), func(a *command.Arg) bool { return a.Name() == name })
+	return lists.Map(added, (*command.Arg).Value)
+}
+
+func (v *verifier) addedNames() []*command.Arg {
+	first := v.firstAccepted()
+	return lists.Filter(slices.Collect(v.final.All()), func(a *command.Arg) bool {
+		option := a.Name() + " " + a.Value()
+		return first >= 0 && addsName(option) && !slices.Contains(nameOptions(v.repairs[first].Before), option)
+	})
+}
+
+func (v *verifier) withoutAddedNames() *command.Command {
+	unnamed, _, err := v.final.Apply(command.RemoveAll(v.addedNames()), "")
+	if err != nil {
+		return v.final
+	}
+	return unnamed
+}
+
+// errorsAboutAddedNames returns the messages that have led to them.
+func (v *verifier) errorsAboutAddedNames() (errors []evidence.Diagnostic) {
+	for i, repair := range v.repairs {
+		if len(nameOptions(v.after(i))) > len(nameOptions(repair.Before)) {
+			errors = append(errors, (&evidence.Messages{Text: repair.Messages}).Diagnostics()...)
+		}
+	}
+	return errors
+}
+
+// redefinedIn returns an added macro whose name the source gives to a function with a body, or "".
+func (v *verifier) redefinedIn(old *unit) string {
+	macros := lists.Map(v.addedValues("-D"), func(definition string) string { return strings.Split(definition, "=")[0] })
+	name, _ := lists.Find(macros, func(name string) bool {
+		return slices.ContainsFunc(old.files, func(f *file) bool {
+			return slices.ContainsFunc(strings.Split(joined(f.code), name+"(")[1:], func(rest string) bool {
+				_, body, _ := strings.Cut(rest, ")")
+				return strings.HasPrefix(strings.TrimPrefix(body, "const"), "{")
+			})
+		})
+	})
+	return name
+}
+
+// forcedIncludes makes sure that the headers which the repairs force in take no setting from the project's
+// #define lines, such as NDEBUG. They are read before those, so the setting would be lost.
+func (v *verifier) forcedIncludes() *Problem {
+	forced := v.addedValues("-include")
+	if len(forced) == 0 {
+		return nil
+	}
+	includes := "#include <" + strings.Join(forced, ">\n#include <") + ">\n"
+	for _, repaired := range lists.Filter(v.passesOf(v.final), func(p pass) bool { return p.arch == 0 }) {
+		settings := ownDefinitions(v.preprocess(repaired).byPath[repaired.source])
+		if settings == "" {
+			continue
+		}
+		p := lists.First(v.passesOf(v.withoutAddedNames()), func(p pass) bool { return p.source == repaired.source && p.arch == 0 })
+		first, last := p, p
+		first.source = v.scratchFile(filepath.Ext(p.source), includes)
+		last.source = v.scratchFile(filepath.Ext(p.source), settings+includes)
+		units := v.preprocessAll(first, last)
+		for _, f := range slices.Concat(units[0].files, units[1].files) {
+			if f.parent != nil && !maps.Equal(activeLines(units[0].byPath[f.path]), activeLines(units[1].byPath[f.path])) {
+				why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, f.path)
+				return &Problem{Repair: v.firstRepairThatChanges(0, nameOptions), Why: why}
+			}
+		}
+	}
+	return nil
+}
+
+// ownDefinitions returns the #define and #undef lines of a source and of the project's headers that it includes.
+func ownDefinitions(f *file) (text string) {
+	if f == nil || f.isSystem || f.isPlatform() || (f.isInstalled() && f.parent != nil) {
+		return ""
+	}
+	for _, d := range f.directives {
+		text += d.text + ownDefinitions(d.included)
+	}
+	return text
+}
