@@ -103,8 +103,16 @@ func (d Decision) stillApplies() bool {
 	return words == nil || lists.All(d.Overrides, func(word string) bool { return slices.Contains(words, word) })
 }
 
-func makeArguments() []string {
-	return lists.FlatMap(lists.Filter(proc.Callers(), proc.Caller.IsMake), func(c proc.Caller) []string { return c.Words })
+// makeArguments leaves out a make that CMake has started, which gets no variable from the user.
+func makeArguments() (words []string) {
+	for _, caller := range proc.Callers() {
+		if caller.IsMake() {
+			words = append(words, caller.Words...)
+		} else if caller.Name == "cmake" {
+			words = nil
+		}
+	}
+	return words
 }
 
 const hostCompilers = "host"

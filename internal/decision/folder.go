@@ -3,6 +3,7 @@ package decision
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
@@ -37,18 +38,25 @@ func foldersNamedBy(caller proc.Caller) []string {
 }
 
 // probeFolders returns the folders whose builds a probe may belong to. A script may have gone to a
-// temporary folder for it, and then the folder that it came from counts too.
+// temporary folder or a subfolder for it, and then the folder that it came from counts too.
 func (b *Build) probeFolders() []string {
 	root := b.root()
 	if isConfigured(root) && !buildsystem.InCMakeFiles(root) { // a subproject is part of its parent, and an optional check is not
 		return lists.Filter(fspath.Upwards(root), isConfigured)
 	}
 	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {
-		return []string{root}
+		return append([]string{root}, lists.AtMost(1, lists.Filter(b.stepFolders()[1:], holdsRunningScript))...)
 	}
 	origins := append([]string{fspath.Resolved(os.Getenv("PWD"))}, lists.Map(proc.Callers(), proc.Caller.WorkingFolder)...)
 	origins = lists.Without(origins, func(dir string) bool { return dir == root || !filepath.IsAbs(dir) })
 	return append([]string{root}, lists.AtMost(1, origins)...)
+}
+
+func holdsRunningScript(dir string) bool {
+	return slices.ContainsFunc(proc.Callers(), func(c proc.Caller) bool {
+		isScript := strings.HasSuffix(c.Name, "sh") && len(c.Words) > 1 && c.Words[1] != ""
+		return isScript && (filepath.Dir(c.Words[1]) == dir || fspath.Exists(filepath.Join(dir, c.Words[1])))
+	})
 }
 
 // stepFolders returns the folders in which a real step's build may have been configured.

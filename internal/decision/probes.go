@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
@@ -57,7 +59,7 @@ func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 
 // HowToReconfigure is empty unless the build still goes by a probe's answer that is false once the fault is cured.
 // symptoms is what the tool has printed about that fault.
-func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
+func (b *Build) HowToReconfigure(d Decision, symptoms []string, output string) string {
 	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
 		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Folder: buildsystem.FolderAt(b.root())})
 	}
@@ -70,8 +72,9 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string) string {
 			b.decideIn(r.folder, d)
 			return answer.howToConfigureAgain(r.path)
 		}
-		if object := b.objectBuiltWith(answer); object != "" {
-			return "build from clean, since " + object + " was compiled with the false answer"
+		if object := b.objectBuiltWith(answer, output); object != "" {
+			return "build from clean, since " + object + " is from before the answer was put right; " +
+				"if the project does not build that file, delete " + r.path
 		}
 		_ = os.Remove(r.path)
 	}
@@ -88,19 +91,24 @@ func (a falseAnswer) isSuperseded() bool {
 		(isUnwatched && a.Given.Before(a.Folder.LastConfigured()))
 }
 
-// objectBuiltWith returns an object that was made while a false answer held, or "".
-func (b *Build) objectBuiltWith(answer falseAnswer) (found string) {
+// objectBuiltWith returns an object from before a false answer was corrected, or "". It looks in the
+// build's folder and in that of an output.
+func (b *Build) objectBuiltWith(answer falseAnswer, output string) (found string) {
 	if answer.Folder.IsCMake() || answer.Folder.IsMeson() { // they rebuild what a changed answer touches
 		return ""
 	}
+	isOld := func(path string) bool {
+		return filepath.Ext(path) == ".o" && fspath.Modified(path).Before(answer.Corrected)
+	}
 	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Ext(path) == ".o" && fspath.Modified(path).After(answer.Given) && fspath.Modified(path).Before(answer.Corrected) {
+		if isOld(path) {
 			found = path
 			return fs.SkipAll
 		}
 		return nil
 	})
-	return found
+	besideOutput, _ := filepath.Glob(filepath.Join(filepath.Dir(output), "*.o"))
+	return cmp.Or(found, lists.First(besideOutput, isOld))
 }
 
 // unwatchedProbeFailed is for a build that was configured without linkshim.

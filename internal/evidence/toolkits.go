@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/toolchain"
@@ -127,4 +129,11 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 // IsRealDriver reports whether a file is a GPU driver, and not NVIDIA's stub of one.
 func (m *Machine) IsRealDriver(path string) bool {
 	return m.Exports(path, "cuInit") && !toolchain.IsStub(m.Files, path)
+}
+
+// AbsentToolkitFolders returns the folders for headers that are named like a toolkit's, and do not exist.
+func AbsentToolkitFolders(line *command.Command) []string {
+	return lists.Filter(line.IncludeDirs(), func(dir string) bool {
+		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
+	})
 }

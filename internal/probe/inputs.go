@@ -98,3 +98,9 @@ func doesNothing(code string) bool {
 func isOfNoUse(code string) bool {
 	return !strings.Contains(code, "#include") && strings.Count(code, "){") <= strings.Count(code, "__global__")+strings.Count(code, "main(")
 }
+
+// usesNoFeature reports whether such a text also calls no function, and asks nothing of the preprocessor.
+func usesNoFeature(code string) bool {
+	calls := strings.Count(code, "(") - strings.Count(code, "){") - strings.Count(code, ">>>(")
+	return isOfNoUse(code) && calls == 0 && !strings.Contains(code, "#")
+}

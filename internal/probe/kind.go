@@ -4,9 +4,9 @@ package probe
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -46,20 +46,25 @@ func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
 	return None
 }
 
-// AsksOnlyAboutFlags reports whether a probe has nothing to compile, and no options but those given and
-// the architectures. It then asks about those flags, or whether there is a working nvcc at all.
+// AsksOnlyAboutFlags reports whether a probe has no feature in its source, and no options but those
+// given. It then asks about those flags, or whether there is a working nvcc at all.
 func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool {
 	input, isSole := soleInput(cmd)
-	code, isShort := shortSource(cmd, input, stdin)
-	if head, body, _ := strings.Cut(code, "{"); strings.HasPrefix(head, "__global__") && strings.HasPrefix(body, "}") {
-		code = body[1:] // an empty kernel is nothing either
+	if code, isShort := shortSource(cmd, input, stdin); !isSole || !isShort || !usesNoFeature(code) {
+		return false
 	}
-	usual := []string{"-D", "-gencode", "-arch", "-code", "-ccbin", "-forward-unknown-to-host-compiler"}
-	options := cmd.With(command.Other, command.Unknown)
-	if !IsTryCompile(cmd) { // CMake adds libraries of its own
-		options = append(options, cmd.With(command.Library)...)
-	}
-	return isSole && isShort && doesNothing(code) && lists.All(options, func(a *command.Arg) bool {
-		return slices.Contains(usual, a.Name()) || slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value())
+	options := cmd.With(command.Other, command.Unknown, command.Library)
+	options = lists.Without(options, func(a *command.Arg) bool {
+		isCMakes := a.Role() == command.Library && IsTryCompile(cmd)
+		return isCMakes || slices.Contains([]string{"-D", "-ccbin", "-code", "-forward-unknown-to-host-compiler"}, a.Name())
 	})
+	isGiven := func(a *command.Arg) bool {
+		return slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value()) ||
+			slices.ContainsFunc(evidence.ArchRequests(cmd), func(r evidence.ArchRequest) bool {
+				return slices.Contains(r.Words, a) && slices.Contains(flags, r.Virtual.String())
+			})
+	}
+	// The project's own architectures stand before the flag that is asked about.
+	isArch := func(a *command.Arg) bool { return slices.Contains(evidence.ArchOptions(cmd), a) }
+	return len(options) == 0 || (isGiven(options[len(options)-1]) && lists.All(lists.Without(options, isArch), isGiven))
 }

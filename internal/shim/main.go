@@ -81,11 +81,7 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	if !isWatched(cmd) && !hasFailed {
 		return nil
 	}
-	// A program that nvcc runs must keep its terminal, and must not run twice.
 	dir, _ := syscall.Getwd() // os.Getwd believes PWD, which some builds set to /proc/self/cwd
-	if cmd.Option(command.Nvcc, "-run") != nil {
-		return nil
-	}
 	if !isRepeatable(cmd) {
 		return nil
 	}
@@ -96,7 +92,8 @@ func prepare(c *call, hasFailed bool) (j *job) {
 			say(report.Line("%v", setting))
 		}
 	}
-	if chosen.Mode == settings.Off {
+	// A program that nvcc runs must keep its terminal, and must not run twice. A probe's may.
+	if chosen.Mode == settings.Off || (cmd.Option(command.Nvcc, "-run") != nil && !j.isProbe()) {
 		return nil
 	}
 	return j
@@ -118,7 +115,8 @@ func isRepeatable(cmd *command.Command) bool {
 		return false
 	}
 	for _, source := range cmd.Sources() {
-		if info, err := os.Stat(source.Value()); err == nil && !info.Mode().IsRegular() && !isStdin(source.Value()) {
+		info, err := os.Stat(source.Value())
+		if err == nil && !info.Mode().IsRegular() && !isStdin(source.Value()) && source.Value() != os.DevNull {
 			return false
 		}
 	}

@@ -5,11 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/decision"
 	"github.com/linkshim/linkshim/internal/engine"
+	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
+	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/verify"
+	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // How a command takes part in what is decided for its build.
@@ -73,15 +79,35 @@ func (j *job) decide(repairs []engine.Finding) (refusals []engine.Finding) {
 		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
 		fix := ""
 		if !j.isProbe() {
-			fix = j.build.HowToReconfigure(d, j.symptomsOf(f))
+			fix = j.build.HowToReconfigure(d, j.symptomsOf(f), j.original.Output())
 		}
 		j.build.Decide(d)
+		refuse := func(because, fix string) {
+			refusals = append(refusals, engine.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
+		}
+		differs := func(c decision.Compile) bool {
+			return verify.ChangesText(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
+		}
 		if fix != "" {
-			why := f.Why + ", and a configure test has already failed for that, so the build goes by a false answer"
-			refusals = append(refusals, engine.Finding{Rule: f.Rule, Subject: f.Subject, Why: why, Fix: fix})
+			refuse("a configure test has already failed for that, so the build goes by a false answer", fix)
+		} else if object := j.build.ObjectChangedBy(d, differs); object != "" && !j.isProbe() {
+			refuse(object+" has taken another branch for want of it", "build from clean, now that every source gets this repair")
 		}
 	}
 	return refusals
+}
+
+// recordDeadFolder remembers a host compile whose -I for the toolkit leads nowhere.
+func (j *job) recordDeadFolder() {
+	absent := evidence.AbsentToolkitFolders(j.original)
+	if len(absent) == 0 || j.tool.Grammar != command.GCC || !j.original.MakesObjects() || !j.usesDecisions() {
+		return
+	}
+	words, _ := j.original.WithoutOutputs()
+	j.build.CompileStarted(decision.Compile{
+		Fault: decision.Fault{Rule: sources.HeaderFolder.Name, Cause: absent},
+		Dir:   j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: proc.Self(),
+	})
 }
 
 // supersedeFailedProbes is for a command that gets a repair of the whole build, whatever its result will be.

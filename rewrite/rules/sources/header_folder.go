@@ -39,7 +39,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	header := e.Messages.MissingHeader()
 	// Before gcc 14, an #include is passed over in silence once __has_include has missed its header.
-	if header == "" && len(absentToolkitFolders(e)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
+	if header == "" && len(evidence.AbsentToolkitFolders(e.Line)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
 		header = toolchain.RuntimeHeader
 	}
 	if header == "" {
@@ -80,7 +80,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	default:
 		f = searchLast(f, dir)
 		if !isOwn {
-			f.Cause, f.Choice = append(f.Cause, absentToolkitFolders(e)...), dir
+			f.Cause, f.Choice = append(f.Cause, evidence.AbsentToolkitFolders(e.Line)...), dir
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
 		}
 	}
@@ -93,20 +93,16 @@ func lacksCUDAName(e *evidence.Command) bool {
 
 // repeatDecision is for a source that would compile with the same dead -I, and take its other branch of __has_include.
 func repeatDecision(e *evidence.Command) []rule.Finding {
-	for _, absent := range absentToolkitFolders(e) {
+	for _, absent := range evidence.AbsentToolkitFolders(e.Line) {
 		if dir, _ := e.Decided(headerFolderName, absent); fspath.Exists(dir) && e.CUDAIncludeDir() == "" {
 			f := notSearched(toolchain.RuntimeHeader, dir)
 			f.Why = fmt.Sprintf("%s does not exist, and the build's other sources get %s for it", absent, dir)
-			return rule.One(searchLast(f, dir))
+			f = searchLast(f, dir)
+			f.Cause = append(f.Cause, absent)
+			return rule.One(f)
 		}
 	}
 	return nil
-}
-
-func absentToolkitFolders(e *evidence.Command) []string {
-	return lists.Filter(e.Line.IncludeDirs(), func(dir string) bool {
-		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
-	})
 }
 
 func notSearched(header, dir string) rule.Finding {
@@ -163,7 +159,7 @@ func installedApart(e *evidence.Command, header, library string) (f rule.Finding
 // isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
 func isSurelyCUDAs(e *evidence.Command, header string) bool {
 	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || toolchain.IsCUDAHeader(header)
-	return hasOwnPrefix || strings.Contains(header, "/") || len(absentToolkitFolders(e)) > 0
+	return hasOwnPrefix || strings.Contains(header, "/") || len(evidence.AbsentToolkitFolders(e.Line)) > 0
 }
 
 func targetOf(e *evidence.Command) toolchain.Target {

@@ -1,0 +1,40 @@
+package decision
+
+import (
+	"os"
+
+	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/proc"
+)
+
+// Compile is one that has a fault of the whole build, and may pass all the same. Its source may ask
+// __has_include, and so keep a false answer as a probe does.
+type Compile struct {
+	Fault
+	Dir, Object string
+	Words       []string // the command, without its outputs
+	Process     proc.ID
+	IsRepaired  bool // the fault had been decided when it started
+}
+
+// CompileStarted records such a compile, in place of an earlier one of its object.
+func (b *Build) CompileStarted(c Compile) {
+	_, c.IsRepaired = b.Decided(c.Fault)
+	b.save(b.root(), "compile", digest(c.Object), c)
+}
+
+// ObjectChangedBy returns an object, made or being made, that would have come out differently under a decision, or "".
+func (b *Build) ObjectChangedBy(d Decision, differs func(Compile) bool) string {
+	for _, r := range load[Compile](b, "compile", b.stepFolders) {
+		c := r.value
+		if !d.includes(c.Fault) {
+			continue
+		}
+		isRunning := c.Process.WorkingFolder() == c.Dir
+		if !c.IsRepaired && c.Process != proc.Self() && (isRunning || fspath.Exists(c.Object)) && differs(c) {
+			return c.Object
+		}
+		_ = os.Remove(r.path)
+	}
+	return ""
+}
