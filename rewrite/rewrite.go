@@ -12,9 +12,9 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Stage is a moment at which rules see a command.
@@ -27,38 +27,12 @@ const (
 	AfterSuccess = Stage(evidence.AfterSuccess)
 )
 
-// Options is the user's settings that rules obey.
-type Options struct {
-	Skip, Allow []string // rule names
-	Toolkit     string   // the root of the toolkit to use, over any other evidence
-	LinkFlags   []string // for every CUDA link, in gcc's syntax
-	Output      string   // where the output really goes, if a trial run keeps it from its place
-}
-
-// Finding is a fault, and either the edits that repair it or advice.
-type Finding struct {
-	Rule string `json:"rule"`
-	// Subject tells one rule's findings on a command apart: a file, a symbol or an option.
-	Subject string `json:"subject,omitempty"`
-	Why     string `json:"why"`           // the file at fault and the cause, in one sentence
-	Fix     string `json:"fix,omitempty"` // what the user can do, if linkshim does not
-	// Caveat is what the user must still know after the repair.
-	Caveat string `json:"caveat,omitempty"`
-	// RunPath is a folder that the loader must be told of, before the repaired output loads.
-	RunPath string `json:"run_path,omitempty"`
-	// Suspect marks a note on a result that may well work.
-	Suspect bool `json:"suspect,omitempty"`
-
-	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
-	Removed [][]string `json:"removed,omitempty"`
-	Added   [][]string `json:"added,omitempty"`
-	// Steps are shell commands that do the work that the repair needs first.
-	Steps []string `json:"steps,omitempty"`
-}
-
-func publish(f engine.Finding) Finding {
-	return Finding{f.Rule, f.Subject, f.Why, f.Fix, f.Caveat, f.RunPath, f.IsNote, f.Removed, f.Added, f.Setup}
-}
+type (
+	// Options is the user's settings that rules obey.
+	Options = api.Options
+	// Finding is a fault, and either the edits that repair it or advice.
+	Finding = api.Finding
+)
 
 // Answer is what the rules say about a command.
 type Answer struct {
@@ -75,9 +49,9 @@ type Answer struct {
 func Examine(cmd *command.Command, stage Stage, messages string, options Options) Answer {
 	runner := work.NewRunner(cmd.Output(), os.Environ(), &process.Supervisor{LeaveSignals: true})
 	defer runner.Close()
-	round := engine.NewSession(runner, cmd.Getenv, engine.Options(options)).Examine(cmd, evidence.Stage(stage), messages)
+	round := engine.NewSession(runner, cmd.Getenv, options).Examine(cmd, evidence.Stage(stage), messages)
 	return Answer{
 		Argv: runner.Public(round.Command.Standalone()), Unset: round.Command.ClearedVariables(),
-		Repairs: lists.Map(round.Repairs, publish), Problems: lists.Map(round.Problems, publish),
+		Repairs: round.Repairs, Problems: round.Problems,
 	}
 }

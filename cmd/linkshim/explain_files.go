@@ -12,12 +12,12 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/loadcheck"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 type fileReport struct {
@@ -142,7 +142,7 @@ func describeErrors(source string, matches []*diagnose.LogError) string {
 		report.Count(len(matches), "known error"))
 	for _, m := range matches {
 		text += "\n" + quote.Line("  line %d (%s): %s", m.Line, report.Count(m.Count, "time"), m.Text)
-		text += report.Advice([]engine.Finding{{Rule: m.Rule, Why: m.Why, Fix: m.Fix}}, false)
+		text += report.Advice([]api.Finding{{Rule: m.Rule, Why: m.Why, Fix: m.Fix}}, false)
 	}
 	if slices.ContainsFunc(matches, func(m *diagnose.LogError) bool { return m.MayBeRepaired }) {
 		text += "\nlinkshim can often repair such an error: run the build again under linkshim run.\n"

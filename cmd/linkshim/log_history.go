@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 type ruleHistory struct {
@@ -27,7 +27,7 @@ type targetHistory struct {
 	Outcome report.Outcome `json:"outcome"`
 	Times   int            `json:"times"`
 	Last    time.Time      `json:"last"`
-	Finding engine.Finding `json:"finding"`
+	Finding api.Finding    `json:"finding"`
 }
 
 func historyOf(g *report.Group) ruleHistory {
@@ -41,7 +41,7 @@ func targetHistoryOf(events []*report.Event) targetHistory {
 	last := events[len(events)-1]
 	merged, change := last.Findings()[0], report.ChangeOf(last.Findings())
 	merged.Removed, merged.Added = change.Removed, change.Added
-	merged.Why = strings.Join(lists.Map(last.Findings(), func(f engine.Finding) string { return f.Why }), "; ")
+	merged.Why = strings.Join(lists.Map(last.Findings(), func(f api.Finding) string { return f.Why }), "; ")
 	return targetHistory{last.TargetPath(), last.Outcome, len(events), last.Time, merged}
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // target is the last command for one output.
@@ -18,16 +18,16 @@ type target struct {
 	Outcome report.Outcome `json:"outcome"`
 	report.Change
 	// Steps are shell commands that make the repaired output by hand, in Dir.
-	Steps    []string         `json:"steps"`
-	Repairs  []engine.Finding `json:"repairs"`
-	Problems []engine.Finding `json:"problems"`
+	Steps    []string      `json:"steps"`
+	Repairs  []api.Finding `json:"repairs"`
+	Problems []api.Finding `json:"problems"`
 	permanentFix
 
 	event *report.Event
 }
 
 func targetOf(e *report.Event) target {
-	steps := lists.FlatMap(e.Repairs, func(f engine.Finding) []string { return f.Setup })
+	steps := lists.FlatMap(e.Repairs, func(f api.Finding) []string { return f.Steps })
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
 		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
 	}

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
@@ -25,7 +25,7 @@ func AfterRun(words []string, env process.Environment, entries report.Entries) s
 	b, calls := New(words, env), entries.Run.Calls()
 	defer b.Close()
 	if found := b.failure(calls, entries.Run.Time); found != nil {
-		return report.Line("the build failed") + report.Advice([]engine.Finding{*found}, false)
+		return report.Line("the build failed") + report.Advice([]api.Finding{*found}, false)
 	}
 	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(calls, isCUDAStep) {
@@ -38,11 +38,11 @@ func AfterRun(words []string, env process.Environment, entries report.Entries) s
 func failedProbes(run *report.Run) string {
 	probes := lists.Without(run.Probes(), isHarmless)
 	slices.Reverse(probes)
-	groups := report.GroupByRule(probes, func(e *report.Event) []engine.Finding { return e.Problems })
+	groups := report.GroupByRule(probes, func(e *report.Event) []api.Finding { return e.Problems })
 	if len(groups) == 0 {
 		return ""
 	}
-	findings := lists.Map(lists.AtMost(3, groups), func(g *report.Group) engine.Finding {
+	findings := lists.Map(lists.AtMost(3, groups), func(g *report.Group) api.Finding {
 		rule, _ := rewrite.Lookup(g.Rule)
 		g.Fix = cmp.Or(g.Fix, rule.Fix)
 		return g.Finding
@@ -59,7 +59,7 @@ func isHarmless(probe *report.Event) bool {
 	return (probe.Status == 0 && buildsystem.InCMakeFiles(probe.Dir)) || buildsystem.Nearest(probe.Dir, gotThrough) != ""
 }
 
-func (b *Build) failure(calls []report.Call, started time.Time) *engine.Finding {
+func (b *Build) failure(calls []report.Call, started time.Time) *api.Finding {
 	switch {
 	case len(calls) == 0 && !b.isBuildTool():
 		return nil

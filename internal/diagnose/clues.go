@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/linkshim/linkshim/internal/dotted"
-	"github.com/linkshim/linkshim/internal/engine"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
@@ -178,19 +178,19 @@ var clues = []group{{"nvcc fatal", []clue{
 type setupClue struct {
 	words   []string // the error's line holds one of these
 	pattern string   // and the end of the log matches this, whose groups explain gets
-	explain func(b *Build, groups []string) *engine.Finding
+	explain func(b *Build, groups []string) *api.Finding
 }
 
 var setupClues = []setupClue{
 	{[]string{"No module named 'torch'"}, `Getting requirements to build|pip-build-env-`,
-		func(b *Build, _ []string) *engine.Finding { return b.buildIsolation(lacksTorch) }},
+		func(b *Build, _ []string) *api.Finding { return b.buildIsolation(lacksTorch) }},
 	// PyTorch 2.10 prints its format, and then the values.
 	{[]string{"mismatches the version that was used"}, `\(([\d.]+)\) mismatches[^(]*\(([\d.]+)\)|versions\.', '([\d.]+)', '([\d.]+)'`,
-		func(b *Build, g []string) *engine.Finding {
+		func(b *Build, g []string) *api.Finding {
 			return b.otherMajor(&Torch{Dir: b.anyTorch().Dir, CUDA: dotted.Parse(g[2] + g[4])}, dotted.Parse(g[1]+g[3]))
 		}},
 	{[]string{"CUDA_HOME environment variable is not set"}, ``,
-		func(b *Build, _ []string) *engine.Finding {
+		func(b *Build, _ []string) *api.Finding {
 			torch := b.anyTorch()
 			if torch.Dir != "" && !torch.CUDA.IsKnown() {
 				return b.torchToolkit(torch)
@@ -198,24 +198,24 @@ var setupClues = []setupClue{
 			return b.torchLacksNvcc(torch, "")
 		}},
 	{[]string{"nvcc not found at '", "/bin/nvcc'"}, `(?:nvcc not found at|No such file or directory:) '(.*?/bin/nvcc)'`,
-		func(b *Build, g []string) *engine.Finding { return b.torchLacksNvcc(b.anyTorch(), g[1]) }},
+		func(b *Build, g []string) *api.Finding { return b.torchLacksNvcc(b.anyTorch(), g[1]) }},
 	{[]string{"IndexError: list index out of range"}, `in _get_cuda_arch_flags|arch_list\[-1\]`,
-		func(b *Build, _ []string) *engine.Finding { return b.seesNoGPU(b.anyTorch()) }},
+		func(b *Build, _ []string) *api.Finding { return b.seesNoGPU(b.anyTorch()) }},
 	{[]string{"Unknown CUDA arch ("}, `Error: Unknown CUDA arch \((.*)\) or`,
-		func(b *Build, g []string) *engine.Finding { return b.unknownArch(b.anyTorch(), g[1]) }},
+		func(b *Build, g []string) *api.Finding { return b.unknownArch(b.anyTorch(), g[1]) }},
 	{[]string{
 		"No CMAKE_CUDA_COMPILER could be found", "Failed to find nvcc", "Could not find nvcc", "Could not find `nvcc`",
 		"Specify CUDA_TOOLKIT_ROOT_DIR", "environment variable CUDACXX", "The CMAKE_CUDA_COMPILER:",
 	}, `CMake Error|No CMAKE_CUDA_COMPILER`,
-		func(b *Build, _ []string) *engine.Finding {
+		func(b *Build, _ []string) *api.Finding {
 			source, _ := pathOption("-S", ".", b.words)
 			return b.cmakeLacksNvcc(cmakeFilesBelow(source), nil)
 		}},
 	{[]string{"CUDA::"}, `(?s)CMake Error at (\S+:\d+) .{0,200}?(?:links to|contains:).{0,120}?CUDA::(\w+)`,
-		func(b *Build, g []string) *engine.Finding { return b.absentTarget(g[1], g[2]) }},
+		func(b *Build, g []string) *api.Finding { return b.absentTarget(g[1], g[2]) }},
 	{[]string{"nvcc: No such file", "nvcc: not found", "nvcc: command not found", "nvcc: Command not found"},
 		`(\S*nvcc): (?:No such file|.*not found).*\n(?:.*\n){0,3}.*(?:Error 127|build stopped)`,
-		func(b *Build, g []string) *engine.Finding {
+		func(b *Build, g []string) *api.Finding {
 			dir, _ := pathOption("-C", ".", b.words)
 			return cmp.Or(b.absentNvcc(dir, g[1]), b.NvccOffPath("the build, which runs "+g[1]+","))
 		}},

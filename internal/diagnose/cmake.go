@@ -9,11 +9,11 @@ import (
 	"github.com/linkshim/linkshim/internal/buildfile"
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/dotted"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 func cmakeFilesBelow(dir string) buildfile.Lines {
@@ -22,7 +22,7 @@ func cmakeFilesBelow(dir string) buildfile.Lines {
 }
 
 // cmakeFailure reads the folder that this build has configured. CMake saves its cache even after an error.
-func (b *Build) cmakeFailure(calls []report.Call, started time.Time) *engine.Finding {
+func (b *Build) cmakeFailure(calls []report.Call, started time.Time) *api.Finding {
 	named := func(word string) buildsystem.Folder { return buildsystem.Folder(strings.TrimPrefix(word, "-B")) }
 	folders := append(lists.Map(b.words, named), ".", "build")
 	for _, c := range calls {
@@ -54,7 +54,7 @@ func (b *Build) cmakeFailure(calls []report.Call, started time.Time) *engine.Fin
 }
 
 // findAbsentTarget finds a target that the project uses without asking whether it exists. cache is nil before it is configured.
-func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]string) *engine.Finding {
+func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]string) *api.Finding {
 	nvcc := cmp.Or(cache["CUDAToolkit_NVCC_EXECUTABLE"], cache["CMAKE_CUDA_COMPILER"], "nvcc")
 	for _, at := range project.Matching(`\bCUDA::`) {
 		for _, rest := range strings.Split(at.Text, "CUDA::")[1:] {
@@ -71,7 +71,7 @@ func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]strin
 	return nil
 }
 
-func (b *Build) absentTarget(where, name string) *engine.Finding {
+func (b *Build) absentTarget(where, name string) *api.Finding {
 	retired := toolchain.RetirementOf(name)
 	if retired == nil {
 		install := toolchain.HowToInstall(name, b.releaseOf("nvcc"))
@@ -86,12 +86,12 @@ func (b *Build) absentTarget(where, name string) *engine.Finding {
 
 var toolkitVariables = []string{"CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}
 
-func (b *Build) cmakeLacksNvcc(project buildfile.Lines, cache map[string]string) *engine.Finding {
+func (b *Build) cmakeLacksNvcc(project buildfile.Lines, cache map[string]string) *api.Finding {
 	return cmp.Or(b.absentInCMake(project, cache, toolkitVariables...), b.NvccOffPath("CMake"))
 }
 
 // absentInCMake finds one of the variables that names a toolkit which is not there.
-func (b *Build) absentInCMake(project buildfile.Lines, cache map[string]string, variables ...string) *engine.Finding {
+func (b *Build) absentInCMake(project buildfile.Lines, cache map[string]string, variables ...string) *api.Finding {
 	rootOf := func(value string) string { return strings.TrimSuffix(value, "/bin/nvcc") }
 	isAbsent := func(value string) bool { return filepath.IsAbs(value) && !fspath.Exists(rootOf(value)+"/bin/nvcc") }
 	for _, name := range variables {

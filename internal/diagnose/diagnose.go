@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/activate"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Build is what is known of a build. Before it starts, or for a saved log, that is only the environment.
@@ -36,7 +36,7 @@ func New(words []string, env process.Environment) *Build {
 	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
 	chosen, _ := settings.Load(env.Get)
 	b.runner = work.Standalone(b.env)
-	b.Machine = evidence.NewMachine(b.runner, b.env.Get, evidence.Settings{Toolkit: chosen.Toolkit})
+	b.Machine = evidence.NewMachine(b.runner, b.env.Get, api.Options{Toolkit: chosen.Toolkit})
 	return b
 }
 
@@ -52,7 +52,7 @@ func (b *Build) WriteTemp(name, text string) (path string, err error) {
 func (b *Build) Close() { b.runner.Close() }
 
 // Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
-func (b *Build) Setup(dir string, torch *Torch) (found []*engine.Finding) {
+func (b *Build) Setup(dir string, torch *Torch) (found []*api.Finding) {
 	if torch != nil && torch.CUDA.IsKnown() {
 		found = append(found, b.torchToolkit(torch), b.torchArchList(torch))
 	}
@@ -61,11 +61,11 @@ func (b *Build) Setup(dir string, torch *Torch) (found []*engine.Finding) {
 		project := cmakeFilesBelow(dir)
 		found = append(found, b.makeLacksNvcc(dir, nil, 0), b.findAbsentTarget(project, nil), b.absentInCMake(project, nil, toolkitVariables...))
 	}
-	return lists.Without(found, func(f *engine.Finding) bool { return f == nil })
+	return lists.Without(found, func(f *api.Finding) bool { return f == nil })
 }
 
-func finding(name, fix, format string, args ...any) *engine.Finding {
-	return &engine.Finding{Rule: name, Why: fmt.Sprintf(format, args...), Fix: fix}
+func finding(name, fix, format string, args ...any) *api.Finding {
+	return &api.Finding{Rule: name, Why: fmt.Sprintf(format, args...), Fix: fix}
 }
 
 func (b *Build) onPath(program string) string { return fspath.FirstOnPath(program, b.env.Get("PATH")) }

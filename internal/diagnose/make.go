@@ -8,10 +8,10 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/buildfile"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // maxDepth bounds includes, and makes that run another.
@@ -25,7 +25,7 @@ func makefilesBelow(dir string) buildfile.Lines {
 
 // makeLacksNvcc explains an nvcc that make is about to start and cannot. After a failure, the first
 // compiler that is left to run is the one that failed. Before a build, any nvcc counts.
-func (b *Build) makeLacksNvcc(dir string, args []string, depth int) *engine.Finding {
+func (b *Build) makeLacksNvcc(dir string, args []string, depth int) *api.Finding {
 	dir, args = pathOption(`-C|--directory=?`, dir, args)
 	if !makefilesBelow(dir).Has(`(?i)nvcc`) {
 		return nil
@@ -86,7 +86,7 @@ func withIncludes(makefile, dir string, depth int) string {
 }
 
 // absentNvcc explains an nvcc that make cannot start. It returns nil if that one exists.
-func (b *Build) absentNvcc(dir, nvcc string) *engine.Finding {
+func (b *Build) absentNvcc(dir, nvcc string) *api.Finding {
 	if nvcc == "nvcc" && b.onPath(nvcc) == "" {
 		return b.NvccOffPath("make")
 	}

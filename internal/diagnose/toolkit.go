@@ -9,10 +9,10 @@ import (
 
 	"github.com/linkshim/linkshim/internal/buildfile"
 	"github.com/linkshim/linkshim/internal/dotted"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 const installToolkit = "conda install -c conda-forge cuda-toolkit  # or install NVIDIA's toolkit, and put its bin folder on PATH"
@@ -32,7 +32,7 @@ func (b *Build) releaseOf(nvcc string) dotted.Version {
 }
 
 // NvccOffPath explains that a program finds no nvcc.
-func (b *Build) NvccOffPath(program string) *engine.Finding {
+func (b *Build) NvccOffPath(program string) *api.Finding {
 	t := b.toolkitFor(nil)
 	if t == nil {
 		return finding("no-nvcc", installToolkit, "%s finds no nvcc, and no whole toolkit is installed", program)
@@ -43,7 +43,7 @@ func (b *Build) NvccOffPath(program string) *engine.Finding {
 
 // absentToolkit explains a line that names a root which has no nvcc. If a setting on a program's command line
 // overrules the line, it is given as NAME=VALUE, with the line's own value. Otherwise only an edit helps.
-func (b *Build) absentToolkit(at buildfile.Line, root, program, setting string) *engine.Finding {
+func (b *Build) absentToolkit(at buildfile.Line, root, program, setting string) *api.Finding {
 	newRoot, remark := "/path/to/cuda", "  # no toolkit was found, so install one first"
 	if t := b.toolkitFor(nil); t != nil {
 		newRoot, remark = t.Root, ""

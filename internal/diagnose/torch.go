@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/toolchain"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 type Torch struct {
@@ -54,7 +54,7 @@ func (t *Torch) Archs() []gpu.Arch {
 
 // torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
 // and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
-func (b *Build) torchFailure(calls []report.Call) *engine.Finding {
+func (b *Build) torchFailure(calls []report.Call) *api.Finding {
 	var asked []report.Call
 	for _, c := range calls {
 		switch {
@@ -81,7 +81,7 @@ func (b *Build) torchFailure(calls []report.Call) *engine.Finding {
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.
-func (b *Build) setupScriptFailure(calls []report.Call) *engine.Finding {
+func (b *Build) setupScriptFailure(calls []report.Call) *api.Finding {
 	dirs := lists.Map(b.words[1:], func(word string) string { return capture(`^(.*?)(?:setup\.py|\[.*)?$`, word) })
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
@@ -116,7 +116,7 @@ func (b *Build) isIsolated(dir string, torch *Torch) bool {
 
 const lacksTorch = "which lacks the PyTorch that setup.py imports"
 
-func (b *Build) buildIsolation(which string) *engine.Finding {
+func (b *Build) buildIsolation(which string) *api.Finding {
 	fix := "add --no-build-isolation to pip install"
 	if slices.Contains(b.words, "install") {
 		fix = quote.Words(slices.Concat([]string{"linkshim", "run", "--"}, b.words, []string{"--no-build-isolation"})...)
@@ -127,7 +127,7 @@ func (b *Build) buildIsolation(which string) *engine.Finding {
 // TorchNvcc returns the nvcc that PyTorch's builder runs, whether or not it exists, or "".
 func (b *Build) TorchNvcc() string { return toolchain.NvccOfTorch(b.env.Get) }
 
-func (b *Build) torchToolkit(torch *Torch) *engine.Finding {
+func (b *Build) torchToolkit(torch *Torch) *api.Finding {
 	nvcc := b.TorchNvcc()
 	switch {
 	case !torch.CUDA.IsKnown():
@@ -146,7 +146,7 @@ func (b *Build) torchToolkit(torch *Torch) *engine.Finding {
 	return b.otherMajor(torch, release)
 }
 
-func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *engine.Finding {
+func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *api.Finding {
 	if nvcc == "" {
 		return finding("no-nvcc", b.useToolkitOf(torch), "PyTorch finds no toolkit: CUDA_HOME is not set, and no nvcc is on PATH")
 	}
@@ -161,7 +161,7 @@ func (b *Build) torchLacksNvcc(torch *Torch, nvcc string) *engine.Finding {
 	return finding("cuda-home", fix, "the build takes %q for the toolkit, and it has no bin/nvcc; CUDA_HOME must be one toolkit's root", home)
 }
 
-func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *engine.Finding {
+func (b *Build) otherMajor(torch *Torch, nvcc dotted.Version) *api.Finding {
 	return finding("torch-cuda-major", b.useToolkitOf(torch), "nvcc is of CUDA %s, and PyTorch was built with %s", nvcc, torch.CUDA)
 }
 
@@ -179,7 +179,7 @@ func (b *Build) useToolkitOf(torch *Torch) string {
 	return "export CUDA_HOME=" + quote.Words(cmp.Or(prefix, root)) + "; " + install
 }
 
-func (b *Build) torchArchList(torch *Torch) *engine.Finding {
+func (b *Build) torchArchList(torch *Torch) *api.Finding {
 	list := b.env.Get("TORCH_CUDA_ARCH_LIST")
 	if list == "" || list == "native" {
 		visible, isSet := b.env.Lookup("CUDA_VISIBLE_DEVICES")
@@ -199,11 +199,11 @@ func (b *Build) torchArchList(torch *Torch) *engine.Finding {
 	return nil
 }
 
-func (b *Build) seesNoGPU(torch *Torch) *engine.Finding {
+func (b *Build) seesNoGPU(torch *Torch) *api.Finding {
 	return finding("torch-arch-list", b.setArchList(torch), "PyTorch sees no GPU, and TORCH_CUDA_ARCH_LIST names none to build for")
 }
 
-func (b *Build) unknownArch(torch *Torch, name string) *engine.Finding {
+func (b *Build) unknownArch(torch *Torch, name string) *api.Finding {
 	return finding("torch-arch-list", b.setArchList(torch), "TORCH_CUDA_ARCH_LIST holds %q, which this PyTorch does not know", name)
 }
 

@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/diagnose"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/shim"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 const kernelSource = `#include <cuda.h>
@@ -44,9 +44,9 @@ func (d *doctor) kernel(torch *diagnose.Torch, chosen settings.Settings) {
 		d.problem("kernel", "export TMPDIR=/var/tmp", "it could not be tried: %v", err)
 		return
 	}
-	var faults []engine.Finding
+	var faults []api.Finding
 	if tried.Event != nil {
-		faults = lists.Without(tried.Event.Problems, func(f engine.Finding) bool { return f.IsNote })
+		faults = lists.Without(tried.Event.Problems, func(f api.Finding) bool { return f.Suspect })
 	}
 	switch {
 	case tried.Succeeds:

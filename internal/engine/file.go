@@ -7,11 +7,12 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/loader"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules"
 )
 
 // ExamineFile tells why a finished file does not load, or why its kernels do not run.
-func (s *Session) ExamineFile(file *evidence.File) []Finding {
+func (s *Session) ExamineFile(file *evidence.File) []api.Finding {
 	return s.examineFile(file, evidence.OnFile)
 }
 
@@ -19,9 +20,9 @@ func (s *Session) ExamineFile(file *evidence.File) []Finding {
 func (s *Session) Machine() *evidence.Machine { return s.machine }
 
 // examineFile applies the rules of one stage to a finished file. What one has explained, later ones do not see.
-func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findings []Finding) {
+func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findings []api.Finding) {
 	for _, r := range rules.Ordered {
-		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) {
+		if r.Stages&stage == 0 || slices.Contains(s.machine.Settings.Skip, r.Name) {
 			continue
 		}
 		for _, f := range r.CheckFile(file) {
@@ -34,11 +35,11 @@ func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findin
 
 // examineOutput gives the result of a link to the loader, if linkshim answers for it, or it is a Python
 // module or a probe's program. Other links must not pay for that. Only a finding that is no note speaks against a repair.
-func (s *Session) examineOutput(e *evidence.Command) []Finding {
+func (s *Session) examineOutput(e *evidence.Command) []api.Finding {
 	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.MakesCUDAModule()) {
 		return nil
 	}
-	findingsWith := func(l *loader.Loader) []Finding {
+	findingsWith := func(l *loader.Loader) []api.Finding {
 		if file := e.LoadOutput(l); file != nil {
 			return s.examineFile(file, evidence.OnOutput)
 		}
@@ -46,11 +47,11 @@ func (s *Session) examineOutput(e *evidence.Command) []Finding {
 	}
 	findings := findingsWith(e.Loader())
 	// What loads where the loader is led to the linker's own libraries is no fault of the output.
-	isFault := func(f Finding) bool { return !f.IsNote }
+	isFault := func(f api.Finding) bool { return !f.Suspect }
 	rejects := e.WasRepaired() && slices.ContainsFunc(findings, isFault) &&
 		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files, LibraryPath: strings.Join(e.LinkedFolders(), ":")}), isFault)
 	for i := range findings {
-		findings[i].IsNote = findings[i].IsNote || !rejects
+		findings[i].Suspect = findings[i].Suspect || !rejects
 	}
 	return findings
 }

@@ -1,3 +1,4 @@
+// Package engine takes one command, or one finished file, through the rules.
 package engine
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules"
 	"github.com/linkshim/linkshim/rewrite/rules/flags"
 )
@@ -21,15 +23,14 @@ import (
 // A repaired command must run while the runner's files exist.
 type Session struct {
 	// MayRepair can turn a repair into advice, as for a probe. It is not asked if it is nil.
-	MayRepair func(Finding) bool
+	MayRepair func(api.Finding) bool
 
 	runner  *work.Runner
 	machine *evidence.Machine
-	options Options
 
 	facts   evidence.Fact
 	history []madeRepair
-	refused map[identity]Finding // repairs whose work failed
+	refused map[identity]api.Finding // repairs whose work failed
 }
 
 // identity is how a finding is known, whatever its text.
@@ -38,34 +39,33 @@ type identity struct{ rule, subject string }
 // madeRepair is a repair, with what it takes to verify it, and to explain the fault if it is rejected.
 type madeRepair struct {
 	verify.Repair
-	advice Finding
+	advice api.Finding
 }
 
 // NewSession starts on a command that runs in the environment that getenv reads.
-func NewSession(runner *work.Runner, getenv func(string) string, options Options) *Session {
-	settings := evidence.Settings{Toolkit: options.Toolkit, LinkFlags: options.LinkFlags, Allow: options.Allow}
-	return &Session{runner: runner, machine: evidence.NewMachine(runner, getenv, settings), options: options, refused: map[identity]Finding{}}
+func NewSession(runner *work.Runner, getenv func(string) string, options api.Options) *Session {
+	return &Session{runner: runner, machine: evidence.NewMachine(runner, getenv, options), refused: map[identity]api.Finding{}}
 }
 
 // Round is what the rules found in one run.
 type Round struct {
 	Command  *command.Command // with the repairs made
-	Repairs  []Finding
-	Problems []Finding // advice, if there is no repair
+	Repairs  []api.Finding
+	Problems []api.Finding // advice, if there is no repair
 }
 
 // IsSound reports whether the run needs no repair, and has at most notes.
 func (r Round) IsSound() bool {
-	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f Finding) bool { return f.IsNote })
+	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f api.Finding) bool { return f.Suspect })
 }
 
 // Examine goes down the list of rules until one repairs the command. That must then run before
 // rules see it again. A repaired command that has succeeded is given to the verifier.
 func (s *Session) Examine(cmd *command.Command, stage evidence.Stage, messages string) Round {
 	e := s.evidenceOf(cmd, stage, messages)
-	var problems []Finding
+	var problems []api.Finding
 	for _, r := range rules.Ordered {
-		if r.Stages&stage == 0 || slices.Contains(s.options.Skip, r.Name) || !e.InScope(r.Scope) {
+		if r.Stages&stage == 0 || slices.Contains(s.machine.Settings.Skip, r.Name) || !e.InScope(r.Scope) {
 			continue
 		}
 		round := s.apply(r, e)
@@ -82,12 +82,12 @@ func (s *Session) Examine(cmd *command.Command, stage evidence.Stage, messages s
 }
 
 // VerifySources tells what is wrong with the repairs of a command's sources. It may run beside that command.
-func (s *Session) VerifySources(repaired *command.Command) []Finding {
+func (s *Session) VerifySources(repaired *command.Command) []api.Finding {
 	return s.rejection(verify.Sources(s.runner, s.repairs(), repaired))
 }
 
 // verifyKernels also covers a link that needs no repair, and counts on the objects having nvcc's default architecture.
-func (s *Session) verifyKernels(e *evidence.Command) []Finding {
+func (s *Session) verifyKernels(e *evidence.Command) []api.Finding {
 	p := verify.Output(s.repairs(), e, func() bool {
 		if len(evidence.ArchOptions(e.Line)) > 0 {
 			return false
@@ -99,7 +99,7 @@ func (s *Session) verifyKernels(e *evidence.Command) []Finding {
 		return s.rejection(p)
 	}
 	why := "this build's retired architectures were taken out, and " + p.Why
-	return []Finding{{Rule: flags.RetiredArch.Name, Why: why, Fix: p.Fix, Fatal: true}}
+	return []api.Finding{{Rule: flags.RetiredArch.Name, Why: why, Fix: p.Fix, Fatal: true}}
 }
 
 func (s *Session) repairs() []verify.Repair {
@@ -107,7 +107,7 @@ func (s *Session) repairs() []verify.Repair {
 }
 
 // rejection returns the advice for the repair that the verifier has found fault with.
-func (s *Session) rejection(p *verify.Problem) []Finding {
+func (s *Session) rejection(p *verify.Problem) []api.Finding {
 	if p == nil {
 		return nil
 	}
@@ -116,13 +116,13 @@ func (s *Session) rejection(p *verify.Problem) []Finding {
 	if p.IsNote {
 		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
 	}
-	f.Caveat, f.IsNote = "", p.IsNote
-	return []Finding{f}
+	f.Caveat, f.Suspect = "", p.IsNote
+	return []api.Finding{f}
 }
 
 func (s *Session) evidenceOf(cmd *command.Command, stage evidence.Stage, messages string) *evidence.Command {
 	isRepaired := slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
-	run := evidence.Run{Stage: stage, Messages: messages, OutputPath: s.options.Output, Repaired: isRepaired}
+	run := evidence.Run{Stage: stage, Messages: messages, OutputPath: s.machine.Settings.Output, Repaired: isRepaired}
 	e := evidence.NewCommand(s.machine, cmd, run)
 	e.Facts = s.facts
 	return e
@@ -133,13 +133,13 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 	round := Round{Command: e.Line}
 	var edits []command.Edit
 	for _, f := range r.Check(e) {
-		isSame := func(other Finding) bool { return other.Rule == r.Name && other.Subject == s.show(r, f).Subject }
+		isSame := func(other api.Finding) bool { return other.Rule == r.Name && other.Subject == s.show(r, f).Subject }
 		wasMade := slices.ContainsFunc(s.history, func(made madeRepair) bool { return isSame(made.advice) })
 		if (f.IsRepair() && wasMade) || slices.ContainsFunc(round.Problems, isSame) {
 			continue
 		}
 		shown, isReady := s.prepare(r, f, e.Line)
-		hasSameEdit := func(other Finding) bool {
+		hasSameEdit := func(other api.Finding) bool {
 			return reflect.DeepEqual(other.Removed, shown.Removed) && reflect.DeepEqual(other.Added, shown.Added)
 		}
 		if !isReady {
@@ -174,7 +174,7 @@ func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
 
 // prepare does the work that a finding's repair needs, and returns the finding as people are to see
 // it. If there is no repair, or it may not or cannot be made, that is advice.
-func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (shown Finding, isReady bool) {
+func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (shown api.Finding, isReady bool) {
 	id := identity{r.Name, f.Subject}
 	shown = s.show(r, f)
 	if !f.IsRepair() {
@@ -191,7 +191,7 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 	if s.MayRepair != nil && !s.MayRepair(shown) {
 		return shown, false
 	}
-	if r.Cost != "" && !f.NoCost && !slices.Contains(s.options.Allow, r.Name) {
+	if r.Cost != "" && !f.NoCost && !slices.Contains(s.machine.Settings.Allow, r.Name) {
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added
 		}
@@ -199,23 +199,22 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 		return shown, false
 	}
 	if err == nil {
-		shown.Setup, shown.MainSetup, err = s.doWork(f.Work)
+		shown.Steps, shown.MainSteps, err = s.doWork(f.Work)
 	}
 	if err != nil {
 		shown.Why, shown.Caveat = shown.Why+", and "+err.Error(), ""
 		s.refused[id] = shown
 		return shown, false
 	}
-	shown.Removed, shown.Added, shown.Fix, shown.IsNote = removed, added, "", false
+	shown.Removed, shown.Added, shown.Fix, shown.Suspect = removed, added, "", false
 	return shown, true
 }
 
-func (s *Session) show(r *rule.Rule, f rule.Finding) Finding {
+func (s *Session) show(r *rule.Rule, f rule.Finding) api.Finding {
+	shown := f.Finding
 	text := s.runner.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
-	return Finding{
-		Rule: r.Name, Subject: text[0], Why: text[1], Fix: text[2], Caveat: text[3],
-		IsNote: f.IsNote, Fatal: f.Fatal, RunPath: f.RunPath, Cause: f.Cause, Choice: f.Choice,
-	}
+	shown.Rule, shown.Subject, shown.Why, shown.Fix, shown.Caveat = r.Name, text[0], text[1], text[2], text[3]
+	return shown
 }
 
 func (s *Session) doWork(items []work.Item) (setup, mainSetup []string, err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
 
@@ -47,7 +48,7 @@ func TestRequiredFollowsTheLinkersOptions(t *testing.T) {
 
 func TestMachineNeedsNoCommand(t *testing.T) {
 	bench := ruletest.New(t, `archive libx.a f`)
-	m := bench.Machine(bench.Environment(), evidence.Settings{})
+	m := bench.Machine(bench.Environment(), api.Options{})
 	if !m.Exports("libx.a", "f") || m.Exports("libx.a", "g") || len(m.Files.ObjectsIn("libx.a")) != 1 {
 		t.Error("the archive is misread")
 	}

@@ -16,20 +16,14 @@ import (
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
-
-// Settings is the user's choices that rules obey.
-type Settings struct {
-	Toolkit   string   // the root of the toolkit to use, over any other evidence
-	LinkFlags []string // for every CUDA link, in gcc's syntax
-	Allow     []string // the rules whose repairs may have a cost
-}
 
 // Machine is the files, tools and environment around a command or a file.
 type Machine struct {
 	Files    *objfile.Cache
 	Getenv   func(string) string
-	Settings Settings
+	Settings api.Options
 	// InProbe is set if the command is a configure test, whose program the build may run at once.
 	InProbe bool
 	// Decided returns what a rule has chosen for the whole build, if that decision covers the cause.
@@ -44,7 +38,7 @@ type Machine struct {
 	packageFolders map[string][]PackageFolder
 }
 
-func NewMachine(runner *work.Runner, getenv func(string) string, settings Settings) *Machine {
+func NewMachine(runner *work.Runner, getenv func(string) string, settings api.Options) *Machine {
 	return &Machine{
 		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, runner: runner,
 		Decided: func(string, ...string) (string, bool) { return "", false },

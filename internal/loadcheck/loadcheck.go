@@ -18,6 +18,7 @@ import (
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 type Verdict struct {
@@ -34,8 +35,8 @@ type Verdict struct {
 	// IsUnderlinked is set if it takes symbols from libraries of those packages that it does not name.
 	IsUnderlinked bool `json:"borrows,omitempty"`
 	// Unmentioned is set if a command failed to load the file, and did not complain of that.
-	Unmentioned bool             `json:"unmentioned,omitempty"`
-	Findings    []engine.Finding `json:"findings"`
+	Unmentioned bool          `json:"unmentioned,omitempty"`
+	Findings    []api.Finding `json:"findings"`
 
 	CUDA   string   `json:"cuda,omitempty"` // the release that built it
 	Code   []string `json:"code,omitempty"` // its kinds of device code
@@ -65,10 +66,10 @@ type Checker struct {
 	machine *evidence.Machine
 }
 
-func New(options engine.Options) *Checker {
+func New(options api.Options) *Checker {
 	runner := work.Standalone(os.Environ())
 	// A verdict rests on every rule, so none is skipped.
-	session := engine.NewSession(runner, os.Getenv, engine.Options{Toolkit: options.Toolkit})
+	session := engine.NewSession(runner, os.Getenv, api.Options{Toolkit: options.Toolkit})
 	return &Checker{runner, session, session.Machine()}
 }
 
@@ -81,7 +82,7 @@ func (c *Checker) File(path string) *Verdict {
 		return c.object(path)
 	}
 	o := c.machine.Files.Object(path)
-	v := &Verdict{Path: path, Kind: "file", Defect: defectOf(path, o), Findings: []engine.Finding{}}
+	v := &Verdict{Path: path, Kind: "file", Defect: defectOf(path, o), Findings: []api.Finding{}}
 	switch {
 	case v.Defect != "":
 		v.Loads = new(false)
@@ -138,7 +139,7 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	default:
 		v.Loads = new(true)
 	}
-	v.Findings = append([]engine.Finding{}, c.session.ExamineFile(file)...)
+	v.Findings = append([]api.Finding{}, c.session.ExamineFile(file)...)
 	if evidence.UsesCUDA(file.Object) {
 		c.describeCode(v, evidence.KernelCodesIn(file.Object), file.CUDARelease())
 	}
@@ -160,7 +161,7 @@ func lacksOnlySiblings(file *evidence.File) bool {
 
 // object lists the device code of what is not linked yet.
 func (c *Checker) object(path string) *Verdict {
-	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []engine.Finding{}}
+	v := &Verdict{Path: path, Kind: "object", Loads: new(true), Findings: []api.Finding{}}
 	objects := c.machine.Files.ObjectsIn(path)
 	if len(objects) == 0 {
 		v.Loads, v.Defect = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")

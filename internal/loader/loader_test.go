@@ -12,12 +12,13 @@ import (
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
 // verdict is whether the package finds nothing lacking, with these variables.
 func verdict(path string, variables map[string]string, files *objfile.Cache) (loads bool, lacks string) {
-	m := evidence.NewMachine(nil, func(name string) string { return variables[name] }, evidence.Settings{})
+	m := evidence.NewMachine(nil, func(name string) string { return variables[name] }, api.Options{})
 	m.Files = files
 	f := evidence.NewFile(m, files.Object(path), m.Loader())
 	f.IsModule = false

@@ -10,11 +10,11 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/buildsystem"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 type Fix struct {
@@ -38,14 +38,14 @@ func Fixes(e *report.Event) []Fix {
 }
 
 func (b build) fixes() (texts []string) {
-	var edits []engine.Finding
+	var edits []api.Finding
 	for _, f := range b.Findings() {
 		rule, _ := rewrite.Lookup(f.Rule)
 		switch setting := b.setting(f); {
 		case setting != "":
 			texts = append(texts, setting)
 		case f.Fix != "": // the finding has its own advice
-		case len(f.Setup) == 0 && !changesTool(f) && len(f.Removed)+len(f.Added) > 0:
+		case len(f.Steps) == 0 && !changesTool(f) && len(f.Removed)+len(f.Added) > 0:
 			edits = append(edits, f)
 		default:
 			texts = append(texts, rule.Fix)
@@ -61,7 +61,7 @@ func (b build) fixes() (texts []string) {
 	return append([]string{b.edit(slices.Concat(change.Removed...), slices.Concat(change.Added...))}, texts...)
 }
 
-func changesTool(f engine.Finding) bool {
+func changesTool(f api.Finding) bool {
 	words := slices.Concat(f.Added...)
 	return len(words) == 1 && command.GrammarOf(words[0]) != 0
 }
@@ -76,7 +76,7 @@ func (b build) choose(forNvcc, forHost string) string {
 }
 
 func (b build) mentions(text string) bool {
-	subjects := lists.Map(b.Findings(), func(f engine.Finding) string { return f.Subject })
+	subjects := lists.Map(b.Findings(), func(f api.Finding) string { return f.Subject })
 	return strings.Contains(strings.Join(slices.Concat(b.Before, subjects), " "), text)
 }
 

@@ -6,16 +6,16 @@ import (
 	"testing"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/report"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
 func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 	e := &report.Event{
 		Dir: "/build", Tool: "g++", Step: "link", Before: []string{"CMakeFiles/app.dir/a.o"},
-		Repairs: []engine.Finding{{Rule: "missing-library", Added: [][]string{{"-L/a {$b}'", "-lcudart"}}}},
+		Repairs: []api.Finding{{Rule: "missing-library", Added: [][]string{{"-L/a {$b}'", "-lcudart"}}}},
 	}
 	for system, want := range map[buildsystem.Name]string{
 		buildsystem.Make:       `LDLIBS += '-L/a {$$b}'\' -lcudart`,
@@ -32,8 +32,8 @@ func TestEachBuildSystemGetsTheLinksOwnFlags(t *testing.T) {
 }
 
 func TestAFileOfLinkshimsOwnIsNeverAdvised(t *testing.T) {
-	e := &report.Event{Tool: "g++", Step: "link", BuildSystem: buildsystem.Setuptools, Repairs: []engine.Finding{
-		{Rule: "device-link", Setup: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
+	e := &report.Event{Tool: "g++", Step: "link", BuildSystem: buildsystem.Setuptools, Repairs: []api.Finding{
+		{Rule: "device-link", Steps: []string{"nvcc -dlink a.o"}, Added: [][]string{{"app.linkshim/1/device-link.o"}}},
 		{Rule: "missing-library", Added: [][]string{{"-lcudart"}}},
 	}}
 	got := fmt.Sprint(Fixes(e))
@@ -73,7 +73,7 @@ func TestPlacesHoldTheRemovedWords(t *testing.T) {
 	} {
 		box := harness.New(t)
 		box.Write(t, test.file, test.text)
-		e := &report.Event{Dir: box.Path("build"), BuildSystem: test.system, Repairs: []engine.Finding{{Removed: [][]string{{test.removed}}}}}
+		e := &report.Event{Dir: box.Path("build"), BuildSystem: test.system, Repairs: []api.Finding{{Removed: [][]string{{test.removed}}}}}
 		if got := fmt.Sprint(lists.Map(Places(e), func(p Place) int { return p.Line })); got != test.want {
 			t.Errorf("%s is on the lines %s, not %s, of:\n%s", test.removed, got, test.want, test.text)
 		}

@@ -76,7 +76,7 @@ func (b build) patterns() (patterns []string) {
 	const standard = `(?:(?:CXX|CUDA)_STANDARD +|(?:cxx|cuda)_std_|std[= ](?:c|gnu)\+\+)`
 	kept := gpu.ArchsIn(strings.Join(b.After, " "))
 	for _, f := range b.Findings() {
-		if len(f.Setup) > 0 { // it has only swapped files for copies
+		if len(f.Steps) > 0 { // it has only swapped files for copies
 			continue
 		}
 		for _, words := range f.Removed {

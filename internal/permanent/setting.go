@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/device"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // setting is for the edits that a build system makes through a setting of its own, and not through
 // plain flags. It returns "" for any other.
-func (b build) setting(f engine.Finding) string {
+func (b build) setting(f api.Finding) string {
 	removed, added := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...)
 	isCMake := b.system == buildsystem.CMake
 	switch {
@@ -38,7 +38,7 @@ func (b build) setting(f engine.Finding) string {
 	case isCMake && len(added) == 2 && added[0] == "-ccbin":
 		return b.cmakeProgram("CMAKE_CUDA_HOST_COMPILER", "CUDA_HOST_COMPILER", added[1])
 	case f.Rule == device.DeviceLink.Name || f.Rule == device.SharedDeviceLink.Name:
-		return b.deviceLink(strings.Join(f.Setup, " "))
+		return b.deviceLink(strings.Join(f.Steps, " "))
 	case b.isFindCUDA() && f.Rule == sources.NotPIC.Name:
 		return "add before the targets: list(APPEND CUDA_NVCC_FLAGS -Xcompiler -fPIC)"
 	case isCMake && f.Rule == sources.NotPIC.Name:

@@ -18,7 +18,7 @@ import (
 // ShowToLinker returns the repair that makes GNU ld take a file for a shared library's dependency.
 // It gives the linker the file's folder, or else a private one with nothing but the file in it.
 func ShowToLinker(e *evidence.Command, soname, path string) rule.Finding {
-	f := rule.Finding{Subject: soname}
+	f := rule.Repair(soname, "")
 	dir := filepath.Dir(path)
 	if filepath.Base(path) != soname || strings.Contains(dir, ":") || holdsOtherLibc(e, dir) {
 		alias := e.ScratchPath(soname)

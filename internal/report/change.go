@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Change is what repairs did to a command, as lines of words.
@@ -16,7 +16,7 @@ type Change struct {
 	Added   [][]string `json:"added"`
 }
 
-func ChangeOf(findings []engine.Finding) Change {
+func ChangeOf(findings []api.Finding) Change {
 	c := Change{[][]string{}, [][]string{}}
 	for _, f := range findings {
 		c.Removed, c.Added = append(c.Removed, f.Removed...), append(c.Added, f.Added...)
@@ -82,6 +82,6 @@ func lacking(a, b [][]string) [][]string {
 
 // Signature is alike for two commands that got the same repairs, and had no other finding.
 func (e *Event) Signature() string {
-	names := lists.Map(e.Repairs, func(f engine.Finding) string { return f.Rule })
+	names := lists.Map(e.Repairs, func(f api.Finding) string { return f.Rule })
 	return fmt.Sprintf("%q %q %v", names, e.NetChange(), e.Problems)
 }

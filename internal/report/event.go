@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Outcome is how a command with findings ended.
@@ -25,18 +25,18 @@ const (
 
 // Event is one command that had findings. It is also a line of the journal.
 type Event struct {
-	Format   int              `json:"format"`
-	Time     time.Time        `json:"time"`
-	Dir      string           `json:"dir"`
-	Tool     string           `json:"tool"`
-	Step     string           `json:"step"`
-	Target   string           `json:"target"`
-	Before   []string         `json:"before"`
-	After    []string         `json:"after"` // with the repairs, whether or not they were kept
-	Outcome  Outcome          `json:"outcome"`
-	Status   int              `json:"status"`
-	Repairs  []engine.Finding `json:"repairs"`
-	Problems []engine.Finding `json:"problems"`
+	Format   int           `json:"format"`
+	Time     time.Time     `json:"time"`
+	Dir      string        `json:"dir"`
+	Tool     string        `json:"tool"`
+	Step     string        `json:"step"`
+	Target   string        `json:"target"`
+	Before   []string      `json:"before"`
+	After    []string      `json:"after"` // with the repairs, whether or not they were kept
+	Outcome  Outcome       `json:"outcome"`
+	Status   int           `json:"status"`
+	Repairs  []api.Finding `json:"repairs"`
+	Problems []api.Finding `json:"problems"`
 	// NewTool is the tool's path, if a repair has changed that.
 	NewTool     string           `json:"new_tool,omitempty"`
 	BuildSystem buildsystem.Name `json:"build_system,omitempty"`
@@ -57,17 +57,17 @@ type Event struct {
 	Remaining string `json:"-"`
 }
 
-func (e *Event) Findings() []engine.Finding { return slices.Concat(e.Repairs, e.Problems) }
+func (e *Event) Findings() []api.Finding { return slices.Concat(e.Repairs, e.Problems) }
 
 // Faults is Findings without the edits that the user has asked for.
-func (e *Event) Faults() []engine.Finding {
-	return lists.Without(e.Findings(), engine.Finding.IsRequested)
+func (e *Event) Faults() []api.Finding {
+	return lists.Without(e.Findings(), api.Finding.IsRequested)
 }
 
 // OnlyFor returns the event with one rule's findings.
 func (e *Event) OnlyFor(rule string) *Event {
 	only := *e
-	isRules := func(f engine.Finding) bool { return f.Rule == rule }
+	isRules := func(f api.Finding) bool { return f.Rule == rule }
 	only.Repairs, only.Problems = lists.Filter(e.Repairs, isRules), lists.Filter(e.Problems, isRules)
 	if only.Outcome == Repaired && len(only.Repairs) == 0 {
 		only.Outcome = Noted

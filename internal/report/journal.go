@@ -11,10 +11,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/userdir"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // The journal's format version and bounds. When the file is full it becomes NAME.1, in place of
@@ -100,9 +100,9 @@ func encode(e Event) []byte {
 	return encodeWhole(&e)
 }
 
-func onlyRules(findings []engine.Finding) []engine.Finding {
-	return lists.Map(lists.AtMost(100, findings), func(f engine.Finding) engine.Finding {
-		return engine.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]}
+func onlyRules(findings []api.Finding) []api.Finding {
+	return lists.Map(lists.AtMost(100, findings), func(f api.Finding) api.Finding {
+		return api.Finding{Rule: f.Rule, Why: f.Why[:min(len(f.Why), 500)]}
 	})
 }
 
@@ -112,8 +112,8 @@ func encodeWhole(e *Event) []byte {
 	entry := logger.Log().Int("format", Format).Str("time", e.Time.Format(time.RFC3339Nano)).
 		Str("dir", e.Dir).Str("tool", e.Tool).Str("step", e.Step).Str("target", e.Target).
 		Str("outcome", string(e.Outcome)).Int("status", e.Status).
-		Interface("repairs", append([]engine.Finding{}, e.Repairs...)).
-		Interface("problems", append([]engine.Finding{}, e.Problems...)).
+		Interface("repairs", append([]api.Finding{}, e.Repairs...)).
+		Interface("problems", append([]api.Finding{}, e.Problems...)).
 		Strs("before", e.Before).Strs("after", e.After)
 	for _, field := range [][2]string{
 		{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"source", e.Source}, {"run", e.Run}, {"run_dir", e.RunDir},

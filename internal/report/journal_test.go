@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/linkshim/linkshim/internal/engine"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -18,11 +18,11 @@ func sample() *Event {
 	return &Event{
 		Format: 1, Time: time.Date(2027, 1, 2, 8, 0, 0, 0, time.UTC), Dir: "/src/app", Tool: "/usr/bin/g++", Step: "link", Target: "app",
 		Outcome: Repaired, Before: []string{"-static", "a.o"}, After: []string{"-static-libgcc", "a.o"},
-		Repairs: []engine.Finding{{
+		Repairs: []api.Finding{{
 			Rule: "static-cuda", Why: "w", Caveat: "c",
-			Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Setup: []string{"s"},
+			Removed: [][]string{{"-static"}}, Added: [][]string{{"-static-libgcc"}}, Steps: []string{"s"},
 		}},
-		Problems: []engine.Finding{{Rule: "stub-run-path", Why: "v", Fix: "f", IsNote: true}},
+		Problems: []api.Finding{{Rule: "stub-run-path", Why: "v", Fix: "f", Suspect: true}},
 	}
 }
 

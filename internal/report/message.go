@@ -7,9 +7,9 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Bounds on one message. The journal has the rest.
@@ -33,7 +33,7 @@ func (e *Event) Subject() string {
 
 // Repetition is the message for repairs that the run has shown in full already.
 func (e *Event) Repetition() string {
-	rules := lists.Map(e.Repairs, func(f engine.Finding) string { return f.Rule })
+	rules := lists.Map(e.Repairs, func(f api.Finding) string { return f.Rule })
 	return Line("repaired %s in the same way (%s)", e.Subject(), strings.Join(lists.Distinct(rules), ", "))
 }
 
@@ -72,7 +72,7 @@ func (e *Event) Details(colour bool) string {
 func (e *Event) edits(colour bool) string {
 	var work, reasons string
 	for _, f := range e.Repairs {
-		work += bounded("  $ ", "", f.MainSetup, maxLinesPerPart)
+		work += bounded("  $ ", "", f.MainSteps, maxLinesPerPart)
 		reasons += quote.Line("    %s: %s", f.Rule, f.Why)
 		if f.Caveat != "" {
 			reasons += quote.Line("    note: %s", f.Caveat)
@@ -82,7 +82,7 @@ func (e *Event) edits(colour bool) string {
 }
 
 // Advice shows findings with their fixes. A diff only illustrates one.
-func Advice(findings []engine.Finding, colour bool) (text string) {
+func Advice(findings []api.Finding, colour bool) (text string) {
 	for _, f := range findings {
 		text += quote.Line("  %s: %s", f.Rule, f.Why)
 		if f.Fix != "" {

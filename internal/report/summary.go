@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 const maxGroups = 6
 
 // Summary is the text that ends a run. It is empty if there is nothing to tell.
 func (entries Entries) Summary(quiet bool) string {
-	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, engine.Finding.IsRequested) }
+	isShown := func(e *Event) bool { return !quiet && !lists.All(e.Repairs, api.Finding.IsRequested) }
 	hasNote := func(e *Event) bool { return len(e.Problems) > 0 }
 	var counts []string
 	var details string
@@ -42,11 +42,11 @@ func (entries Entries) Summary(quiet bool) string {
 
 // Group is the commands that had one rule's finding, and the first such finding.
 type Group struct {
-	engine.Finding
+	api.Finding
 	Events []*Event
 }
 
-func GroupByRule(events []*Event, findings func(*Event) []engine.Finding) (groups []*Group) {
+func GroupByRule(events []*Event, findings func(*Event) []api.Finding) (groups []*Group) {
 	for _, e := range events {
 		for _, f := range findings(e) {
 			g, found := lists.Find(groups, func(g *Group) bool { return g.Rule == f.Rule })
@@ -70,7 +70,7 @@ func Targets(events []*Event) string {
 }
 
 func summariseRepairs(label string, events []*Event) (text string) {
-	repairs := func(e *Event) []engine.Finding { return lists.Without(e.Repairs, engine.Finding.IsRequested) }
+	repairs := func(e *Event) []api.Finding { return lists.Without(e.Repairs, api.Finding.IsRequested) }
 	for _, g := range GroupByRule(events, repairs) {
 		text += quote.Line("  %s, %s (%s): %s: %s", label, Count(len(g.Events), "time"), Targets(g.Events), g.Rule, g.Why)
 		caveats := lists.Map(g.Events, func(e *Event) string { return e.OnlyFor(g.Rule).Repairs[0].Caveat })
@@ -87,7 +87,7 @@ func summariseRepairs(label string, events []*Event) (text string) {
 }
 
 func summariseProblems(label string, events []*Event) (text string) {
-	for _, g := range lists.AtMost(maxGroups, GroupByRule(events, func(e *Event) []engine.Finding { return e.Problems })) {
+	for _, g := range lists.AtMost(maxGroups, GroupByRule(events, func(e *Event) []api.Finding { return e.Problems })) {
 		text += quote.Line("  %s (%s): %s: %s", label, Targets(g.Events), g.Rule, g.Why)
 		if !slices.ContainsFunc(g.Events, func(e *Event) bool { return e.WasSeen }) && g.Fix != "" {
 			text += quote.Line("    fix: %s", g.Fix)

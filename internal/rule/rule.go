@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/loader"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Rule finds one kind of fault. It reads evidence and returns findings, and calls no other rule.
@@ -31,25 +32,10 @@ type Rule struct {
 // Finding is a fault, with the edits that repair it, or advice, or both. The advice is shown if
 // the repair is not made.
 type Finding struct {
-	// Subject tells the rule's findings on one command apart: a file, a symbol or an option.
-	Subject string
-	Why     string // the file at fault and the cause, in one sentence
-	Fix     string // what the user can do, if linkshim does not
-	Caveat  string // what the user must still know after the repair
-	RunPath string // a folder that the loader must be told of
-	IsNote  bool   // the result may well work, so this is only a note
+	api.Finding // the engine fills in its Rule, its diff and its Steps
 
-	// Fatal fails a command that has succeeded. It is for a wrong output that an earlier command's repair has led to.
-	Fatal bool
 	// Explains is the sonames, versions and symbols of a file that the finding accounts for.
 	Explains []string
-
-	// Cause is set for a fault of the whole build. It is the project's flags, and the facts of the
-	// machine, that the fault follows from. The repair is then decided once, and probes get it too.
-	// By default it is the words that the edits take out.
-	Cause []string
-	// Choice is kept with that decision, for a rule that must choose alike for every command.
-	Choice string
 
 	Edits  []command.Edit
 	Work   []work.Item // what must be made before the edited command can run
@@ -58,15 +44,17 @@ type Finding struct {
 }
 
 func Repair(subject, why string, edits ...command.Edit) Finding {
-	return Finding{Subject: subject, Why: why, Edits: edits}
+	return Finding{Finding: api.Finding{Subject: subject, Why: why}, Edits: edits}
 }
 
 // Advice returns a finding that only the user can cure.
-func Advice(subject, why, fix string) Finding { return Finding{Subject: subject, Why: why, Fix: fix} }
+func Advice(subject, why, fix string) Finding {
+	return Finding{Finding: api.Finding{Subject: subject, Why: why, Fix: fix}}
+}
 
 // Note returns advice on a result that may well work.
 func Note(subject, why, fix string) Finding {
-	return Finding{Subject: subject, Why: why, Fix: fix, IsNote: true}
+	return Finding{Finding: api.Finding{Subject: subject, Why: why, Fix: fix, Suspect: true}}
 }
 
 // For returns the finding as the cause of what a file lacks.

@@ -13,9 +13,9 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/google/shlex"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // Mode is what the shims do about a fault.
@@ -32,7 +32,7 @@ const (
 const RunVariable = "LINKSHIM_RUN"
 
 type Settings struct {
-	engine.Options
+	api.Options
 	Mode      Mode
 	Journal   string // a path, or empty for the default
 	NoJournal bool

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 func load(variables map[string]string) (Settings, []string) {
@@ -19,7 +19,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		"LINKSHIM_MODE": " Warn\r", "LINKSHIM_SKIP": "Static_CUDA, not-pic\r\n", "LINKSHIM_ALLOW": "no-pie retired-arch",
 		"LINKSHIM_LINK_FLAGS": "-L'/a b' -lx\r", "LINKSHIM_JOURNAL": "OFF", "LINKSHIM_QUIET": "Yes ",
 	})
-	want := Settings{Mode: Warn, Journal: "OFF", NoJournal: true, Quiet: true, Options: engine.Options{
+	want := Settings{Mode: Warn, Journal: "OFF", NoJournal: true, Quiet: true, Options: api.Options{
 		Skip: []string{"static-cuda", "not-pic"}, Allow: []string{"no-pie", "retired-arch"}, LinkFlags: []string{"-L/a b", "-lx"},
 	}}
 	if !reflect.DeepEqual(got, want) || complaints != nil {

@@ -88,7 +88,7 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 
 func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
 	for _, repair := range event.Repairs {
-		lines = append(lines, repair.Setup...)
+		lines = append(lines, repair.Steps...)
 	}
 	var unset []string
 	for _, name := range j.final.ClearedVariables() {

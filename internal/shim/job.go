@@ -20,6 +20,7 @@ import (
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 // maxRepairedRuns bounds the runs after the original one.
@@ -87,7 +88,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 	session := j.newSession()
 	event := &report.Event{}
 	var last *process.Result
-	var sourceProblems []engine.Finding
+	var sourceProblems []api.Finding
 	found := session.Examine(j.original, evidence.BeforeRun, "")
 	cmd := j.original
 	for runs := 0; last == nil || (len(found.Repairs) > 0 && runs < maxRepairedRuns); runs++ {
@@ -118,7 +119,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 }
 
 // attemptAndVerify has the preprocessor check the sources while the repaired command runs.
-func (j *job) attemptAndVerify(session *engine.Session, cmd *command.Command) (result *process.Result, problems []engine.Finding) {
+func (j *job) attemptAndVerify(session *engine.Session, cmd *command.Command) (result *process.Result, problems []api.Finding) {
 	var verifying sync.WaitGroup
 	if !j.isProbe() { // no other object shares a probe's code
 		verifying.Go(func() { problems = session.VerifySources(cmd) })
@@ -130,7 +131,7 @@ func (j *job) attemptAndVerify(session *engine.Session, cmd *command.Command) (r
 
 // conclude keeps the last run's result, or goes back to the original's.
 func (j *job) conclude(cmd *command.Command, last *process.Result, event *report.Event, isSound bool) (*process.Result, *report.Event) {
-	isFatal := slices.ContainsFunc(event.Problems, func(f engine.Finding) bool { return f.Fatal })
+	isFatal := slices.ContainsFunc(event.Problems, func(f api.Finding) bool { return f.Fatal })
 	switch {
 	case isFatal && j.settings.Mode != settings.Warn && !j.isProbe():
 		result := j.failAsGiven()
@@ -201,9 +202,9 @@ func (j *job) stepAside() (*process.Result, *report.Event) {
 }
 
 // withholds reports whether the mode forbids these repairs.
-func (j *job) withholds(repairs []engine.Finding) bool {
+func (j *job) withholds(repairs []api.Finding) bool {
 	if j.settings.Mode == settings.Strict {
-		return !lists.All(repairs, engine.Finding.IsRequested)
+		return !lists.All(repairs, api.Finding.IsRequested)
 	}
 	return j.settings.Mode == settings.Warn
 }

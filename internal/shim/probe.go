@@ -7,7 +7,6 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/decision"
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -15,6 +14,7 @@ import (
 	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/verify"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
@@ -30,7 +30,7 @@ func (j *job) isProbe() bool {
 
 func (j *job) usesDecisions() bool { return j.settings.Mode == settings.Fix && !j.trial }
 
-func faultOf(f engine.Finding) decision.Fault { return decision.Fault{Rule: f.Rule, Cause: f.Cause} }
+func faultOf(f api.Finding) decision.Fault { return decision.Fault{Rule: f.Rule, Cause: f.Cause} }
 
 func (j *job) decided(rule string, cause ...string) (choice string, isDecided bool) {
 	if !j.usesDecisions() {
@@ -41,7 +41,7 @@ func (j *job) decided(rule string, cause ...string) (choice string, isDecided bo
 }
 
 // mayRepair lets a probe have only the repairs that it would get from a maintainer's fix of the whole build.
-func (j *job) mayRepair(f engine.Finding) bool {
+func (j *job) mayRepair(f api.Finding) bool {
 	if !j.isProbe() {
 		return true
 	}
@@ -56,12 +56,12 @@ func (j *job) mayRepair(f engine.Finding) bool {
 }
 
 // testsSomethingElse reports whether a fault of the whole build keeps a probe from a question about something else.
-func (j *job) testsSomethingElse(f engine.Finding) bool {
+func (j *job) testsSomethingElse(f api.Finding) bool {
 	return len(f.Cause) > 0 && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
 }
 
 // recordFailedProbe remembers the faults for which a probe has said no.
-func (j *job) recordFailedProbe(problems []engine.Finding) {
+func (j *job) recordFailedProbe(problems []api.Finding) {
 	for _, f := range problems {
 		if j.usesDecisions() && j.probe == probe.Question && j.testsSomethingElse(f) {
 			j.build.ProbeFailed(faultOf(f), j.asProbe())
@@ -71,7 +71,7 @@ func (j *job) recordFailedProbe(problems []engine.Finding) {
 
 // decide puts the repairs of the whole build in force. It returns a refusal for each that comes too
 // late, because a probe has already failed for want of it.
-func (j *job) decide(repairs []engine.Finding) (refusals []engine.Finding) {
+func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 	for _, f := range repairs {
 		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
@@ -83,7 +83,7 @@ func (j *job) decide(repairs []engine.Finding) (refusals []engine.Finding) {
 		}
 		j.build.Decide(d)
 		refuse := func(because, fix string) {
-			refusals = append(refusals, engine.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
+			refusals = append(refusals, api.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
 		}
 		differs := func(c decision.Compile) bool {
 			return verify.ChangesText(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
@@ -111,15 +111,15 @@ func (j *job) recordDeadFolder() {
 }
 
 // supersedeFailedProbes is for a command that gets a repair of the whole build, whatever its result will be.
-func (j *job) supersedeFailedProbes(repairs []engine.Finding) {
-	hasCause := slices.ContainsFunc(repairs, func(f engine.Finding) bool { return len(f.Cause) > 0 })
+func (j *job) supersedeFailedProbes(repairs []api.Finding) {
+	hasCause := slices.ContainsFunc(repairs, func(f api.Finding) bool { return len(f.Cause) > 0 })
 	if j.usesDecisions() && hasCause && (j.isProbe() || len(j.original.Sources()) > 0) { // no source tells one link from another
 		j.build.ProbeAskedAgain(j.asProbe(), j.isProbe())
 	}
 }
 
 // symptomsOf returns the lines of the original command's messages that are about a finding.
-func (j *job) symptomsOf(f engine.Finding) []string {
+func (j *job) symptomsOf(f api.Finding) []string {
 	if j.first == nil {
 		return nil
 	}

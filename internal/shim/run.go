@@ -32,7 +32,7 @@ func (j *job) allowEarlyStop(cmd *command.Command) {
 	j.supervisor.ShouldStop = nil
 	if j.settings.Mode == settings.Fix && j.probe == probe.None && cmd.Step() == command.Compile {
 		j.supervisor.ShouldStop = func(output string) bool {
-			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, rewrite.Options(j.settings.Options)).Repairs) > 0
+			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, j.settings.Options).Repairs) > 0
 		}
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/engine"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/rewrite"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -94,7 +94,7 @@ func (c *preparedCase) findings(t *testing.T, result harness.Result) map[string]
 			counts[rule]++
 		}
 	}
-	var repairs []engine.Finding
+	var repairs []api.Finding
 	for _, e := range harness.Must(report.History(c.journal(), ""))(t).Events {
 		repairs = append(repairs, e.Repairs...)
 		for _, f := range e.Problems {

@@ -15,6 +15,7 @@ import (
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -29,7 +30,7 @@ type Case struct {
 	BeforeRun bool
 	Repaired  bool // the command is the result of a repair
 	Facts     evidence.Fact
-	Settings  evidence.Settings
+	Settings  api.Options
 }
 
 // Workbench is a folder of files that cases use. It is the test's working folder.
@@ -82,7 +83,7 @@ func (w Workbench) Check(r *rule.Rule, cases ...Case) {
 // CheckFile runs the rule on a finished file. variables are added to the environment, as NAME=VALUE.
 func (w Workbench) CheckFile(r *rule.Rule, path, want string, variables ...string) {
 	w.t.Helper()
-	m := w.Machine(append(variables, w.Environment()...), evidence.Settings{})
+	m := w.Machine(append(variables, w.Environment()...), api.Options{})
 	w.Want(path, Describe(nil, r.CheckFile(evidence.NewFile(m, m.Files.Object(path), m.Loader()))), want)
 }
 
@@ -124,7 +125,7 @@ func (w Workbench) Environment() (env process.Environment) {
 }
 
 // Machine returns evidence with no command.
-func (w Workbench) Machine(env process.Environment, settings evidence.Settings) *evidence.Machine {
+func (w Workbench) Machine(env process.Environment, settings api.Options) *evidence.Machine {
 	runner := work.Standalone(env)
 	w.t.Cleanup(runner.Close)
 	return evidence.NewMachine(runner, env.Get, settings)
@@ -149,7 +150,7 @@ func Describe(line *command.Command, findings []rule.Finding) string {
 	var text strings.Builder
 	for _, f := range findings {
 		kind := "advice"
-		if f.IsNote {
+		if f.Suspect {
 			kind = "note"
 		} else if f.IsRepair() {
 			kind = "repair"

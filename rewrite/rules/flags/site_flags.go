@@ -9,10 +9,11 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
+	"github.com/linkshim/linkshim/rewrite/api"
 )
 
 var SiteFlags = rule.Rule{
-	Name:    "site-flags",
+	Name:    api.SiteFlags,
 	Summary: "Adds LINKSHIM_LINK_FLAGS to a link that is driven by nvcc, names a CUDA library, or names a shared library that uses CUDA.",
 	Fix:     "add the flags to the project's links",
 

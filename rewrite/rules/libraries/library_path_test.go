@@ -3,7 +3,7 @@ package libraries
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
 
@@ -36,7 +36,7 @@ func TestLibraryPath(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda CUDA_PATH=$PWD/next gcc user.o -lcudart`, Want: `^advice: nothing in the link says`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/open gcc user.o -lcudart`, Want: `^advice: .*other users can write there`},
 		// The user may vouch for such a folder.
-		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Settings: evidence.Settings{Toolkit: bench.Path("open")}, Want: `=> user.o -lcudart -Lopen/lib64$`},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Settings: api.Options{Toolkit: bench.Path("open")}, Want: `=> user.o -lcudart -Lopen/lib64$`},
 		// The linker must have missed the library, unless it has not got that far.
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -lcudart`, Messages: "collect2: other"},
 	)

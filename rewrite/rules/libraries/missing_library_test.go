@@ -5,6 +5,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
@@ -33,7 +34,7 @@ func TestMissingLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/renaming gcc plain.o`, Want: `^advice: .*headers of another major`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/renaming gcc v2.o`, Want: `^repair:`},
-		ruletest.Case{Line: `gcc gpus.o libnext.so libquery.so`, Settings: evidence.Settings{Toolkit: bench.Path("renaming")},
+		ruletest.Case{Line: `gcc gpus.o libnext.so libquery.so`, Settings: api.Options{Toolkit: bench.Path("renaming")},
 			Want: `^advice: .*would be a second runtime`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda LD_LIBRARY_PATH=$PWD/driver gcc init.o`,
 			Want: `fix:  => init.o -Lcuda/lib64/stubs -lcuda$`},
@@ -48,7 +49,7 @@ func TestMissingLibrary(t *testing.T) {
 		ruletest.Case{Line: `CUDNN_ROOT=$PWD/dnn gcc dnn.o`, Want: `=> dnn.o -Ldnn/lib -lcudnn$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda CUDA_PATH=$PWD/next gcc user.o -Lnext/lib64`,
 			Want: `=> user.o -Lnext/lib64 -lcudart_static$`},
-		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -Lcuda/lib64`, Settings: evidence.Settings{Toolkit: bench.Path("next")},
+		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda gcc user.o -Lcuda/lib64`, Settings: api.Options{Toolkit: bench.Path("next")},
 			Want: `next/lib64/libcudart_static.a$`},
 		// A shared library is completed only after another repair, and only if it cannot borrow the symbol.
 		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Repaired: true, Want: `-lcudart_static$`},
@@ -85,9 +86,9 @@ func TestMissingLibraryKeepsToTheObjectsRelease(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/12.1 CUDA_PATH=$PWD/12.9 gcc twelve.o`, Want: `=> twelve.o -L12.9/lib64 -lcudart_static$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -I12.9/include main.c`, Want: ` -L12.9/lib64 -lcudart_static$`},
 		ruletest.Case{Line: `gcc twelve.o -Wl,--no-as-needed libnext.so -L12.9/lib64`, Want: ` -L12.9/lib64 -lcudart$`},
-		ruletest.Case{Line: `gcc twelve.o`, Settings: evidence.Settings{Toolkit: bench.Path("12.1")},
+		ruletest.Case{Line: `gcc twelve.o`, Settings: api.Options{Toolkit: bench.Path("12.1")},
 			Want: ` -L12.1/lib64 -lcudart_static$`},
-		ruletest.Case{Line: `gcc twelve.o`, Settings: evidence.Settings{Toolkit: bench.Path("13.0")},
+		ruletest.Case{Line: `gcc twelve.o`, Settings: api.Options{Toolkit: bench.Path("13.0")},
 			Want: ` -L13.0/lib64 -lcudart_static$`},
 		ruletest.Case{Line: `gcc twelve.o -L13.0/lib64`, Want: `^advice: .*the toolkit at hand is CUDA 13.0`},
 		ruletest.Case{Line: `gcc twelve.o -L12.1/lib64`, Want: `^advice: .*is older`},

@@ -72,7 +72,7 @@ func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 			})
 		}
 		finding := rule.Advice(library.Soname, why, fix).For(names...)
-		finding.IsNote = f.IsOutput // a newer compiler's output runs wherever its libraries are found
+		finding.Suspect = f.IsOutput // a newer compiler's output runs wherever its libraries are found
 		findings = append(findings, finding)
 	}
 	return append(findings, linkedWithOlderCXXLibrary(f)...)
@@ -97,7 +97,7 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 		lacking[0].Of.Name, evidence.Demangled(lacking[0].Name), repair.DescribeLoaded(f, library))
 	hasSymbol := func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }
 	finding := rule.Advice(soname, why, howToGetNewer(f, library, hasSymbol))
-	finding.IsNote = f.IsOutput
+	finding.Suspect = f.IsOutput
 	return rule.One(finding.ForSymbols(lacking))
 }
 

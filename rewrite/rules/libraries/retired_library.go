@@ -51,7 +51,9 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 // judgeAbsent returns the finding for a library that is a placeholder or retired, and nil for any other.
 func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	drop := func(why string, fact evidence.Fact) *rule.Finding {
-		return &rule.Finding{Subject: in.Arg.Value(), Why: why, Edits: []command.Edit{command.Remove(in.Arg)}, Facts: fact}
+		f := rule.Repair(in.Arg.Value(), why, command.Remove(in.Arg))
+		f.Facts = fact
+		return &f
 	}
 	name := cmp.Or(toolchain.PlaceholderFor(in.SearchName), in.Name())
 	retired, isPlaceholder := toolchain.RetirementOf(name), name != in.Name()

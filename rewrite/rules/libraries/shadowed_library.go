@@ -91,7 +91,9 @@ func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
 		given, compiler := e.ReleaseOf(u.Object), e.ReleaseOf(kernels.Object)
 		if _, agree := given.And(compiler); !agree {
 			why := fmt.Sprintf("%s was given the headers of %s, and %s was built with %s", u.Name, given, kernels.Name, compiler)
-			return rule.Finding{Subject: u.Name, Why: why, Fix: nameOneToolkit, Fatal: true}, true
+			f = rule.Advice(u.Name, why, nameOneToolkit)
+			f.Fatal = true
+			return f, true
 		}
 	}
 	return f, false

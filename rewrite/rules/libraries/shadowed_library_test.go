@@ -3,8 +3,8 @@ package libraries
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/work"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/harness"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
@@ -18,7 +18,7 @@ func TestShadowedLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc user.o -Lold/lib64 -Lnew/lib64 -lcudart`, Want: `=> user.o -Lold/lib64 -Lnew/lib64 new/lib64/libcudart.so$`},
 		ruletest.Case{Line: `gcc user.o old/lib64/libcudart.so -Lnew/lib64`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/new gcc user.o -Lold/lib64 -lcudart`},
-		ruletest.Case{Line: `gcc user.o old/lib64/libcudart.so`, Settings: evidence.Settings{Toolkit: bench.Path("new")}, Want: `=> user.o new/lib64/libcudart.so$`},
+		ruletest.Case{Line: `gcc user.o old/lib64/libcudart.so`, Settings: api.Options{Toolkit: bench.Path("new")}, Want: `=> user.o new/lib64/libcudart.so$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/new LIBRARY_PATH=$PWD/old/lib64 gcc user.o -lcudart`, Want: `=> user.o new/lib64/libcudart.so$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/open LIBRARY_PATH=$PWD/old/lib64 gcc user.o -lcudart`},
 		ruletest.Case{Line: `gcc user.o -Lold/lib64 -Lnew/lib64 -lcudart`, Messages: "user.c:1: error"},

@@ -130,7 +130,8 @@ func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 // possible still static. flags are the words that make it static. It gives evidence.WasStatic.
 func dynamicLink(e *evidence.Command, flags []*command.Arg, why string) rule.Finding {
 	const subject = "-static"
-	f := rule.Finding{Subject: subject, Why: why, Facts: evidence.WasStatic}
+	f := rule.Repair(subject, why)
+	f.Facts = evidence.WasStatic
 	var instead []command.Piece
 	if e.IsLinker() {
 		edits, possible := dynamicStartup(e)

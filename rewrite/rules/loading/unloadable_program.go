@@ -61,7 +61,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 			advice = append(advice, rule.Note(f.Subject, f.Why+"; the program stops if it comes to that call",
 				cmp.Or(f.Fix, "link -l"+f.Subject)))
 		default:
-			f.IsNote = !cannotStart
+			f.Suspect = !cannotStart
 			advice = append(advice, *f)
 		}
 	}

@@ -3,7 +3,7 @@ package sources
 import (
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
 
@@ -26,9 +26,9 @@ func TestHeaderFolder(t *testing.T) {
 		ruletest.Case{Line: `gcc -I13.0/include -c cuda_utils.c`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 gcc -c pair.c`, Want: `-idirafter 13.0/include/cccl$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/open gcc -c cuda_runtime_api.c`, Want: `^advice: .*other users can write there`},
-		ruletest.Case{Line: `gcc -c cuda_runtime_api.c`, Settings: evidence.Settings{Toolkit: bench.Path("open")}, Want: `-idirafter open/include$`},
+		ruletest.Case{Line: `gcc -c cuda_runtime_api.c`, Settings: api.Options{Toolkit: bench.Path("open")}, Want: `-idirafter open/include$`},
 		ruletest.Case{Line: `gcc -Lopen/lib64 cuda_runtime_api.c`, Want: `add that folder with -I.* => .*-idirafter open/include$`},
-		ruletest.Case{Line: `gcc -L13.0/lib64 cuda_runtime_api.c`, Settings: evidence.Settings{Toolkit: bench.Path("12.9")}, Want: `-idirafter 12.9/include$`},
+		ruletest.Case{Line: `gcc -L13.0/lib64 cuda_runtime_api.c`, Settings: api.Options{Toolkit: bench.Path("12.9")}, Want: `-idirafter 12.9/include$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -L. cuda_runtime_api.c`, Want: `-idirafter 12.9/include$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/12.9 gcc -c cuda_runtime_api.c`, Messages: "other"},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/13.0 12.9/bin/nvcc -c cuda_runtime_api.c`, Messages: "a.c:1:10: fatal error: cuda_runtime_api.h: No such file or directory\ncompilation terminated", Want: `-idirafter\S12.9/include$`},

@@ -74,6 +74,6 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 		return nil
 	}
 	finding := abiMismatch(u.Of.Name, u.Name, library.Path)
-	finding.IsNote = f.IsOutput
+	finding.Suspect = f.IsOutput
 	return rule.One(finding.ForSymbols(f.UnresolvedWhere(evidence.IsMangled)))
 }

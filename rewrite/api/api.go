@@ -1,7 +1,5 @@
-// Package engine takes one command, or one finished file, through the rules.
-package engine
-
-import "github.com/linkshim/linkshim/rewrite/rules/flags"
+// Package api has the types that linkshim's rules share with the programs that use them.
+package api
 
 // Options is the user's settings that rules obey.
 type Options struct {
@@ -11,7 +9,7 @@ type Options struct {
 	Output      string   // where the output really goes, if a trial run keeps it from its place
 }
 
-// Finding is a rule's finding as people and the journal get it.
+// Finding is a fault, and either the edits that repair it or advice. The journal stores it.
 type Finding struct {
 	Rule string `json:"rule"`
 	// Subject tells one rule's findings on a command apart: a file, a symbol or an option.
@@ -22,23 +20,29 @@ type Finding struct {
 	Caveat string `json:"caveat,omitempty"`
 	// RunPath is a folder that the loader must be told of, before the repaired output loads.
 	RunPath string `json:"run_path,omitempty"`
-	// IsNote marks a note on a result that may well work.
-	IsNote bool `json:"suspect,omitempty"`
+	// Suspect marks a note on a result that may well work.
+	Suspect bool `json:"suspect,omitempty"`
 
-	// Fatal marks a wrong output that linkshim answers for, which must not be kept.
+	// Fatal fails a command that has succeeded. It is for a wrong output that an earlier command's repair has led to.
 	Fatal bool `json:"-"`
-	// Cause is set for a fault of the whole build, and tells it from others. Choice is what its repair has chosen.
-	Cause  []string `json:"-"`
-	Choice string   `json:"-"`
+	// Cause is set for a fault of the whole build. It is the project's flags, and the facts of the
+	// machine, that the fault follows from. The repair is then decided once, and probes get it too.
+	// By default it is the words that the edits take out.
+	Cause []string `json:"-"`
+	// Choice is kept with that decision, for a rule that must choose alike for every command.
+	Choice string `json:"-"`
 
 	// Removed and Added are the edits, in the command's own syntax: made, or offered with Fix.
 	Removed [][]string `json:"removed,omitempty"`
 	Added   [][]string `json:"added,omitempty"`
-	// Setup is shell commands that do the work that the repair needs first.
-	Setup []string `json:"steps,omitempty"`
-	// MainSetup is Setup without those that only make folders.
-	MainSetup []string `json:"-"`
+	// Steps are shell commands that do the work that the repair needs first.
+	Steps []string `json:"steps,omitempty"`
+	// MainSteps is Steps without those that only make folders.
+	MainSteps []string `json:"-"`
 }
 
+// SiteFlags names the rule that adds Options.LinkFlags.
+const SiteFlags = "site-flags"
+
 // IsRequested reports whether the edit is one that the user has asked for, and so no repair.
-func (f Finding) IsRequested() bool { return f.Rule == flags.SiteFlags.Name }
+func (f Finding) IsRequested() bool { return f.Rule == SiteFlags }
