@@ -79,7 +79,7 @@ func TestNoRuleUsesAnother(t *testing.T) {
 			}
 		}
 		for _, imported := range syntax.Imports {
-			if strings.Contains(imported.Path.Value, "/rewrite") {
+			if strings.Contains(imported.Path.Value, "/rewrite/rules") {
 				t.Errorf("%s imports %s", file, imported.Path.Value)
 			}
 		}
