@@ -90,7 +90,8 @@ func (s *includeSearch) headerFor(d evidence.Diagnostic, name string) string {
 	case space == "thrust":
 		candidates = evidence.HeadersWith(member, toolkit, "thrust/*.h", "thrust/iterator/*.h", "thrust/random/*.h")
 	case space == "cub":
-		candidates = evidence.HeadersWith(member, toolkit, "cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
+		candidates = evidence.HeadersWith(member, toolkit,
+			"cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
 	case lists.AnyStarts(name, "atomic", "gpuAtomic") && s.e.UsesTorch(): // PyTorch has the overloads for its own types
 		candidates = evidence.HeadersWith(name, s.e.Line.IncludeDirs(), "ATen/cuda/Atomic.cuh")
 	case lists.AnyStarts(name, "at::cuda::", "c10::cuda::", "AT_CUDA", "C10_CUDA") && d.IsAboutUndeclaredName():
