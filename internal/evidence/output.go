@@ -28,9 +28,6 @@ func (e *Command) OutputFile() *objfile.Object {
 	})
 }
 
-// OutputImports is OutputFile.
-func (e *Command) OutputImports() *objfile.Object { return e.OutputFile() }
-
 // UnderlinkedLibraries returns the user's shared libraries, on the line or needed by those, that may lack something of CUDA's.
 func (e *Command) UnderlinkedLibraries() []*objfile.Object {
 	return e.underlinked.get(func() []*objfile.Object {

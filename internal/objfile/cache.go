@@ -30,9 +30,6 @@ func (c *Cache) Header(path string) Header {
 
 func (c *Cache) Object(path string) *Object { return c.object(Location{Path: path}, path) }
 
-// Linked is Object.
-func (c *Cache) Linked(path string) *Object { return c.Object(path) }
-
 // Member reads a member of an archive.
 func (c *Cache) Member(archive *ArchiveFile, member Member) *Object {
 	return c.object(member.Location, archive.Path+"("+member.Name+")")

@@ -1,11 +1,8 @@
 package repair
 
 import (
-	"strings"
 	"testing"
 
-	"github.com/linkshim/linkshim/internal/link"
-	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/test/ruletest"
 )
@@ -44,14 +41,5 @@ func TestShowToLinkerAddsOnlyAFolderThatIsSafeToSearch(t *testing.T) {
 	} {
 		e := bench.Evidence(ruletest.Case{Line: test.line, BeforeRun: true})
 		bench.Want(test.dir, ruletest.Describe(e.Line, rule.One(ShowToLinker(e, "libx.so.1", test.dir+"/libx.so.1"))), test.want)
-	}
-}
-
-func TestOnlyALibrarysNeedIsAFaultOfTheWholeBuild(t *testing.T) {
-	bench := ruletest.New(t, `toolkit cuda 12.9; object own.o main cudaMalloc; object a.o main f; archive libx.a f cudaMalloc; shared libx.so f cudaMalloc`)
-	for inputs, want := range map[string]string{"own.o": "", "a.o libx.a": "^x$", "a.o libx.so": "^x$"} {
-		e := bench.Evidence(ruletest.Case{Line: "gcc -Lcuda/lib64 " + inputs})
-		need, _ := lists.Find(e.Required(), func(ref link.Reference) bool { return ref.Name == "cudaMalloc" })
-		bench.Want(inputs, strings.Join(CauseOf(need, "x"), " "), want)
 	}
 }

@@ -162,12 +162,3 @@ func withoutVersion(path string) string {
 	}
 	return path
 }
-
-// CauseOf makes a missing library a fault of the whole build, if another library needs it. What a
-// link's own objects need may be the very question of a configure test.
-func CauseOf(ref link.Reference, library string) []string {
-	if ref.FromShared() || (ref.From.Kind == objfile.Relocatable && ref.From.InArchive()) {
-		return []string{library}
-	}
-	return nil
-}

@@ -1,6 +1,7 @@
 package libraries
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/linkshim/linkshim/internal/evidence"
@@ -24,4 +25,15 @@ func TestMissingRuntime(t *testing.T) {
 		ruletest.Case{Line: `gcc -static-libstdc++ clock.o -Lcuda/lib64 -lcudart`, Want: `-lcudart -lgomp$`},
 		ruletest.Case{Line: `gcc llvm.o -Lcuda/lib64 -lcudart`},
 	)
+}
+
+func TestOnlyALibrarysNeedIsAFaultOfTheWholeBuild(t *testing.T) {
+	bench := ruletest.New(t, `toolkit cuda 12.9; object own.o main cbrt; object a.o main f; archive libx.a f cbrt; shared libx.so f cbrt`)
+	for inputs, want := range map[string]string{"own.o": "", "a.o libx.a": "^m$", "a.o libx.so": "^m$"} {
+		findings := MissingRuntime.Check(bench.Evidence(ruletest.Case{Line: "gcc -Lcuda/lib64 " + inputs + " -lcudart"}))
+		if len(findings) != 1 {
+			t.Fatalf("%s gives %+v", inputs, findings)
+		}
+		bench.Want(inputs, strings.Join(findings[0].Cause, " "), want)
+	}
 }
