@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/linkshim/linkshim/test/harness"
 )
 
@@ -54,6 +56,8 @@ func TestResponseFilesAsDriversReadThem(t *testing.T) {
 				text := "-Dx" + strings.ReplaceAll(generate(r, 12, fileNoise...), " ", " -Dx")
 				if driver == "clang" && r.IntN(4) == 0 {
 					text = "\ufeff" + text
+				} else if driver == "clang" && r.IntN(4) == 0 { // as PowerShell saves it
+					text = harness.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))(t)
 				}
 				harness.Check(t, os.WriteFile("words", []byte(text), 0o600))
 				ours := texts(mustParse(t, tool, "@words"), GCC)

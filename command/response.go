@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Limits on response files, for one command.
@@ -119,7 +121,7 @@ func (s syntax) separates(c byte) bool {
 func (s syntax) split(text string) (words []string, wellFormed bool) {
 	switch s {
 	case llvmSyntax:
-		text = strings.TrimPrefix(text, "\ufeff")
+		text = withoutByteOrderMark(text)
 	case gnuSyntax:
 		text, _, _ = strings.Cut(text, "\x00")
 	}
@@ -180,6 +182,14 @@ func (s syntax) word(text string) (word string, length int, closed bool) {
 func (s syntax) opensQuote(c byte, position int) bool {
 	isQuote := c == '"' || (c == '\'' && s != nvccSyntax)
 	return isQuote && (s != moldSyntax || position == 0)
+}
+
+// withoutByteOrderMark does as LLVM does: it decodes UTF-16, and leaves other bytes alone.
+func withoutByteOrderMark(text string) string {
+	if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(text); err == nil {
+		return decoded
+	}
+	return strings.TrimPrefix(text, "\ufeff")
 }
 
 // JoinResponseFile writes words in the one form that all the tools read alike.
