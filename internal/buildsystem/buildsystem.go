@@ -3,9 +3,7 @@ package buildsystem
 
 import (
 	"cmp"
-	"strings"
 
-	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/proc"
 )
 
@@ -46,8 +44,7 @@ func Running(dir string) Name {
 			return Cargo
 		case name == "go":
 			return Cgo
-		// pip and build call a project's back end through _in_process.py.
-		case strings.HasPrefix(name, "python") && lists.AnyIn(strings.Join(caller.Words, " "), "setup.py", "_in_process.py", "setuptools"):
+		case caller.IsSetuptools():
 			return Setuptools
 		}
 	}

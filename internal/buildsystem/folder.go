@@ -67,10 +67,10 @@ func (f Folder) Generated() time.Time {
 	return slices.MaxFunc(lists.Map(results, fspath.Modified), time.Time.Compare)
 }
 
-// LogsShow reports whether a log of the configure tests holds one of the texts.
-func (f Folder) LogsShow(texts []string) bool {
+// LogLines returns what the configure tests have logged.
+func (f Folder) LogLines() []string {
 	logs := []string{CMakeLog, "CMakeFiles/CMakeError.log", "meson-logs/meson-log.txt", "config.log"}
-	return slices.ContainsFunc(logs, func(log string) bool { return lists.AnyIn(fspath.Text(f.Path(log)), texts...) })
+	return lists.FlatMap(logs, func(log string) []string { return strings.Split(fspath.Text(f.Path(log)), "\n") })
 }
 
 // Cache returns the entries of CMake's cache.

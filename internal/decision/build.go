@@ -35,15 +35,7 @@ type Fault struct {
 
 // includes reports whether curing f cures the other fault too.
 func (f Fault) includes(other Fault) bool {
-	left := slices.Clone(f.Cause)
-	for _, word := range other.Cause {
-		at := slices.Index(left, word)
-		if at < 0 {
-			return false
-		}
-		left = slices.Delete(left, at, at+1)
-	}
-	return f.Rule == other.Rule
+	return f.Rule == other.Rule && lists.All(other.Cause, func(word string) bool { return slices.Contains(f.Cause, word) })
 }
 
 // Decision is the repair of a fault, for every command of a build.
@@ -53,7 +45,7 @@ type Decision struct {
 	Choice string
 	// FromCompilerTest is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
 	FromCompilerTest bool
-	// Overrides is the variables on make's command line that the fault has come from.
+	// Overrides is the variables, on make's command line or in its environment, that the fault has come from.
 	Overrides []string
 }
 
@@ -84,30 +76,35 @@ func (b *Build) Decided(f Fault) (Decision, bool) {
 
 // Decide puts a decision in force.
 func (b *Build) Decide(d Decision) {
-	if _, isDecided := b.Decided(d.Fault); !isDecided {
-		b.decideIn(b.root(), d)
+	if _, isDecided := b.Decided(d.Fault); isDecided {
+		return
+	}
+	for _, folder := range append(b.pythonProject(), b.root()) {
+		b.decideIn(folder, d)
 	}
 }
 
 func (b *Build) decideIn(folder string, d Decision) {
-	d.Overrides = lists.Filter(makeArguments(), func(word string) bool {
-		_, value, isVariable := strings.Cut(word, "=")
-		return isVariable && lists.AnyIn(value, d.Cause...)
+	d.Overrides = lists.Filter(makeVariables(), func(variable string) bool {
+		_, value, _ := strings.Cut(variable, "=")
+		words := strings.Fields(value)
+		words = append(words, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;_", r) })...)
+		return slices.ContainsFunc(d.Cause, func(cause string) bool { return slices.Contains(words, cause) })
 	})
 	b.save(folder, "decision", digest(d.Fault), d)
 }
 
 // stillApplies is false under a make that no longer gets the variable that held the fault.
 func (d Decision) stillApplies() bool {
-	words := makeArguments()
+	words := makeVariables()
 	return words == nil || lists.All(d.Overrides, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// makeArguments leaves out a make that CMake has started, which gets no variable from the user.
-func makeArguments() (words []string) {
+// makeVariables returns the outermost make's words and environment. A make that CMake has started gets none from the user.
+func makeVariables() (words []string) {
 	for _, caller := range proc.Callers() {
 		if caller.IsMake() {
-			words = append(words, caller.Words...)
+			words = slices.Concat(caller.Words, caller.Environment())
 		} else if caller.Name == "cmake" {
 			words = nil
 		}
@@ -140,10 +137,9 @@ type record[T any] struct {
 	value  T
 }
 
-// shares reports whether a record is of one kind and for this command. Only another nvcc's is not.
-func (b *Build) shares(kind, name string) bool {
-	toolkit, isOfKind := strings.CutPrefix(name, kind+"-")
-	return isOfKind && (b.toolkit() == hostCompilers || lists.AnyStarts(toolkit, hostCompilers, b.toolkit()))
+// shares reports whether a record is for this command. Only another nvcc's is not.
+func (b *Build) shares(name string) bool {
+	return b.toolkit() == hostCompilers || lists.AnyStarts(name, hostCompilers, b.toolkit())
 }
 
 // load returns the records of one kind, for the builds in some folders.
@@ -154,11 +150,11 @@ func load[T any](b *Build, kind string, folders func() []string) (records []reco
 		return nil
 	}
 	for _, folder := range folders() {
-		entry := filepath.Join(store, digest(folder))
+		entry := filepath.Join(store, digest(folder), kind)
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
 			// A file that is half written is no JSON.
-			if b.shares(kind, name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
+			if b.shares(name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
 				records = append(records, r)
 			}
 		}
@@ -176,8 +172,8 @@ func (b *Build) save(folder, kind, name string, value any) {
 	if !fspath.Exists(entry) {
 		userdir.Prune(storeIn(state), buildsKept-1, func(name string) string { return name })
 	}
-	_ = os.MkdirAll(entry, 0o700)
-	record[any]{path: filepath.Join(entry, kind+"-"+b.toolkit()+"-"+name), value: value}.save()
+	_ = os.MkdirAll(filepath.Join(entry, kind), 0o700)
+	record[any]{path: filepath.Join(entry, kind, b.toolkit()+"-"+name), value: value}.save()
 }
 
 func (r record[T]) save() {

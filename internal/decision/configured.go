@@ -1,8 +1,10 @@
 package decision
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -12,6 +14,29 @@ import (
 )
 
 func isConfigured(dir string) bool { return buildsystem.FolderAt(dir) != "" }
+
+// ProbeRan records that the build is being configured through linkshim. With a cache, CMake asks only a part again.
+func (b *Build) ProbeRan() {
+	if !buildsystem.FolderAt(b.root()).Has("CMakeCache.txt") {
+		b.save(b.root(), "watched", "", time.Time{})
+	}
+}
+
+// unwatchedProbeFailed is for a build that was last configured without linkshim.
+func (b *Build) unwatchedProbeFailed(showsFault func(line string) bool) bool {
+	folder := buildsystem.FolderAt(b.root())
+	configured := cmp.Or(folder.FirstConfigured(), folder.LastConfigured())
+	for _, r := range load[time.Time](b, "watched", func() []string { return []string{b.root()} }) {
+		if r.value.IsZero() && fspath.Modified(r.path).After(folder.FirstConfigured()) { // only a later step can know when it ended
+			r.value = configured
+			r.save()
+		}
+		if r.value.Equal(configured) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(folder.LogLines(), showsFault) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
+}
 
 // hasUnloggedFailure reports whether a plain try_compile has failed in a CUDA project. CMake before 3.26 does not log why.
 func hasUnloggedFailure(c buildsystem.Folder) bool {
@@ -26,24 +51,31 @@ func hasUnloggedFailure(c buildsystem.Folder) bool {
 
 // cmakeOptions returns the settings that a CMake above this process was given.
 func cmakeOptions() (options []string) {
-	words := lists.First(proc.Callers(), func(c proc.Caller) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") }).Words
-	names := []string{"-D", "-G", "--preset", "--toolchain"}
-	for i := 1; i < len(words); i++ {
-		if lists.AnyStarts(words[i], names...) || slices.Contains(names, words[i-1]) {
-			options = append(options, words[i])
+	cmake := lists.First(proc.Callers(), func(c proc.Caller) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") })
+	for i := 1; i < len(cmake.Words); i++ {
+		switch word, before := cmake.Words[i], cmake.Words[i-1]; {
+		case before == "-C":
+			options = append(options, "-C", fspath.RelativeTo(cmake.WorkingFolder(), word))
+		case strings.HasPrefix(word, "-C") && word != "-C":
+			options = append(options, "-C", fspath.RelativeTo(cmake.WorkingFolder(), word[2:]))
+		case lists.AnyStarts(word, "-D", "--preset", "--toolchain"), slices.Contains([]string{"-D", "--preset", "--toolchain"}, before):
+			options = append(options, word)
 		}
 	}
 	return options
 }
 
 // howToConfigureAgain ends in a command, where there is one. record is the file that remembers the false answer.
-func (a falseAnswer) howToConfigureAgain(record string) string {
+func (b *Build) howToConfigureAgain(a falseAnswer, record string) string {
 	c := a.Folder
-	const again = "configure again, now that the tests get this repair too"
+	again := "configure again, now that the tests get this repair too"
 	inFolder := again + ": " + quote.Words("cd", string(c))
 	switch {
+	case b.pythonProject() != nil:
+		return again + ": repeat your command"
 	case c.IsCMake(): // any entry of its cache may have followed from the answer
-		cmake := append([]string{"linkshim", "run", "--", "cmake", "-S", c.Source(), "-B", string(c)}, a.CMakeOptions...)
+		cmake := []string{"linkshim", "run", "--", "cmake", "-S", c.Source(), "-B", string(c), "-G", c.Cache()["CMAKE_GENERATOR"]}
+		cmake = append(cmake, a.CMakeOptions...)
 		emptyCache := quote.Words("rm", c.Path("CMakeCache.txt"))
 		return again + ", with any other options that you gave CMake: " + emptyCache + " && " + quote.Words(cmake...)
 	case c.IsMeson():
@@ -51,6 +83,9 @@ func (a falseAnswer) howToConfigureAgain(record string) string {
 	case c.Has("config.status"):
 		return inFolder + " && rm -f config.cache && linkshim run -- ./config.status --recheck && ./config.status && make clean"
 	}
-	return again + ": repeat the project's configure step under linkshim run, if it has one, and build from clean; " +
-		"if the project no longer has that test, delete " + record
+	again += ": repeat the project's configure step under linkshim run, if it has one, and build from clean"
+	if record != "" {
+		again += "; if the project no longer has that test, delete " + record
+	}
+	return again
 }

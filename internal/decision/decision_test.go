@@ -26,7 +26,7 @@ func TestADecisionHoldsForOneBuildAndOneToolkit(t *testing.T) {
 		"another folder of the build": isDecided("a/src", "arch", "60", "50"),
 		"a part of the cause":         isDecided("a", "arch", "60"),
 		"no other flag":               !isDecided("a", "arch", "60", "70"),
-		"not the same flag twice":     !isDecided("a", "arch", "60", "60"),
+		"the same flag twice":         isDecided("a", "arch", "60", "60"),
 		"no other rule":               !isDecided("a", "standard"),
 		"a subproject":                isDecided("a/inner", "arch"),
 		"no optional check":           !isDecided("a/CMakeFiles/CheckCUDA", "arch"),

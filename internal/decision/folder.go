@@ -25,7 +25,7 @@ func rootOf(dir string) string {
 			if root := lists.First(foldersNamedBy(caller), isConfigured); root != "" {
 				return root
 			}
-		case strings.HasPrefix(caller.Name, "python"):
+		case caller.IsSetuptools():
 			dir = caller.WorkingFolder()
 		}
 	}
@@ -42,7 +42,7 @@ func foldersNamedBy(caller proc.Caller) []string {
 func (b *Build) probeFolders() []string {
 	root := b.root()
 	if isConfigured(root) && !buildsystem.InCMakeFiles(root) { // a subproject is part of its parent, and an optional check is not
-		return lists.Filter(fspath.Upwards(root), isConfigured)
+		return append(lists.Filter(fspath.Upwards(root), isConfigured), b.pythonProject()...)
 	}
 	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {
 		return append([]string{root}, lists.AtMost(1, lists.Filter(b.stepFolders()[1:], holdsRunningScript))...)
@@ -52,9 +52,18 @@ func (b *Build) probeFolders() []string {
 	return append([]string{root}, lists.AtMost(1, origins)...)
 }
 
+// pythonProject returns the folder of a Python that has had the build configured in a temporary one, as pip does anew each time.
+func (b *Build) pythonProject() []string {
+	python, found := lists.Find(proc.Callers(), proc.Caller.IsSetuptools)
+	if !found || !fspath.IsWithin(b.root(), fspath.Resolved(os.TempDir())) || fspath.IsWithin(b.root(), python.WorkingFolder()) {
+		return nil
+	}
+	return []string{python.WorkingFolder()}
+}
+
 func holdsRunningScript(dir string) bool {
 	return slices.ContainsFunc(proc.Callers(), func(c proc.Caller) bool {
-		isScript := strings.HasSuffix(c.Name, "sh") && len(c.Words) > 1 && c.Words[1] != ""
+		isScript := (strings.HasSuffix(c.Name, "sh") || strings.HasPrefix(c.Name, "python")) && len(c.Words) > 1 && c.Words[1] != ""
 		return isScript && (filepath.Dir(c.Words[1]) == dir || fspath.Exists(filepath.Join(dir, c.Words[1])))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/objfile"
 )
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
@@ -25,7 +26,7 @@ func NewProbe(source []byte, isFromMake bool) Probe { return Probe{digest(string
 // falseAnswer is a probe that said no because of a fault of the whole build.
 type falseAnswer struct {
 	Fault
-	Probe     // zero if only the configure log shows it
+	Probe
 	Given     time.Time
 	Corrected time.Time // when it was asked again, if it has been
 	// Folder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
@@ -34,12 +35,14 @@ type falseAnswer struct {
 	CMakeOptions []string
 }
 
-// ProbeRan records that the build is being configured through linkshim.
-func (b *Build) ProbeRan() { b.save(b.root(), "watched", "", time.Now()) }
-
 // ProbeFailed records that a probe has failed for a fault that is not decided.
 func (b *Build) ProbeFailed(f Fault, p Probe) {
 	answer := falseAnswer{Fault: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), CMakeOptions: cmakeOptions()}
+	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
+		if r.value.Probe == p && r.value.Folder == "" && r.value.Corrected.IsZero() { // make asks many times
+			answer.Given = r.value.Given
+		}
+	}
 	for _, folder := range b.probeFolders() {
 		b.save(folder, "probe", digest(f, p), answer)
 	}
@@ -58,11 +61,8 @@ func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 }
 
 // HowToReconfigure is empty unless the build still goes by a probe's answer that is false once the fault is cured.
-// symptoms is what the tool has printed about that fault.
-func (b *Build) HowToReconfigure(d Decision, symptoms []string, output string) string {
-	if _, isDecided := b.Decided(d.Fault); !isDecided && b.unwatchedProbeFailed(symptoms) {
-		b.save(b.root(), "probe", digest(d.Fault), falseAnswer{Fault: d.Fault, Given: time.Now(), Folder: buildsystem.FolderAt(b.root())})
-	}
+// showsFault tells whether a line of a configure log is about that fault.
+func (b *Build) HowToReconfigure(d Decision, showsFault func(line string) bool, output string) string {
 	for _, r := range load[falseAnswer](b, "probe", b.stepFolders) {
 		answer := r.value
 		if !d.includes(answer.Fault) || answer.isSuperseded() {
@@ -70,7 +70,7 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string, output string) s
 		}
 		if answer.Corrected.IsZero() {
 			b.decideIn(r.folder, d)
-			return answer.howToConfigureAgain(r.path)
+			return b.howToConfigureAgain(answer, r.path)
 		}
 		if object := b.objectBuiltWith(answer, output); object != "" {
 			return "build from clean, since " + object + " is from before the answer was put right; " +
@@ -78,27 +78,27 @@ func (b *Build) HowToReconfigure(d Decision, symptoms []string, output string) s
 		}
 		_ = os.Remove(r.path)
 	}
+	if b.unwatchedProbeFailed(showsFault) {
+		return b.howToConfigureAgain(falseAnswer{Folder: buildsystem.FolderAt(b.root())}, "")
+	}
 	return ""
 }
 
 // isSuperseded reports whether the folder that kept the answer is gone, or has been configured afresh.
 func (a falseAnswer) isSuperseded() bool {
-	if a.Folder == "" {
-		return false
-	}
-	isUnwatched := a.Source == ""
-	return !isConfigured(string(a.Folder)) || a.Given.Before(a.Folder.FirstConfigured()) ||
-		(isUnwatched && a.Given.Before(a.Folder.LastConfigured()))
+	return a.Folder != "" && (!isConfigured(string(a.Folder)) || a.Given.Before(a.Folder.FirstConfigured()))
 }
 
-// objectBuiltWith returns an object from before a false answer was corrected, or "". It looks in the
+// objectBuiltWith returns an object or a library from before a false answer was corrected, or "". It looks in the
 // build's folder and in that of an output.
 func (b *Build) objectBuiltWith(answer falseAnswer, output string) (found string) {
 	if answer.Folder.IsCMake() || answer.Folder.IsMeson() { // they rebuild what a changed answer touches
 		return ""
 	}
 	isOld := func(path string) bool {
-		return filepath.Ext(path) == ".o" && fspath.Modified(path).Before(answer.Corrected)
+		made := fspath.Modified(path)
+		// An object may be from before linkshim came. Any other binary that is so old is more likely to be someone else's.
+		return made.Before(answer.Corrected) && (filepath.Ext(path) == ".o" || (made.After(answer.Given) && isBinary(path)))
 	}
 	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
 		if isOld(path) {
@@ -111,16 +111,6 @@ func (b *Build) objectBuiltWith(answer falseAnswer, output string) (found string
 	return cmp.Or(found, lists.First(besideOutput, isOld))
 }
 
-// unwatchedProbeFailed is for a build that was configured without linkshim.
-func (b *Build) unwatchedProbeFailed(symptoms []string) bool {
-	if len(symptoms) == 0 {
-		return false
-	}
-	folder := buildsystem.FolderAt(b.root())
-	isCurrent := func(r record[time.Time]) bool { return r.value.After(folder.FirstConfigured()) }
-	watched := load[time.Time](b, "watched", func() []string { return []string{b.root()} })
-	if slices.ContainsFunc(watched, isCurrent) {
-		return false
-	}
-	return folder.LogsShow(symptoms) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
+func isBinary(path string) bool {
+	return slices.Contains([]objfile.Kind{objfile.Shared, objfile.Archive}, objfile.Identify(path).Kind)
 }

@@ -185,8 +185,8 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 	}
 	_, diff, err := cmd.Apply(f.Edits, s.runner.ScratchDir())
 	removed, added := lists.Map(diff.Removed, s.runner.Public), lists.Map(diff.Added, s.runner.Public)
-	if len(f.Cause) == 0 && len(f.Work) == 0 { // a word that must go is at fault wherever the project passes it
-		shown.Cause = slices.Concat(removed...)
+	if len(f.Cause) == 0 && !shown.IsRequested() {
+		shown.Cause = causeByEdit(r, f, removed, added)
 	}
 	if s.MayRepair != nil && !s.MayRepair(shown) {
 		return shown, false
@@ -208,6 +208,17 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 	}
 	shown.Removed, shown.Added, shown.Fix, shown.Suspect = removed, added, "", false
 	return shown, true
+}
+
+// causeByEdit takes the same edit for the same fault, in whichever command of the build.
+func causeByEdit(r *rule.Rule, f rule.Finding, removed, added [][]string) []string {
+	switch {
+	case len(f.Work) > 0: // its words name files that are made for this one command
+		return []string{r.Name}
+	case len(removed) > 0:
+		return slices.Concat(removed...)
+	}
+	return slices.Concat(added...)
 }
 
 func (s *Session) show(r *rule.Rule, f rule.Finding) api.Finding {

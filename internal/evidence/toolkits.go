@@ -137,3 +137,12 @@ func AbsentToolkitFolders(line *command.Command) []string {
 		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
 	})
 }
+
+// IncompleteToolkitFolders is AbsentToolkitFolders, and those of CUDA 13 whose subfolder with Thrust the command does not name.
+func IncompleteToolkitFolders(line *command.Command) []string {
+	dirs := line.IncludeDirs()
+	if slices.ContainsFunc(dirs, func(dir string) bool { return filepath.Base(dir) == "cccl" }) {
+		dirs = nil
+	}
+	return append(AbsentToolkitFolders(line), lists.Filter(dirs, func(dir string) bool { return fspath.Exists(dir + "/cccl/thrust") })...)
+}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // ID is a process.
@@ -32,6 +33,9 @@ func (p ID) Parent() (parent ID) {
 
 // Words is the process's command line. It has at least one word.
 func (p ID) Words() []string { return strings.Split(p.file("cmdline"), "\x00") }
+
+// Environment is the variables that the process was started with.
+func (p ID) Environment() []string { return strings.Split(p.file("environ"), "\x00") }
 
 // Descriptor is a path to one of the process's open files.
 func (p ID) Descriptor(number int) string { return fmt.Sprintf("/proc/%d/fd/%d", p, number) }
@@ -77,6 +81,11 @@ func (c Caller) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
 
 // IsMeson reports whether the caller is a Python that runs meson.
 func (c Caller) IsMeson() bool { return len(c.Words) > 1 && filepath.Base(c.Words[1]) == "meson" }
+
+// IsSetuptools reports whether the caller is a Python that builds a package. pip calls a back end through _in_process.py.
+func (c Caller) IsSetuptools() bool {
+	return strings.HasPrefix(c.Name, "python") && lists.AnyIn(strings.Join(c.Words, " "), "setup.py", "_in_process.py", "setuptools")
+}
 
 // WorkingFolder is the folder that the process is in.
 func (p ID) WorkingFolder() string { return fspath.LinkTarget(fmt.Sprintf("/proc/%d/cwd", p)) }

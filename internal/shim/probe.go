@@ -13,6 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/settings"
+	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
@@ -52,7 +53,9 @@ func (j *job) mayRepair(f api.Finding) bool {
 		return false
 	}
 	d, isDecided := j.build.Decided(faultOf(f))
-	return isDecided && (j.testsSomethingElse(f) || (d.FromCompilerTest && probe.IsTryCompile(j.original)))
+	// Such a fault is in the flags of all of CMake's tests, so one that asks about it has it twice.
+	isFromProject := d.FromCompilerTest && probe.IsTryCompile(j.original) && len(f.Cause) <= len(d.Cause)
+	return isDecided && (isFromProject || j.testsSomethingElse(f))
 }
 
 // testsSomethingElse reports whether a fault of the whole build keeps a probe from a question about something else.
@@ -79,7 +82,7 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
 		fix := ""
 		if !j.isProbe() {
-			fix = j.build.HowToReconfigure(d, j.symptomsOf(f), j.original.Output())
+			fix = j.build.HowToReconfigure(d, j.symptomTest(f), j.original.Output())
 		}
 		j.build.Decide(d)
 		refuse := func(because, fix string) {
@@ -97,15 +100,15 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 	return refusals
 }
 
-// recordDeadFolder remembers a host compile whose -I for the toolkit leads nowhere.
-func (j *job) recordDeadFolder() {
-	absent := evidence.AbsentToolkitFolders(j.original)
-	if len(absent) == 0 || j.tool.Grammar != command.GCC || !j.original.MakesObjects() || !j.usesDecisions() {
+// recordIncompleteSearch remembers a host compile whose -I for the toolkit does not lead to all of its headers.
+func (j *job) recordIncompleteSearch() {
+	folders := evidence.IncompleteToolkitFolders(j.original)
+	if len(folders) == 0 || j.tool.Grammar != command.GCC || !j.original.MakesObjects() || !j.usesDecisions() {
 		return
 	}
 	words, _ := j.original.WithoutOutputs()
 	j.build.CompileStarted(decision.Compile{
-		Fault: decision.Fault{Rule: sources.HeaderFolder.Name, Cause: absent},
+		Fault: decision.Fault{Rule: sources.HeaderFolder.Name, Cause: folders},
 		Dir:   j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: proc.Self(),
 	})
 }
@@ -118,14 +121,30 @@ func (j *job) supersedeFailedProbes(repairs []api.Finding) {
 	}
 }
 
-// symptomsOf returns the lines of the original command's messages that are about a finding.
-func (j *job) symptomsOf(f api.Finding) []string {
-	if j.first == nil {
-		return nil
+// symptomTest tells whether a line of a log has one of this command's errors, in whichever file.
+func (j *job) symptomTest(f api.Finding) func(line string) bool {
+	messages := &evidence.Messages{}
+	if j.first != nil {
+		messages.Text = j.first.Text()
 	}
-	return lists.Filter(strings.Split(j.first.Text(), "\n"), func(line string) bool {
-		return strings.Contains(line, f.Subject) && strings.Contains(line, ": ")
-	})
+	symptoms := lists.Map(messages.Errors(), func(d evidence.Diagnostic) string { return plainQuotes(d.Complaint()) })
+	symptoms = lists.Filter(symptoms, func(text string) bool { return strings.Contains(text, "error") })
+	for line := range strings.Lines(messages.Text) {
+		if _, rest, found := strings.Cut(line, ": "); found && f.Subject != "" && strings.Contains(rest, f.Subject) {
+			symptoms = append(symptoms, plainQuotes(rest))
+		}
+	}
+	lacksHeader := toolchain.IsCUDAHeader(messages.MissingHeader())
+	return func(line string) bool {
+		_, header, isFatal := strings.Cut(plainQuotes(line), "fatal error: ")
+		header, _, _ = strings.Cut(strings.Replace(header, ":", " ", 1), " ")
+		return lists.AnyIn(plainQuotes(line), symptoms...) || (lacksHeader && isFatal && toolchain.IsCUDAHeader(strings.Trim(header, "'")))
+	}
+}
+
+// plainQuotes is for autoconf, which runs its tests in the C locale.
+func plainQuotes(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "‘", "'"), "’", "'"))
 }
 
 func (j *job) asProbe() decision.Probe {

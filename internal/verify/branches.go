@@ -32,11 +32,12 @@ func (v *verifier) archBranches() *Problem {
 				Fix:    fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
 			}
 		}
-		if test := v.untriedBranch(p, listed); test != "" {
+		isOnlyChoice := !slices.ContainsFunc(built, isListed)
+		if test := v.untriedBranch(p, listed, isOnlyChoice); test != "" {
 			return &Problem{
 				Repair: v.firstRepairThatChanges(0, archWords),
 				Why:    fmt.Sprintf("the test of __CUDA_ARCH__ at %s gives compute_%d code that the project never built", test, p.arch/10),
-				IsNote: !slices.ContainsFunc(built, isListed),
+				IsNote: isOnlyChoice,
 			}
 		}
 	}
@@ -73,10 +74,10 @@ func (v *verifier) staleMacro(p pass, listed []int) string {
 }
 
 // untriedBranch returns the place of a test whose outcome in this pass is none of the listed architectures', or "".
-func (v *verifier) untriedBranch(p pass, listed []int) string {
+func (v *verifier) untriedBranch(p pass, listed []int, isOnlyChoice bool) string {
 	// PyTorch builds its own headers for every architecture.
 	files := lists.Without(v.preprocess(p).files, func(f *file) bool { return f.isBuiltIn() || f.isPlatform() || f.library() == pytorch })
-	if !slices.ContainsFunc(files, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) {
+	if isOnlyChoice && !slices.ContainsFunc(files, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) { // no place to name
 		return ""
 	}
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
@@ -85,11 +86,11 @@ func (v *verifier) untriedBranch(p pass, listed []int) string {
 		return place
 	}
 	// C++ code can test the number too, and most of a library's branches go unused. The compiler shows what counts.
-	place := firstUntried(files, others, (*file).codeLines)
-	if place == "" || slices.ContainsFunc(listed, func(arch int) bool { return v.makesSameCode(p, arch) }) {
+	places := lists.Map(others, func(u *unit) string { return firstUntried(files, []*unit{u}, (*file).codeLines) })
+	if slices.Contains(places, "") || slices.ContainsFunc(listed, func(arch int) bool { return v.makesSameCode(p, arch) }) {
 		return ""
 	}
-	return place
+	return places[0]
 }
 
 // makesSameCode reports whether a pass gives the same PTX when __CUDA_ARCH__ is another number, apart from the number itself.

@@ -27,7 +27,7 @@ type Finding struct {
 	Fatal bool `json:"-"`
 	// Cause is set for a fault of the whole build. It is the project's flags, and the facts of the
 	// machine, that the fault follows from. The repair is then decided once, and probes get it too.
-	// By default it is the words that the edits take out.
+	// By default it is the words that the edits take out, or else those that they add.
 	Cause []string `json:"-"`
 	// Choice is kept with that decision, for a rule that must choose alike for every command.
 	Choice string `json:"-"`

@@ -104,10 +104,10 @@ func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
 }
 
 // causeOfNeed makes a missing library a fault of the whole build, if another library needs it. What a
-// link's own objects need may be the very question of a configure test.
+// link's own objects need may be the very question of a configure test, so that holds for them alone.
 func causeOfNeed(ref link.Reference, library string) []string {
 	if ref.FromShared() || (ref.From.Kind == objfile.Relocatable && ref.From.InArchive()) {
 		return []string{library}
 	}
-	return nil
+	return []string{library, ref.From.Name}
 }

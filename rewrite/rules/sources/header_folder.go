@@ -79,8 +79,10 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		f.Why += "; other users can write there, so it is not taken on a guess"
 	default:
 		f = searchLast(f, dir)
+		if !isOwn || filepath.Base(dir) == "cccl" {
+			f.Cause, f.Choice = append(f.Cause, evidence.IncompleteToolkitFolders(e.Line)...), dir
+		}
 		if !isOwn {
-			f.Cause, f.Choice = append(f.Cause, evidence.AbsentToolkitFolders(e.Line)...), dir
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
 		}
 	}
@@ -91,14 +93,13 @@ func lacksCUDAName(e *evidence.Command) bool {
 	return slices.ContainsFunc(lists.FlatMap(e.Messages.Errors(), evidence.Diagnostic.QuotedWords), toolchain.LooksLikeCUDA)
 }
 
-// repeatDecision is for a source that would compile with the same dead -I, and take its other branch of __has_include.
+// repeatDecision is for a source that would compile with the same -I, and take its other branch of __has_include.
 func repeatDecision(e *evidence.Command) []rule.Finding {
-	for _, absent := range evidence.AbsentToolkitFolders(e.Line) {
-		if dir, _ := e.Decided(headerFolderName, absent); fspath.Exists(dir) && e.CUDAIncludeDir() == "" {
-			f := notSearched(toolchain.RuntimeHeader, dir)
-			f.Why = fmt.Sprintf("%s does not exist, and the build's other sources get %s for it", absent, dir)
-			f = searchLast(f, dir)
-			f.Cause = append(f.Cause, absent)
+	for _, given := range evidence.IncompleteToolkitFolders(e.Line) {
+		dir, _ := e.Decided(headerFolderName, given)
+		if fspath.Exists(dir) && (e.CUDAIncludeDir() == "" || filepath.Base(dir) == "cccl") && !e.IsNvcc() {
+			f := searchLast(notSearched(toolchain.RuntimeHeader, dir), dir)
+			f.Why, f.Cause = fmt.Sprintf("the build's other sources get %s besides %s", dir, given), append(f.Cause, given)
 			return rule.One(f)
 		}
 	}
