@@ -41,7 +41,7 @@ const (
 // ScanLog reads a log of any size, and returns its errors in the order of their first lines.
 // command is the one that wrote it, if that has just run here.
 func ScanLog(log io.Reader, skip []string, command ...string) ([]*LogError, error) {
-	s := &scanner{skip: skip, found: []*LogError{}, byClue: map[*clue]*LogError{}, compiled: map[*clue]*regexp.Regexp{}}
+	s := &scanner{skip: skip, found: []*LogError{}, byClue: map[*clue]*LogError{}, compiled: map[string]*regexp.Regexp{}}
 	chunks := bufio.NewScanner(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
 	chunks.Buffer(make([]byte, chunkBytes), chunkBytes)
 	chunks.Split(splitChunks)
@@ -68,7 +68,7 @@ type scanner struct {
 	skip     []string
 	found    []*LogError
 	byClue   map[*clue]*LogError
-	compiled map[*clue]*regexp.Regexp
+	compiled map[string]*regexp.Regexp
 	lines    int // that have ended
 	tail     string
 }
@@ -99,10 +99,7 @@ func (s *scanner) scanLine(line string, groups []group) {
 		}
 		for i := range g.clues {
 			c := &g.clues[i]
-			if s.compiled[c] == nil {
-				s.compiled[c] = regexp.MustCompile(c.pattern)
-			}
-			if s.compiled[c].MatchString(line) {
+			if lists.Remember(s.compiled, c.pattern, regexp.MustCompile).MatchString(line) {
 				s.count(c, line)
 				return
 			}
@@ -115,8 +112,8 @@ func (s *scanner) count(c *clue, line string) {
 		return
 	}
 	if s.byClue[c] == nil {
-		at := s.compiled[c].FindStringSubmatchIndex(line)
-		expand := func(text string) string { return string(s.compiled[c].ExpandString(nil, text, line, at)) }
+		at := s.compiled[c.pattern].FindStringSubmatchIndex(line)
+		expand := func(text string) string { return string(s.compiled[c.pattern].ExpandString(nil, text, line, at)) }
 		r, _ := rewrite.Lookup(c.rule)
 		e := &LogError{Rule: c.rule, Line: s.lines + 1, Text: excerpt(line, at[0]), Why: expand(c.why), Fix: cmp.Or(expand(c.fix), r.Fix)}
 		e.MayBeRepaired = c.fix == ""

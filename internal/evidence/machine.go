@@ -49,7 +49,7 @@ func NewMachine(runner *work.Runner, getenv func(string) string, settings api.Op
 
 // Ask puts a question to a tool, once.
 func (m *Machine) Ask(argv ...string) string {
-	return remember(m.answers, strings.Join(argv, "\x00"), func(string) string { return m.runner.Ask(argv...) })
+	return lists.Remember(m.answers, strings.Join(argv, "\x00"), func(string) string { return m.runner.Ask(argv...) })
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to
@@ -109,11 +109,4 @@ func (l *lazy[T]) get(compute func() T) T {
 		l.value, l.known = compute(), true
 	}
 	return l.value
-}
-
-func remember[K comparable, V any](known map[K]V, key K, compute func(K) V) V {
-	if _, isKnown := known[key]; !isKnown {
-		known[key] = compute(key)
-	}
-	return known[key]
 }

@@ -21,7 +21,7 @@ const nvidiaWheels = "nvidia"
 // libraryFolders returns those of the packages that a module is installed with.
 func (m *Machine) libraryFolders(module string) []PackageFolder {
 	root, _ := importRoot(module)
-	return remember(m.packageFolders, root, func(root string) []PackageFolder {
+	return lists.Remember(m.packageFolders, root, func(root string) []PackageFolder {
 		roots := append([]string{root}, m.PythonPath(root)...)
 		return lists.FlatMap(lists.Distinct(lists.Map(roots, fspath.Absolute)), packageFoldersIn)
 	})

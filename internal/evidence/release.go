@@ -112,13 +112,13 @@ func (m *Machine) hasHeaders(dir string) bool {
 
 // HeaderVersion returns the release of the CUDA headers in a folder, if there are any.
 func (m *Machine) HeaderVersion(dir string) dotted.Version {
-	return remember(m.headerVersions, dir, toolchain.HeaderVersion)
+	return lists.Remember(m.headerVersions, dir, toolchain.HeaderVersion)
 }
 
 // ReleaseOf tells which release an object was compiled with: by its device code, by the record of
 // its compile, or by the headers that its debug information names.
 func (m *Machine) ReleaseOf(o *objfile.Object) objfile.Release {
-	return remember(m.releases, o, m.findRelease)
+	return lists.Remember(m.releases, o, m.findRelease)
 }
 
 func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {

@@ -1,4 +1,4 @@
-// Package lists has the slice helpers that the standard library lacks. None changes its argument.
+// Package lists has the helpers for slices and maps that the standard library lacks. None changes a slice that it is given.
 package lists
 
 import (
@@ -78,4 +78,14 @@ func AnyStarts(text string, prefixes ...string) bool {
 // AnyIn reports whether the text holds one of the parts.
 func AnyIn(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// Remember returns what a map holds for the key, which it computes the first time.
+func Remember[K comparable, V any](known map[K]V, key K, compute func(K) V) V {
+	value, isKnown := known[key]
+	if !isKnown {
+		value = compute(key)
+		known[key] = value
+	}
+	return value
 }

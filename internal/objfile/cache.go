@@ -36,12 +36,10 @@ func (c *Cache) Member(archive *ArchiveFile, member Member) *Object {
 }
 
 func (c *Cache) object(at Location, name string) *Object {
-	o, isKnown := c.objects[at]
-	if !isKnown {
-		o, _ = at.Read(name)
-		c.objects[at] = o
-	}
-	return o
+	return lists.Remember(c.objects, at, func(at Location) *Object {
+		o, _ := at.Read(name)
+		return o
+	})
 }
 
 // ObjectsIn returns an ELF file, or those members of an archive that are ELF objects.

@@ -30,11 +30,11 @@ func Places(e *report.Event) []Place {
 	b := buildOf(e)
 	dir, _ := b.cmakeObjects()
 	pattern := strings.Join(b.patterns(), "|")
-	key := [5]string{pattern, string(b.system), dir, filepath.Dir(b.Source), b.RunDir}
-	if _, isKnown := searches[key]; !isKnown && pattern != "" {
-		searches[key] = search(buildfile.In(b.foldersAround(dir), b.system), pattern)
+	if pattern == "" {
+		return nil
 	}
-	return searches[key]
+	key := [5]string{pattern, string(b.system), dir, filepath.Dir(b.Source), b.RunDir}
+	return lists.Remember(searches, key, func([5]string) []Place { return search(buildfile.In(b.foldersAround(dir), b.system), pattern) })
 }
 
 // foldersAround returns those whose build files can have set the command's flags: the ones in and above

@@ -150,10 +150,7 @@ func read(path, mention string) (entries Entries, err error) {
 			case json.Unmarshal(line, e) != nil || e.Format != Format || e.Outcome == "":
 				entries.Skipped++
 			default:
-				if folders[e.Dir] == "" {
-					folders[e.Dir] = realFolder(e.Dir)
-				}
-				e.Dir = folders[e.Dir]
+				e.Dir = lists.Remember(folders, e.Dir, realFolder)
 				entries.Events = append(entries.Events, e)
 			}
 		}
