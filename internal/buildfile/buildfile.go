@@ -115,17 +115,9 @@ func In(dirs []string, system buildsystem.Name) (all Lines) {
 
 // Below returns the files of a whole tree whose names match a regular expression.
 func Below(dir, names string) (all Lines) {
-	isWanted := regexp.MustCompile(names).MatchString
-	entriesLeft := 20000 // the folder may be a whole home
-	_ = filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, err error) error {
-		entriesLeft--
-		switch {
-		case err != nil || entriesLeft < 0 || (entry.IsDir() && entry.Name() == ".git"):
-			return fs.SkipDir
-		case !entry.IsDir() && isWanted(entry.Name()):
-			all = append(all, Read(path)...)
-		}
-		return nil
-	})
+	matches := regexp.MustCompile(names).MatchString
+	for _, path := range fspath.FilesBelow(dir, ".git", func(entry fs.DirEntry) bool { return matches(entry.Name()) }) {
+		all = append(all, Read(path)...)
+	}
 	return all
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -151,3 +152,20 @@ func IsWithin(path, dir string) bool {
 }
 
 func SortedNames(dir string) []string { return slices.Sorted(slices.Values(Names(dir))) }
+
+// FilesBelow returns the wanted files of a tree, apart from those in folders of one name.
+// The search is bounded, since the tree may be a whole home.
+func FilesBelow(dir, skippedFolder string, isWanted func(fs.DirEntry) bool) (paths []string) {
+	entriesLeft := 20000
+	_ = filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, err error) error {
+		entriesLeft--
+		switch {
+		case err != nil || entriesLeft < 0 || (entry.IsDir() && entry.Name() == skippedFolder):
+			return fs.SkipDir
+		case !entry.IsDir() && isWanted(entry):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
@@ -67,25 +67,14 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 }
 
 // sharedLibrariesOfBuild returns those with device code in the CMake folder. CMake leaves them off a device link.
-func sharedLibrariesOfBuild(e *evidence.Command) (libraries []*objfile.Object) {
+func sharedLibrariesOfBuild(e *evidence.Command) []*objfile.Object {
 	dir, _ := os.Getwd()
 	root := string(buildsystem.Nearest(dir, buildsystem.Folder.IsCMake))
 	if root == "" {
 		return nil
 	}
-	entriesLeft := 20000
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		entriesLeft--
-		switch {
-		case err != nil || entriesLeft < 0:
-			return filepath.SkipAll
-		case entry.IsDir() && entry.Name() == "CMakeFiles":
-			return filepath.SkipDir
-		case entry.Type().IsRegular() && strings.Contains(entry.Name(), ".so"):
-			libraries = append(libraries, e.Files.Object(path))
-		}
-		return nil
-	})
+	isLibrary := func(entry fs.DirEntry) bool { return entry.Type().IsRegular() && strings.Contains(entry.Name(), ".so") }
+	libraries := lists.Map(fspath.FilesBelow(root, "CMakeFiles", isLibrary), e.Files.Object)
 	return lists.Filter(libraries, func(o *objfile.Object) bool { return o != nil && o.DeviceBytes > 0 })
 }
 
