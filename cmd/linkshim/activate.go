@@ -13,6 +13,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
+	"github.com/linkshim/linkshim/internal/report"
 )
 
 var shells = []string{"bash", "zsh", "fish", "sh"}
@@ -78,7 +79,7 @@ func pathCommand() *cobra.Command {
 			}
 			bin, err := activate.ShimFolder(process.OwnEnvironment(), dir)
 			if err == nil && dir != "" && !fspath.EveryoneCanRead(bin) {
-				warn("a folder above %s is closed to other users, so they will get the plain tools", dir)
+				report.Warn("a folder above %s is closed to other users, so they will get the plain tools", dir)
 			}
 			return printPath(bin, err)
 		},

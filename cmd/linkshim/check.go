@@ -53,7 +53,7 @@ func (c *check) judge(entries report.Entries, needsRun bool) error {
 	default:
 		return nil
 	}
-	warn("the check has failed: %s", reason)
+	report.Warn("the check has failed: %s", reason)
 	return exitStatus(1)
 }
 

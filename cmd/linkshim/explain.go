@@ -74,7 +74,7 @@ func startsWithProgram(args []string) bool {
 func loadSettings() settings.Settings {
 	chosen, invalid := settings.Load(os.Getenv)
 	for _, setting := range invalid {
-		warn("%v", setting)
+		report.Warn("%v", setting)
 	}
 	return chosen
 }
@@ -143,7 +143,7 @@ func printCommandResult(result *loadcheck.CommandResult) {
 	if len(result.Errors) > 0 {
 		fmt.Fprint(os.Stderr, describeErrors("the command's output", result.Errors))
 	} else if len(result.Verdicts) == 0 && result.Status != 0 {
-		warn("the command failed, and no rule knows the cause")
+		report.Warn("the command failed, and no rule knows the cause")
 	}
 	if file := result.OptionalFile; file != "" {
 		fmt.Fprintf(os.Stderr, "  It tried %s, and went on without it. If that matters: linkshim explain %[1]s\n", quote.Words(file))

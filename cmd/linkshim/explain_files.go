@@ -41,7 +41,7 @@ func explainFiles(paths []string, asJSON bool) error {
 	for _, path := range paths {
 		one, err := explainFile(checker, path, options.Skip)
 		if err != nil {
-			warn("%v", err)
+			report.Warn("%v", err)
 			all.Unreadable = append(all.Unreadable, err.Error())
 			continue
 		}

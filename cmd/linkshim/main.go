@@ -48,7 +48,7 @@ func main() {
 	}
 	if err != nil {
 		// cobra's suggestions come on lines of their own.
-		warn("%s", strings.Join(strings.Fields(err.Error()), " "))
+		report.Warn("%s", strings.Join(strings.Fields(err.Error()), " "))
 		os.Exit(2)
 	}
 }
@@ -61,5 +61,3 @@ func printJSON(value any) error {
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
-
-func warn(format string, args ...any) { fmt.Fprint(os.Stderr, report.Line(format, args...)) }

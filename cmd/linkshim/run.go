@@ -49,7 +49,7 @@ func runBuild(words []string, check *check) error {
 	case check.isOn && (err != nil || chosen.Mode == settings.Off):
 		return cannotCheck(cmp.Or(err, errors.New("LINKSHIM_MODE is off")))
 	case err != nil:
-		warn("running without the shims: %v", err)
+		report.Warn("running without the shims: %v", err)
 	}
 	spec, err := activate.Program(words, env)
 	if err != nil {
@@ -88,7 +88,7 @@ func runBuild(words []string, check *check) error {
 }
 
 func cannotStart(err error) error {
-	warn("%v", err)
+	report.Warn("%v", err)
 	return exitStatus(process.StatusOf(err))
 }
 

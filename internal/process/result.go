@@ -72,9 +72,6 @@ func (r *Result) Release() {
 	}
 }
 
-// Exit ends this process as the tool ended.
-func (r *Result) Exit() { EndAs(r.Status) }
-
 // files returns the child's descriptors 0 to 2.
 func (r *Result) files(stdin uintptr) []uintptr {
 	return []uintptr{stdin, r.channels[0].writer.Fd(), r.channels[len(r.channels)-1].writer.Fd()}

@@ -8,6 +8,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite/api"
 )
@@ -19,6 +20,9 @@ const (
 )
 
 func Line(format string, args ...any) string { return "linkshim: " + quote.Line(format, args...) }
+
+// Warn prints a line to standard error.
+func Warn(format string, args ...any) { process.Write(2, []byte(Line(format, args...))) }
 
 func UseColour(fd uintptr) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isatty.IsTerminal(fd)

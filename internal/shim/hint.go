@@ -21,7 +21,7 @@ func (c *call) hintAtCompilerName(words []string) {
 	standsForLd := c.tool.Grammar == command.LD && filepath.Base(words[0]) == activate.LdShim && len(c.args) == len(words)-1
 	isForCompiler := func(word string) bool { return isCompiled(word) || strings.HasPrefix(word, "-Wl,") }
 	if standsForLd && slices.ContainsFunc(c.args, isForCompiler) {
-		say(report.Line(`ld-shim alone means ld, and this is a compiler's command; name the compiler, as in CC="ld-shim gcc"`))
+		report.Warn(`ld-shim alone means ld, and this is a compiler's command; name the compiler, as in CC="ld-shim gcc"`)
 	}
 }
 
@@ -48,7 +48,7 @@ func (j *job) hintAtCMakeHook() {
 	marker, err := os.OpenFile(build.Path("CMakeFiles/linkshim-hinted"), os.O_CREATE|os.O_EXCL, 0o644)
 	if err == nil {
 		_ = marker.Close()
-		say(report.Line(`a compiler launcher never sees a link; to repair links too, configure with ` +
-			`-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES="$(linkshim cmake)" (before CMake 3.24, -DCMAKE_PROJECT_INCLUDE)`))
+		report.Warn(`a compiler launcher never sees a link; to repair links too, configure with ` +
+			`-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES="$(linkshim cmake)" (before CMake 3.24, -DCMAKE_PROJECT_INCLUDE)`)
 	}
 }

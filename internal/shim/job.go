@@ -64,12 +64,12 @@ func (j *job) cleanUp() {
 func (j *job) runSafely() (result *process.Result, event *report.Event) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			say(report.Line("stepping aside after an internal error: %v", cause))
+			report.Warn("stepping aside after an internal error: %v", cause)
 			result, event = j.asGiven(), nil
 		}
 	}()
 	if err := j.recordStdin(); err != nil {
-		say(report.Line("stepping aside: %v", err))
+		report.Warn("stepping aside: %v", err)
 		return j.asGiven(), nil
 	}
 	if len(j.original.Sources()) > 0 && !j.isProbe() { // beside a compile, it costs nothing to know at once
@@ -197,7 +197,7 @@ func differ(a, b *process.Result) bool {
 func (j *job) stepAside() (*process.Result, *report.Event) {
 	first := j.asGiven()
 	first.Release()
-	say(report.Line("stepping aside: the tool's output is past the limit of %d MiB", process.MaxHeldBytes>>20))
+	report.Warn("stepping aside: the tool's output is past the limit of %d MiB", process.MaxHeldBytes>>20)
 	return first, nil
 }
 

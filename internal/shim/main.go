@@ -53,7 +53,7 @@ func Main(words []string, defaultTool string) {
 	if !result.OK() && !j.isProbe() {
 		report.NoteFailure(j.settings.Run, result.Status)
 	}
-	result.Exit()
+	process.EndAs(result.Status)
 }
 
 // prepare returns the job for a command that rules should see, and nil for any other.
@@ -63,12 +63,12 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			say(report.Line("stepping aside after an internal error: %v", cause))
+			report.Warn("stepping aside after an internal error: %v", cause)
 		}
 	}()
 	cmd, err := command.Parse(c.tool, c.args, c.env.Get)
 	if errors.Is(err, command.ErrLimit) {
-		say(report.Line("stepping aside: %v", err))
+		report.Warn("stepping aside: %v", err)
 	}
 	if err != nil {
 		return nil
@@ -89,7 +89,7 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	j = newJob(c, cmd, chosen, dir)
 	if len(invalid) > 0 && !j.isProbe() {
 		for _, setting := range invalid {
-			say(report.Line("%v", setting))
+			report.Warn("%v", setting)
 		}
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice. A probe's may.
@@ -181,9 +181,7 @@ func resolveShimPaths(cmd *command.Command) (_ *command.Command, changed bool) {
 	return edited, true
 }
 
-func say(message string) { process.Write(2, []byte(message)) }
-
 func fail(err error) {
-	say(report.Line("%v", err))
+	report.Warn("%v", err)
 	os.Exit(process.StatusOf(err))
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/probe"
+	"github.com/linkshim/linkshim/internal/process"
 	"github.com/linkshim/linkshim/internal/report"
 )
 
@@ -34,7 +35,7 @@ func (j *job) publish(event *report.Event) {
 	if err != nil {
 		message += report.Line("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
 	}
-	say(message)
+	process.Write(2, []byte(message))
 }
 
 func (j *job) message(event report.Event, run *report.Run) string {
