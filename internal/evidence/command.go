@@ -185,8 +185,7 @@ func (e *Command) NamesExporter(symbol string) bool {
 // BinaryInputs returns nvcc's own inputs that are objects or libraries by their content.
 func (e *Command) BinaryInputs() []*command.Arg {
 	return lists.Filter(e.Line.With(command.Input), func(a *command.Arg) bool {
-		binaries := []objfile.Kind{objfile.Relocatable, objfile.Shared, objfile.Archive, objfile.ThinArchive}
-		return a.ReadBy() == command.Nvcc && slices.Contains(binaries, e.Files.Header(a.Value()).Kind)
+		return a.ReadBy() == command.Nvcc && e.Files.Header(a.Value()).Kind.IsBinary()
 	})
 }
 

@@ -55,7 +55,7 @@ func IsCUDAName(name string) bool {
 // An archive counts only if it has a symbol that is undefined.
 func (e *Command) IsLibraryWithCUDA(in *link.Input) bool {
 	hasSymbol := func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) }
-	if !in.IsLibrary() || (in.Kind.IsArchive() && !slices.ContainsFunc(e.Undefined(), hasSymbol)) {
+	if !in.Kind.IsLibrary() || (in.Kind.IsArchive() && !slices.ContainsFunc(e.Undefined(), hasSymbol)) {
 		return false
 	}
 	callsCUDA := func(s objfile.Symbol) bool { return !s.Weak && IsRuntimeOrDriver(s.Name) }

@@ -50,8 +50,6 @@ func (in *Input) IsCUDA() bool { return toolchain.IsCUDA(in.Name()) }
 // IsUsers reports whether the user's words bring the input in, and it is not one of NVIDIA's.
 func (in *Input) IsUsers() bool { return in.Arg != nil && !in.IsCUDA() }
 
-func (in *Input) IsLibrary() bool { return in.Kind == objfile.Shared || in.Kind.IsArchive() }
-
 // Link is a command as the linker sees it.
 type Link struct {
 	Command  *command.Command

@@ -30,6 +30,11 @@ const (
 // IsArchive reports whether the kind is an archive with members.
 func (k Kind) IsArchive() bool { return k == Archive || k == ThinArchive }
 
+func (k Kind) IsLibrary() bool { return k == Shared || k.IsArchive() }
+
+// IsBinary reports whether the kind is an object or a library.
+func (k Kind) IsBinary() bool { return k == Relocatable || k.IsLibrary() }
+
 // Header is what the first bytes of a file say.
 type Header struct {
 	Kind    Kind

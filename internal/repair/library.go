@@ -17,29 +17,16 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Need is who needs a library that is added.
-type Need uint8
-
-// Under --as-needed, the linker drops a library that only other shared libraries need.
-const (
-	ByObject Need = iota
-	BySharedLibrary
-)
-
-func NeedOf(ref link.Reference) Need {
-	if ref.FromShared() {
-		return BySharedLibrary
-	}
-	return ByObject
-}
+// Who needs a library that is added. Under --as-needed, the linker drops one that only other shared libraries need.
+const ByObject, BySharedLibrary = false, true
 
 // AddLibrary returns the edit that makes the linker take one library after all inputs, and nothing else with it.
-func AddLibrary(e *evidence.Command, path string, need Need) command.Edit {
-	return command.Append(Library(e, path, e.Link().End, need)...)
+func AddLibrary(e *evidence.Command, path string, isForSharedLibrary bool) command.Edit {
+	return command.Append(Library(e, path, e.Link().End, isForSharedLibrary)...)
 }
 
 // Library returns the pieces that name a library at a place where the given state holds.
-func Library(e *evidence.Command, path string, state link.State, need Need) []command.Piece {
+func Library(e *evidence.Command, path string, state link.State, isForSharedLibrary bool) []command.Piece {
 	var before, after []string
 	bracket := func(open, end string) { before, after = append(before, open), append(after, end) }
 	isShared := e.Files.Header(path).Kind == objfile.Shared
@@ -52,7 +39,7 @@ func Library(e *evidence.Command, path string, state link.State, need Need) []co
 	if state.Binary {
 		bracket("--format=default", "--format=binary")
 	}
-	if need == BySharedLibrary && state.AsNeeded {
+	if isForSharedLibrary && state.AsNeeded {
 		bracket("--no-as-needed", "--as-needed")
 	}
 	pieces := plainestName(e, path, state.Static && !isShared)

@@ -9,7 +9,6 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/work"
 )
@@ -49,7 +48,7 @@ func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	if e.Step != command.Link || !slices.ContainsFunc(e.Line.With(command.Input, command.Library), isMoved) {
 		return nil
 	}
-	libraries := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) })
+	libraries := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.Kind.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) })
 	for i, early := range libraries {
 		for _, late := range libraries[i+1:] {
 			isTurned := late.Arg.Index() < early.Arg.Index() && isMoved(early.Arg) != isMoved(late.Arg)
@@ -105,11 +104,7 @@ func FindBrackets(e *evidence.Command) (b Brackets) {
 }
 
 func isLibrary(e *evidence.Command, a *command.Arg) bool {
-	if a.Role() != command.Input {
-		return a.Role() == command.Library
-	}
-	kind := e.Files.Header(a.Value()).Kind
-	return kind == objfile.Shared || kind.IsArchive()
+	return a.Role() == command.Library || (a.Role() == command.Input && e.Files.Header(a.Value()).Kind.IsLibrary())
 }
 
 // AsOneList returns the edits that put all of it behind one -Xlinker, where nvcc keeps its order.

@@ -32,7 +32,7 @@ func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.F
 		return advice
 	}
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
-	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, NeedOf(ref)))
+	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, ref.FromShared()))
 	f.Cause = []string{library.Name}
 	WarnOfChoice(e, &f, library.Path)
 	return &f

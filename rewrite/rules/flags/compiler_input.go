@@ -26,7 +26,7 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 	var repairs []rule.Finding
 	for _, a := range e.Line.With(command.Input) {
 		kind := e.Files.Header(a.Value()).Kind
-		isBinary := kind == objfile.Shared || kind == objfile.Relocatable || kind.IsArchive() || command.NvccLinks(a.Value())
+		isBinary := kind.IsBinary() || command.NvccLinks(a.Value())
 		if a.ReadBy() != command.GCC || !isBinary || kind == objfile.Absent {
 			continue
 		}
@@ -46,7 +46,7 @@ func checkCompilerInput(e *evidence.Command) []rule.Finding {
 // toLink returns no edits if another library defines the same, since it is unclear which is meant to count.
 func toLink(e *evidence.Command, a *command.Arg) []command.Edit {
 	definesSame := func(in *link.Input) bool {
-		return in.IsLibrary() && in.Arg != a && e.CommonSymbol(a.Value(), in.Path) != ""
+		return in.Kind.IsLibrary() && in.Arg != a && e.CommonSymbol(a.Value(), in.Path) != ""
 	}
 	input := command.ForLinker(command.File(a.Value()).LinkerWords()...)
 	switch {

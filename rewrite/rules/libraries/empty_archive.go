@@ -9,6 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
@@ -58,7 +59,7 @@ func emptyLibdl(e *evidence.Command) (repairs []rule.Finding) {
 func hideFromNvlink(in *link.Input) command.Edit {
 	switch {
 	case in.SearchName != "":
-		return command.Replace(in.Arg, command.ForLinker("-l"+in.SearchName))
+		return repair.ToLinker(in.Arg)
 	case toolchain.IsGlibc(in.Name()):
 		return command.Replace(in.Arg, command.Lib(in.Name()))
 	}

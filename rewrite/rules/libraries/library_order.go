@@ -47,7 +47,7 @@ func standsInForCUDA(e *evidence.Command, in *link.Input, references []link.Refe
 func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(*link.Input) bool) (findings []rule.Finding) {
 	isForOtherRule := func(ref link.Reference) bool { return ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) }
 	references = lists.Without(references, isForOtherRule)
-	for _, in := range lists.Filter(e.Link().Named(), (*link.Input).IsLibrary) {
+	for _, in := range lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.Kind.IsLibrary() }) {
 		ref, found := lists.Find(references, func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) })
 		if !found || !mayRepeat(in) {
 			continue
@@ -80,7 +80,7 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 		return rule.Note(subject, why+"; the library therefore borrows it from whoever loads it",
 			"if it is to have its own copy, name the archive after the objects")
 	}
-	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, repair.NeedOf(ref)))
+	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, ref.FromShared()))
 	repair.WarnOfLoader(e, &f, in.Path)
 	return f
 }

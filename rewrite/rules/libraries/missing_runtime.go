@@ -61,7 +61,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 		for _, ref := range references {
 			if slices.ContainsFunc(files, func(file string) bool { return e.Exports(file, ref.Name) }) {
 				why := fmt.Sprintf("%s needs %s, which is in lib%s", ref.From.Name, evidence.Demangled(ref.Name), name)
-				f := rule.Repair(ref.Name, why, repair.AddLibrary(e, path, repair.NeedOf(ref)))
+				f := rule.Repair(ref.Name, why, repair.AddLibrary(e, path, ref.FromShared()))
 				f.Cause = causeOfNeed(ref, name)
 				return rule.One(f)
 			}
