@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Step is the kind of work that a command does.
@@ -119,7 +121,7 @@ func (c *Command) PreprocessorOptions() (options []string) {
 	for _, a := range c.args {
 		if slices.Contains(names, a.Name()) && a.reader != LD {
 			options = append(options, a.Name()+" "+a.value)
-		} else if a.reader == GCC && strings.HasPrefix(strings.TrimLeft(a.text, "-"), "std=") {
+		} else if a.Standard() != "" {
 			options = append(options, a.text)
 		}
 	}
@@ -129,9 +131,7 @@ func (c *Command) PreprocessorOptions() (options []string) {
 // MentionsCUDA reports whether a word holds one of CUDAMarks, or is a CUDA source.
 func (c *Command) MentionsCUDA() bool {
 	marks := CUDAMarks()
-	return slices.ContainsFunc(c.args, func(a Arg) bool {
-		return strings.HasSuffix(a.text, ".cu") || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(a.text, mark) })
-	})
+	return slices.ContainsFunc(c.args, func(a Arg) bool { return strings.HasSuffix(a.text, ".cu") || lists.AnyIn(a.text, marks...) })
 }
 
 // IsSource reports whether drivers compile a file of this name.
@@ -143,6 +143,17 @@ func IsSource(path string) bool {
 		return true
 	}
 	return false
+}
+
+// Standard returns the value of a -std option, or "" for any other word.
+func (a *Arg) Standard() string {
+	if a.reader == Nvcc && a.Name() == "-std" {
+		return a.value
+	}
+	if value, isOption := strings.CutPrefix(strings.TrimLeft(a.text, "-"), "std="); isOption && a.reader == GCC {
+		return value
+	}
+	return ""
 }
 
 // StandardYear returns the two digits of a C++ standard, given those or a draft's name such as 1z.

@@ -10,7 +10,6 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -68,7 +67,7 @@ explains a load that failed, or a known error that it printed.`,
 
 // startsWithProgram tells "g++ main.o" from a list of files.
 func startsWithProgram(args []string) bool {
-	return args[0] != "-" && (!fspath.Exists(args[0]) || command.GrammarOf(args[0]) != 0 || activate.IsLauncher(filepath.Base(args[0])))
+	return args[0] != "-" && (!fspath.Exists(args[0]) || shim.IsToolOrLauncher(filepath.Base(args[0])))
 }
 
 func loadSettings() settings.Settings {

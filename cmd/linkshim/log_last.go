@@ -27,7 +27,7 @@ type target struct {
 }
 
 func targetOf(e *report.Event) target {
-	steps := lists.FlatMap(e.Repairs, func(f api.Finding) []string { return f.Steps })
+	steps := e.Steps()
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
 		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
 	}

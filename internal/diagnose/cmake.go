@@ -61,7 +61,7 @@ func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]strin
 			name := capture(`^(\w*)`, rest)
 			isAbsent := strings.HasSuffix(cache["CUDA_"+name+"_LIBRARY"], "NOTFOUND")
 			if retired := toolchain.RetirementOf(name); retired != nil && !isAbsent {
-				isAbsent = !b.releaseOf(nvcc).Before(dotted.Parse(retired.Release)) && b.releaseOf(nvcc).IsKnown()
+				isAbsent = !b.Machine.NvccRelease(nvcc).Before(dotted.Parse(retired.Release)) && b.Machine.NvccRelease(nvcc).IsKnown()
 			}
 			if isAbsent && !project.Has(`TARGET\s+CUDA::`+name+`\b`) {
 				return b.absentTarget(at.String(), name)
@@ -74,7 +74,7 @@ func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]strin
 func (b *Build) absentTarget(where, name string) *api.Finding {
 	retired := toolchain.RetirementOf(name)
 	if retired == nil {
-		install := toolchain.HowToInstall(name, b.releaseOf("nvcc"))
+		install := toolchain.HowToInstall(name, b.Machine.NvccRelease("nvcc"))
 		return finding("cmake-target", install, "%s links CUDA::%s, which the toolkit lacks", where, name)
 	}
 	fix := "take CUDA::" + name + " out, and " + retired.Instead

@@ -27,10 +27,6 @@ func (b *Build) toolkitFor(release dotted.Version) *toolchain.Toolkit {
 	return cmp.Or(append([]*toolchain.Toolkit{exact}, fitting...)...)
 }
 
-func (b *Build) releaseOf(nvcc string) dotted.Version {
-	return toolchain.ReleaseIn(b.Machine.Ask(nvcc, "--version"))
-}
-
 // NvccOffPath explains that a program finds no nvcc.
 func (b *Build) NvccOffPath(program string) *api.Finding {
 	t := b.toolkitFor(nil)

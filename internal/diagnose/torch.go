@@ -136,7 +136,7 @@ func (b *Build) torchToolkit(torch *Torch) *api.Finding {
 	case !fspath.Exists(nvcc):
 		return b.torchLacksNvcc(torch, nvcc)
 	}
-	release := b.releaseOf(nvcc)
+	release := b.Machine.NvccRelease(nvcc)
 	if !release.IsKnown() || release.Major() == torch.CUDA.Major() {
 		return nil
 	}

@@ -6,6 +6,7 @@
 package evidence
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,6 +51,11 @@ func NewMachine(runner *work.Runner, getenv func(string) string, settings api.Op
 // Ask puts a question to a tool, once.
 func (m *Machine) Ask(argv ...string) string {
 	return lists.Remember(m.answers, strings.Join(argv, "\x00"), func(string) string { return m.runner.Ask(argv...) })
+}
+
+// Macro returns the number that a host compiler predefines for C++ under a name, or 0.
+func (m *Machine) Macro(compiler, name string) int {
+	return dotted.After(m.Ask(compiler, "-dM", "-E", "-xc++", os.DevNull), "#define "+name+" ").Major()
 }
 
 // ScratchPath names a new private file. The name must be ours: a user's could mean something to

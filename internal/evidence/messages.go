@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
@@ -86,10 +85,4 @@ func leadingSymbol(text string) string {
 		return ""
 	}
 	return text[:len(text)-len(after)]
-}
-
-// MacroValue reads a number from a compiler's list of its macros.
-func MacroValue(macros, name string) int {
-	_, rest, _ := strings.Cut(macros, "#define "+name+" ")
-	return dotted.Parse(rest).Major()
 }

@@ -134,7 +134,7 @@ func (e *Command) LoadOutput(l *loader.Loader) *File {
 	// --as-needed drops a library whose symbols all differ from those that are wanted.
 	for _, in := range lists.Filter(e.sharedInputs(), (*link.Input).IsUsers) {
 		library := e.Files.Object(in.Path)
-		if library != nil && file.LibraryNamed(cmp.Or(library.Soname, filepath.Base(in.Path))) == nil {
+		if library != nil && file.LibraryNamed(library.NeededName()) == nil {
 			file.Present = append(file.Present, library)
 		}
 	}

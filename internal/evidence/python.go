@@ -31,7 +31,7 @@ func (m *Machine) libraryFolders(module string) []PackageFolder {
 func (m *Machine) PythonPath(root string) []string {
 	dirs := filepath.SplitList(m.Getenv("PYTHONPATH"))
 	python := fspath.FirstOnPath("python3", m.Getenv("PATH"))
-	if isInstalled := strings.HasSuffix(root, "-packages"); isInstalled || python == "" {
+	if isSitePackages(root) || python == "" {
 		return dirs
 	}
 	const question = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')"
@@ -43,7 +43,7 @@ func (m *Machine) PythonPath(root string) []string {
 func (m *Machine) interpreterOf(module string) *objfile.Object {
 	root, _ := importRoot(module)
 	own := filepath.Join(root, "..", "..", "..", "bin", filepath.Base(filepath.Dir(root)))
-	if strings.HasSuffix(root, "-packages") && m.Files.Header(own).Kind == objfile.Shared {
+	if isSitePackages(root) && m.Files.Header(own).Kind == objfile.Shared {
 		return m.Files.Object(own)
 	}
 	return m.Files.Object(fspath.FirstOnPath("python3", m.Getenv("PATH")))
@@ -52,7 +52,7 @@ func (m *Machine) interpreterOf(module string) *objfile.Object {
 // IsForPython reports whether a shared library is loaded into Python, as a module or by one.
 func IsForPython(o *objfile.Object) bool {
 	root, _ := importRoot(o.Path)
-	return o.Interpreter == "" && (callsPython(o) || strings.HasSuffix(root, "-packages") || HasPythonEntry(o))
+	return o.Interpreter == "" && (callsPython(o) || isSitePackages(root) || HasPythonEntry(o))
 }
 
 func callsPython(o *objfile.Object) bool {
@@ -61,11 +61,13 @@ func callsPython(o *objfile.Object) bool {
 
 func isPythons(symbol string) bool { return strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py") }
 
+func isSitePackages(dir string) bool { return strings.HasSuffix(dir, "-packages") }
+
 // importRoot returns the folder that a module is imported from, and its top package if it is in one.
 func importRoot(module string) (root, top string) {
 	root = filepath.Dir(fspath.Absolute(module))
 	for _, dir := range fspath.Upwards(root) {
-		if strings.HasSuffix(filepath.Dir(dir), "-packages") {
+		if isSitePackages(filepath.Dir(dir)) {
 			return filepath.Dir(dir), filepath.Base(dir)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
@@ -115,6 +116,10 @@ func (m *Machine) KnownToolkits() []*toolchain.Toolkit {
 		toolkits = toolchain.Add(toolkits, toolchain.ToolkitAt(root, toolchain.HostTarget()), toolchain.Source{Kind: toolchain.UsualPlace})
 	}
 	return toolkits
+}
+
+func (m *Machine) NvccRelease(nvcc string) dotted.Version {
+	return dotted.After(m.Ask(nvcc, "--version"), "release ")
 }
 
 // ArchsOf asks an nvcc for the architectures that it builds for, lowest first.

@@ -122,7 +122,7 @@ func searchFor(name string, searches []Search) (last Search, found bool) {
 }
 
 func withSoname(name string, files []*objfile.Object) *objfile.Object {
-	return lists.First(files, func(o *objfile.Object) bool { return cmp.Or(o.Soname, filepath.Base(o.Path)) == name })
+	return lists.First(files, func(o *objfile.Object) bool { return o.NeededName() == name })
 }
 
 // Read returns those of the files that are native, and whole.

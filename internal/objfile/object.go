@@ -1,9 +1,11 @@
 package objfile
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -139,3 +141,6 @@ func (o *Object) defines(s HashedName, wanted func(Symbol) bool) bool {
 	}
 	return slices.ContainsFunc(o.byName[s.name], wanted)
 }
+
+// NeededName is the name by which other files need this library.
+func (o *Object) NeededName() string { return cmp.Or(o.Soname, filepath.Base(o.Path)) }

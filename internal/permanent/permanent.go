@@ -10,6 +10,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/buildsystem"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
@@ -167,10 +168,7 @@ func (b build) addRunPath(dir string) string {
 // cmakeObjects reads the target's name, and its folder in the build tree, from the path of an object.
 func (b build) cmakeObjects() (dir, target string) {
 	for _, word := range b.Before {
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(b.Dir, word)
-		}
-		dir, rest, _ := strings.Cut(word, "/CMakeFiles/")
+		dir, rest, _ := strings.Cut(filepath.Clean(fspath.RelativeTo(b.Dir, word)), "/CMakeFiles/")
 		if target, _, found := strings.Cut(rest, ".dir/"); found && strings.HasSuffix(word, ".o") {
 			return dir, cmakeString(target)
 		}

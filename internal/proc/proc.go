@@ -19,10 +19,7 @@ type ID int
 // Self is this process.
 func Self() ID { return ID(os.Getpid()) }
 
-func (p ID) file(name string) string {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p, name))
-	return string(text)
-}
+func (p ID) file(name string) string { return fspath.Text(fmt.Sprintf("/proc/%d/%s", p, name)) }
 
 // Parent is the process that started this one, or has adopted it.
 func (p ID) Parent() (parent ID) {

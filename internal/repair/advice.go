@@ -47,7 +47,7 @@ func HowToPrefer(f *evidence.File, taken *objfile.Object, better string) string 
 // HowToReach returns a command that makes the loader find a library. A conda environment's whole
 // folder would put its OpenSSL and the like in front of the system's, for every program.
 func HowToReach(library string) string {
-	if fspath.Exists(filepath.Dir(library) + "/../conda-meta") {
+	if toolchain.IsCondaPrefix(filepath.Dir(library) + "/..") {
 		return export("LD_PRELOAD", library)
 	}
 	return export("LD_LIBRARY_PATH", filepath.Dir(library))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/buildsystem"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/rewrite/api"
 )
@@ -76,11 +77,11 @@ func (e *Event) OnlyFor(rule string) *Event {
 }
 
 // TargetPath is the command's output, from the root.
-func (e *Event) TargetPath() string {
-	if filepath.IsAbs(e.Target) {
-		return filepath.Clean(e.Target)
-	}
-	return filepath.Join(e.Dir, e.Target)
+func (e *Event) TargetPath() string { return filepath.Clean(fspath.RelativeTo(e.Dir, e.Target)) }
+
+// Steps returns the shell commands that the repairs need first.
+func (e *Event) Steps() []string {
+	return lists.FlatMap(e.Repairs, func(f api.Finding) []string { return f.Steps })
 }
 
 // Latest keeps the last event of each target, in the order of those.

@@ -82,7 +82,7 @@ func (c *call) locate(words []string, defaultTool string, running []string) (err
 
 // programFirst returns the command that a shim stands for.
 func (c *call) programFirst(shim string, args []string, defaultTool string) []string {
-	if isToolOrLauncher(activate.ToolName(shim)) {
+	if IsToolOrLauncher(activate.ToolName(shim)) {
 		return append([]string{shim}, args...)
 	}
 	for len(args) > 0 && activate.IsShim(filepath.Base(args[0])) {
@@ -94,7 +94,7 @@ func (c *call) programFirst(shim string, args []string, defaultTool string) []st
 	return append([]string{defaultTool}, args...)
 }
 
-func isToolOrLauncher(name string) bool {
+func IsToolOrLauncher(name string) bool {
 	return command.GrammarOf(name) != 0 || activate.IsLauncher(name)
 }
 
@@ -104,7 +104,7 @@ func namesProgram(word, searchPath string) bool {
 	switch {
 	case word == "" || word[0] == '-' || word[0] == '@':
 		return false
-	case isToolOrLauncher(name):
+	case IsToolOrLauncher(name):
 		return true
 	case command.NvccLinks(name) || strings.Contains(name, ".so.") || command.IsSource(name):
 		return false

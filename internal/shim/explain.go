@@ -86,15 +86,12 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	return explanation, nil
 }
 
-func (j *job) corrected(event *report.Event, tool []string) (lines []string) {
-	for _, repair := range event.Repairs {
-		lines = append(lines, repair.Steps...)
-	}
+func (j *job) corrected(event *report.Event, tool []string) []string {
 	var unset []string
 	for _, name := range j.final.ClearedVariables() {
 		unset = append(unset, "env", "-u", name)
 	}
-	return append(lines, quote.Words(slices.Concat(unset, tool, j.runner.Public(j.final.Standalone()))...))
+	return append(event.Steps(), quote.Words(slices.Concat(unset, tool, j.runner.Public(j.final.Standalone()))...))
 }
 
 // redirect returns the command with nothing left in it that writes to the user's folders.

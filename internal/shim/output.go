@@ -67,8 +67,7 @@ func (g *outputGuard) keep() {
 // forgetScratchFiles puts /dev/null in their place in a dependency file. A dependency on a file
 // that is gone would make the build run the command every time.
 func forgetScratchFiles(dependencyFile, scratch string) {
-	text, _ := os.ReadFile(dependencyFile)
-	parts := strings.Split(string(text), scratch)
+	parts := strings.Split(fspath.Text(dependencyFile), scratch)
 	if len(parts) == 1 {
 		return
 	}

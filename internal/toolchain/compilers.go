@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -25,14 +26,11 @@ const CompilerLimitHeader = "crt/host_config.h"
 // prints that. It is 0 if the text does not say.
 func (f CompilerFamily) NewestIn(text string) int {
 	if f == Clang {
-		_, rest, _ := strings.Cut(text, "unsupported clang version! clang version must be less than ")
-		return max(0, dotted.Parse(rest).Major()-1)
+		return max(0, dotted.After(text, "unsupported clang version! clang version must be less than ").Major()-1)
 	}
-	_, rest, found := strings.Cut(text, "unsupported GNU version! gcc versions later than ")
-	if !found { // a distribution may delete the #error, and leave the test above it
-		_, rest, _ = strings.Cut(text, "#if __GNUC__ > ")
-	}
-	return dotted.Parse(rest).Major()
+	// A distribution may delete the #error, and leave the test above it.
+	inError, inTest := dotted.After(text, "unsupported GNU version! gcc versions later than "), dotted.After(text, "#if __GNUC__ > ")
+	return cmp.Or(inError.Major(), inTest.Major())
 }
 
 // Installed returns the family's compilers: those on the search path, by name where that finds them,

@@ -169,3 +169,5 @@ func CondaPackageOf(library string) string {
 	}
 	return ""
 }
+
+func IsCondaPrefix(dir string) bool { return fspath.Exists(dir + "/conda-meta") }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/linkshim/linkshim/internal/dotted"
 	"github.com/linkshim/linkshim/internal/fspath"
 )
 
@@ -37,9 +36,6 @@ func TorchParts() []Part {
 func IsForTorch(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
 }
-
-// ReleaseIn returns the release that the answer to nvcc --version gives.
-func ReleaseIn(answer string) dotted.Version { return dotted.After(answer, "release ") }
 
 // NvccOfTorch returns the nvcc that PyTorch's extension builder runs, whether or not it exists.
 // It is "" if PyTorch finds no toolkit.

@@ -138,7 +138,7 @@ func toolkitOf(root, dir string) *Toolkit {
 			t.include(filepath.Join(part, "lib"))
 		}
 	}
-	if fspath.Exists(filepath.Join(root, "conda-meta")) { // conda keeps cuDNN and NCCL outside targets
+	if IsCondaPrefix(root) { // conda keeps cuDNN and NCCL outside targets
 		t.include(filepath.Join(root, "lib"))
 	}
 	if stubs := filepath.Join(dir, "stubs"); fspath.Exists(stubs) {

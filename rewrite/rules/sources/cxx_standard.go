@@ -2,7 +2,6 @@ package sources
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -51,7 +50,7 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	f := rule.Repair(strconv.Itoa(wanted), fmt.Sprintf("%s refuses a standard before C++%d", filepath.Base(by.File), wanted))
 	f.Fix, f.Cause = fmt.Sprintf("compile all of the project with -std=c++%d", wanted), []string{strconv.Itoa(current), f.Subject}
 	for _, a := range options {
-		dialect, _, _ := strings.Cut(standardOf(a), "++")
+		dialect, _, _ := strings.Cut(a.Standard(), "++")
 		f.Edits = append(f.Edits, command.Replace(a, command.Verbatim(fmt.Sprintf("-std=%s++%d", dialect, wanted))))
 	}
 	if len(options) == 0 {
@@ -65,18 +64,7 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 }
 
 func standardOptions(e *evidence.Command) []*command.Arg {
-	return lists.Filter(slices.Collect(e.Line.All()), func(a *command.Arg) bool { return strings.Contains(standardOf(a), "++") })
-}
-
-// standardOf returns the value of a -std option, or "" for any other word.
-func standardOf(a *command.Arg) string {
-	if a.ReadBy() == command.Nvcc && a.Name() == "-std" {
-		return a.Value()
-	}
-	if value, isOption := strings.CutPrefix(strings.TrimLeft(a.Text(), "-"), "std="); isOption && a.ReadBy() == command.GCC {
-		return value
-	}
-	return ""
+	return lists.Filter(slices.Collect(e.Line.All()), func(a *command.Arg) bool { return strings.Contains(a.Standard(), "++") })
 }
 
 // currentStandard returns the two digits of the oldest standard that the command names, or of the
@@ -84,14 +72,14 @@ func standardOf(a *command.Arg) string {
 func currentStandard(e *evidence.Command, options []*command.Arg) int {
 	if len(options) > 0 {
 		return slices.Min(lists.Map(options, func(a *command.Arg) int {
-			_, name, _ := strings.Cut(standardOf(a), "++")
+			_, name, _ := strings.Cut(a.Standard(), "++")
 			return dotted.Parse(command.StandardYear(name)).Major()
 		}))
 	}
 	if lists.All(e.Line.Sources(), func(a *command.Arg) bool { return filepath.Ext(a.Value()) == ".c" }) {
 		return 0
 	}
-	date := evidence.MacroValue(e.Ask(link.HostCompiler(e.Line), "-dM", "-E", "-xc++", os.DevNull), "__cplusplus") // as in 201703
+	date := e.Macro(link.HostCompiler(e.Line), "__cplusplus") // as in 201703
 	return max(date/100-2000, 3)
 }
 

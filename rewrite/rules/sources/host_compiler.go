@@ -191,11 +191,10 @@ type hostCompiler struct {
 
 // compilerNamed asks a compiler what it is.
 func compilerNamed(m *evidence.Machine, name string) hostCompiler {
-	macros := m.Ask(name, "-dM", "-E", "-xc++", os.DevNull)
-	if major := evidence.MacroValue(macros, "__clang_major__"); major > 0 {
+	if major := m.Macro(name, "__clang_major__"); major > 0 {
 		return hostCompiler{name, toolchain.Clang, major}
 	}
-	return hostCompiler{name, toolchain.GCC, evidence.MacroValue(macros, "__GNUC__")}
+	return hostCompiler{name, toolchain.GCC, m.Macro(name, "__GNUC__")}
 }
 
 // newestCompiler returns the newest installed compiler of a family whose major is within the bounds.

@@ -46,7 +46,7 @@ func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	if (!e.IsNvcc() && !isForTorch) || (!slices.ContainsFunc(needed, isStopper) && !lacksCicc && !mayBeMixed) {
 		return nil
 	}
-	release := toolchain.ReleaseIn(e.Ask(nvcc, "--version"))
+	release := e.NvccRelease(nvcc)
 	root := filepath.Dir(filepath.Dir(fspath.Resolved(nvcc)))
 	toolkit := cmp.Or(e.ToolkitOfNvcc(nvcc, toolchain.HostTarget()), &toolchain.Toolkit{Root: root, Dir: filepath.Join(root, "lib")})
 	missing := lists.Filter(needed, func(p toolchain.Part) bool { return toolkit.FolderWith(p.Header) == "" })
