@@ -12,7 +12,7 @@ import (
 // Step is the kind of work that a command does.
 type Step uint8
 
-// The steps.
+// A command is exactly one of these steps.
 const (
 	Ask        Step = iota // prints a version, a path or a plan
 	Compile                // stops before any link; partial links and archives count too

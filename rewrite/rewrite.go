@@ -20,7 +20,7 @@ import (
 // Stage is a moment at which rules see a command.
 type Stage uint8
 
-// The stages.
+// A command is examined before it runs, and again after each run.
 const (
 	BeforeRun    = Stage(evidence.BeforeRun)
 	AfterFailure = Stage(evidence.AfterFailure)

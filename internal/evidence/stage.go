@@ -8,7 +8,7 @@ import (
 // Stage is a moment at which rules see a command.
 type Stage uint8
 
-// The stages. A rule that runs before or after a healthy command must be cheap for it.
+// A rule that runs before or after a healthy command must be cheap for it.
 const (
 	BeforeRun Stage = 1 << iota
 	AfterFailure
@@ -21,7 +21,6 @@ const (
 // Scope is the commands that a rule is for.
 type Scope uint8
 
-// The scopes.
 const (
 	// AnyLink is a link by any tool, whether or not it is known to hold CUDA.
 	AnyLink Scope = iota
@@ -67,7 +66,6 @@ func (e *Command) InScope(scope Scope) bool {
 // later rule must still know.
 type Fact uint8
 
-// The facts.
 const (
 	// WasStatic means that the user wants archives, and has accepted a fixed address.
 	WasStatic Fact = 1 << iota
