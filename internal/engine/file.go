@@ -36,7 +36,7 @@ func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findin
 // examineOutput gives the result of a link to the loader, if linkshim answers for it, or it is a Python
 // module or a probe's program. Other links must not pay for that. Only a finding that is no note speaks against a repair.
 func (s *Session) examineOutput(e *evidence.Command) []api.Finding {
-	if e.Step != command.Link || (!e.WasRepaired() && !e.InProbe && !e.MakesCUDAModule()) {
+	if e.Step != command.Link || (!e.WasRepaired && !e.InProbe && !e.MakesCUDAModule()) {
 		return nil
 	}
 	findingsWith := func(l *loader.Loader) []api.Finding {
@@ -48,7 +48,7 @@ func (s *Session) examineOutput(e *evidence.Command) []api.Finding {
 	findings := findingsWith(e.Loader())
 	// What loads where the loader is led to the linker's own libraries is no fault of the output.
 	isFault := func(f api.Finding) bool { return !f.Suspect }
-	rejects := e.WasRepaired() && slices.ContainsFunc(findings, isFault) &&
+	rejects := e.WasRepaired && slices.ContainsFunc(findings, isFault) &&
 		slices.ContainsFunc(findingsWith(&loader.Loader{Files: e.Files, LibraryPath: strings.Join(e.LinkedFolders(), ":")}), isFault)
 	for i := range findings {
 		findings[i].Suspect = findings[i].Suspect || !rejects

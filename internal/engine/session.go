@@ -95,7 +95,7 @@ func (s *Session) verifyKernels(e *evidence.Command) []api.Finding {
 		_, isDecided := e.Decided(flags.RetiredArch.Name)
 		return isDecided
 	})
-	if p == nil || e.WasRepaired() {
+	if p == nil || e.WasRepaired {
 		return s.rejection(p)
 	}
 	why := "this build's retired architectures were taken out, and " + p.Why
@@ -121,10 +121,9 @@ func (s *Session) rejection(p *verify.Problem) []api.Finding {
 }
 
 func (s *Session) evidenceOf(cmd *command.Command, stage evidence.Stage, messages string) *evidence.Command {
-	isRepaired := slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
-	run := evidence.Run{Stage: stage, Messages: messages, OutputPath: s.machine.Settings.Output, Repaired: isRepaired}
-	e := evidence.NewCommand(s.machine, cmd, run)
+	e := evidence.NewCommand(s.machine, cmd, stage, messages)
 	e.Facts = s.facts
+	e.WasRepaired = slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
 	return e
 }
 
@@ -133,7 +132,8 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 	round := Round{Command: e.Line}
 	var edits []command.Edit
 	for _, f := range r.Check(e) {
-		isSame := func(other api.Finding) bool { return other.Rule == r.Name && other.Subject == s.show(r, f).Subject }
+		advice := s.show(r, f)
+		isSame := func(other api.Finding) bool { return other.Rule == r.Name && other.Subject == advice.Subject }
 		wasMade := slices.ContainsFunc(s.history, func(made madeRepair) bool { return isSame(made.advice) })
 		if (f.IsRepair() && wasMade) || slices.ContainsFunc(round.Problems, isSame) {
 			continue
@@ -146,7 +146,7 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 			round.Problems = append(round.Problems, shown)
 		} else if !slices.ContainsFunc(round.Repairs, hasSameEdit) {
 			edits, round.Repairs = append(edits, f.Edits...), append(round.Repairs, shown)
-			s.history = append(s.history, madeRepair{verify.Repair{Before: e.Line, Messages: e.Messages.Text}, s.show(r, f)})
+			s.history = append(s.history, madeRepair{verify.Repair{Before: e.Line, Messages: e.Messages.Text}, advice})
 			s.facts |= f.Facts
 		}
 	}

@@ -11,16 +11,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Run is what has happened to a command so far.
-type Run struct {
-	Stage    Stage
-	Messages string // what the tool printed
-	// OutputPath is where the output really is, if a trial keeps it from its place.
-	OutputPath string
-	// Repaired is set if the command is the result of a repair.
-	Repaired bool
-}
-
 // Command is the evidence about one version of a command line.
 type Command struct {
 	*Machine
@@ -29,11 +19,11 @@ type Command struct {
 	Stage Stage
 	// Facts is what earlier repairs have taken out of sight.
 	Facts Fact
+	// WasRepaired is set if linkshim has changed the command, and so answers for its result.
+	WasRepaired bool
 
 	Messages *Messages
 
-	outputPath string
-	repaired   bool
 	model      lazy[*link.Link]
 	resolution lazy[*link.Resolution]
 	undefined  lazy[[]link.Reference]
@@ -49,18 +39,13 @@ type Command struct {
 	ownToolkits, installed lazy[[]*toolchain.Toolkit]
 }
 
-func NewCommand(m *Machine, line *command.Command, run Run) *Command {
-	return &Command{
-		Machine: m, Line: line, Step: line.Step(), Stage: run.Stage, Messages: &Messages{Text: run.Messages},
-		outputPath: run.OutputPath, repaired: run.Repaired,
-	}
+// NewCommand returns the evidence at a stage. messages is what the tool has printed.
+func NewCommand(m *Machine, line *command.Command, stage Stage, messages string) *Command {
+	return &Command{Machine: m, Line: line, Step: line.Step(), Stage: stage, Messages: &Messages{Text: messages}}
 }
 
 // HasFact reports whether an earlier repair has given one of the facts.
 func (e *Command) HasFact(facts Fact) bool { return e.Facts&facts != 0 }
-
-// WasRepaired reports whether linkshim has changed the command, and so answers for its result.
-func (e *Command) WasRepaired() bool { return e.repaired }
 
 func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
 

@@ -36,7 +36,7 @@ func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == 
 
 func (e *Command) HoldsCUDA() bool {
 	return e.holdsCUDA.get(func() bool {
-		if e.IsNvcc() || e.repaired || e.Messages.Has(FatbinLabel) {
+		if e.IsNvcc() || e.WasRepaired || e.Messages.Has(FatbinLabel) {
 			return true
 		}
 		hasCUDA := func(in *link.Input) bool { return IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) }
@@ -68,8 +68,13 @@ func UsesCUDA(o *objfile.Object) bool {
 	return o.DeviceBytes > 0 || slices.ContainsFunc(o.Needed, IsCUDAFile)
 }
 
+// IsTorchExtension reports whether PyTorch's extension builder has written the command.
+func (e *Command) IsTorchExtension() bool {
+	return slices.ContainsFunc(e.Line.Expanded(), func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
+}
+
 // UsesTorch reports whether the command compiles with PyTorch's headers.
 func (e *Command) UsesTorch() bool {
 	hasTorch := func(dir string) bool { return fspath.Exists(filepath.Join(dir, "ATen", "ATen.h")) }
-	return toolchain.IsForTorch(e.Line.Expanded()) || slices.ContainsFunc(e.Line.IncludeDirs(), hasTorch)
+	return e.IsTorchExtension() || slices.ContainsFunc(e.Line.IncludeDirs(), hasTorch)
 }

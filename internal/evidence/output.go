@@ -17,7 +17,7 @@ import (
 // What a link has made. Every healthy link pays for this, so it opens the output and the user's own shared libraries at most.
 
 func (e *Command) OutputLocation() objfile.Location {
-	return objfile.Location{Path: cmp.Or(e.outputPath, e.Line.Output())}
+	return objfile.Location{Path: cmp.Or(e.Settings.Output, e.Line.Output())}
 }
 
 // OutputFile is the output, or nil. It is not in the cache of files, because each run changes it.

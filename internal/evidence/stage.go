@@ -59,7 +59,7 @@ func (e *Command) InScope(scope Scope) bool {
 	case e.Stage == AfterFailure:
 		return e.LinkerFailed() && e.HoldsCUDA()
 	}
-	return e.WasRepaired() || len(e.UnresolvedCUDA()) > 0
+	return e.WasRepaired || len(e.UnresolvedCUDA()) > 0
 }
 
 // Fact is something about the original command that a repair has taken out of sight, and that a

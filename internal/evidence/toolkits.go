@@ -113,7 +113,8 @@ func (m *Machine) NvccSetting(nvcc, name string) (value string) {
 func (m *Machine) KnownToolkits() []*toolchain.Toolkit {
 	toolkits := m.InstalledToolkits(toolchain.HostTarget())
 	for _, root := range toolchain.CondaEnvironments(m.Getenv) {
-		toolkits = toolchain.Add(toolkits, toolchain.ToolkitAt(root, toolchain.HostTarget()), toolchain.Source{Kind: toolchain.UsualPlace})
+		toolkit := toolchain.ToolkitAt(root, toolchain.HostTarget())
+		toolkits = toolchain.Add(toolkits, toolkit, toolchain.Source{Kind: toolchain.UsualPlace})
 	}
 	return toolkits
 }
@@ -130,6 +131,10 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 	list, _, _ := strings.Cut(rest, "\n\n")
 	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
 }
+
+func (e *Command) SupportedArchs() []gpu.Arch { return e.ArchsOf(e.Line.Tool().Path) }
+
+func (e *Command) SupportsArch(arch gpu.Arch) bool { return slices.Contains(e.SupportedArchs(), arch) }
 
 // IsRealDriver reports whether a file is a GPU driver, and not NVIDIA's stub of one.
 func (m *Machine) IsRealDriver(path string) bool {

@@ -17,8 +17,8 @@ const (
 
 // OthersCanWrite reports whether someone besides the trusted owners could replace the file.
 func OthersCanWrite(path string, trusted Owners) bool {
-	file := Resolved(path)
-	return isOpen(file, trusted) || isInOpenFolder(Resolved(filepath.Dir(path)), trusted) || isInOpenFolder(filepath.Dir(file), trusted)
+	file, dir := Resolved(path), Resolved(filepath.Dir(path))
+	return isOpen(file, trusted) || isInOpenFolder(dir, trusted) || isInOpenFolder(filepath.Dir(file), trusted)
 }
 
 func isInOpenFolder(dir string, trusted Owners) bool {

@@ -13,7 +13,6 @@ import (
 // Kind is what a command is to the build that runs it.
 type Kind uint8
 
-// The kinds.
 const (
 	None Kind = iota // a real step
 	// CompilerTest tests a CUDA compiler that the project requires. Its only other answer ends the build.

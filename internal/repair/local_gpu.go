@@ -16,8 +16,7 @@ import (
 func GPUsOfBuild(e *evidence.Command, rule string) (archs []gpu.Arch, choice string) {
 	choice, isDecided := e.Decided(rule)
 	if !isDecided {
-		isSupported := func(a gpu.Arch) bool { return slices.Contains(e.ArchsOf(e.Line.Tool().Path), a) }
-		choice = gpu.Names(lists.Filter(e.LocalArchs(), isSupported))
+		choice = gpu.Names(lists.Filter(e.LocalArchs(), e.SupportsArch))
 	}
 	return gpu.ArchsIn(choice), choice
 }

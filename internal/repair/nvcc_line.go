@@ -48,7 +48,8 @@ func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	if e.Step != command.Link || !slices.ContainsFunc(e.Line.With(command.Input, command.Library), isMoved) {
 		return nil
 	}
-	libraries := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.Kind.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) })
+	isOrdered := func(in *link.Input) bool { return in.Kind.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) }
+	libraries := lists.Filter(e.Link().Named(), isOrdered)
 	for i, early := range libraries {
 		for _, late := range libraries[i+1:] {
 			isTurned := late.Arg.Index() < early.Arg.Index() && isMoved(early.Arg) != isMoved(late.Arg)

@@ -69,7 +69,7 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 // SymbolsToDefine returns what the linker insists on, and what a repaired output must not lack although
 // the linker would let it.
 func SymbolsToDefine(e *evidence.Command) []link.Reference {
-	if !e.WasRepaired() {
+	if !e.WasRepaired {
 		return e.Required()
 	}
 	isModule := e.MakesPythonModule()

@@ -1,7 +1,6 @@
 package shim
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -151,8 +150,7 @@ func (j *job) asProbe() decision.Probe {
 	text := slices.Clone(j.stdin.Text())
 	for _, source := range j.original.Sources() {
 		if !isStdin(source.Value()) {
-			content, _ := os.ReadFile(source.Value())
-			text = append(text, content...)
+			text = append(text, fspath.Text(source.Value())...)
 		}
 	}
 	return decision.NewProbe(text, probe.IsAskedByMake())

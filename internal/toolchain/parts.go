@@ -3,8 +3,6 @@ package toolchain
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 )
@@ -30,11 +28,6 @@ func TorchParts() []Part {
 		Part{"cublas_v2.h", "cublas"},
 		Part{"cusparse.h", "cusparse"},
 		Part{"cusolverDn.h", "cusolver"})
-}
-
-// IsForTorch reports whether a compiler's words are those of PyTorch's extension builder.
-func IsForTorch(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
 }
 
 // NvccOfTorch returns the nvcc that PyTorch's extension builder runs, whether or not it exists.

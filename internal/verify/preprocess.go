@@ -49,10 +49,7 @@ func (v *verifier) passesOf(cmd *command.Command) (passes []pass) {
 		return lists.Map(sources, func(source string) pass { return pass{shell: quote.Words(words...), source: source} })
 	}
 	dryRun := quote.Words(append(words, "--dryrun")...)
-	if _, isKnown := v.passes[dryRun]; !isKnown {
-		v.passes[dryRun] = passesInPlan(v.shell(dryRun), sources)
-	}
-	return v.passes[dryRun]
+	return lists.Remember(v.passes, dryRun, func(dryRun string) []pass { return passesInPlan(v.shell(dryRun), sources) })
 }
 
 // passesInPlan reads the steps of nvcc --dryrun. Those that read a source end in "SOURCE" -o "FILE".

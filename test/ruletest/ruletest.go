@@ -111,8 +111,9 @@ func (w Workbench) Evidence(c Case) *evidence.Command {
 		tool.Path = cmp.Or(fspath.FirstOnPath(tool.Path, activate.SearchPath(env)), tool.Path)
 	}
 	line := harness.Must(command.Parse(tool, argv[1:], env.Get))(w.t)
-	e := evidence.NewCommand(w.Machine(env, c.Settings), line, w.run(c))
-	e.Facts = c.Facts
+	stage, messages := w.run(c)
+	e := evidence.NewCommand(w.Machine(env, c.Settings), line, stage, messages)
+	e.Facts, e.WasRepaired = c.Facts, c.Repaired
 	return e
 }
 
@@ -131,18 +132,17 @@ func (w Workbench) Machine(env process.Environment, settings api.Options) *evide
 	return evidence.NewMachine(runner, env.Get, settings)
 }
 
-func (w Workbench) run(c Case) evidence.Run {
-	run := evidence.Run{Stage: evidence.AfterFailure, Messages: c.Messages, Repaired: c.Repaired}
-	if c.BeforeRun {
-		run.Stage = evidence.BeforeRun
-	} else if c.Messages == "" {
-		result := w.Run(w.t, harness.Plain, c.Line)
-		run.Messages = result.Output
-		if result.OK() {
-			run.Stage, run.Messages = evidence.AfterSuccess, ""
-		}
+func (w Workbench) run(c Case) (stage evidence.Stage, messages string) {
+	switch {
+	case c.BeforeRun:
+		return evidence.BeforeRun, c.Messages
+	case c.Messages != "":
+		return evidence.AfterFailure, c.Messages
 	}
-	return run
+	if result := w.Run(w.t, harness.Plain, c.Line); !result.OK() {
+		return evidence.AfterFailure, result.Output
+	}
+	return evidence.AfterSuccess, ""
 }
 
 // Describe writes a line for each finding, as in "repair: WHY; fix: FIX => EDITED COMMAND".

@@ -66,7 +66,7 @@ func mayLackClangLink(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.InScope(evidence.BrokenCUDALink)
 	}
-	if !e.NamesCUDA() && !e.WasRepaired() {
+	if !e.NamesCUDA() && !e.WasRepaired {
 		return false
 	}
 	output := e.OutputFile()

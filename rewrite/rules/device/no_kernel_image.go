@@ -49,8 +49,7 @@ func addLocalGPU(e *evidence.Command) []rule.Finding {
 	}
 	local, choice := repair.GPUsOfBuild(e, noKernelImageName)
 	listed := lists.Map(requests, func(r evidence.ArchRequest) gpu.Arch { return r.Virtual })
-	isSupported := func(arch gpu.Arch) bool { return slices.Contains(e.ArchsOf(e.Line.Tool().Path), arch) }
-	if len(local) == 0 || runsOnAny(codes, local) || !lists.All(listed, isSupported) { // retired-arch adds this GPU itself
+	if len(local) == 0 || runsOnAny(codes, local) || !lists.All(listed, e.SupportsArch) { // retired-arch adds this GPU itself
 		return nil
 	}
 	option := command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=sm_%s", repair.VirtualArchFor(local[0], listed), local[0]))

@@ -11,7 +11,6 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
-	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
 var ArchTooNew = rule.Rule{
@@ -29,7 +28,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 	if !e.Messages.RejectsArch() {
 		return nil
 	}
-	supported := e.ArchsOf(e.Line.Tool().Path)
+	supported := e.SupportedArchs()
 	_, refused, _ := strings.Cut(e.Messages.Text, "Unsupported gpu architecture") // for -arch=native, nothing else has it
 	for _, names := range append(lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), refused) {
 		for _, arch := range gpu.ArchsIn(names) {
@@ -60,7 +59,7 @@ func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch
 	older := lists.Filter(supported, func(a gpu.Arch) bool { return a.Suffix == "" && a.Number <= arch.Number })
 	newest := older[len(older)-1]
 	how := fmt.Sprintf("-gencode arch=compute_%s,code=compute_%[1]s", newest)
-	if toolchain.IsForTorch(e.Line.Expanded()) { // given one -gencode, PyTorch adds no architecture of its own
+	if e.IsTorchExtension() { // given one -gencode, PyTorch adds no architecture of its own
 		how = fmt.Sprintf("%s+PTX in its place in TORCH_CUDA_ARCH_LIST", newest.Capability())
 	}
 	return rule.Advice(arch.String(), why, fix+"; or build PTX that the driver compiles for newer GPUs, with "+how)

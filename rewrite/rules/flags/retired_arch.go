@@ -53,7 +53,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 	if len(requests) == 0 || !e.Messages.RejectsArch() {
 		return nil
 	}
-	supported := e.ArchsOf(e.Line.Tool().Path)
+	supported := e.SupportedArchs()
 	if len(supported) == 0 {
 		return nil
 	}

@@ -29,7 +29,7 @@ var CUDAMajor = rule.Rule{
 const useOneToolkit = "compile and link with one toolkit: rebuild the object, or point -L at the toolkit that compiled it"
 
 func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
-	if e.Stage == evidence.AfterSuccess && e.WasRepaired() && e.Settings.Toolkit == "" {
+	if e.Stage == evidence.AfterSuccess && e.WasRepaired && e.Settings.Toolkit == "" {
 		return runtimeOfOtherMajor(e)
 	}
 	if e.Stage == evidence.AfterSuccess {

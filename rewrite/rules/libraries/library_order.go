@@ -71,7 +71,7 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 	// Code that only calls another library lazily loads today, and would not once it needed a file that the loader misses.
 	registersKernels := slices.ContainsFunc(e.Undefined(), func(other link.Reference) bool { return evidence.IsRegistration(other.Name) })
 	wouldStopLoading := in.Name() != toolchain.Runtime && repair.IsOffLoadersPath(e, in.Path)
-	if loadsToday && wouldStopLoading && !registersKernels && !e.WasRepaired() {
+	if loadsToday && wouldStopLoading && !registersKernels && !e.WasRepaired {
 		return rule.Note(subject, why+"; the library stops if it comes to that call, unless whoever loads it supplies that",
 			"name it after the objects")
 	}

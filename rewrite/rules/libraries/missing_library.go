@@ -94,7 +94,7 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 
 // runtimeLeftToProgram keeps a repaired library, or a Python module, from passing for complete.
 func runtimeLeftToProgram(e *evidence.Command) []rule.Finding {
-	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired() && !e.MakesPythonModule()) {
+	if e.Stage != evidence.AfterSuccess || (!e.WasRepaired && !e.MakesPythonModule()) {
 		return nil
 	}
 	need, found := lists.Find(e.UnresolvedCUDA(), func(need link.Reference) bool { return evidence.IsRuntimeSymbol(need.Name) })

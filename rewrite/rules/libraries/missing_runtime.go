@@ -31,7 +31,7 @@ var MissingRuntime = rule.Rule{
 }
 
 func checkMissingRuntime(e *evidence.Command) []rule.Finding {
-	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || !e.WasRepaired()) {
+	if e.Stage == evidence.AfterSuccess && (!e.IsShared() || !e.WasRepaired) {
 		return nil
 	}
 	references := lists.Without(repair.SymbolsToDefine(e), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })

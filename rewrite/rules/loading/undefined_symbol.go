@@ -25,8 +25,9 @@ var UndefinedSymbol = rule.Rule{
 
 func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 	for _, v := range f.MissingVersions() {
+		loaded := repair.DescribeLoaded(f, v.Library)
 		findings = append(findings, rule.Advice(v.Name,
-			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, repair.DescribeLoaded(f, v.Library)),
+			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, loaded),
 			"use the release of that library that it was linked with").For(v.Name))
 		f.MarkExplained(v.Name)
 	}

@@ -59,7 +59,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 			return rule.One(f)
 		}
 		isPart := slices.ContainsFunc(toolchain.TorchParts(), func(p toolchain.Part) bool { return p.Header == header })
-		if isPart && toolchain.IsForTorch(e.Line.Expanded()) { // incomplete-toolkit names all that is missing at once
+		if isPart && e.IsTorchExtension() { // incomplete-toolkit names all that is missing at once
 			return nil
 		}
 		return notInstalled(header, library, target, toolkits)
@@ -120,7 +120,7 @@ func searchLast(f rule.Finding, dir string) rule.Finding {
 // relativeToSetupScript is for an extension from before PyTorch built with ninja, which compiles in a folder of its own.
 func relativeToSetupScript(e *evidence.Command, header string) (f rule.Finding, found bool) {
 	project := fspath.NearestWith(fspath.Absolute("."), "setup.py")
-	if project == "" || !toolchain.IsForTorch(e.Line.Expanded()) {
+	if project == "" || !e.IsTorchExtension() {
 		return f, false
 	}
 	for _, a := range e.Line.Options(e.Line.Tool().Grammar, "-I") {
@@ -181,7 +181,7 @@ func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*tool
 		toolkit := toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target)
 		return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
 	}
-	if nvcc := toolchain.NvccOfTorch(e.Getenv); nvcc != "" && toolchain.IsForTorch(e.Line.Expanded()) { // it compiles the kernels
+	if nvcc := toolchain.NvccOfTorch(e.Getenv); nvcc != "" && e.IsTorchExtension() { // it compiles the kernels
 		return toolchain.Add(nil, e.ToolkitOfNvcc(nvcc, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
 	}
 	for _, a := range e.Line.With(command.LibraryDir) {

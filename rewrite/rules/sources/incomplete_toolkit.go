@@ -32,7 +32,7 @@ var IncompleteToolkit = rule.Rule{
 
 func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	nvcc, needed := e.Line.Tool().Path, toolchain.CompilerParts()
-	isForTorch := toolchain.IsForTorch(e.Line.Expanded())
+	isForTorch := e.IsTorchExtension()
 	if isForTorch {
 		needed = toolchain.TorchParts()
 	}
