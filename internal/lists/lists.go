@@ -56,6 +56,18 @@ func Distinct[T comparable](values []T) (unique []T) {
 	return unique
 }
 
+// Subtract takes out one of the values for each of the others that has its key.
+func Subtract[T any, K comparable](values, others []T, keyOf func(T) K) []T {
+	counts := map[K]int{}
+	for _, other := range others {
+		counts[keyOf(other)]++
+	}
+	return Without(values, func(value T) bool {
+		counts[keyOf(value)]--
+		return counts[keyOf(value)] >= 0
+	})
+}
+
 // GroupBy puts the values with one key together, in the order of each key's first value.
 func GroupBy[T any, K comparable](values []T, keyOf func(T) K) [][]T {
 	keys, groups := Map(values, keyOf), map[K][]T{}

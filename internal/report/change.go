@@ -31,7 +31,8 @@ func (e *Event) NetChange() Change {
 	}
 	grammar := command.GrammarOf(e.Tool)
 	before, after := options(grammar, e.Before), options(grammar, e.After)
-	return Change{Removed: lacking(after, before), Added: lacking(before, after)}
+	joined := func(words []string) string { return strings.Join(words, "\x00") }
+	return Change{Removed: lists.Subtract(before, after, joined), Added: lists.Subtract(after, before, joined)}
 }
 
 // undoesItself reports whether a repair takes out something that an earlier one has put in.
@@ -59,23 +60,6 @@ func options(grammar command.Grammar, words []string) (lines [][]string) {
 			n = 2
 		}
 		lines, words = append(lines, words[:n]), words[n:]
-	}
-	return lines
-}
-
-// lacking returns the lines of b that a does not have as often.
-func lacking(a, b [][]string) [][]string {
-	counts := map[string]int{}
-	for _, line := range a {
-		counts[strings.Join(line, "\x00")]++
-	}
-	lines := [][]string{}
-	for _, line := range b {
-		key := strings.Join(line, "\x00")
-		counts[key]--
-		if counts[key] < 0 {
-			lines = append(lines, line)
-		}
 	}
 	return lines
 }

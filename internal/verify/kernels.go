@@ -11,24 +11,22 @@ import (
 	"github.com/linkshim/linkshim/internal/objfile"
 )
 
-// kernels makes sure that a device link has kept the code of its inputs, if linkshim has added or changed
+// Output makes sure that a device link has kept the code of its inputs, if linkshim has added or changed
 // it, or the build's architectures. nvlink passes over an object that has none for the link's architectures.
-func (v *verifier) kernels(e *evidence.Command, archsChanged func() bool) *Problem {
+// It returns nil if all is well. buildsArchsChanged is asked only about a device link.
+func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
 	if e.Step == command.Compile {
 		return nil
 	}
-	if !e.HasFact(evidence.DeviceLinked) && (!e.DoesDeviceLink() || !archsChanged()) {
+	archsChanged := len(repairs) > 0 && !slices.Equal(archWords(repairs[0].Before), archWords(e.Line))
+	if !e.HasFact(evidence.DeviceLinked) && (!e.DoesDeviceLink() || (!archsChanged && !buildsArchsChanged())) {
 		return nil
 	}
 	linked := objfile.LinkedCodes(e.OutputLocation())
 	var inputs []*objfile.Object
 	for _, o := range deviceInputs(e) {
 		// Finished code is copied, and shows nothing of the device link.
-		for _, code := range objfile.LinkedCodes(o.Location) {
-			if at := slices.Index(linked, code); at >= 0 {
-				linked = slices.Delete(linked, at, at+1)
-			}
-		}
+		linked = lists.Subtract(linked, objfile.LinkedCodes(o.Location), gpu.Code.String)
 		if o.AwaitsDeviceLink() && len(evidence.KernelCodesIn(o)) > 0 {
 			inputs = append(inputs, o)
 		}
@@ -38,7 +36,7 @@ func (v *verifier) kernels(e *evidence.Command, archsChanged func() bool) *Probl
 		if len(linked) == 0 {
 			codes := gpu.CodeNames(evidence.CodesIn(o))
 			return &Problem{
-				Repair: v.firstRepairThatChanges(0, archWords),
+				Repair: (&verifier{repairs: repairs, final: e.Line}).firstRepairThatChanges(0, archWords),
 				Why:    fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
 				Fix:    "give every compile and the link the same -arch or -gencode options",
 			}

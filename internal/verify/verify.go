@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
-	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
@@ -43,14 +42,6 @@ func Sources(runner *work.Runner, repairs []Repair, final *command.Command) *Pro
 	}
 	v := &verifier{runner: runner, repairs: repairs, final: final, passes: map[string][]pass{}}
 	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
-}
-
-// Output reads the device code in what a repaired command has made. It returns nil if all is well.
-// buildsArchsChanged is asked only about a device link.
-func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
-	return (&verifier{repairs: repairs, final: e.Line}).kernels(e, func() bool {
-		return (len(repairs) > 0 && !slices.Equal(archWords(repairs[0].Before), archWords(e.Line))) || buildsArchsChanged()
-	})
 }
 
 // after returns the command that a repair has made.
