@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/google/renameio/v2"
 
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -26,23 +26,14 @@ func installedShim() (string, error) {
 	return shim, err
 }
 
-// fileVersion changes when a file is replaced. It is empty for a file that does not exist.
-func fileVersion(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
-}
-
 func digest(tables ...map[string]string) string {
-	sum := xxhash.New()
+	var text strings.Builder
 	for _, table := range tables {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
-			_, _ = sum.WriteString(name + "\x00" + table[name] + "\x00")
+			text.WriteString(name + "\x00" + table[name] + "\x00")
 		}
 	}
-	return fmt.Sprintf("%0*x", keyLength, sum.Sum64())
+	return userdir.Key(text.String())
 }
 
 // copies is a folder with copies of installed programs.
@@ -58,7 +49,7 @@ type copies struct {
 func (c copies) refresh(finish func() error) error {
 	var paths []string
 	for _, name := range slices.Sorted(maps.Keys(c.programs)) {
-		paths, c.stamp = append(paths, c.dir+name), c.stamp+"-"+fileVersion(c.programs[name])
+		paths, c.stamp = append(paths, c.dir+name), c.stamp+"-"+fspath.Stamp(c.programs[name])
 		userdir.MarkUsed(c.dir + name)
 	}
 	stampPath := filepath.Join(c.dir, stampName)

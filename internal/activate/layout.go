@@ -26,7 +26,7 @@ const (
 	copiesDir     = "hooks"
 	shimsDir      = "shims"
 	shimsMark     = "/linkshim/" + shimsDir + "/"
-	keyLength     = 16
+	keyLength     = 16 // of a userdir.Key
 
 	stampName   = ".stamp"
 	programName = ".program"

@@ -84,7 +84,7 @@ func (p *plan) compilerVersions() map[string]string {
 	versions := map[string]string{}
 	for name, path := range p.tools {
 		if grammar := command.GrammarOf(name); grammar == command.GCC || grammar == command.Nvcc {
-			versions[name] = fileVersion(path)
+			versions[name] = fspath.Stamp(path)
 		}
 	}
 	return versions

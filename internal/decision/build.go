@@ -6,15 +6,11 @@ package decision
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -91,7 +87,7 @@ func (b *Build) decideIn(folder string, d Decision) {
 		words = append(words, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;_", r) })...)
 		return slices.ContainsFunc(d.Cause, func(cause string) bool { return slices.Contains(words, cause) })
 	})
-	b.save(folder, "decision", digest(d.Fault), d)
+	b.save(folder, "decision", userdir.Key(d.Fault), d)
 }
 
 // stillApplies is false under a make that no longer gets the variable that held the fault.
@@ -119,13 +115,7 @@ func toolkitOf(tool command.Tool) string {
 	if tool.Grammar != command.Nvcc {
 		return hostCompilers
 	}
-	var stat syscall.Stat_t
-	_ = syscall.Stat(tool.Path, &stat)
-	return digest(fspath.Resolved(tool.Path), stat.Size, stat.Mtim)
-}
-
-func digest(values ...any) string {
-	return fmt.Sprintf("%016x", xxhash.Sum64String(fmt.Sprint(values...)))
+	return userdir.Key(fspath.Resolved(tool.Path), fspath.Stamp(tool.Path))
 }
 
 func storeIn(state string) string { return filepath.Join(state, "builds") }
@@ -150,7 +140,7 @@ func load[T any](b *Build, kind string, folders func() []string) (records []reco
 		return nil
 	}
 	for _, folder := range folders() {
-		entry := filepath.Join(store, digest(folder), kind)
+		entry := filepath.Join(store, userdir.Key(folder), kind)
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
 			// A file that is half written is no JSON.
@@ -168,7 +158,7 @@ func (b *Build) save(folder, kind, name string, value any) {
 	if err != nil {
 		return
 	}
-	entry := filepath.Join(storeIn(state), digest(folder))
+	entry := filepath.Join(storeIn(state), userdir.Key(folder))
 	if !fspath.Exists(entry) {
 		userdir.Prune(storeIn(state), buildsKept-1, func(name string) string { return name })
 	}

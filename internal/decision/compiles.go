@@ -5,6 +5,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/userdir"
 )
 
 // Compile is one that has a fault of the whole build, and may pass all the same. Its source may ask
@@ -20,7 +21,7 @@ type Compile struct {
 // CompileStarted records such a compile, in place of an earlier one of its object.
 func (b *Build) CompileStarted(c Compile) {
 	_, c.IsRepaired = b.Decided(c.Fault)
-	b.save(b.root(), "compile", digest(c.Object), c)
+	b.save(b.root(), "compile", userdir.Key(c.Object), c)
 }
 
 // ObjectChangedBy returns an object, made or being made, that would have come out differently under a decision, or "".

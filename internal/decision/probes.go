@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/userdir"
 )
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
@@ -21,7 +22,9 @@ type Probe struct {
 }
 
 // NewProbe identifies the test of a source.
-func NewProbe(source []byte, isFromMake bool) Probe { return Probe{digest(string(source)), isFromMake} }
+func NewProbe(source []byte, isFromMake bool) Probe {
+	return Probe{userdir.Key(string(source)), isFromMake}
+}
 
 // falseAnswer is a probe that said no because of a fault of the whole build.
 type falseAnswer struct {
@@ -44,7 +47,7 @@ func (b *Build) ProbeFailed(f Fault, p Probe) {
 		}
 	}
 	for _, folder := range b.probeFolders() {
-		b.save(folder, "probe", digest(f, p), answer)
+		b.save(folder, "probe", userdir.Key(f, p), answer)
 	}
 }
 

@@ -4,6 +4,7 @@ package fspath
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -168,4 +169,13 @@ func FilesBelow(dir, skippedFolder string, isWanted func(fs.DirEntry) bool) (pat
 		return nil
 	})
 	return paths
+}
+
+// Stamp changes when a file is replaced. It is empty for a file that does not exist.
+func Stamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/proc"
 	"github.com/linkshim/linkshim/internal/userdir"
@@ -149,7 +147,7 @@ func appendText(path, text string) {
 
 // IsFirst is true for only one of the run's commands that ask with the same key.
 func (r *Run) IsFirst(key string) bool {
-	return !errors.Is(os.Mkdir(r.path(fmt.Sprintf("%016x", xxhash.Sum64String(key))), 0o700), fs.ErrExist)
+	return !errors.Is(os.Mkdir(r.path(userdir.Key(key)), 0o700), fs.ErrExist)
 }
 
 // reachesUser reports whether this process's messages get to where the run's go. Of the build tools

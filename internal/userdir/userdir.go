@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sys/unix"
 
 	"github.com/linkshim/linkshim/internal/fspath"
@@ -84,6 +85,11 @@ func IsPrivate(dir string) bool {
 func IsOwn(path string) bool {
 	var stat unix.Stat_t
 	return unix.Stat(path, &stat) == nil && int(stat.Uid) == os.Geteuid() && stat.Mode&0o022 == 0
+}
+
+// Key is a short hash of the values, to name a file by.
+func Key(values ...any) string {
+	return fmt.Sprintf("%016x", xxhash.Sum64String(fmt.Sprint(values...)))
 }
 
 // Lock waits for the lock on an open file or folder. Closing it, or dying, lets go.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/userdir"
@@ -35,7 +33,7 @@ func (h PrivateHeader) Dir() string {
 	if err != nil {
 		data = os.DevNull + "/linkshim" // no folder can be made there, so the repair is refused
 	}
-	return filepath.Join(filepath.Dir(data), privateHeaders, fmt.Sprintf("%016x", xxhash.Sum64String(h.Name+h.Text)))
+	return filepath.Join(filepath.Dir(data), privateHeaders, userdir.Key(h.Name+h.Text))
 }
 
 // Path is where the header is, once it has been made.
