@@ -5,8 +5,8 @@
 package decision
 
 import (
+	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -162,11 +162,10 @@ func (b *Build) save(folder, kind, name string, value any) {
 	if !fspath.Exists(entry) {
 		userdir.Prune(storeIn(state), buildsKept-1, func(name string) string { return name })
 	}
-	_ = os.MkdirAll(filepath.Join(entry, kind), 0o700)
 	record[any]{path: filepath.Join(entry, kind, b.toolkit()+"-"+name), value: value}.save()
 }
 
 func (r record[T]) save() {
 	text, _ := json.Marshal(r.value)
-	_ = os.WriteFile(r.path, text, 0o600)
+	_ = fspath.Create(r.path, bytes.NewReader(text))
 }

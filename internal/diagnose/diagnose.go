@@ -40,14 +40,7 @@ func New(words []string, env process.Environment) *Build {
 	return b
 }
 
-// WriteTemp writes a file that lasts until Close.
-func (b *Build) WriteTemp(name, text string) (path string, err error) {
-	if b.runner.ScratchDir() == "" {
-		return "", work.ErrNoScratch
-	}
-	path = b.Machine.ScratchPath(name)
-	return path, fspath.Create(path, strings.NewReader(text))
-}
+func (b *Build) WriteTemp(name, text string) (string, error) { return b.runner.WriteTemp(name, text) }
 
 func (b *Build) Close() { b.runner.Close() }
 

@@ -3,7 +3,6 @@ package verify
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"sync"
 
@@ -78,11 +77,6 @@ func (v *verifier) shell(script string) string {
 }
 
 func (v *verifier) scratchFile(ending, text string) string {
-	file, err := os.CreateTemp(v.runner.ScratchDir(), "verify-*"+ending)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	_, _ = file.WriteString(text)
-	return file.Name()
+	path, _ := v.runner.WriteTemp("verify"+ending, text)
+	return path
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -104,9 +105,6 @@ func SaveRecord(object string, record Record) error {
 		return err
 	}
 	path, err := pathOf(root, objfile.Location{Path: object})
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
 	if err == nil && (record.AddedHeaders || record.AddedRuntime) {
 		err = os.WriteFile(filepath.Join(root, repairMarker), nil, 0o600)
 	}
@@ -115,7 +113,7 @@ func SaveRecord(object string, record Record) error {
 	}
 	userdir.Prune(filepath.Dir(path), maxPerFolder-1, func(entry string) string { return entry })
 	// A record that is cut short is not JSON, so no rename is needed to make this safe.
-	return os.WriteFile(path, data, 0o600)
+	return fspath.Create(path, bytes.NewReader(data))
 }
 
 // LoadRecord returns the record of an object, or nil. A record is a command to run, so one that someone

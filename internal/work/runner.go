@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,6 +73,15 @@ func (r *Runner) ScratchDir() string {
 		}
 	}
 	return r.scratch
+}
+
+// WriteTemp writes a file that lasts until Close. Goroutines may call it at once.
+func (r *Runner) WriteTemp(name, text string) (path string, err error) {
+	if r.ScratchDir() == "" {
+		return "", ErrNoScratch
+	}
+	path = filepath.Join(r.ScratchDir(), fmt.Sprint("temp-", rand.Uint64()), name)
+	return path, fspath.Create(path, strings.NewReader(text))
 }
 
 // UsedScratchDir is ScratchDir if that has been made, and otherwise empty.
