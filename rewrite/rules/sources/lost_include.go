@@ -7,6 +7,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
+	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/rule"
 )
@@ -39,12 +40,24 @@ func checkLostInclude(e *evidence.Command) (findings []rule.Finding) {
 		if !slices.Contains(search.added, header) {
 			search.added = append(search.added, header)
 			f := rule.Repair(header, fmt.Sprintf("%s uses %s, and nothing before it includes <%s>", d.Place(), name, header))
-			f.Edits = []command.Edit{command.Append(command.Verbatim("-include", header))}
+			f.Edits = []command.Edit{command.Append(command.Verbatim(forcedInclude(e, header)...))}
 			f.Fix, f.Cause = fmt.Sprintf("add #include <%s> to %s", header, d.File), []string{header}
 			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+// forcedInclude puts one of PyTorch's headers after the source's main one, which comes out differently after <cuda.h>.
+func forcedInclude(e *evidence.Command, header string) []string {
+	if sources := e.Line.Sources(); len(sources) == 1 && lists.AnyStarts(header, "ATen/", "c10/") {
+		for _, main := range []string{"torch/extension.h", "torch/torch.h", "ATen/ATen.h"} {
+			if strings.Contains("\n"+fspath.Text(sources[0].Value()), "\n#include <"+main+">") {
+				return []string{"-include", main, "-include", header}
+			}
+		}
+	}
+	return []string{"-include", header}
 }
 
 type includeSearch struct {
