@@ -86,7 +86,8 @@ func SymbolsToDefine(e *evidence.Command) []link.Reference {
 
 // WasDropped reports whether a name that a repair took off the line would have defined the symbol.
 func WasDropped(symbol string, facts evidence.Fact) bool {
-	return facts&evidence.DroppedPlaceholder != 0 || (facts&evidence.DroppedLibrary != 0 && toolchain.RetirementWith(symbol) != nil)
+	isRetired := facts&evidence.DroppedLibrary != 0 && toolchain.RetirementWith(symbol) != nil
+	return isRetired || facts&evidence.DroppedPlaceholder != 0
 }
 
 // checkSecondCopy refuses a library if the program has some of its functions from elsewhere.
