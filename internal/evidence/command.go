@@ -54,6 +54,10 @@ func (e *Command) IsLinker() bool { return e.Line.Tool().Grammar == command.LD }
 
 func (e *Command) IsShared() bool { return e.Line.Has(command.Shared) }
 
+func (e *Command) CompilesOnlyC() bool {
+	return lists.All(e.Line.Sources(), func(source *command.Arg) bool { return strings.HasSuffix(source.Value(), ".c") })
+}
+
 // LinkerFailed tells a failure of the host linker from one of the steps before it.
 func (e *Command) LinkerFailed() bool {
 	return e.IsLinker() || e.Messages.Has("collect2", "linker command failed")

@@ -110,9 +110,8 @@ func likeliest(counts map[string]int, name string) (headers []string) {
 
 // HostAccepts reports whether the host compiler takes some C++ without a word.
 func (e *Command) HostAccepts(code string) bool {
-	source := e.ScratchPath("probe.cpp")
-	_ = fspath.Create(source, strings.NewReader(code))
-	return e.Ask(link.HostCompiler(e.Line), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
+	source, _ := e.runner.WriteTemp("trial.cpp", code)
+	return source != "" && e.Ask(link.HostCompiler(e.Line), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
 }
 
 // ErrorsWith runs the front end on the command's sources with more options, and returns its errors.

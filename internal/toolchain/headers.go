@@ -48,8 +48,7 @@ func HeaderVersion(include string) dotted.Version {
 	if include == "" {
 		return nil
 	}
-	_, rest, _ := strings.Cut(fspath.Text(filepath.Join(include, RuntimeHeader)), "#define CUDART_VERSION")
-	number := dotted.Parse(rest).Major()
+	number := dotted.After(fspath.Text(filepath.Join(include, RuntimeHeader)), "#define CUDART_VERSION").Major()
 	if number == 0 {
 		return nil
 	}
@@ -66,7 +65,7 @@ func (t *Toolkit) HeaderDirs() (dirs []string) {
 		dirs = append(dirs, filepath.Join(filepath.Dir(library.Path), "..", "include"))
 	}
 	isShared := func(dir string) bool { // with all other packages of the system, or of a conda environment
-		return strings.HasPrefix(dir, "/usr/include") || fspath.Exists(filepath.Join(dir, "..", "conda-meta"))
+		return strings.HasPrefix(dir, "/usr/include") || IsCondaPrefix(filepath.Join(dir, ".."))
 	}
 	return lists.Filter(lists.Distinct(dirs), func(dir string) bool { return fspath.Exists(dir) && (dir == t.IncludeDir() || !isShared(dir)) })
 }

@@ -14,7 +14,6 @@ import (
 // RemovalKind is what sort of name a release has taken away.
 type RemovalKind uint8
 
-// The kinds.
 const (
 	Alias     RemovalKind = iota // another name for Instead
 	Constant                     // Instead is its old value

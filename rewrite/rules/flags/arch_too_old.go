@@ -72,7 +72,7 @@ func usesIntrinsic(d evidence.Diagnostic) bool {
 }
 
 func firstArchWithoutErrors(e *evidence.Command) gpu.Arch {
-	later := lists.Filter(e.ArchsOf(e.Line.Tool().Path), func(a gpu.Arch) bool {
+	later := lists.Filter(e.SupportedArchs(), func(a gpu.Arch) bool {
 		return a.Suffix == "" && a.Number > evidence.OldestArch(e.Line).Number
 	})
 	compiles := func(a gpu.Arch) bool {

@@ -1,7 +1,6 @@
 package flags
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -161,10 +160,10 @@ func splitJoinedValue(text string) []command.Piece {
 }
 
 func isGCCFlag(text string) bool {
-	return slices.ContainsFunc([]string{
+	return lists.AnyStarts(text,
 		"-f", "-W", "-ggdb", "-gdwarf", "-gz", "-gsplit-dwarf", "-gno-", "-grecord-", "-pedantic", "-static", "--static", "-shared-lib", "-nostd",
 		"-iquote", "-idirafter", "-isysroot", "-imacros", "--sysroot", "-stdlib=", "-specs", "--specs", "--param", "-B", "-T",
-	}, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) || slices.Contains([]string{
+	) || slices.Contains([]string{
 		"-g0", "-g1", "-g2", "-g3", "-pthread", "-pipe", "-rdynamic", "-pie", "-no-pie", "-s", "-z", "-u", "-p", "-ansi",
 		"--coverage", "-nodefaultlibs", "-Xassembler", "-Xpreprocessor",
 	}, text)
@@ -178,7 +177,7 @@ func translateStandard(e *evidence.Command, a *command.Arg) []command.Piece {
 	forHost := command.ForCompiler("-std=" + a.Value())
 	_, year, isCXX := strings.Cut(a.Value(), "++")
 	if !isCXX {
-		if lists.All(e.Line.Sources(), func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".c" }) {
+		if e.CompilesOnlyC() {
 			return []command.Piece{forHost}
 		}
 		return nil

@@ -76,7 +76,7 @@ func currentStandard(e *evidence.Command, options []*command.Arg) int {
 			return dotted.Parse(command.StandardYear(name)).Major()
 		}))
 	}
-	if lists.All(e.Line.Sources(), func(a *command.Arg) bool { return filepath.Ext(a.Value()) == ".c" }) {
+	if e.CompilesOnlyC() {
 		return 0
 	}
 	date := e.Macro(link.HostCompiler(e.Line), "__cplusplus") // as in 201703

@@ -68,11 +68,8 @@ type includeSearch struct {
 
 func (s *includeSearch) cureFor(d evidence.Diagnostic) (name, header string) {
 	for _, name := range suspectsIn(d) {
-		if _, isKnown := s.cured[name]; !isKnown {
-			s.cured[name] = s.headerFor(d, name)
-		}
-		if s.cured[name] != "" {
-			return name, s.cured[name]
+		if header := lists.Remember(s.cured, name, func(name string) string { return s.headerFor(d, name) }); header != "" {
+			return name, header
 		}
 	}
 	return "", ""
