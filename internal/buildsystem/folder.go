@@ -73,6 +73,16 @@ func (f Folder) LogLines() []string {
 	return lists.FlatMap(logs, func(log string) []string { return strings.Split(fspath.Text(f.Path(log)), "\n") })
 }
 
+// AutoconfCache returns the file in which configure keeps its answers, or "". A subproject has its parent's.
+func (f Folder) AutoconfCache() string {
+	for line := range strings.Lines(fspath.Text(f.Path("config.log"))) {
+		if before, name, found := strings.Cut(line, "ing cache "); found && strings.HasPrefix(before, "configure:") {
+			return filepath.Clean(fspath.RelativeTo(string(f), strings.TrimSpace(name)))
+		}
+	}
+	return ""
+}
+
 // Cache returns the entries of CMake's cache.
 func (f Folder) Cache() map[string]string {
 	cache := map[string]string{}

@@ -81,7 +81,10 @@ func (b *Build) howToConfigureAgain(a falseAnswer, record string) string {
 	case c.IsMeson():
 		return inFolder + " && linkshim run -- meson setup --wipe"
 	case c.Has("config.status"):
-		return inFolder + " && rm -f config.cache && linkshim run -- ./config.status --recheck && ./config.status && make clean"
+		if cache := c.AutoconfCache(); cache != "" {
+			inFolder += " && " + quote.Words("rm", "-f", cache)
+		}
+		return inFolder + " && linkshim run -- ./config.status --recheck && ./config.status && make clean"
 	}
 	again += ": repeat the project's configure step under linkshim run, if it has one, and build from clean"
 	if record != "" {

@@ -44,7 +44,8 @@ func (b *Build) probeFolders() []string {
 	if isConfigured(root) && !buildsystem.InCMakeFiles(root) { // a subproject is part of its parent, and an optional check is not
 		return append(lists.Filter(fspath.Upwards(root), isConfigured), b.pythonProject()...)
 	}
-	if filepath.Dir(root) != fspath.Resolved(os.TempDir()) {
+	isTemporary := func(dir string) bool { return dir == "/tmp" || dir == fspath.Resolved(os.TempDir()) }
+	if !isTemporary(root) && !isTemporary(filepath.Dir(root)) {
 		return append([]string{root}, lists.AtMost(1, lists.Filter(b.stepFolders()[1:], holdsRunningScript))...)
 	}
 	origins := append([]string{fspath.Resolved(os.Getenv("PWD"))}, lists.Map(proc.Callers(), proc.Caller.WorkingFolder)...)

@@ -52,9 +52,10 @@ func (b *Build) ProbeFailed(f Fault, p Probe) {
 }
 
 // ProbeAskedAgain records that a source has been compiled with the build's decisions in force.
-// CMake asks again only what its cache lacks. A script or a makefile starts from its beginning.
+// CMake and autoconf ask again only what their caches lack. A script or a makefile starts from its beginning.
 func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
-	startsAgain := isProbe && !buildsystem.FolderAt(b.root()).IsCMake()
+	folder := buildsystem.FolderAt(b.root())
+	startsAgain := isProbe && !folder.IsCMake() && fspath.Size(folder.AutoconfCache()) <= 0
 	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
 		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsFromMake == p.IsFromMake)) {
 			r.value.Corrected = time.Now()

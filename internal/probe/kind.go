@@ -52,10 +52,12 @@ func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool
 	if code, isShort := shortSource(cmd, input, stdin); !isSole || !isShort || !usesNoFeature(code) {
 		return false
 	}
-	options := cmd.With(command.Other, command.Unknown, command.Library)
-	options = lists.Without(options, func(a *command.Arg) bool {
-		isCMakes := a.Role() == command.Library && IsTryCompile(cmd)
-		return isCMakes || slices.Contains([]string{"-D", "-ccbin", "-code", "-forward-unknown-to-host-compiler"}, a.Name())
+	options := lists.Filter(slices.Collect(cmd.All()), func(a *command.Arg) bool {
+		if a.Role() == command.Library || a.ReadBy() == command.LD {
+			return a.Role() != command.Operand && !IsTryCompile(cmd) // CMake adds some of its own
+		}
+		isUsual := slices.Contains([]string{"-D", "-ccbin", "-code", "-forward-unknown-to-host-compiler"}, a.Name())
+		return !isUsual && (a.Role() == command.Other || a.Role() == command.Unknown)
 	})
 	isGiven := func(a *command.Arg) bool {
 		return slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value()) ||

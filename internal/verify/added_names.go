@@ -22,22 +22,22 @@ func nameOptions(cmd *command.Command) []string {
 
 // addedValues returns what the repairs give to one of those options.
 func (v *verifier) addedValues(name string) []string {
-	added := lists.Filter(v.addedNames(), func(a *command.Arg) bool { return a.Name() == name })
+	added := lists.Filter(v.addedNames(v.final), func(a *command.Arg) bool { return a.Name() == name })
 	return lists.Map(added, (*command.Arg).Value)
 }
 
-func (v *verifier) addedNames() []*command.Arg {
+func (v *verifier) addedNames(cmd *command.Command) []*command.Arg {
 	first := v.firstAccepted()
-	return lists.Filter(slices.Collect(v.final.All()), func(a *command.Arg) bool {
+	return lists.Filter(slices.Collect(cmd.All()), func(a *command.Arg) bool {
 		option := a.Name() + " " + a.Value()
 		return first >= 0 && addsName(option) && !slices.Contains(nameOptions(v.repairs[first].Before), option)
 	})
 }
 
-func (v *verifier) withoutAddedNames() *command.Command {
-	unnamed, _, err := v.final.Apply(command.RemoveAll(v.addedNames()), "")
+func (v *verifier) withoutAddedNames(cmd *command.Command) *command.Command {
+	unnamed, _, err := cmd.Apply(command.RemoveAll(v.addedNames(cmd)), "")
 	if err != nil {
-		return v.final
+		return cmd
 	}
 	return unnamed
 }
@@ -79,7 +79,7 @@ func (v *verifier) forcedIncludes() *Problem {
 		if settings == "" {
 			continue
 		}
-		p := lists.First(v.passesOf(v.withoutAddedNames()), func(p pass) bool { return p.source == repaired.source && p.arch == 0 })
+		p := lists.First(v.passesOf(v.withoutAddedNames(v.final)), func(p pass) bool { return p.source == repaired.source && p.arch == 0 })
 		first, last := p, p
 		first.source = v.scratchFile(filepath.Ext(p.source), includes)
 		last.source = v.scratchFile(filepath.Ext(p.source), settings+includes)

@@ -80,6 +80,9 @@ func (v *verifier) untriedBranch(p pass, listed []int, isOnlyChoice bool) string
 	if isOnlyChoice && !slices.ContainsFunc(files, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) { // no place to name
 		return ""
 	}
+	// The code of a still earlier architecture never ran on this one's GPUs, and may be a stub.
+	served := slices.Max(append(lists.Filter(listed, func(arch int) bool { return arch < p.arch }), 0))
+	listed = lists.Filter(listed, func(arch int) bool { return arch >= served })
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
 	own := lists.Without(files, (*file).isInstalled)
 	if place := firstUntried(own, others, activeLines); place != "" {

@@ -25,10 +25,15 @@ func (v *verifier) sharedCode() *Problem {
 	if first < 0 {
 		return nil
 	}
-	old, unnamed := v.repairs[first].Before, v.withoutAddedNames()
-	if why := v.compareCommands(old, unnamed, nil); why != "" {
-		others := func(cmd *command.Command) []string { return lists.Without(comparedOptions(cmd), addsName) }
-		return &Problem{Repair: v.firstRepairThatChanges(first, others), Why: why}
+	unnamed := v.withoutAddedNames(v.final)
+	others := func(cmd *command.Command) []string { return lists.Without(comparedOptions(cmd), addsName) }
+	for i := first; i < len(v.repairs); i++ { // another object may have needed only the first few repairs
+		if slices.Equal(others(v.repairs[i].Before), others(v.after(i))) {
+			continue
+		}
+		if why := v.compareCommands(v.withoutAddedNames(v.repairs[i].Before), unnamed, nil); why != "" {
+			return &Problem{Repair: i, Why: why}
+		}
 	}
 	if why := v.compareCommands(unnamed, v.final, v.errorsAboutAddedNames()); why != "" {
 		return &Problem{Repair: v.firstRepairThatChanges(first, nameOptions), Why: why}

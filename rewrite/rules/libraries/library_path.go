@@ -46,13 +46,16 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 	return findings
 }
 
-// causeOf is the project's absent folders, or else the library. A test for the driver asks about the machine, and keeps its answer.
+// causeOf is the project's absent folders, or else the one that it lacks. A test for the driver asks about
+// the machine, so that cause holds for this link alone.
 func causeOf(e *evidence.Command, library *toolchain.Library) []string {
-	absent := lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists)
-	if len(absent) > 0 || toolchain.IsDriver(library.Name) {
+	switch absent := lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists); {
+	case len(absent) > 0:
 		return absent
+	case toolchain.IsDriver(library.Name):
+		return []string{library.Name, e.Line.Output()}
 	}
-	return []string{library.Name}
+	return []string{filepath.Dir(library.Path)}
 }
 
 func whyNotFound(in *link.Input, library *toolchain.Library) string {
