@@ -26,7 +26,7 @@ func TestSettings(t *testing.T) {
 		{"SKIP=missing-library", harness.BrokenLink, 1, `exit status\n$`},
 		{"SKIP=nonsense", harness.BrokenLink, 0, `no rule "nonsense"`},
 		{"QUIET=1", harness.BrokenLink + `; has "$XDG_STATE_HOME/linkshim/journal.jsonl" missing-library`, 0, `^$`},
-		{"JOURNAL=off", harness.BrokenLink + `; [[ ! -e $XDG_STATE_HOME/linkshim ]]`, 0, `repaired`},
+		{"JOURNAL=off", harness.BrokenLink + `; [[ $(ls "$XDG_STATE_HOME/linkshim") == builds ]]`, 0, `repaired`},
 		{"JOURNAL=/dev/full", harness.BrokenLink + `; ./app`, 0, `cannot write the journal`},
 		{"CUDA=/absent", harness.BrokenLink, 1, `not the root of a CUDA toolkit`},
 		{`LINK_FLAGS=-O1 '-Wl,-rpath,/a b/$ORIGIN'`, harness.HealthyLink + `; dynamic_has app '/a b/.ORIGIN'
