@@ -66,12 +66,12 @@ type Arg struct {
 	reader      Grammar
 	afterComma  bool
 
-	holds   container
-	option  *option
-	index   int32
-	parent  int32 // the word that holds this one, or none
-	end     int32 // one past the last word that this one holds
-	partner int32 // joins an option and its separate value, both ways; or none
+	holds         container
+	option        *option
+	index         int32
+	parent        int32 // the word that holds this one, or none
+	end           int32 // one past the last word that this one holds
+	valueOrOption int32 // joins an option and its separate value, both ways; or none
 }
 
 const none = -1
@@ -194,8 +194,8 @@ func (c *Command) LastKeyword(keywords ...string) string {
 
 // Words returns a word and, for an option, its separate value.
 func (c *Command) Words(a *Arg) []string {
-	if a.partner > a.index {
-		return []string{a.text, c.args[a.partner].text}
+	if a.valueOrOption > a.index {
+		return []string{a.text, c.args[a.valueOrOption].text}
 	}
 	return []string{a.text}
 }

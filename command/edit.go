@@ -106,20 +106,20 @@ func (r *renderer) plan(edit Edit, diff *Diff) error {
 	switch edit.action {
 	case replace:
 		diff.Removed = append(diff.Removed, r.asTyped(edit.at))
-		r.touch(edit.at.index).removed = true
-		r.touch(max(edit.at.index, edit.at.partner)).removed = true
+		r.changeFor(edit.at.index).removed = true
+		r.changeFor(max(edit.at.index, edit.at.valueOrOption)).removed = true
 	case replaceWord:
 		diff.Removed = append(diff.Removed, []string{edit.at.text})
-		r.touch(edit.at.index).removed = true
+		r.changeFor(edit.at.index).removed = true
 	}
 	var line []string
 	for _, piece := range edit.pieces {
 		// A piece for an outer tool cannot go inside a list for an inner one, so it goes last.
 		reader, place := r.tool.Grammar, &r.tail
 		if edit.at != nil && piece.Reaches(edit.at.reader) {
-			reader, place = edit.at.reader, &r.touch(edit.at.index).before
+			reader, place = edit.at.reader, &r.changeFor(edit.at.index).before
 			if edit.action == insertAfter {
-				place = &r.touch(max(edit.at.index, edit.at.partner)).after
+				place = &r.changeFor(max(edit.at.index, edit.at.valueOrOption)).after
 			}
 		}
 		words, err := r.wordsFor(piece, reader)

@@ -109,7 +109,7 @@ func endsList(list string, rest []pasted, reader Grammar) bool {
 	for _, c := range rest[:min(len(rest), 8)] {
 		next = append(next, c.char)
 	}
-	starts := func(prefixes ...string) bool { return lists.AnyStarts(string(next), prefixes...) }
+	starts := func(prefixes ...string) bool { return lists.HasAnyPrefix(string(next), prefixes...) }
 	switch {
 	case reader == LD:
 		return starts("-Wl,")

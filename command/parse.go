@@ -88,7 +88,7 @@ func (p *parser) readVariable(name string) {
 
 func (p *parser) add(text string, reader Grammar, parent int32) int32 {
 	at := int32(len(p.args))
-	p.args = append(p.args, Arg{text: text, reader: reader, index: at, parent: parent, end: at + 1, partner: none})
+	p.args = append(p.args, Arg{text: text, reader: reader, index: at, parent: parent, end: at + 1, valueOrOption: none})
 	return at
 }
 
@@ -106,7 +106,7 @@ func (p *parser) read(text string, reader Grammar, parent int32) {
 	}
 	if option := p.pending[reader]; option != none {
 		p.pending[reader] = none
-		p.args[option].partner, p.args[at].partner = at, option
+		p.args[option].valueOrOption, p.args[at].valueOrOption = at, option
 		p.args[option].value = text
 		p.assign(at, Operand, "")
 		p.readValue(option, at)

@@ -30,7 +30,7 @@ func (c *Command) newRenderer() *renderer {
 	return &renderer{Command: c, changes: map[int32]*change{}, variables: slices.Clone(c.variables)}
 }
 
-func (r *renderer) touch(at int32) *change {
+func (r *renderer) changeFor(at int32) *change {
 	if r.changes[at] == nil {
 		r.changes[at] = &change{}
 		if parent := r.args[at].parent; parent != none {
@@ -41,19 +41,19 @@ func (r *renderer) touch(at int32) *change {
 }
 
 func (r *renderer) rewrite(at int32) {
-	r.touch(at).rewritten = true
+	r.changeFor(at).rewritten = true
 	// The new form brings its own option, such as -Xlinker.
-	if option := r.args[at].partner; option != none {
-		r.touch(option).removed = true
+	if option := r.args[at].valueOrOption; option != none {
+		r.changeFor(option).removed = true
 	}
 }
 
 func (r *renderer) render() []string {
-	return append(r.level(0, int32(len(r.args)), plain), r.tail...)
+	return append(r.wordsIn(0, int32(len(r.args)), plain), r.tail...)
 }
 
-// level returns the words that stand directly in one container, as that container takes them.
-func (r *renderer) level(from, to int32, in container) []string {
+// wordsIn returns the words that stand directly in one container, as that container takes them.
+func (r *renderer) wordsIn(from, to int32, in container) []string {
 	words := make([]string, 0, to-from)
 	for at := from; at < to; at = r.args[at].end {
 		a, ch := &r.args[at], r.changes[at]
@@ -83,7 +83,7 @@ func (r *renderer) quote(words []string, in container) []string {
 }
 
 func (r *renderer) rebuild(a *Arg) []string {
-	words := r.level(a.index+1, a.end, a.holds)
+	words := r.wordsIn(a.index+1, a.end, a.holds)
 	if a.holds == variable {
 		r.variables = append(r.variables, a.value)
 	}

@@ -131,7 +131,7 @@ func (c *Command) PreprocessorOptions() (options []string) {
 // MentionsCUDA reports whether a word holds one of CUDAMarks, or is a CUDA source.
 func (c *Command) MentionsCUDA() bool {
 	marks := CUDAMarks()
-	return slices.ContainsFunc(c.args, func(a Arg) bool { return strings.HasSuffix(a.text, ".cu") || lists.AnyIn(a.text, marks...) })
+	return slices.ContainsFunc(c.args, func(a Arg) bool { return strings.HasSuffix(a.text, ".cu") || lists.ContainsAny(a.text, marks...) })
 }
 
 // IsSource reports whether drivers compile a file of this name.

@@ -26,7 +26,7 @@ func Rules() []Rule { return lists.Map(rules.Ordered[:], describe) }
 
 // Lookup returns the rule with that name.
 func Lookup(name string) (Rule, bool) {
-	r := rules.Named(name)
+	r := rules.Lookup(name)
 	if r == nil {
 		return Rule{}, false
 	}

@@ -40,7 +40,7 @@ func checkFlags(cmd *cobra.Command, usage string) *check {
 
 // judge fails unless the entries show that all is well.
 func (c *check) judge(entries report.Entries, needsRun bool) error {
-	rules := lists.Map(report.GroupByRule(entries.Events, (*report.Event).Faults), func(g *report.Group) string { return g.Rule })
+	rules := lists.Map(report.GroupByRule(entries.Events, (*report.Event).Unrequested), func(g *report.Group) string { return g.Rule })
 	rules = lists.Without(rules, func(rule string) bool { return slices.Contains(c.accepted, rule) })
 	var reason string
 	switch {
@@ -64,10 +64,10 @@ func annotations(events []*report.Event) (text string) {
 	}
 	message := strings.NewReplacer("%", "%25").Replace
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
-	workspace := fspath.Resolved(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), projectOf(fspath.Resolved("."))))
+	workspace := fspath.RealPath(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), projectOf(fspath.RealPath("."))))
 	for _, level := range []string{"error", "warning"} {
 		ofLevel := lists.Filter(events, func(e *report.Event) bool { return (e.Status != 0) == (level == "error") })
-		for _, g := range report.GroupByRule(ofLevel, (*report.Event).Faults) {
+		for _, g := range report.GroupByRule(ofLevel, (*report.Event).Unrequested) {
 			first := g.Events[0].OnlyFor(g.Rule)
 			properties := "title=linkshim " + property(g.Rule)
 			if places := permanent.Places(first); len(places) > 0 {

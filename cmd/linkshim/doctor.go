@@ -26,7 +26,7 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		problems := len(lists.Filter(checks, func(c doctor.Check) bool { return c.Cure != "" }))
+		problems := len(lists.Filter(checks, func(c doctor.Check) bool { return c.Fix != "" }))
 		if *asJSON {
 			err = printJSON(map[string]any{"checks": checks, "problems": problems})
 		} else {
@@ -42,11 +42,11 @@ func doctorCommand() *cobra.Command {
 
 func printChecks(checks []doctor.Check, problems int) {
 	for _, check := range checks {
-		if check.Cure == "" {
+		if check.Fix == "" {
 			printLine("ok       %-9s %s", check.Topic, check.Detail)
 		} else {
 			printLine("PROBLEM  %-9s %s", check.Topic, check.Detail)
-			printLine("%19scure: %s", "", check.Cure)
+			printLine("%19scure: %s", "", check.Fix)
 		}
 	}
 	fmt.Println(report.Count(problems, "problem"))

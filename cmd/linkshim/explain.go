@@ -98,16 +98,16 @@ func printExplanation(e *shim.Explanation) {
 	colour := report.UseColour(os.Stdout.Fd())
 	switch {
 	case e.Untouched != "":
-		fmt.Print(report.Line("this command is left alone: %s", e.Untouched))
+		fmt.Print(report.Prefixed("this command is left alone: %s", e.Untouched))
 	case e.Corrected != nil:
-		fmt.Print(report.Line("would repair the %s of %s", e.Event.Step, quote.Words(e.Event.Target)), e.Event.Details(colour))
+		fmt.Print(report.Prefixed("would repair the %s of %s", e.Event.Step, quote.Words(e.Event.Target)), e.Event.Details(colour))
 		fmt.Printf("\nThe corrected command:\n\n%s\n", strings.Join(e.Corrected, " &&\n"))
 	case e.Event != nil:
 		fmt.Print(e.Messages, e.Event.Message(colour))
 	case e.Succeeds:
-		fmt.Print(report.Line("this command works as it is"))
+		fmt.Print(report.Prefixed("this command works as it is"))
 	default:
-		fmt.Print(e.Messages, report.Line("this command fails, and no rule knows the cause"))
+		fmt.Print(e.Messages, report.Prefixed("this command fails, and no rule knows the cause"))
 	}
 }
 
@@ -118,7 +118,7 @@ func explainOtherCommand(words []string, asJSON bool) error {
 		stdout = os.Stderr.Fd()
 	}
 	var result *loadcheck.CommandResult
-	spec, err := activate.Program(words, process.OwnEnvironment())
+	spec, err := activate.ResolveCommand(words, process.OwnEnvironment())
 	if err == nil {
 		result, err = checker.Command(spec, stdout)
 	}
@@ -131,7 +131,7 @@ func explainOtherCommand(words []string, asJSON bool) error {
 	} else {
 		printCommandResult(result)
 	}
-	process.EndAs(result.Ending)
+	process.ExitLike(result.Ending)
 	return nil
 }
 

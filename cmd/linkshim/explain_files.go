@@ -128,9 +128,9 @@ func (r *fileReport) print(path string) {
 	case len(r.Logs) > 0 && len(r.Logs[0].Errors) > 0:
 		fmt.Print(describeErrors(name, r.Logs[0].Errors))
 	case len(r.Logs) > 0:
-		fmt.Print(report.Line("%s was read as the text of a log, and has no error that a rule knows", name))
+		fmt.Print(report.Prefixed("%s was read as the text of a log, and has no error that a rule knows", name))
 	case len(r.Files) == 0:
-		fmt.Print(report.Line("%s will load: it has no compiled module or library", name))
+		fmt.Print(report.Prefixed("%s will load: it has no compiled module or library", name))
 	}
 	for _, v := range r.Files {
 		fmt.Print(v.Message())
@@ -138,7 +138,7 @@ func (r *fileReport) print(path string) {
 }
 
 func describeErrors(source string, matches []*diagnose.LogError) string {
-	text := report.Line("%s has %s; linkshim saw only text, so each cause is the likely one", source,
+	text := report.Prefixed("%s has %s; linkshim saw only text, so each cause is the likely one", source,
 		report.Count(len(matches), "known error"))
 	for _, m := range matches {
 		text += "\n" + quote.Line("  line %d (%s): %s", m.Line, report.Count(m.Count, "time"), m.Text)

@@ -34,9 +34,9 @@ func logCommand() *cobra.Command {
 		switch {
 		case *all:
 		case len(args) == 1:
-			project = fspath.Resolved(args[0])
+			project = fspath.RealPath(args[0])
 		default:
-			project = projectOf(fspath.Resolved("."))
+			project = projectOf(fspath.RealPath("."))
 		}
 		chosen := loadSettings()
 		if chosen.NoJournal {

@@ -46,16 +46,16 @@ func runBuild(words []string, check *check) error {
 	}
 	env, err := activate.Activated(process.OwnEnvironment())
 	switch {
-	case check.isOn && (err != nil || chosen.Mode == settings.Off):
+	case check.isOn && (err != nil || chosen.Mode == settings.ModeOff):
 		return cannotCheck(cmp.Or(err, errors.New("LINKSHIM_MODE is off")))
 	case err != nil:
 		report.Warn("running without the shims: %v", err)
 	}
-	spec, err := activate.Program(words, env)
+	spec, err := activate.ResolveCommand(words, env)
 	if err != nil {
 		return cannotStart(err)
 	}
-	if hasOuterRun := report.OpenRun(chosen.Run) != nil; !check.isOn && (hasOuterRun || chosen.Mode == settings.Off) {
+	if hasOuterRun := report.OpenRun(chosen.RunFolder) != nil; !check.isOn && (hasOuterRun || chosen.Mode == settings.ModeOff) {
 		return cannotStart(spec.Exec())
 	}
 	run, err := report.BeginRun(words[0], chosen.Journal, !chosen.NoJournal)
@@ -79,7 +79,7 @@ func runBuild(words []string, check *check) error {
 	hasCompiled := run.HasCompiled()
 	run.End()
 	if !check.isOn || ending != 0 {
-		process.EndAs(ending)
+		process.ExitLike(ending)
 	}
 	if !hasCompiled { // a build that was up to date is as good as the run that made it
 		entries, err = report.Last(run.Journal, projectOf(run.Dir))

@@ -28,7 +28,7 @@ func newFolder(t *testing.T) (root, folder string) {
 		t.Fatal(err)
 	}
 	onPath, _ := planFolders(root + "/cuda/bin:" + root + "/usr/bin")
-	bin, err := onPath.build(data, onPath.folderIn(data), root+"/shim")
+	bin, err := onPath.create(data, onPath.folderIn(data), root+"/shim")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func TestResolveShimPaths(t *testing.T) {
 
 func TestLocateSeesThroughAShim(t *testing.T) {
 	root, folder := newFolder(t)
-	found, err := Locate(folder+"/bin/gcc", "", nil)
+	found, err := FindTool(folder+"/bin/gcc", "", nil)
 	if err != nil || found.Path != root+"/usr/bin/gcc" {
 		t.Errorf("got %+v, %v", found, err)
 	}

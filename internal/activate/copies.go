@@ -36,8 +36,8 @@ func digest(tables ...map[string]string) string {
 	return userdir.Key(text.String())
 }
 
-// copies is a folder with copies of installed programs.
-type copies struct {
+// installedCopies is a folder with copies of installed programs.
+type installedCopies struct {
 	dir      string
 	store    string            // dir or a folder near it, which is locked for an update and keeps its permissions
 	programs map[string]string // the installed files, by their paths in dir
@@ -46,7 +46,7 @@ type copies struct {
 
 // refresh updates the copies and calls finish, unless the folder is current. Each file is replaced in one
 // step, so builds can go on meanwhile. The stamp is written last, so work that was cut short is done again.
-func (c copies) refresh(finish func() error) error {
+func (c installedCopies) refresh(finish func() error) error {
 	var paths []string
 	for _, name := range slices.Sorted(maps.Keys(c.programs)) {
 		paths, c.stamp = append(paths, c.dir+name), c.stamp+"-"+fspath.Stamp(c.programs[name])
@@ -77,7 +77,7 @@ func (c copies) refresh(finish func() error) error {
 	return renameio.Symlink(c.stamp, stampPath)
 }
 
-func (c copies) copy(from, to string) error {
+func (c installedCopies) copy(from, to string) error {
 	folders := lists.Filter(fspath.Upwards(filepath.Dir(to)), func(dir string) bool { return fspath.IsWithin(dir, c.dir) && dir != c.store })
 	program, err := os.ReadFile(from)
 	if err = cmp.Or(err, makePublicFolders(folders...)); err != nil {

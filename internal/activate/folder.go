@@ -29,15 +29,15 @@ func ShimFolder(env process.Environment, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	onPath, resolved := planFolders(SearchPath(ForTool(env)))
+	onPath, resolved := planFolders(SearchPath(WithoutShimPaths(env)))
 	if resolved != nil {
-		bin, err := resolved.build(data, resolved.folderIn(data), shim)
+		bin, err := resolved.create(data, resolved.folderIn(data), shim)
 		if err != nil {
 			return "", err
 		}
-		onPath.mirror["bin/nvcc"] = filepath.Join(bin, programPrefix+"nvcc")
+		onPath.toolkitLinks["bin/nvcc"] = filepath.Join(bin, programPrefix+"nvcc")
 	}
-	return onPath.build(data, cmp.Or(dir, onPath.folderIn(data)), shim)
+	return onPath.create(data, cmp.Or(dir, onPath.folderIn(data)), shim)
 }
 
 // dataFolderFor gives a folder that the user has named a data folder of its own.
@@ -59,15 +59,15 @@ func dataFolderFor(dir string) (data string, err error) {
 
 // folderIn leaves the program out of the name, so that the paths stay the same over an upgrade.
 func (p *plan) folderIn(data string) string {
-	return filepath.Join(data, shimsDir, digest(p.tools, p.siblings))
+	return filepath.Join(data, shimsDir, digest(p.tools, p.binutils))
 }
 
-// build brings the plan's folder up to date, and returns the part of it that goes on PATH.
-func (p *plan) build(data, folder, shim string) (string, error) {
-	stamp := digest(p.tools, p.siblings, p.mirror, p.compilerVersions())
+// create brings the plan's folder up to date, and returns the part of it that goes on PATH.
+func (p *plan) create(data, folder, shim string) (string, error) {
+	stamp := digest(p.tools, p.binutils, p.toolkitLinks, p.compilerVersions())
 	// Each folder has its own copy. A ccache that is given a shim's full path goes by that
 	// file's time, and must not take two compilers, or two releases of one, for the same.
-	return folder + "/bin", copies{folder, data, map[string]string{"/" + programName: shim}, stamp}.refresh(func() error {
+	return folder + "/bin", installedCopies{folder, data, map[string]string{"/" + programName: shim}, stamp}.refresh(func() error {
 		userdir.Prune(filepath.Join(data, shimsDir), maxFolders, programOf)
 		return p.makeLinks(folder)
 	})
@@ -88,10 +88,10 @@ func (p *plan) makeLinks(folder string) error {
 		links[realDir+"/"+name] = tool
 		links["bin/"+name] = programPrefix + name
 	}
-	for name, program := range p.siblings {
+	for name, program := range p.binutils {
 		links["bin/"+name] = program
 	}
-	maps.Copy(links, p.mirror)
+	maps.Copy(links, p.toolkitLinks)
 	for _, dir := range []string{"", "bin/"} { // an earlier plan may have had other tools
 		for _, name := range fspath.Names(folder + "/" + dir) {
 			if path := folder + "/" + dir + name; links[dir+name] == "" && fspath.LinkTarget(path) != "" {

@@ -30,9 +30,9 @@ func (e notFoundError) Error() string {
 
 func (e notFoundError) Is(target error) bool { return target == fs.ErrNotExist }
 
-// Locate finds the tool that a word means. searchPath has no folders of shims. running lists
+// FindTool finds the tool that a word means. searchPath has no folders of shims. running lists
 // the tools that have led to this call; they are passed over, since they would call us again.
-func Locate(word, searchPath string, running []string) (RealTool, error) {
+func FindTool(word, searchPath string, running []string) (RealTool, error) {
 	if !strings.Contains(word, "/") {
 		return search(word, searchPath, running)
 	}
@@ -40,7 +40,7 @@ func Locate(word, searchPath string, running []string) (RealTool, error) {
 	folder, _, inside := splitFolder(word)
 	var tool string
 	if inside {
-		tool = recorded(folder, name)
+		tool = realToolOf(folder, name)
 	}
 	switch kind := linkKind(word); {
 	case tool != "":
@@ -73,8 +73,8 @@ func CompilerBehind(path, searchPath string) string {
 	return path
 }
 
-// Program returns the process for a command line, found as a shell finds it.
-func Program(argv []string, env process.Environment) (process.Spec, error) {
+// ResolveCommand returns the process for a command line, found as a shell finds it.
+func ResolveCommand(argv []string, env process.Environment) (process.Spec, error) {
 	spec := process.Spec{Path: argv[0], Argv: argv, Env: env}
 	if !strings.Contains(spec.Path, "/") {
 		spec.Path = fspath.FirstOnPath(argv[0], SearchPath(env))
@@ -157,8 +157,8 @@ func linkKind(path string) link {
 }
 
 func behindLink(path string) string {
-	folder, rest, _ := splitFolder(fspath.Resolved(path))
-	return recorded(folder, ToolName(rest))
+	folder, rest, _ := splitFolder(fspath.RealPath(path))
+	return realToolOf(folder, ToolName(rest))
 }
 
 // LinkedShim returns the running shim's own path, if it was called through a link of another name.

@@ -12,13 +12,13 @@ import (
 
 // plan is what a folder of shims should hold. Each table leads from a name to a real file.
 type plan struct {
-	tools    map[string]string // programs that get a shim
-	siblings map[string]string // programs that builds look for beside a compiler
-	mirror   map[string]string // the toolkit's files, by their paths in the folder
+	tools        map[string]string // programs that get a shim
+	binutils     map[string]string // programs that builds look for beside a compiler
+	toolkitLinks map[string]string // the toolkit's files, by their paths in the folder
 }
 
 func newPlan() *plan {
-	return &plan{tools: map[string]string{}, siblings: map[string]string{}, mirror: map[string]string{}}
+	return &plan{tools: map[string]string{}, binutils: map[string]string{}, toolkitLinks: map[string]string{}}
 }
 
 // planFolders plans the one for a search path. If nvcc is reached through a symbolic link, as
@@ -32,7 +32,7 @@ func planFolders(searchPath string) (onPath, resolved *plan) {
 	}
 	onPath.mirrorToolkit(nvcc.Compiler, searchPath)
 
-	path := fspath.Resolved(nvcc.Compiler)
+	path := fspath.RealPath(nvcc.Compiler)
 	isLinked := path != filepath.Clean(nvcc.Compiler) && filepath.Base(path) == "nvcc"
 	if isLinked && nvcc.Path == nvcc.Compiler {
 		resolved = newPlan()
@@ -46,7 +46,7 @@ func planFolders(searchPath string) (onPath, resolved *plan) {
 func (p *plan) addPrograms(searchPath string) {
 	listed, taken := map[string]bool{}, map[string]bool{}
 	for _, dir := range filepath.SplitList(searchPath) {
-		resolved := fspath.Resolved(dir)
+		resolved := fspath.RealPath(dir)
 		if listed[resolved] {
 			continue
 		}
@@ -72,7 +72,7 @@ func (p *plan) addPrograms(searchPath string) {
 func (p *plan) tableFor(name string) map[string]string {
 	switch name[strings.LastIndexByte(name, '-')+1:] {
 	case "ar", "ranlib", "nm", "strip", "objcopy", "objdump":
-		return p.siblings
+		return p.binutils
 	}
 	if isShimmed(name) {
 		return p.tools
@@ -93,10 +93,10 @@ func (p *plan) compilerVersions() map[string]string {
 // mirrorToolkit makes the folder look like the toolkit, for builds that go two up from nvcc.
 func (p *plan) mirrorToolkit(nvcc, searchPath string) {
 	root := filepath.Dir(filepath.Dir(nvcc))
-	p.mirror[toolkitLink] = root
+	p.toolkitLinks[toolkitLink] = root
 	for _, name := range fspath.Names(root) {
 		if name != "bin" && !strings.HasPrefix(name, ".") {
-			p.mirror[name] = filepath.Join(root, name)
+			p.toolkitLinks[name] = filepath.Join(root, name)
 		}
 	}
 	// The root may be /usr or a conda prefix. Only the toolkit's programs are linked, and only
@@ -107,7 +107,7 @@ func (p *plan) mirrorToolkit(nvcc, searchPath string) {
 		}
 		path := filepath.Join(root, "bin", name)
 		if !fspath.IsExecutable(path) || fspath.SameFile(fspath.FirstOnPath(name, searchPath), path) {
-			p.mirror["bin/"+name] = path
+			p.toolkitLinks["bin/"+name] = path
 		}
 	}
 }

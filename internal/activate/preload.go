@@ -113,7 +113,7 @@ func copyHook(prefix, store string) (string, error) {
 	}
 	dir := filepath.Join(store, digest(map[string]string{"prefix": prefix}))
 	programs := map[string]string{HookPath: prefix + HookPath, ShimPath: prefix + ShimPath}
-	return dir + HookPath, copies{dir: dir, store: store, programs: programs}.refresh(func() error {
+	return dir + HookPath, installedCopies{dir: dir, store: store, programs: programs}.refresh(func() error {
 		userdir.Prune(store, maxCopies, func(entry string) string { return entry + HookPath })
 		return nil
 	})

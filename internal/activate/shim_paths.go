@@ -40,7 +40,7 @@ func realPath(folder, rest string) string {
 		return root + rest
 	}
 	// bin itself stays, because it stands for the toolkit's and the compiler's alike, as in -ccbin.
-	if program := cmp.Or(recorded(folder, ToolName(name)), fspath.LinkTarget(folder+"/bin/"+name)); name != "" && program != "" {
+	if program := cmp.Or(realToolOf(folder, ToolName(name)), fspath.LinkTarget(folder+"/bin/"+name)); name != "" && program != "" {
 		return program + afterName
 	}
 	return folder + rest
@@ -57,13 +57,13 @@ func nextComponent(text string) (name, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// recorded returns the real tool behind a shim of a folder, or "".
-func recorded(folder, name string) string {
+// realToolOf returns the real tool behind a shim of a folder, or "".
+func realToolOf(folder, name string) string {
 	return fspath.LinkTarget(folder + "/" + realDir + "/" + name)
 }
 
-// ForTool returns the environment for a real tool: no variable in it leads into a folder of shims.
-func ForTool(env process.Environment) process.Environment {
+// WithoutShimPaths returns the environment for a real tool: no variable in it leads into a folder of shims.
+func WithoutShimPaths(env process.Environment) process.Environment {
 	env = slices.Clone(env)
 	for i, entry := range env {
 		if dirs, isPath := strings.CutPrefix(entry, "PATH="); isPath {

@@ -82,7 +82,7 @@ func (l Line) Included(dirs ...string) string {
 		names = append(names, modules+l.Include+".cmake")
 	}
 	paths := lists.FlatMap(dirs, func(dir string) []string {
-		return lists.Map(names, func(name string) string { return filepath.Clean(fspath.RelativeTo(dir, name)) })
+		return lists.Map(names, func(name string) string { return filepath.Clean(fspath.JoinUnlessAbs(dir, name)) })
 	})
 	return lists.First(paths, func(path string) bool { return len(Read(path)) > 0 })
 }

@@ -4,7 +4,7 @@ package buildsystem
 import (
 	"cmp"
 
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 )
 
 // Name is a build system as the journal names it. It is empty if that is not known.
@@ -30,7 +30,7 @@ func Running(dir string) Name {
 		generator = CMake
 	}
 	here := Folder(dir)
-	for _, caller := range proc.Callers() {
+	for _, caller := range procfs.Ancestors() {
 		switch name := caller.Name; {
 		case caller.IsMake() && here.Has("Makefile") && !here.Has("CMakeFiles"):
 			return Make

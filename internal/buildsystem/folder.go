@@ -77,7 +77,7 @@ func (f Folder) LogLines() []string {
 func (f Folder) AutoconfCache() string {
 	for line := range strings.Lines(fspath.Text(f.Path("config.log"))) {
 		if before, name, found := strings.Cut(line, "ing cache "); found && strings.HasPrefix(before, "configure:") {
-			return filepath.Clean(fspath.RelativeTo(string(f), strings.TrimSpace(name)))
+			return filepath.Clean(fspath.JoinUnlessAbs(string(f), strings.TrimSpace(name)))
 		}
 	}
 	return ""
@@ -95,5 +95,5 @@ func (f Folder) Cache() map[string]string {
 	return cache
 }
 
-// Source returns the folder of the CMake project.
-func (f Folder) Source() string { return f.Cache()["CMAKE_HOME_DIRECTORY"] }
+// SourceDir returns the folder of the CMake project.
+func (f Folder) SourceDir() string { return f.Cache()["CMAKE_HOME_DIRECTORY"] }

@@ -15,28 +15,28 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
 // buildsKept bounds the store.
 const buildsKept = 1000
 
-// Fault is a fault of the whole build, as one rule names it.
-type Fault struct {
+// Key is a fault of the whole build, as one rule names it.
+type Key struct {
 	Rule string
 	// Cause is the project's flags, and the facts of the machine, that the fault follows from.
 	Cause []string
 }
 
 // includes reports whether curing f cures the other fault too.
-func (f Fault) includes(other Fault) bool {
+func (f Key) includes(other Key) bool {
 	return f.Rule == other.Rule && lists.All(other.Cause, func(word string) bool { return slices.Contains(f.Cause, word) })
 }
 
 // Decision is the repair of a fault, for every command of a build.
 type Decision struct {
-	Fault
+	Key
 	// Choice is what the rule chose, where it had a choice.
 	Choice string
 	// FromCompilerTest is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
@@ -45,16 +45,16 @@ type Decision struct {
 	Overrides []string
 }
 
-// Build is the build that one command belongs to.
-type Build struct {
+// BuildState is the build that one command belongs to.
+type BuildState struct {
 	root      func() string
 	toolkit   func() string
 	decisions func() []Decision
 }
 
 // For returns the build of a command that this process runs in dir. It reads nothing until it is asked.
-func For(tool command.Tool, dir string) *Build {
-	b := &Build{
+func For(tool command.Tool, dir string) *BuildState {
+	b := &BuildState{
 		root:    sync.OnceValue(func() string { return rootOf(dir) }),
 		toolkit: sync.OnceValue(func() string { return toolkitOf(tool) }),
 	}
@@ -66,13 +66,13 @@ func For(tool command.Tool, dir string) *Build {
 }
 
 // Decided returns the decision that cures a fault. For a fault with no cause, any of its rule's will do.
-func (b *Build) Decided(f Fault) (Decision, bool) {
+func (b *BuildState) Decided(f Key) (Decision, bool) {
 	return lists.Find(b.decisions(), func(d Decision) bool { return d.includes(f) })
 }
 
 // Decide puts a decision in force.
-func (b *Build) Decide(d Decision) {
-	if _, isDecided := b.Decided(d.Fault); isDecided {
+func (b *BuildState) Decide(d Decision) {
+	if _, isDecided := b.Decided(d.Key); isDecided {
 		return
 	}
 	for _, folder := range append(b.pythonProject(), b.root()) {
@@ -80,14 +80,14 @@ func (b *Build) Decide(d Decision) {
 	}
 }
 
-func (b *Build) decideIn(folder string, d Decision) {
+func (b *BuildState) decideIn(folder string, d Decision) {
 	d.Overrides = lists.Filter(makeVariables(), func(variable string) bool {
 		_, value, _ := strings.Cut(variable, "=")
 		words := strings.Fields(value)
 		words = append(words, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;_", r) })...)
 		return slices.ContainsFunc(d.Cause, func(cause string) bool { return slices.Contains(words, cause) })
 	})
-	b.save(folder, "decision", userdir.Key(d.Fault), d)
+	b.save(folder, "decision", userdir.Key(d.Key), d)
 }
 
 // stillApplies is false under a make that no longer gets the variable that held the fault.
@@ -98,7 +98,7 @@ func (d Decision) stillApplies() bool {
 
 // makeVariables returns the outermost make's words and environment. A make that CMake has started gets none from the user.
 func makeVariables() (words []string) {
-	for _, caller := range proc.Callers() {
+	for _, caller := range procfs.Ancestors() {
 		if caller.IsMake() {
 			words = slices.Concat(caller.Words, caller.Environment())
 		} else if caller.Name == "cmake" {
@@ -115,7 +115,7 @@ func toolkitOf(tool command.Tool) string {
 	if tool.Grammar != command.Nvcc {
 		return hostCompilers
 	}
-	return userdir.Key(fspath.Resolved(tool.Path), fspath.Stamp(tool.Path))
+	return userdir.Key(fspath.RealPath(tool.Path), fspath.Stamp(tool.Path))
 }
 
 func storeIn(state string) string { return filepath.Join(state, "builds") }
@@ -127,14 +127,14 @@ type record[T any] struct {
 	value  T
 }
 
-// shares reports whether a record is for this command. Only another nvcc's is not.
-func (b *Build) shares(name string) bool {
-	return b.toolkit() == hostCompilers || lists.AnyStarts(name, hostCompilers, b.toolkit())
+// appliesTo reports whether a record is for this command. Only another nvcc's is not.
+func (b *BuildState) appliesTo(name string) bool {
+	return b.toolkit() == hostCompilers || lists.HasAnyPrefix(name, hostCompilers, b.toolkit())
 }
 
 // load returns the records of one kind, for the builds in some folders.
 // Finding those reads /proc, which is left out while nothing is stored.
-func load[T any](b *Build, kind string, folders func() []string) (records []record[T]) {
+func load[T any](b *BuildState, kind string, folders func() []string) (records []record[T]) {
 	store := storeIn(userdir.State.Find())
 	if !userdir.IsOwn(store) {
 		return nil
@@ -144,7 +144,7 @@ func load[T any](b *Build, kind string, folders func() []string) (records []reco
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
 			// A file that is half written is no JSON.
-			if b.shares(name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
+			if b.appliesTo(name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
 				records = append(records, r)
 			}
 		}
@@ -153,7 +153,7 @@ func load[T any](b *Build, kind string, folders func() []string) (records []reco
 }
 
 // save is allowed to fail: each command then decides for itself.
-func (b *Build) save(folder, kind, name string, value any) {
+func (b *BuildState) save(folder, kind, name string, value any) {
 	state, err := userdir.State.Ensure()
 	if err != nil {
 		return

@@ -9,21 +9,21 @@ import (
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
 func isConfigured(dir string) bool { return buildsystem.FolderAt(dir) != "" }
 
-// ProbeRan records that the build is being configured through linkshim. With a cache, CMake asks only a part again.
-func (b *Build) ProbeRan() {
+// MarkConfiguredUnderShim records that the build is being configured through linkshim. With a cache, CMake asks only a part again.
+func (b *BuildState) MarkConfiguredUnderShim() {
 	if !buildsystem.FolderAt(b.root()).Has("CMakeCache.txt") {
 		b.save(b.root(), "watched", "", time.Time{})
 	}
 }
 
-// unwatchedProbeFailed is for a build that was last configured without linkshim.
-func (b *Build) unwatchedProbeFailed(showsFault func(line string) bool) bool {
+// probeFailedWithoutShim is for a build that was last configured without linkshim.
+func (b *BuildState) probeFailedWithoutShim(showsFault func(line string) bool) bool {
 	folder := buildsystem.FolderAt(b.root())
 	configured := cmp.Or(folder.FirstConfigured(), folder.LastConfigured())
 	for _, r := range load[time.Time](b, "watched", func() []string { return []string{b.root()} }) {
@@ -51,14 +51,14 @@ func hasUnloggedFailure(c buildsystem.Folder) bool {
 
 // cmakeOptions returns the settings that a CMake above this process was given.
 func cmakeOptions() (options []string) {
-	cmake := lists.First(proc.Callers(), func(c proc.Caller) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") })
+	cmake := lists.First(procfs.Ancestors(), func(c procfs.Ancestor) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") })
 	for i := 1; i < len(cmake.Words); i++ {
 		switch word, before := cmake.Words[i], cmake.Words[i-1]; {
 		case before == "-C":
-			options = append(options, "-C", fspath.RelativeTo(cmake.WorkingFolder(), word))
+			options = append(options, "-C", fspath.JoinUnlessAbs(cmake.WorkingFolder(), word))
 		case strings.HasPrefix(word, "-C") && word != "-C":
-			options = append(options, "-C", fspath.RelativeTo(cmake.WorkingFolder(), word[2:]))
-		case lists.AnyStarts(word, "-D", "--preset", "--toolchain"), slices.Contains([]string{"-D", "--preset", "--toolchain"}, before):
+			options = append(options, "-C", fspath.JoinUnlessAbs(cmake.WorkingFolder(), word[2:]))
+		case lists.HasAnyPrefix(word, "-D", "--preset", "--toolchain"), slices.Contains([]string{"-D", "--preset", "--toolchain"}, before):
 			options = append(options, word)
 		}
 	}
@@ -66,7 +66,7 @@ func cmakeOptions() (options []string) {
 }
 
 // howToConfigureAgain ends in a command, where there is one. record is the file that remembers the false answer.
-func (b *Build) howToConfigureAgain(a falseAnswer, record string) string {
+func (b *BuildState) howToConfigureAgain(a staleProbeResult, record string) string {
 	c := a.Folder
 	again := "configure again, now that the tests get this repair too"
 	inFolder := again + ": " + quote.Words("cd", string(c))
@@ -74,7 +74,7 @@ func (b *Build) howToConfigureAgain(a falseAnswer, record string) string {
 	case b.pythonProject() != nil:
 		return again + ": repeat your command"
 	case c.IsCMake(): // any entry of its cache may have followed from the answer
-		cmake := []string{"linkshim", "run", "--", "cmake", "-S", c.Source(), "-B", string(c), "-G", c.Cache()["CMAKE_GENERATOR"]}
+		cmake := []string{"linkshim", "run", "--", "cmake", "-S", c.SourceDir(), "-B", string(c), "-G", c.Cache()["CMAKE_GENERATOR"]}
 		cmake = append(cmake, a.CMakeOptions...)
 		emptyCache := quote.Words("rm", c.Path("CMakeCache.txt"))
 		return again + ", with any other options that you gave CMake: " + emptyCache + " && " + quote.Words(cmake...)

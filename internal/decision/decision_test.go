@@ -18,10 +18,10 @@ func TestADecisionHoldsForOneBuildAndOneToolkit(t *testing.T) {
 	}
 	nvcc := command.Tool{Path: box.Path("nvcc"), Grammar: command.Nvcc}
 	isDecided := func(dir, rule string, cause ...string) bool {
-		_, found := For(nvcc, box.Path(dir)).Decided(Fault{rule, cause})
+		_, found := For(nvcc, box.Path(dir)).Decided(Key{rule, cause})
 		return found
 	}
-	For(nvcc, box.Path("a/CMakeFiles/4.1/CompilerIdCUDA")).Decide(Decision{Fault: Fault{"arch", []string{"50", "60"}}})
+	For(nvcc, box.Path("a/CMakeFiles/4.1/CompilerIdCUDA")).Decide(Decision{Key: Key{"arch", []string{"50", "60"}}})
 	for name, holds := range map[string]bool{
 		"another folder of the build": isDecided("a/src", "arch", "60", "50"),
 		"a part of the cause":         isDecided("a", "arch", "60"),

@@ -9,7 +9,7 @@ import (
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 )
 
 // rootOf returns the folder that all commands of a build have in common, be they probes or real steps.
@@ -17,7 +17,7 @@ func rootOf(dir string) string {
 	if root := lists.First(fspath.Upwards(dir), isConfigured); root != "" {
 		return root
 	}
-	for _, caller := range proc.Callers() {
+	for _, caller := range procfs.Ancestors() {
 		switch {
 		case caller.IsMake():
 			dir = caller.WorkingFolder() // the outermost one counts
@@ -32,45 +32,45 @@ func rootOf(dir string) string {
 	return dir
 }
 
-func foldersNamedBy(caller proc.Caller) []string {
+func foldersNamedBy(caller procfs.Ancestor) []string {
 	words := append(lists.Map(caller.Words, func(word string) string { return strings.TrimPrefix(word, "-B") }), os.Getenv("MESON_BUILD_ROOT"))
-	return lists.Map(words, func(word string) string { return fspath.Resolved(fspath.RelativeTo(caller.WorkingFolder(), word)) })
+	return lists.Map(words, func(word string) string { return fspath.RealPath(fspath.JoinUnlessAbs(caller.WorkingFolder(), word)) })
 }
 
 // probeFolders returns the folders whose builds a probe may belong to. A script may have gone to a
 // temporary folder or a subfolder for it, and then the folder that it came from counts too.
-func (b *Build) probeFolders() []string {
+func (b *BuildState) probeFolders() []string {
 	root := b.root()
 	if isConfigured(root) && !buildsystem.InCMakeFiles(root) { // a subproject is part of its parent, and an optional check is not
 		return append(lists.Filter(fspath.Upwards(root), isConfigured), b.pythonProject()...)
 	}
-	isTemporary := func(dir string) bool { return dir == "/tmp" || dir == fspath.Resolved(os.TempDir()) }
+	isTemporary := func(dir string) bool { return dir == "/tmp" || dir == fspath.RealPath(os.TempDir()) }
 	if !isTemporary(root) && !isTemporary(filepath.Dir(root)) {
 		return append([]string{root}, lists.AtMost(1, lists.Filter(b.stepFolders()[1:], holdsRunningScript))...)
 	}
-	origins := append([]string{fspath.Resolved(os.Getenv("PWD"))}, lists.Map(proc.Callers(), proc.Caller.WorkingFolder)...)
+	origins := append([]string{fspath.RealPath(os.Getenv("PWD"))}, lists.Map(procfs.Ancestors(), procfs.Ancestor.WorkingFolder)...)
 	origins = lists.Without(origins, func(dir string) bool { return dir == root || !filepath.IsAbs(dir) })
 	return append([]string{root}, lists.AtMost(1, origins)...)
 }
 
 // pythonProject returns the folder of a Python that has had the build configured in a temporary one, as pip does anew each time.
-func (b *Build) pythonProject() []string {
-	python, found := lists.Find(proc.Callers(), proc.Caller.IsSetuptools)
-	if !found || !fspath.IsWithin(b.root(), fspath.Resolved(os.TempDir())) || fspath.IsWithin(b.root(), python.WorkingFolder()) {
+func (b *BuildState) pythonProject() []string {
+	python, found := lists.Find(procfs.Ancestors(), procfs.Ancestor.IsSetuptools)
+	if !found || !fspath.IsWithin(b.root(), fspath.RealPath(os.TempDir())) || fspath.IsWithin(b.root(), python.WorkingFolder()) {
 		return nil
 	}
 	return []string{python.WorkingFolder()}
 }
 
 func holdsRunningScript(dir string) bool {
-	return slices.ContainsFunc(proc.Callers(), func(c proc.Caller) bool {
+	return slices.ContainsFunc(procfs.Ancestors(), func(c procfs.Ancestor) bool {
 		isScript := (strings.HasSuffix(c.Name, "sh") || strings.HasPrefix(c.Name, "python")) && len(c.Words) > 1 && c.Words[1] != ""
 		return isScript && (filepath.Dir(c.Words[1]) == dir || fspath.Exists(filepath.Join(dir, c.Words[1])))
 	})
 }
 
 // stepFolders returns the folders in which a real step's build may have been configured.
-func (b *Build) stepFolders() []string {
+func (b *BuildState) stepFolders() []string {
 	holdsManyProjects := func(dir string) bool {
 		return dir != b.root() && (fspath.IsWithin(os.Getenv("HOME"), dir) || fspath.IsWithin(os.TempDir(), dir))
 	}

@@ -17,7 +17,7 @@ import (
 
 // Probe tells one configure test from another, whose files have the same names or random ones.
 type Probe struct {
-	Source     string // a digest of what it compiles
+	SourceHash string `json:"Source"` // a digest of what it compiles
 	IsFromMake bool   // make's $(shell) runs it
 }
 
@@ -26,9 +26,9 @@ func NewProbe(source []byte, isFromMake bool) Probe {
 	return Probe{userdir.Key(string(source)), isFromMake}
 }
 
-// falseAnswer is a probe that said no because of a fault of the whole build.
-type falseAnswer struct {
-	Fault
+// staleProbeResult is a probe that said no because of a fault of the whole build.
+type staleProbeResult struct {
+	Key
 	Probe
 	Given     time.Time
 	Corrected time.Time // when it was asked again, if it has been
@@ -39,9 +39,9 @@ type falseAnswer struct {
 }
 
 // ProbeFailed records that a probe has failed for a fault that is not decided.
-func (b *Build) ProbeFailed(f Fault, p Probe) {
-	answer := falseAnswer{Fault: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), CMakeOptions: cmakeOptions()}
-	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
+func (b *BuildState) ProbeFailed(f Key, p Probe) {
+	answer := staleProbeResult{Key: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), CMakeOptions: cmakeOptions()}
+	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
 		if r.value.Probe == p && r.value.Folder == "" && r.value.Corrected.IsZero() { // make asks many times
 			answer.Given = r.value.Given
 		}
@@ -51,13 +51,13 @@ func (b *Build) ProbeFailed(f Fault, p Probe) {
 	}
 }
 
-// ProbeAskedAgain records that a source has been compiled with the build's decisions in force.
+// ProbeRerun records that a source has been compiled with the build's decisions in force.
 // CMake and autoconf ask again only what their caches lack. A script or a makefile starts from its beginning.
-func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
+func (b *BuildState) ProbeRerun(p Probe, isProbe bool) {
 	folder := buildsystem.FolderAt(b.root())
 	startsAgain := isProbe && !folder.IsCMake() && fspath.Size(folder.AutoconfCache()) <= 0
-	for _, r := range load[falseAnswer](b, "probe", b.probeFolders) {
-		if r.value.Corrected.IsZero() && (r.value.Source == p.Source || (startsAgain && r.value.IsFromMake == p.IsFromMake)) {
+	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
+		if r.value.Corrected.IsZero() && (r.value.SourceHash == p.SourceHash || (startsAgain && r.value.IsFromMake == p.IsFromMake)) {
 			r.value.Corrected = time.Now()
 			r.save()
 		}
@@ -66,10 +66,10 @@ func (b *Build) ProbeAskedAgain(p Probe, isProbe bool) {
 
 // HowToReconfigure is empty unless the build still goes by a probe's answer that is false once the fault is cured.
 // showsFault tells whether a line of a configure log is about that fault.
-func (b *Build) HowToReconfigure(d Decision, showsFault func(line string) bool, output string) string {
-	for _, r := range load[falseAnswer](b, "probe", b.stepFolders) {
+func (b *BuildState) HowToReconfigure(d Decision, showsFault func(line string) bool, output string) string {
+	for _, r := range load[staleProbeResult](b, "probe", b.stepFolders) {
 		answer := r.value
-		if !d.includes(answer.Fault) || answer.isSuperseded() {
+		if !d.includes(answer.Key) || answer.isSuperseded() {
 			continue
 		}
 		if answer.Corrected.IsZero() {
@@ -82,20 +82,20 @@ func (b *Build) HowToReconfigure(d Decision, showsFault func(line string) bool, 
 		}
 		_ = os.Remove(r.path)
 	}
-	if b.unwatchedProbeFailed(showsFault) {
-		return b.howToConfigureAgain(falseAnswer{Folder: buildsystem.FolderAt(b.root())}, "")
+	if b.probeFailedWithoutShim(showsFault) {
+		return b.howToConfigureAgain(staleProbeResult{Folder: buildsystem.FolderAt(b.root())}, "")
 	}
 	return ""
 }
 
 // isSuperseded reports whether the folder that kept the answer is gone, or has been configured afresh.
-func (a falseAnswer) isSuperseded() bool {
+func (a staleProbeResult) isSuperseded() bool {
 	return a.Folder != "" && (!isConfigured(string(a.Folder)) || a.Given.Before(a.Folder.FirstConfigured()))
 }
 
 // objectBuiltWith returns an object or a library from before a false answer was corrected, or "". It looks in the
 // build's folder and in that of an output.
-func (b *Build) objectBuiltWith(answer falseAnswer, output string) (found string) {
+func (b *BuildState) objectBuiltWith(answer staleProbeResult, output string) (found string) {
 	if answer.Folder.IsCMake() || answer.Folder.IsMeson() { // they rebuild what a changed answer touches
 		return ""
 	}

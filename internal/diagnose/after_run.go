@@ -25,13 +25,13 @@ func AfterRun(words []string, env process.Environment, entries report.Entries) s
 	b, calls := New(words, env), entries.Run.Calls()
 	defer b.Close()
 	if found := b.failure(calls, entries.Run.Time); found != nil {
-		return report.Line("the build failed") + report.Advice([]api.Finding{*found}, false)
+		return report.Prefixed("the build failed") + report.Advice([]api.Finding{*found}, false)
 	}
-	isCUDAStep := func(c report.Call) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
+	isCUDAStep := func(c report.ToolStart) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(calls, isCUDAStep) {
 		return ""
 	}
-	return report.Line("the build failed, and linkshim knows no cause; linkshim explain -- COMMAND also reads its output")
+	return report.Prefixed("the build failed, and linkshim knows no cause; linkshim explain -- COMMAND also reads its output")
 }
 
 // failedProbes gives the latest findings of configure tests, since the last is the likeliest to have ended the run.
@@ -47,7 +47,7 @@ func failedProbes(run *report.Run) string {
 		g.Fix = cmp.Or(g.Fix, rule.Fix)
 		return g.Finding
 	})
-	return report.Line("the command failed, and the build's own tests of the toolchain had met this:") + report.Advice(findings, false) +
+	return report.Prefixed("the command failed, and the build's own tests of the toolchain had met this:") + report.Advice(findings, false) +
 		"  A test keeps its answer, so it was not repaired. To check the whole set-up: linkshim doctor\n"
 }
 
@@ -59,13 +59,13 @@ func isHarmless(probe *report.Event) bool {
 	return (probe.Status == 0 && buildsystem.InCMakeFiles(probe.Dir)) || buildsystem.Nearest(probe.Dir, gotThrough) != ""
 }
 
-func (b *Build) failure(calls []report.Call, started time.Time) *api.Finding {
+func (b *Build) failure(calls []report.ToolStart, started time.Time) *api.Finding {
 	switch {
 	case len(calls) == 0 && !b.isBuildTool():
 		return nil
-	case slices.ContainsFunc(calls, func(c report.Call) bool { return c.Killed }): // it printed nothing for the rule to see
+	case slices.ContainsFunc(calls, func(c report.ToolStart) bool { return c.Killed }): // it printed nothing for the rule to see
 		return finding(sources.KilledCompiler.Name, sources.KilledCompiler.Fix, sources.WhyKilled)
-	case slices.ContainsFunc(calls, func(c report.Call) bool { return c.Failed }): // the set-up was good enough to get there
+	case slices.ContainsFunc(calls, func(c report.ToolStart) bool { return c.Failed }): // the set-up was good enough to get there
 		return nil
 	}
 	const fileClockLag = 10 * time.Millisecond
@@ -76,7 +76,7 @@ func (b *Build) failure(calls []report.Call, started time.Time) *api.Finding {
 	return found
 }
 
-func isNvccCall(c report.Call) bool { return c.IsNvcc }
+func isNvccCall(c report.ToolStart) bool { return c.IsNvcc }
 
 func (b *Build) isBuildTool() bool {
 	const tools = `^(g?make|ninja|cmake|meson|configure|bazel|scons|xmake|nvcc|(cargo|go) (build|install))( |$)`

@@ -22,7 +22,7 @@ func cmakeFilesBelow(dir string) buildfile.Lines {
 }
 
 // cmakeFailure reads the folder that this build has configured. CMake saves its cache even after an error.
-func (b *Build) cmakeFailure(calls []report.Call, started time.Time) *api.Finding {
+func (b *Build) cmakeFailure(calls []report.ToolStart, started time.Time) *api.Finding {
 	named := func(word string) buildsystem.Folder { return buildsystem.Folder(strings.TrimPrefix(word, "-B")) }
 	folders := append(lists.Map(b.words, named), ".", "build")
 	for _, c := range calls {
@@ -32,7 +32,7 @@ func (b *Build) cmakeFailure(calls []report.Call, started time.Time) *api.Findin
 	if folder == "" {
 		return nil
 	}
-	cache, project := folder.Cache(), cmakeFilesBelow(cmp.Or(folder.Source(), string(folder)))
+	cache, project := folder.Cache(), cmakeFilesBelow(cmp.Or(folder.SourceDir(), string(folder)))
 	requires := func(module string) bool { return project.Has(`(?i:find_package)\s*\(\s*` + module + `\s.*REQUIRED`) }
 	hasWritten := func(names, pattern string) bool { return buildfile.Below(string(folder), names).Has(pattern) }
 	switch {
@@ -60,7 +60,7 @@ func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]strin
 		for _, rest := range strings.Split(at.Text, "CUDA::")[1:] {
 			name := capture(`^(\w*)`, rest)
 			isAbsent := strings.HasSuffix(cache["CUDA_"+name+"_LIBRARY"], "NOTFOUND")
-			if retired := toolchain.RetirementOf(name); retired != nil && !isAbsent {
+			if retired := toolchain.RetiredLibraryNamed(name); retired != nil && !isAbsent {
 				isAbsent = !b.Machine.NvccRelease(nvcc).Before(dotted.Parse(retired.Release)) && b.Machine.NvccRelease(nvcc).IsKnown()
 			}
 			if isAbsent && !project.Has(`TARGET\s+CUDA::`+name+`\b`) {
@@ -72,7 +72,7 @@ func (b *Build) findAbsentTarget(project buildfile.Lines, cache map[string]strin
 }
 
 func (b *Build) absentTarget(where, name string) *api.Finding {
-	retired := toolchain.RetirementOf(name)
+	retired := toolchain.RetiredLibraryNamed(name)
 	if retired == nil {
 		install := toolchain.HowToInstall(name, b.Machine.NvccRelease("nvcc"))
 		return finding("cmake-target", install, "%s links CUDA::%s, which the toolkit lacks", where, name)

@@ -2,7 +2,7 @@
 // Python, CMake or make. Only cmd/linkshim may import it, since the shims must not pay for regexp.
 //
 // Each fault of a set-up is explained by one function. It is reached from the build's output (ScanLog),
-// from how far the build got (AfterRun), or from the set-up alone (Setup).
+// from how far the build got (AfterRun), or from the set-up alone (CheckSetup).
 package diagnose
 
 import (
@@ -33,9 +33,9 @@ type Build struct {
 
 // New returns the build that a command makes. words is nil if the command is not known.
 func New(words []string, env process.Environment) *Build {
-	b := &Build{dir: ".", words: words, env: activate.ForTool(activate.Deactivated(env))}
+	b := &Build{dir: ".", words: words, env: activate.WithoutShimPaths(activate.Deactivated(env))}
 	chosen, _ := settings.Load(env.Get)
-	b.runner = work.Standalone(b.env)
+	b.runner = work.NewPlainRunner(b.env)
 	b.Machine = evidence.NewMachine(b.runner, b.env.Get, api.Options{Toolkit: chosen.Toolkit})
 	return b
 }
@@ -44,8 +44,8 @@ func (b *Build) WriteTemp(name, text string) (string, error) { return b.runner.W
 
 func (b *Build) Close() { b.runner.Close() }
 
-// Setup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
-func (b *Build) Setup(dir string, torch *Torch) (found []*api.Finding) {
+// CheckSetup returns what would stop a build: of the project in dir, if that is not "", and of an extension of torch, if that is not nil.
+func (b *Build) CheckSetup(dir string, torch *Torch) (found []*api.Finding) {
 	if torch != nil && torch.CUDA.IsKnown() {
 		found = append(found, b.torchToolkit(torch), b.torchArchList(torch))
 	}
@@ -67,7 +67,7 @@ func (b *Build) onPath(program string) string { return fspath.FirstOnPath(progra
 func pathOption(names, dir string, args []string) (path string, others []string) {
 	option, lines := `(?m)^(?:`+names+`)\n?(.+)`, strings.Join(args, "\n")
 	others = strings.Split(regexp.MustCompile(option).ReplaceAllString(lines, ""), "\n")
-	return filepath.Clean(fspath.RelativeTo(dir, capture(option, lines))), others
+	return filepath.Clean(fspath.JoinUnlessAbs(dir, capture(option, lines))), others
 }
 
 func read(path ...string) string { return fspath.Text(filepath.Join(path...)) }

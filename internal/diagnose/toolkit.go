@@ -20,7 +20,7 @@ const installToolkit = "conda install -c conda-forge cuda-toolkit  # or install 
 // toolkitFor returns an installed toolkit that can compile, of that release or at least its major, or nil.
 // An unknown release fits any.
 func (b *Build) toolkitFor(release dotted.Version) *toolchain.Toolkit {
-	fitting := lists.Filter(b.Machine.KnownToolkits(), func(t *toolchain.Toolkit) bool {
+	fitting := lists.Filter(b.Machine.ToolkitsForAdvice(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && t.IncludeDir() != "" && (!release.IsKnown() || t.Version.Major() == release.Major())
 	})
 	exact := lists.First(fitting, func(t *toolchain.Toolkit) bool { return slices.Equal(t.Version, release) })

@@ -16,7 +16,7 @@ import (
 type Check struct {
 	Topic  string `json:"topic"`
 	Detail string `json:"detail"`
-	Cure   string `json:"cure,omitempty"` // a shell command, where one will do
+	Fix    string `json:"cure,omitempty"` // a shell command, where one will do
 }
 
 type doctor struct {
@@ -37,7 +37,7 @@ func Examine(env process.Environment, dir string) ([]Check, error) {
 	if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("%s is not a folder", quote.Words(dir))
 	}
-	d := &doctor{env: activate.ForTool(env), build: diagnose.New(nil, env), isActivated: activate.ActiveHook(env) != ""}
+	d := &doctor{env: activate.WithoutShimPaths(env), build: diagnose.New(nil, env), isActivated: activate.ActiveHook(env) != ""}
 	defer d.build.Close()
 	chosen, invalid := settings.Load(env.Get)
 	for _, setting := range invalid {
@@ -46,7 +46,7 @@ func Examine(env process.Environment, dir string) ([]Check, error) {
 	torch := d.torch()
 	d.toolkits(torch)
 	d.driver()
-	for _, f := range d.build.Setup(dir, torch) {
+	for _, f := range d.build.CheckSetup(dir, torch) {
 		d.problem("build", f.Fix, "%s", f.Why)
 	}
 	d.kernel(torch, chosen)

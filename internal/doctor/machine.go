@@ -33,7 +33,7 @@ func (d *doctor) torch() *diagnose.Torch {
 func (d *doctor) toolkits(torch *diagnose.Torch) {
 	toolkits := d.build.Machine.InstalledToolkits(toolchain.HostTarget())
 	for _, t := range toolkits {
-		d.ok("toolkit", "%s (%s)", t, t.Source)
+		d.ok("toolkit", "%s (%s)", t, t.Origin)
 	}
 	if other := toolchain.OtherMajor(toolkits); other != nil {
 		fitsTorch := func(t *toolchain.Toolkit) bool { return torch != nil && t.Version.Major() == torch.CUDA.Major() }
@@ -54,7 +54,7 @@ func (d *doctor) driver() {
 	isItsFolder := func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(found.Path)) }
 	switch path := found.Path; {
 	case !toolchain.IsStub(d.build.Machine.Files, path):
-		d.ok("driver", "%s", fspath.Resolved(path))
+		d.ok("driver", "%s", fspath.RealPath(path))
 	case slices.ContainsFunc(libraryPath, isItsFolder):
 		others := strings.Join(lists.Without(libraryPath, isItsFolder), ":")
 		d.problem("driver", "export LD_LIBRARY_PATH="+quote.Words(others), "%s is a stub, and hides any real driver", path)
@@ -71,7 +71,7 @@ func (d *doctor) ccache() {
 	before := len(d.checks)
 	for _, name := range usualTools {
 		for _, path := range fspath.OnPath(name, activate.SearchPath(d.env)) {
-			if activate.IsShim(filepath.Base(fspath.Resolved(path))) {
+			if activate.IsShim(filepath.Base(fspath.RealPath(path))) {
 				cure := quote.Words("rm", path) + " && " + activation
 				d.problem("ccache", cure, "%s is a hand-made link to a shim, which ccache hashes in place of the compiler", path)
 			}

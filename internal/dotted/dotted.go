@@ -54,8 +54,8 @@ func (v Version) Major() int {
 	return v[0]
 }
 
-// Release is the major and the minor version, as far as they are known.
-func (v Version) Release() Version { return v[:min(len(v), 2)] }
+// MajorMinor is the major and the minor version, as far as they are known.
+func (v Version) MajorMinor() Version { return v[:min(len(v), 2)] }
 
 // Before reports whether v is surely older than the other. Only numbers that both have count, so
 // 12 is neither before 12.9 nor after it.

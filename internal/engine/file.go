@@ -13,7 +13,7 @@ import (
 
 // ExamineFile tells why a finished file does not load, or why its kernels do not run.
 func (s *Session) ExamineFile(file *evidence.File) []api.Finding {
-	return s.examineFile(file, evidence.OnFile)
+	return s.examineFile(file, evidence.OnExistingFile)
 }
 
 // Machine is what the session has read so far, from which a file's evidence is made.
@@ -22,12 +22,12 @@ func (s *Session) Machine() *evidence.Machine { return s.machine }
 // examineFile applies the rules of one stage to a finished file. What one has explained, later ones do not see.
 func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findings []api.Finding) {
 	for _, r := range rules.Ordered {
-		if r.Stages&stage == 0 || slices.Contains(s.machine.Settings.Skip, r.Name) {
+		if r.Stages&stage == 0 || slices.Contains(s.machine.Options.Skip, r.Name) {
 			continue
 		}
 		for _, f := range r.CheckFile(file) {
 			file.MarkExplained(f.Explains...)
-			findings = append(findings, s.show(r, f))
+			findings = append(findings, s.publicFinding(r, f))
 		}
 	}
 	return findings
@@ -36,12 +36,12 @@ func (s *Session) examineFile(file *evidence.File, stage evidence.Stage) (findin
 // examineOutput gives the result of a link to the loader, if linkshim answers for it, or it is a Python
 // module or a probe's program. Other links must not pay for that. Only a finding that is no note speaks against a repair.
 func (s *Session) examineOutput(e *evidence.Command) []api.Finding {
-	if e.Step != command.Link || (!e.WasRepaired && !e.InProbe && !e.MakesCUDAModule()) {
+	if e.Step != command.Link || (!e.WasRepaired && !e.InProbe && !e.MakesCUDAPythonModule()) {
 		return nil
 	}
 	findingsWith := func(l *loader.Loader) []api.Finding {
 		if file := e.LoadOutput(l); file != nil {
-			return s.examineFile(file, evidence.OnOutput)
+			return s.examineFile(file, evidence.OnLinkOutput)
 		}
 		return nil
 	}

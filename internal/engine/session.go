@@ -28,7 +28,7 @@ type Session struct {
 	runner  *work.Runner
 	machine *evidence.Machine
 
-	facts   evidence.Fact
+	effects evidence.Effect
 	history []madeRepair
 	refused map[identity]api.Finding // repairs whose work failed
 }
@@ -38,7 +38,7 @@ type identity struct{ rule, subject string }
 
 // madeRepair is a repair, with what it takes to verify it, and to explain the fault if it is rejected.
 type madeRepair struct {
-	verify.Repair
+	verify.MadeRepair
 	advice api.Finding
 }
 
@@ -54,8 +54,8 @@ type Round struct {
 	Problems []api.Finding // advice, if there is no repair
 }
 
-// IsSound reports whether the run needs no repair, and has at most notes.
-func (r Round) IsSound() bool {
+// IsClean reports whether the run needs no repair, and has at most notes.
+func (r Round) IsClean() bool {
 	return len(r.Repairs) == 0 && lists.All(r.Problems, func(f api.Finding) bool { return f.Suspect })
 }
 
@@ -65,7 +65,7 @@ func (s *Session) Examine(cmd *command.Command, stage evidence.Stage, messages s
 	e := s.evidenceOf(cmd, stage, messages)
 	var problems []api.Finding
 	for _, r := range rules.Ordered {
-		if r.Stages&stage == 0 || slices.Contains(s.machine.Settings.Skip, r.Name) || !e.InScope(r.Scope) {
+		if r.Stages&stage == 0 || slices.Contains(s.machine.Options.Skip, r.Name) || !e.InScope(r.Scope) {
 			continue
 		}
 		round := s.apply(r, e)
@@ -89,7 +89,7 @@ func (s *Session) VerifySources(repaired *command.Command) []api.Finding {
 // verifyKernels also covers a link that needs no repair, and counts on the objects having nvcc's default architecture.
 func (s *Session) verifyKernels(e *evidence.Command) []api.Finding {
 	p := verify.Output(s.repairs(), e, func() bool {
-		if len(evidence.ArchOptions(e.Line)) > 0 {
+		if len(evidence.ArchOptions(e.Cmd)) > 0 {
 			return false
 		}
 		_, isDecided := e.Decided(flags.RetiredArch.Name)
@@ -102,17 +102,17 @@ func (s *Session) verifyKernels(e *evidence.Command) []api.Finding {
 	return []api.Finding{{Rule: flags.RetiredArch.Name, Why: why, Fix: p.Fix, Fatal: true}}
 }
 
-func (s *Session) repairs() []verify.Repair {
-	return lists.Map(s.history, func(made madeRepair) verify.Repair { return made.Repair })
+func (s *Session) repairs() []verify.MadeRepair {
+	return lists.Map(s.history, func(made madeRepair) verify.MadeRepair { return made.MadeRepair })
 }
 
 // rejection returns the advice for the repair that the verifier has found fault with.
-func (s *Session) rejection(p *verify.Problem) []api.Finding {
+func (s *Session) rejection(p *verify.Rejection) []api.Finding {
 	if p == nil {
 		return nil
 	}
-	f := s.history[p.Repair].advice
-	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, rules.Named(f.Rule).Fix)
+	f := s.history[p.RepairIndex].advice
+	f.Why, f.Fix = f.Why+"; a repair is not safe: "+p.Why, cmp.Or(p.Fix, f.Fix, rules.Lookup(f.Rule).Fix)
 	if p.IsNote {
 		f.Why, f.Fix = p.Why, "make sure that the code there suits that architecture"
 	}
@@ -122,23 +122,23 @@ func (s *Session) rejection(p *verify.Problem) []api.Finding {
 
 func (s *Session) evidenceOf(cmd *command.Command, stage evidence.Stage, messages string) *evidence.Command {
 	e := evidence.NewCommand(s.machine, cmd, stage, messages)
-	e.Facts = s.facts
+	e.Effects = s.effects
 	e.WasRepaired = slices.ContainsFunc(s.history, func(made madeRepair) bool { return !made.advice.IsRequested() })
 	return e
 }
 
 // apply makes all repairs that one rule proposes, or else returns its advice.
 func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
-	round := Round{Command: e.Line}
+	round := Round{Command: e.Cmd}
 	var edits []command.Edit
 	for _, f := range r.Check(e) {
-		advice := s.show(r, f)
+		advice := s.publicFinding(r, f)
 		isSame := func(other api.Finding) bool { return other.Rule == r.Name && other.Subject == advice.Subject }
 		wasMade := slices.ContainsFunc(s.history, func(made madeRepair) bool { return isSame(made.advice) })
 		if (f.IsRepair() && wasMade) || slices.ContainsFunc(round.Problems, isSame) {
 			continue
 		}
-		shown, isReady := s.prepare(r, f, e.Line)
+		shown, isReady := s.prepare(r, f, e.Cmd)
 		hasSameEdit := func(other api.Finding) bool {
 			return reflect.DeepEqual(other.Removed, shown.Removed) && reflect.DeepEqual(other.Added, shown.Added)
 		}
@@ -146,21 +146,21 @@ func (s *Session) apply(r *rule.Rule, e *evidence.Command) Round {
 			round.Problems = append(round.Problems, shown)
 		} else if !slices.ContainsFunc(round.Repairs, hasSameEdit) {
 			edits, round.Repairs = append(edits, f.Edits...), append(round.Repairs, shown)
-			s.history = append(s.history, madeRepair{verify.Repair{Before: e.Line, Messages: e.Messages.Text}, advice})
-			s.facts |= f.Facts
+			s.history = append(s.history, madeRepair{verify.MadeRepair{Before: e.Cmd, Messages: e.Messages.Text}, advice})
+			s.effects |= f.Effects
 		}
 	}
 	if len(edits) > 0 {
-		round.Command, _, _ = e.Line.Apply(edits, s.runner.ScratchDir()) // prepare has tried each
-		s.keepMeaning(r, &round)
+		round.Command, _, _ = e.Cmd.Apply(edits, s.runner.ScratchDir()) // prepare has tried each
+		s.preserveLinkOrder(r, &round)
 	}
 	return round
 }
 
-// keepMeaning completes a repair of nvcc's line with the edits that nvcc's own order of words calls for.
-func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
+// preserveLinkOrder completes a repair of nvcc's line with the edits that nvcc's own order of words calls for.
+func (s *Session) preserveLinkOrder(r *rule.Rule, round *Round) {
 	for range round.Command.All() { // each edit moves a word, so there cannot be more of them than words
-		f := repair.KeepMeaning(s.evidenceOf(round.Command, evidence.BeforeRun, ""), s.history[0].Before)
+		f := repair.PreserveLinkOrder(s.evidenceOf(round.Command, evidence.BeforeRun, ""), s.history[0].Before)
 		if f == nil {
 			return
 		}
@@ -176,7 +176,7 @@ func (s *Session) keepMeaning(r *rule.Rule, round *Round) {
 // it. If there is no repair, or it may not or cannot be made, that is advice.
 func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (shown api.Finding, isReady bool) {
 	id := identity{r.Name, f.Subject}
-	shown = s.show(r, f)
+	shown = s.publicFinding(r, f)
 	if !f.IsRepair() {
 		return shown, false
 	}
@@ -184,14 +184,14 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 		return refused, false
 	}
 	_, diff, err := cmd.Apply(f.Edits, s.runner.ScratchDir())
-	removed, added := lists.Map(diff.Removed, s.runner.Public), lists.Map(diff.Added, s.runner.Public)
+	removed, added := lists.Map(diff.Removed, s.runner.ForDisplay), lists.Map(diff.Added, s.runner.ForDisplay)
 	if len(f.Cause) == 0 && !shown.IsRequested() {
 		shown.Cause = causeByEdit(r, f, removed, added)
 	}
 	if s.MayRepair != nil && !s.MayRepair(shown) {
 		return shown, false
 	}
-	if r.Cost != "" && !f.NoCost && !slices.Contains(s.machine.Settings.Allow, r.Name) {
+	if r.Cost != "" && !f.NoCost && !slices.Contains(s.machine.Options.Allow, r.Name) {
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added
 		}
@@ -221,14 +221,14 @@ func causeByEdit(r *rule.Rule, f rule.Finding, removed, added [][]string) []stri
 	return slices.Concat(added...)
 }
 
-func (s *Session) show(r *rule.Rule, f rule.Finding) api.Finding {
+func (s *Session) publicFinding(r *rule.Rule, f rule.Finding) api.Finding {
 	shown := f.Finding
-	text := s.runner.Public([]string{f.Subject, f.Why, f.Fix, f.Caveat})
+	text := s.runner.ForDisplay([]string{f.Subject, f.Why, f.Fix, f.Caveat})
 	shown.Rule, shown.Subject, shown.Why, shown.Fix, shown.Caveat = r.Name, text[0], text[1], text[2], text[3]
 	return shown
 }
 
-func (s *Session) doWork(items []work.Item) (setup, mainSetup []string, err error) {
+func (s *Session) doWork(items []work.Task) (setup, mainSetup []string, err error) {
 	for _, item := range items {
 		makeFolder, step, err := s.runner.Do(item)
 		if err != nil {

@@ -20,7 +20,7 @@ type ArchRequest struct {
 // ArchRequests reads the command's architectures. It leaves out names such as native and all.
 func ArchRequests(line *command.Command) (requests []ArchRequest) {
 	for _, a := range line.Options(command.Nvcc, "-gencode") {
-		words := gpu.Words(a.Value())
+		words := gpu.SplitGencode(a.Value())
 		if at := slices.Index(words, "arch"); at >= 0 && at+1 < len(words) {
 			virtual := words[at+1]
 			requests = append(requests, newArchRequest([]*command.Arg{a}, virtual, slices.Delete(words, at, at+2)))
@@ -30,7 +30,7 @@ func ArchRequests(line *command.Command) (requests []ArchRequest) {
 	base := strings.Trim(line.Value(command.Nvcc, "-arch"), `"'`)
 	var codes []string
 	for _, a := range line.Options(command.Nvcc, "-code") {
-		codes = append(codes, gpu.Words(a.Value())...)
+		codes = append(codes, gpu.SplitGencode(a.Value())...)
 	}
 	if len(codes) == 0 {
 		codes = lists.Distinct([]string{base, "compute_" + gpu.ParseArch(base).String()})

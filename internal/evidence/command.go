@@ -14,48 +14,48 @@ import (
 // Command is the evidence about one version of a command line.
 type Command struct {
 	*Machine
-	Line  *command.Command
+	Cmd   *command.Command
 	Step  command.Step
 	Stage Stage
-	// Facts is what earlier repairs have taken out of sight.
-	Facts Fact
+	// Effects is what earlier repairs have taken out of sight.
+	Effects Effect
 	// WasRepaired is set if linkshim has changed the command, and so answers for its result.
 	WasRepaired bool
 
 	Messages *Messages
 
-	model      lazy[*link.Link]
-	resolution lazy[*link.Resolution]
-	undefined  lazy[[]link.Reference]
-	holdsCUDA  lazy[bool]
-	builtWith  lazy[BuiltWith]
-	separate   lazy[[]toolchain.Library]
+	model          lazy[*link.Link]
+	resolution     lazy[*link.Resolution]
+	undefined      lazy[[]link.Reference]
+	inputsHaveCUDA lazy[bool]
+	builtWith      lazy[BuiltWith]
+	addons         lazy[[]toolchain.Library]
 
 	output      lazy[*objfile.Object]
 	unmet       lazy[[]link.Reference]
 	underlinked lazy[[]*objfile.Object]
 
-	nvccToolkit            lazy[*toolchain.Toolkit]
-	ownToolkits, installed lazy[[]*toolchain.Toolkit]
+	nvccToolkit              lazy[*toolchain.Toolkit]
+	namedToolkits, installed lazy[[]*toolchain.Toolkit]
 }
 
 // NewCommand returns the evidence at a stage. messages is what the tool has printed.
 func NewCommand(m *Machine, line *command.Command, stage Stage, messages string) *Command {
-	return &Command{Machine: m, Line: line, Step: line.Step(), Stage: stage, Messages: &Messages{Text: messages}}
+	return &Command{Machine: m, Cmd: line, Step: line.Step(), Stage: stage, Messages: &Messages{Text: messages}}
 }
 
-// HasFact reports whether an earlier repair has given one of the facts.
-func (e *Command) HasFact(facts Fact) bool { return e.Facts&facts != 0 }
+// HasEffect reports whether an earlier repair has had one of the effects.
+func (e *Command) HasEffect(effects Effect) bool { return e.Effects&effects != 0 }
 
-func (e *Command) IsNvcc() bool { return e.Line.Tool().Grammar == command.Nvcc }
+func (e *Command) IsNvcc() bool { return e.Cmd.Tool().Grammar == command.Nvcc }
 
 // IsLinker reports whether the tool is a linker, with no driver in front of it.
-func (e *Command) IsLinker() bool { return e.Line.Tool().Grammar == command.LD }
+func (e *Command) IsLinker() bool { return e.Cmd.Tool().Grammar == command.LD }
 
-func (e *Command) IsShared() bool { return e.Line.Has(command.Shared) }
+func (e *Command) IsShared() bool { return e.Cmd.Has(command.Shared) }
 
 func (e *Command) CompilesOnlyC() bool {
-	return lists.All(e.Line.Sources(), func(source *command.Arg) bool { return strings.HasSuffix(source.Value(), ".c") })
+	return lists.All(e.Cmd.Sources(), func(source *command.Arg) bool { return strings.HasSuffix(source.Value(), ".c") })
 }
 
 // LinkerFailed tells a failure of the host linker from one of the steps before it.
@@ -66,13 +66,13 @@ func (e *Command) LinkerFailed() bool {
 func (e *Command) Link() *link.Link {
 	return e.model.get(func() *link.Link {
 		var defaults link.Defaults
-		if question := link.DefaultsQuestion(e.Line); question != nil && e.Step == command.Link {
+		if question := link.DefaultsQuery(e.Cmd); question != nil && e.Step == command.Link {
 			defaults = link.ParseDefaults(e.Ask(question...))
 		}
 		if toolkit := e.NvccToolkit(); toolkit != nil {
-			defaults.ToolkitDirs = []string{toolkit.Dir, toolkit.Dir + "/stubs"}
+			defaults.ToolkitDirs = []string{toolkit.LibDir, toolkit.LibDir + "/stubs"}
 		}
-		return link.New(e.Line, e.Files, defaults)
+		return link.New(e.Cmd, e.Files, defaults)
 	})
 }
 
@@ -95,7 +95,7 @@ func (e *Command) Dependencies() []link.Dependency { return e.Resolved().Depende
 func (e *Command) Undefined() []link.Reference {
 	return e.undefined.get(func() []link.Reference {
 		r := e.Resolved()
-		mayOverstate := r.Partial || e.Line.Option(command.LD, "-gc-sections") != nil
+		mayOverstate := r.HasUnknownSymbols || e.Cmd.Option(command.LD, "-gc-sections") != nil
 		if e.Stage != AfterFailure || !mayOverstate {
 			return r.Undefined
 		}
@@ -106,9 +106,9 @@ func (e *Command) Undefined() []link.Reference {
 	})
 }
 
-// Required returns the undefined symbols that the linker does not let pass. A shared library may
+// FatalUndefined returns the undefined symbols that the linker does not let pass. A shared library may
 // leave symbols to whoever loads it, unless the linker is told otherwise.
-func (e *Command) Required() []link.Reference {
+func (e *Command) FatalUndefined() []link.Reference {
 	inObjects, inLibraries := e.reportsUndefined()
 	return lists.Filter(e.Undefined(), func(ref link.Reference) bool {
 		if ref.FromShared() {
@@ -118,28 +118,28 @@ func (e *Command) Required() []link.Reference {
 	})
 }
 
-func (e *Command) IsRequired(symbol string) bool {
-	return slices.ContainsFunc(e.Required(), func(ref link.Reference) bool { return ref.Name == symbol })
+func (e *Command) IsFatalUndefined(symbol string) bool {
+	return slices.ContainsFunc(e.FatalUndefined(), func(ref link.Reference) bool { return ref.Name == symbol })
 }
 
 // reportsUndefined tells whose undefined symbols are errors to the linker.
 func (e *Command) reportsUndefined() (inObjects, inLibraries bool) {
-	mode := e.Line.Value(command.LD, "-unresolved-symbols")
+	mode := e.Cmd.Value(command.LD, "-unresolved-symbols")
 	inObjects, inLibraries = !e.IsShared(), !e.IsShared()
 	if mode != "" {
 		inObjects = mode == "report-all" || mode == "ignore-in-shared-libs"
 		inLibraries = mode == "report-all" || mode == "ignore-in-object-files"
 	}
-	if e.Line.Option(command.LD, "-no-undefined") != nil {
+	if e.Cmd.Option(command.LD, "-no-undefined") != nil {
 		inObjects = true
 	}
-	if keyword := e.Line.LastKeyword("defs", "undefs"); keyword != "" {
+	if keyword := e.Cmd.LastKeyword("defs", "undefs"); keyword != "" {
 		inObjects = keyword == "defs"
 	}
-	if e.Line.Option(command.LD, "-warn-unresolved-symbols") != nil {
+	if e.Cmd.Option(command.LD, "-warn-unresolved-symbols") != nil {
 		return false, false
 	}
-	if a := e.Line.Option(command.LD, "-allow-shlib-undefined", "-no-allow-shlib-undefined"); a != nil {
+	if a := e.Cmd.Option(command.LD, "-allow-shlib-undefined", "-no-allow-shlib-undefined"); a != nil {
 		inLibraries = a.Name() == "-no-allow-shlib-undefined"
 	}
 	return inObjects, inLibraries
@@ -158,7 +158,7 @@ func (e *Command) WeakReference(wanted func(symbol string) bool) (link.Reference
 
 // UserUnits returns the objects, archive members and shared libraries that the user's words bring into the link.
 func (e *Command) UserUnits() []*link.Unit {
-	return lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Input.IsUsers() })
+	return lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Input.IsFromUser() })
 }
 
 // UserObjects is UserUnits without the shared libraries.
@@ -166,20 +166,20 @@ func (e *Command) UserObjects() []*link.Unit {
 	return lists.Filter(e.UserUnits(), func(u *link.Unit) bool { return u.Kind == objfile.Relocatable })
 }
 
-// NamesExporter reports whether a library that the line names has the symbol, wherever it stands.
-func (e *Command) NamesExporter(symbol string) bool {
-	return slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool { return e.Exports(in.Path, symbol) })
+// LineDefines reports whether a library that the line names has the symbol, wherever it stands.
+func (e *Command) LineDefines(symbol string) bool {
+	return slices.ContainsFunc(e.Link().UserInputs(), func(in *link.Input) bool { return e.Exports(in.Path, symbol) })
 }
 
 // BinaryInputs returns nvcc's own inputs that are objects or libraries by their content.
 func (e *Command) BinaryInputs() []*command.Arg {
-	return lists.Filter(e.Line.With(command.Input), func(a *command.Arg) bool {
-		return a.ReadBy() == command.Nvcc && e.Files.Header(a.Value()).Kind.IsBinary()
+	return lists.Filter(e.Cmd.With(command.Input), func(a *command.Arg) bool {
+		return a.ReadBy() == command.Nvcc && e.Files.Type(a.Value()).Kind.IsBinary()
 	})
 }
 
 // NvccAccepts asks the command's nvcc about options. It reads those before it misses its inputs.
 func (e *Command) NvccAccepts(words ...string) bool {
-	answer := e.Ask(append([]string{e.Line.Tool().Path}, words...)...)
+	answer := e.Ask(append([]string{e.Cmd.Tool().Path}, words...)...)
 	return !strings.Contains(answer, "nvcc fatal") || strings.Contains(answer, "No input files")
 }

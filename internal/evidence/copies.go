@@ -14,35 +14,35 @@ import (
 
 // Where else the machine has a library that a file needs.
 
-// Copies returns the files with this name in the places that libraries are installed to.
-func (f *File) Copies(soname string) []string {
+// InstalledCopies returns the files with this name in the places that libraries are installed to.
+func (f *File) InstalledCopies(soname string) []string {
 	paths := lists.Map(f.InstallFolders(), func(dir string) string { return filepath.Join(dir, soname) })
 	return lists.Filter(paths, func(path string) bool {
-		return loader.IsNative(f.Files.Header(path)) && objfile.Defect(path) == ""
+		return loader.IsNative(f.Files.Type(path)) && objfile.Defect(path) == ""
 	})
 }
 
 // CopyWith returns a copy that has the symbol, or "".
 func (f *File) CopyWith(soname, symbol string) string {
-	return lists.First(f.Copies(soname), func(path string) bool { return f.Machine.Exports(path, symbol) })
+	return lists.First(f.InstalledCopies(soname), func(path string) bool { return f.Machine.Exports(path, symbol) })
 }
 
 // DependencyCopyWith returns a file that has the symbol, and the name of a library that the symbol's user needs; or "".
 func (f *File) DependencyCopyWith(u loader.Unresolved) string {
-	return cmp.Or(lists.Map(u.Of.Needed, func(soname string) string { return f.CopyWith(soname, u.Name) })...)
+	return cmp.Or(lists.Map(u.NeededBy.Needed, func(soname string) string { return f.CopyWith(soname, u.Name) })...)
 }
 
 // InstallFolders returns the places that libraries are installed to, those nearest to the file first.
 func (f *File) InstallFolders() []string {
 	return f.folders.get(func() (dirs []string) {
 		for _, o := range append([]*objfile.Object{f.Object}, f.Libraries()...) {
-			if dir := filepath.Dir(fspath.Resolved(o.Path)); !IsSystemPath(dir) {
+			if dir := filepath.Dir(fspath.RealPath(o.Path)); !IsSystemPath(dir) {
 				dirs = append(dirs, dir, dir+"/lib", dir+"/../lib", dir+"/../lib64")
 				dirs = append(dirs, toolchain.ExpandOrigin(o.RunPath, o.Path)...)
 			}
 		}
-		dirs = slices.Concat(dirs, f.Loader.Fallback, cmp.Or(f.Loader.Seen, &loader.Attempt{}).Folders)
-		for _, t := range f.KnownToolkits() {
+		dirs = slices.Concat(dirs, f.Loader.Fallback, cmp.Or(f.Loader.ObservedFailure, &loader.FailedLoad{}).Folders)
+		for _, t := range f.ToolkitsForAdvice() {
 			libraries := lists.Without(t.Libraries, func(l toolchain.Library) bool { return toolchain.IsDriver(l.Name) })
 			dirs = append(dirs, lists.Map(libraries, func(l toolchain.Library) string { return filepath.Dir(l.Path) })...)
 		}
@@ -53,7 +53,7 @@ func (f *File) InstallFolders() []string {
 		for _, name := range []string{"LD_LIBRARY_PATH", "LIBRARY_PATH"} {
 			dirs = append(dirs, filepath.SplitList(f.Getenv(name))...)
 		}
-		if f.IsModule {
+		if f.IsPythonModule {
 			dirs = append(dirs, lists.Map(f.libraryFolders(f.Path), func(p PackageFolder) string { return p.Dir })...)
 		}
 		dirs = slices.Concat(dirs, toolchain.LoaderDirs("", toolchain.HostTarget()),

@@ -14,9 +14,9 @@ import (
 
 // How to tell that a link or a file has to do with CUDA.
 
-// NamesCUDA reports whether the tool is nvcc, or a word names one of NVIDIA's libraries. It opens no file.
-func (e *Command) NamesCUDA() bool {
-	for a := range e.Line.All() {
+// LineHasCUDA reports whether the tool is nvcc, or a word names one of NVIDIA's libraries. It opens no file.
+func (e *Command) LineHasCUDA() bool {
+	for a := range e.Cmd.All() {
 		if a.Role() == command.Library && toolchain.IsCUDA(a.Value()) {
 			return true
 		}
@@ -34,13 +34,13 @@ func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.Librar
 
 func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == toolchain.Runtime }
 
-func (e *Command) HoldsCUDA() bool {
-	return e.holdsCUDA.get(func() bool {
+func (e *Command) InputsHaveCUDA() bool {
+	return e.inputsHaveCUDA.get(func() bool {
 		if e.IsNvcc() || e.WasRepaired || e.Messages.Has(FatbinLabel) {
 			return true
 		}
 		hasCUDA := func(in *link.Input) bool { return IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) }
-		return slices.ContainsFunc(e.Link().Named(), hasCUDA) ||
+		return slices.ContainsFunc(e.Link().UserInputs(), hasCUDA) ||
 			slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
 			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.SomeCUDALibraryExports(ref.Name) })
 	})
@@ -48,7 +48,7 @@ func (e *Command) HoldsCUDA() bool {
 
 // IsCUDAName reports whether -lname is one of NVIDIA's libraries, now or once, or a placeholder for one.
 func IsCUDAName(name string) bool {
-	return toolchain.IsCUDA(name) || toolchain.PlaceholderFor(name) != "" || toolchain.RetirementOf(name) != nil
+	return toolchain.IsCUDA(name) || toolchain.PlaceholderFor(name) != "" || toolchain.RetiredLibraryNamed(name) != nil
 }
 
 // IsLibraryWithCUDA reports whether a library has CUDA in it, even if the linker passed it over.
@@ -70,11 +70,11 @@ func UsesCUDA(o *objfile.Object) bool {
 
 // IsTorchExtension reports whether PyTorch's extension builder has written the command.
 func (e *Command) IsTorchExtension() bool {
-	return slices.ContainsFunc(e.Line.Expanded(), func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
+	return slices.ContainsFunc(e.Cmd.Expanded(), func(word string) bool { return strings.HasPrefix(word, "-DTORCH_EXTENSION_NAME") })
 }
 
 // UsesTorch reports whether the command compiles with PyTorch's headers.
 func (e *Command) UsesTorch() bool {
 	hasTorch := func(dir string) bool { return fspath.Exists(filepath.Join(dir, "ATen", "ATen.h")) }
-	return e.IsTorchExtension() || slices.ContainsFunc(e.Line.IncludeDirs(), hasTorch)
+	return e.IsTorchExtension() || slices.ContainsFunc(e.Cmd.IncludeDirs(), hasTorch)
 }

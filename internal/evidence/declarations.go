@@ -20,7 +20,7 @@ import (
 // StandardHeadersWith returns the headers of the C and C++ libraries that mention a name, the likeliest first.
 // For a name outside std, they are C's.
 func (e *Command) StandardHeadersWith(name string, isInStd bool) []string {
-	_, list, _ := strings.Cut(e.Ask(link.HostCompiler(e.Line), "-xc++", "-E", "-v", os.DevNull), "#include <...>")
+	_, list, _ := strings.Cut(e.Ask(link.HostCompiler(e.Cmd), "-xc++", "-E", "-v", os.DevNull), "#include <...>")
 	dirs := lists.Filter(lists.Map(strings.Split(list, "\n"), strings.TrimSpace), filepath.IsAbs)
 	library, _ := lists.Find(dirs, func(dir string) bool { return fspath.Exists(dir + "/cstdio") })
 	counts := map[string]int{}
@@ -72,7 +72,7 @@ func mentions(text, name string) (count int) {
 		return 0
 	}
 	for line := range strings.Lines(text) {
-		isComment := lists.AnyStarts(strings.TrimSpace(line), "*", "/")
+		isComment := lists.HasAnyPrefix(strings.TrimSpace(line), "*", "/")
 		if isComment || !strings.Contains(line, name) {
 			continue
 		}
@@ -111,24 +111,24 @@ func likeliest(counts map[string]int, name string) (headers []string) {
 // HostAccepts reports whether the host compiler takes some C++ without a word.
 func (e *Command) HostAccepts(code string) bool {
 	source, _ := e.runner.WriteTemp("trial.cpp", code)
-	return source != "" && e.Ask(link.HostCompiler(e.Line), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
+	return source != "" && e.Ask(link.HostCompiler(e.Cmd), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
 }
 
 // ErrorsWith runs the front end on the command's sources with more options, and returns its errors.
 // nvcc builds for one architecture: the one among those options, or else the command's oldest.
 func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun bool) {
-	dropped := append(e.Line.With(command.NoLink), ArchOptions(e.Line)...)
-	dropped = append(dropped, lists.Without(e.Line.With(command.Input), func(a *command.Arg) bool {
-		return slices.Contains(e.Line.Sources(), a)
+	dropped := append(e.Cmd.With(command.NoLink), ArchOptions(e.Cmd)...)
+	dropped = append(dropped, lists.Without(e.Cmd.With(command.Input), func(a *command.Arg) bool {
+		return slices.Contains(e.Cmd.Sources(), a)
 	})...)
-	words, err := e.Line.WithoutOutputs(dropped...)
+	words, err := e.Cmd.WithoutOutputs(dropped...)
 	if err != nil {
 		return nil, false
 	}
 	mode := []string{"-fsyntax-only"}
 	if e.IsNvcc() {
 		mode = []string{"-ptx", "-odir", e.runner.ScratchDir()}
-		if oldest := OldestArch(e.Line); oldest.Number > 0 {
+		if oldest := OldestArch(e.Cmd); oldest.Number > 0 {
 			mode = append(mode, "-arch=compute_"+oldest.String())
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func (e *Command) DoesDeviceLink() bool {
-	return e.IsNvcc() && e.Line.Option(command.Nvcc, "-nodlink") == nil
+	return e.IsNvcc() && e.Cmd.Option(command.Nvcc, "-nodlink") == nil
 }
 
 // DeviceObjects returns the objects, members and libraries with device code, NVIDIA's own aside.
@@ -37,7 +37,7 @@ func (e *Command) RelocatableInputs(inputs []*link.Input) (found []*link.Input) 
 		if !slices.ContainsFunc(objects, (*objfile.Object).AwaitsDeviceLink) || slices.ContainsFunc(objects, (*objfile.Object).IsDeviceLink) {
 			continue
 		}
-		if file := fspath.Resolved(in.Path); !seen[file] {
+		if file := fspath.RealPath(in.Path); !seen[file] {
 			seen[file], found = true, append(found, in)
 		}
 	}
@@ -50,9 +50,9 @@ func (e *Command) isInUse(in *link.Input) bool {
 	})
 }
 
-// ModulesIn returns the ids of the modules in an input.
-func (e *Command) ModulesIn(in *link.Input) []string {
-	return lists.FlatMap(e.ObjectsOf(in), (*objfile.Object).Modules)
+// DeviceModulesIn returns the ids of the modules in an input.
+func (e *Command) DeviceModulesIn(in *link.Input) []string {
+	return lists.FlatMap(e.ObjectsOf(in), (*objfile.Object).DeviceModules)
 }
 
 // DeviceLinksOf returns the device links on the line that cover any of the modules.
@@ -68,7 +68,7 @@ func (e *Command) DeviceLinksOf(modules []string) (links []*link.Unit) {
 // ReplaceableDeviceLinks returns the device-link objects that stand on the line by themselves, and so can be replaced.
 func (e *Command) ReplaceableDeviceLinks() []*link.Unit {
 	return lists.Filter(e.UserObjects(), func(u *link.Unit) bool {
-		return u.IsDeviceLink() && !u.InArchive() && u.Input.Script == "" && len(u.Modules()) == 0
+		return u.IsDeviceLink() && !u.InArchive() && u.Input.FromScript == "" && len(u.DeviceModules()) == 0
 	})
 }
 
@@ -77,23 +77,23 @@ func (e *Command) ReplaceableDeviceLinks() []*link.Unit {
 func (e *Command) FindMissingDeviceLink(references []link.Reference) (link.Reference, bool) {
 	return lists.Find(references, func(ref link.Reference) bool {
 		isOwn := !ref.FromShared() || !e.IsShared()
-		return IsFromDeviceLink(ref.Name) && !IsDeviceRuntime(ref.Name) && isOwn && !e.NamesExporter(ref.Name)
+		return IsFromDeviceLink(ref.Name) && !IsDeviceRuntime(ref.Name) && isOwn && !e.LineDefines(ref.Name)
 	})
 }
 
 // SeenByNvlink reports whether nvcc hands an input to its device link too.
 func SeenByNvlink(in *link.Input) bool {
-	return in.Arg != nil && in.Arg.ReadBy() == command.Nvcc && in.Script == "" && !strings.HasPrefix(in.SearchName, ":")
+	return in.Arg != nil && in.Arg.ReadBy() == command.Nvcc && in.FromScript == "" && !strings.HasPrefix(in.SearchName, ":")
 }
 
 // NvlinkInputs returns the files that nvlink reads. For -l it takes only archives.
 func (e *Command) NvlinkInputs() (inputs []*link.Input) {
 	model := e.Link()
-	for _, named := range lists.Filter(model.Named(), SeenByNvlink) {
+	for _, named := range lists.Filter(model.UserInputs(), SeenByNvlink) {
 		in := *named
 		if in.SearchName != "" {
 			in.Path = model.FindIn(model.UserDirs, "lib"+in.SearchName+".a")
-			in.Header = e.Files.Header(in.Path)
+			in.FileType = e.Files.Type(in.Path)
 		}
 		inputs = append(inputs, &in)
 	}
@@ -128,5 +128,5 @@ func servesPlain(codes []gpu.Code, arch gpu.Arch) bool {
 
 // CanBeLinkedFor reports whether nvlink finds code in a relocatable object for an architecture.
 func CanBeLinkedFor(o *objfile.Object, arch gpu.Arch) bool {
-	return gpu.Serve(CodesIn(o), arch)
+	return gpu.AnyRunsOn(CodesIn(o), arch)
 }

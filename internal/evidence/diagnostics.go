@@ -13,10 +13,10 @@ import (
 
 // Diagnostic is one message of a compiler, with the lines that quote the source.
 type Diagnostic struct {
-	File     string
-	Line     int
-	Headline string // what follows the file's name and the place in it
-	Excerpt  string
+	File    string
+	Line    int
+	Message string // what follows the file's name and the place in it
+	Excerpt string
 }
 
 // Diagnostics splits the messages of gcc, clang and nvcc. Each starts with FILE:LINE: or FILE(LINE):.
@@ -30,7 +30,7 @@ func (m *Messages) Diagnostics() []Diagnostic {
 			hasPlace := file != place || place == "<command-line>" // where a -D holds the fault
 			number := dotted.Parse(strings.TrimLeft(place[len(file):], ":(")).Major()
 			if hasPlace && headline != "" && !strings.HasPrefix(line, " ") {
-				found, excerptLines = append(found, Diagnostic{File: file, Line: number, Headline: headline}), 0
+				found, excerptLines = append(found, Diagnostic{File: file, Line: number, Message: headline}), 0
 			} else if excerptLines < maxExcerptLines {
 				found[len(found)-1].Excerpt += line
 				excerptLines++
@@ -43,18 +43,18 @@ func (m *Messages) Diagnostics() []Diagnostic {
 // Place is the message's file and line.
 func (d Diagnostic) Place() string { return fmt.Sprintf("%s:%d", d.File, d.Line) }
 
-// Complaint is the headline without the similar name that a compiler suggests after a semicolon.
-func (d Diagnostic) Complaint() string {
-	complaint, _, _ := strings.Cut(d.Headline, ";")
+// WithoutHint is the headline without the similar name that a compiler suggests after a semicolon.
+func (d Diagnostic) WithoutHint() string {
+	complaint, _, _ := strings.Cut(d.Message, ";")
 	return complaint
 }
 
 // QuotedWords returns the identifiers that the complaint has in quotes. nvcc has none around a name that is no template.
 func (d Diagnostic) QuotedWords() (words []string) {
-	if name, isUnquoted := strings.CutSuffix(strings.TrimSpace(d.Headline), " is not a template"); isUnquoted {
+	if name, isUnquoted := strings.CutSuffix(strings.TrimSpace(d.Message), " is not a template"); isUnquoted {
 		return Identifiers(strings.TrimPrefix(name, "error"))
 	}
-	for i, part := range strings.FieldsFunc(d.Complaint(), func(r rune) bool { return strings.ContainsRune(`"'‘’»«„“”`, r) }) {
+	for i, part := range strings.FieldsFunc(d.WithoutHint(), func(r rune) bool { return strings.ContainsRune(`"'‘’»«„“”`, r) }) {
 		if i%2 == 1 {
 			words = append(words, Identifiers(part)...)
 		}
@@ -64,7 +64,7 @@ func (d Diagnostic) QuotedWords() (words []string) {
 
 // IsAboutUndeclaredName knows the English of gcc, clang and nvcc. In another language it is false.
 func (d Diagnostic) IsAboutUndeclaredName() bool {
-	return lists.AnyIn(d.Headline,
+	return lists.ContainsAny(d.Message,
 		"is undefined", "has no member", "not declared", "undeclared", "not been declared", "does not name a", "is not a member of",
 		"unknown type name", "no member named", "no type named", "no template named", "is not a template")
 }
@@ -77,8 +77,8 @@ func QualifiedNames(code string) []string {
 
 // IsRemark reports whether the message is known not to be an error. gcc may say so in any language.
 func (d Diagnostic) IsRemark() bool {
-	namesWarning := strings.Contains(d.Headline, "[-W") && !strings.Contains(d.Headline, "[-Werror") && !strings.HasPrefix(d.Headline, "error")
-	return namesWarning || lists.AnyStarts(d.Headline, "warning", "note", " ") // gcc indents "required from here"
+	namesWarning := strings.Contains(d.Message, "[-W") && !strings.Contains(d.Message, "[-Werror") && !strings.HasPrefix(d.Message, "error")
+	return namesWarning || lists.HasAnyPrefix(d.Message, "warning", "note", " ") // gcc indents "required from here"
 }
 
 // Errors returns the messages that are not known to be remarks.
@@ -86,14 +86,14 @@ func (m *Messages) Errors() []Diagnostic { return lists.Without(m.Diagnostics(),
 
 // IsErrorDirective reports whether the message comes from an #error.
 func (d Diagnostic) IsErrorDirective() bool {
-	_, found := directive(d.Excerpt+d.Headline, "error")
+	_, found := directive(d.Excerpt+d.Message, "error")
 	return found
 }
 
 // MissingHeader returns the header that stopped the compile, as its #include names it, or "".
 func (m *Messages) MissingHeader() string {
 	for _, d := range m.Errors() {
-		if header := includedBy(d.Excerpt); header != "" && strings.Contains(d.Headline, header) {
+		if header := includedBy(d.Excerpt); header != "" && strings.Contains(d.Message, header) {
 			return header
 		}
 	}

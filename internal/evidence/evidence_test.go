@@ -39,7 +39,7 @@ func TestRequiredFollowsTheLinkersOptions(t *testing.T) {
 		"-Wl,--warn-unresolved-symbols":                   "",
 		"-Wl,--gc-sections":                               "",
 	} {
-		required := bench.Evidence(ruletest.Case{Line: "gcc a.o libx.so " + options, Messages: "collect2"}).Required()
+		required := bench.Evidence(ruletest.Case{Line: "gcc a.o libx.so " + options, Messages: "collect2"}).FatalUndefined()
 		names := lists.Map(required, func(ref link.Reference) string { return ref.Name })
 		names = lists.Filter(names, func(name string) bool { return strings.HasPrefix(name, "by") })
 		bench.Want(options, strings.Join(names, " "), want)
@@ -107,9 +107,9 @@ func TestScopesLeaveOtherCommandsAlone(t *testing.T) {
 		{"nvcc -c k.cu", evidence.NvccLink, false},
 		{"gcc a.o -lcudart", evidence.CUDACompile, false},
 		{"gcc -c a.c", evidence.AnyLink, false},
-		{"nvcc -dlink a.o", evidence.FailedCUDALink, true},
-		{"nvcc -c k.cu", evidence.FailedCUDALink, false},
-		{"gcc a.o", evidence.FailedCUDALink, false},
+		{"nvcc -dlink a.o", evidence.AnyFailedLink, true},
+		{"nvcc -c k.cu", evidence.AnyFailedLink, false},
+		{"gcc a.o", evidence.AnyFailedLink, false},
 	} {
 		if got := bench.Evidence(ruletest.Case{Line: test.line, Messages: "collect2"}).InScope(test.scope); got != test.want {
 			t.Errorf("%s in scope %d: got %v", test.line, test.scope, got)

@@ -26,8 +26,8 @@ type File struct {
 	IsUnderlinked bool
 	// IsOutput is set for the output of a link that is still running. Where it will be loaded is then unknown.
 	IsOutput bool
-	// IsModule is set for a Python module.
-	IsModule bool
+	// IsPythonModule is set for a Python module.
+	IsPythonModule bool
 
 	explained  map[string]bool
 	libraries  lazy[[]*objfile.Object]
@@ -42,7 +42,7 @@ func (m *Machine) Loader() *loader.Loader {
 
 // NewFile asks the loader about a file.
 func NewFile(m *Machine, o *objfile.Object, l *loader.Loader) *File {
-	return &File{Machine: m, Object: o, Result: l.Load(o), Loader: l, IsModule: HasPythonEntry(o), explained: map[string]bool{}}
+	return &File{Machine: m, Object: o, Result: l.Load(o), Loader: l, IsPythonModule: HasPythonEntry(o), explained: map[string]bool{}}
 }
 
 // MarkExplained takes sonames, versions and symbols out of what later rules are shown.
@@ -57,7 +57,7 @@ func (f *File) Libraries() []*objfile.Object {
 	return f.libraries.get(func() []*objfile.Object {
 		found := lists.Map(f.Dependencies, func(d link.Dependency) *objfile.Object { return d.Library })
 		isNoLibrary := func(o *objfile.Object) bool { return o == nil || o == f.Object }
-		return slices.Clip(lists.Without(lists.Distinct(append(found, f.Present...)), isNoLibrary))
+		return slices.Clip(lists.Without(lists.Distinct(append(found, f.AlreadyLoaded...)), isNoLibrary))
 	})
 }
 
@@ -68,7 +68,7 @@ func (f *File) Missing() []link.Dependency {
 
 // newlyLoaded returns the file, and the libraries that are loaded for it.
 func (f *File) newlyLoaded() []*objfile.Object {
-	isPresent := func(o *objfile.Object) bool { return slices.Contains(f.Present, o) }
+	isPresent := func(o *objfile.Object) bool { return slices.Contains(f.AlreadyLoaded, o) }
 	return append([]*objfile.Object{f.Object}, lists.Without(f.Libraries(), isPresent)...)
 }
 
@@ -86,24 +86,24 @@ func (f *File) Unresolved() []loader.Unresolved {
 
 func (f *File) resolve() []loader.Unresolved {
 	scope := append(f.Libraries(), f.Object)
-	if seen := f.Loader.Seen; seen != nil {
+	if seen := f.Loader.ObservedFailure; seen != nil {
 		return f.unresolvedAsSeen(seen, scope)
 	}
 	unresolved := lists.FlatMap(f.newlyLoaded(), func(o *objfile.Object) []loader.Unresolved { return f.UnresolvedIn(o, scope) })
-	return lists.Without(unresolved, func(u loader.Unresolved) bool { return f.IsModule && isPythons(u.Name) })
+	return lists.Without(unresolved, func(u loader.Unresolved) bool { return f.IsPythonModule && isPythonAPI(u.Name) })
 }
 
 // unresolvedAsSeen returns the symbol that the real loader has refused, and then what else the same file lacks.
-func (f *File) unresolvedAsSeen(seen *loader.Attempt, scope []*objfile.Object) []loader.Unresolved {
+func (f *File) unresolvedAsSeen(seen *loader.FailedLoad, scope []*objfile.Object) []loader.Unresolved {
 	if seen.Symbol == "" {
 		return nil
 	}
 	user := cmp.Or(lists.First(scope, func(o *objfile.Object) bool { return o.Path == seen.SymbolOf }), f.Object)
 	symbol := lists.First(user.Undefined, func(s objfile.Symbol) bool { return s.Name == seen.Symbol })
 	others := lists.Without(f.UnresolvedIn(user, scope), func(u loader.Unresolved) bool {
-		return u.Name == seen.Symbol || isPythons(u.Name)
+		return u.Name == seen.Symbol || isPythonAPI(u.Name)
 	})
-	return append([]loader.Unresolved{{Name: seen.Symbol, Version: user.VersionOf(symbol), Of: user}}, others...)
+	return append([]loader.Unresolved{{Name: seen.Symbol, Version: user.VersionOf(symbol), NeededBy: user}}, others...)
 }
 
 // ExpectedIn returns the loaded library that a symbol should have come from, by its version or by
@@ -138,7 +138,7 @@ func (f *File) mayComeFromSibling(symbol string, beside *objfile.Object) bool {
 	hasSymbol := func(name string) bool {
 		return f.Machine.Exports(filepath.Join(filepath.Dir(beside.Path), name), symbol)
 	}
-	return !f.IsModule || len(siblings) > mostSiblings || slices.ContainsFunc(siblings, hasSymbol)
+	return !f.IsPythonModule || len(siblings) > mostSiblings || slices.ContainsFunc(siblings, hasSymbol)
 }
 
 func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresolved {
@@ -146,7 +146,7 @@ func (f *File) UnresolvedWhere(wanted func(symbol string) bool) []loader.Unresol
 }
 
 // CUDARelease tells which release built the file, by its device code or else by the runtime that it needs.
-func (f *File) CUDARelease() objfile.Release {
+func (f *File) CUDARelease() objfile.ReleaseRange {
 	release := f.ReleaseOf(f.Object)
 	if runtime, found := lists.Find(f.Needed, IsRuntimeFile); found && !release.IsKnown() {
 		return objfile.Exactly(versionInSoname(runtime))

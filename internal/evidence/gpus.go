@@ -81,7 +81,7 @@ func (f *File) DriverVersion() dotted.Version {
 	}
 	if library := f.DriverLibrary(); library != nil {
 		// Stubs and WSL's library have only the soname's number.
-		if version := dotted.Parse(toolchain.LibraryAt(fspath.Resolved(library.Path)).Version); version.Major() > 1 {
+		if version := dotted.Parse(toolchain.LibraryAt(fspath.RealPath(library.Path)).Version); version.Major() > 1 {
 			return version
 		}
 	}
@@ -113,6 +113,6 @@ func (f *File) DriverNeeded() (driver int, forPTX bool) {
 	}
 	codes := KernelCodesIn(f.Object)
 	machineCode := lists.Without(codes, func(c gpu.Code) bool { return c.IsPTX })
-	needsPTX := slices.ContainsFunc(f.LocalArchs(), func(a gpu.Arch) bool { return gpu.Serve(codes, a) && !gpu.Serve(machineCode, a) })
+	needsPTX := slices.ContainsFunc(f.LocalArchs(), func(a gpu.Arch) bool { return gpu.AnyRunsOn(codes, a) && !gpu.AnyRunsOn(machineCode, a) })
 	return toolchain.DriverFor(f.CUDARelease().Oldest, needsPTX), needsPTX
 }

@@ -16,7 +16,7 @@ import (
 // LibrariesNotFound returns the libraries that do not exist, if the linker agrees about one of them. The
 // driver's come last, so that the stubs folder does too.
 func (e *Command) LibrariesNotFound() []*link.Input {
-	absent := lists.Filter(e.Link().Named(), func(in *link.Input) bool { return !in.Source && in.Kind == objfile.Absent })
+	absent := lists.Filter(e.Link().UserInputs(), func(in *link.Input) bool { return !in.IsSource && in.Kind == objfile.Absent })
 	linkerAgrees := slices.ContainsFunc(absent, func(in *link.Input) bool { return e.Messages.Has(in.Arg.Value()) })
 	if !linkerAgrees {
 		return nil
@@ -27,7 +27,7 @@ func (e *Command) LibrariesNotFound() []*link.Input {
 
 // InputNamed returns the input that is the same library as -lname, in any form or version, or nil.
 func (e *Command) InputNamed(name string) *link.Input {
-	return lists.First(e.Link().Inputs, func(in *link.Input) bool { return toolchain.Family(in.Name()) == toolchain.Family(name) })
+	return lists.First(e.Link().Inputs, func(in *link.Input) bool { return toolchain.BaseName(in.Name()) == toolchain.BaseName(name) })
 }
 
 // LinkedRuntime returns the CUDA runtime on the line and its major, or nil if either is unknown.
@@ -39,7 +39,7 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 	var version dotted.Version
 	if o := e.Files.Object(runtime.Path); o != nil {
 		version = versionInSoname(o.Soname)
-	} else if toolkit := toolchain.ToolkitNear(filepath.Dir(runtime.Path), e.Link().Target); toolkit != nil {
+	} else if toolkit := toolchain.ToolkitOfLibDir(filepath.Dir(runtime.Path), e.Link().Target); toolkit != nil {
 		version = toolkit.Version
 	}
 	if !version.IsKnown() {
@@ -48,26 +48,26 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 	return runtime, version.Major()
 }
 
-// SeparateRoots returns the folders that the environment names for a library such as cuDNN.
-func (e *Command) SeparateRoots(library string) []string {
+// AddonRoots returns the folders that the environment names for a library such as cuDNN.
+func (e *Command) AddonRoots(library string) []string {
 	roots := lists.Map([]string{"@_ROOT", "@_HOME", "@_PATH", "@_DIR", "EBROOT@"}, func(name string) string {
 		return e.Getenv(strings.Replace(name, "@", strings.ToUpper(library), 1))
 	})
 	return lists.Filter(roots, filepath.IsAbs)
 }
 
-// SeparateLibraries returns cuDNN, NCCL and their like, which are installed apart from a toolkit.
-func (e *Command) SeparateLibraries() []toolchain.Library {
-	return e.separate.get(func() []toolchain.Library {
+// AddonLibraries returns cuDNN, NCCL and their like, which are installed apart from a toolkit.
+func (e *Command) AddonLibraries() []toolchain.Library {
+	return e.addons.get(func() []toolchain.Library {
 		dirs := slices.Clone(e.Link().Dirs)
-		for _, root := range slices.Concat(e.SeparateRoots("cudnn"), e.SeparateRoots("nccl")) {
+		for _, root := range slices.Concat(e.AddonRoots("cudnn"), e.AddonRoots("nccl")) {
 			dirs = append(dirs, lists.Without([]string{root + "/lib", root + "/lib64"}, func(dir string) bool {
 				return fspath.OthersCanWrite(dir+"/.", fspath.SelfAndRoot)
 			})...)
 		}
-		libraries := lists.FlatMap(lists.Distinct(lists.Map(dirs, fspath.Resolved)), toolchain.LibrariesIn)
+		libraries := lists.FlatMap(lists.Distinct(lists.Map(dirs, fspath.RealPath)), toolchain.LibrariesIn)
 		return lists.Filter(libraries, func(library toolchain.Library) bool {
-			return (toolchain.IsSeparate(library.Name) || toolchain.IsDriver(library.Name)) && e.Link().Fits(library.Path)
+			return (toolchain.IsAddon(library.Name) || toolchain.IsDriver(library.Name)) && e.Link().MatchesTarget(library.Path)
 		})
 	})
 }
@@ -77,6 +77,6 @@ func (e *Command) SomeCUDALibraryExports(symbol string) bool {
 	if !toolchain.LooksLikeCUDA(symbol) {
 		return false
 	}
-	inToolkit := func(t *toolchain.Toolkit) bool { return e.Exporter(t.Libraries, symbol, false) != nil }
-	return slices.ContainsFunc(e.CandidateToolkits(), inToolkit) || e.Exporter(e.SeparateLibraries(), symbol, false) != nil
+	inToolkit := func(t *toolchain.Toolkit) bool { return e.LibraryDefining(t.Libraries, symbol, false) != nil }
+	return slices.ContainsFunc(e.CandidateToolkits(), inToolkit) || e.LibraryDefining(e.AddonLibraries(), symbol, false) != nil
 }

@@ -22,9 +22,9 @@ import (
 
 // Machine is the files, tools and environment around a command or a file.
 type Machine struct {
-	Files    *objfile.Cache
-	Getenv   func(string) string
-	Settings api.Options
+	Files   *objfile.Cache
+	Getenv  func(string) string
+	Options api.Options
 	// InProbe is set if the command is a configure test, whose program the build may run at once.
 	InProbe bool
 	// Decided returns what a rule has chosen for the whole build, if that decision covers the cause.
@@ -33,7 +33,7 @@ type Machine struct {
 	runner         *work.Runner
 	answers        map[string]string
 	headerVersions map[string]dotted.Version
-	releases       map[*objfile.Object]objfile.Release
+	releases       map[*objfile.Object]objfile.ReleaseRange
 	scratchFiles   int
 	gpus           lazy[[]GPU]
 	packageFolders map[string][]PackageFolder
@@ -41,10 +41,10 @@ type Machine struct {
 
 func NewMachine(runner *work.Runner, getenv func(string) string, settings api.Options) *Machine {
 	return &Machine{
-		Files: objfile.NewCache(), Getenv: getenv, Settings: settings, runner: runner,
+		Files: objfile.NewCache(), Getenv: getenv, Options: settings, runner: runner,
 		Decided: func(string, ...string) (string, bool) { return "", false },
 		answers: map[string]string{}, packageFolders: map[string][]PackageFolder{},
-		headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.Release{},
+		headerVersions: map[string]dotted.Version{}, releases: map[*objfile.Object]objfile.ReleaseRange{},
 	}
 }
 
@@ -70,7 +70,7 @@ func (m *Machine) Exports(path, symbol string) bool {
 	if archive := m.Files.Archive(path); archive != nil {
 		return archive.Exports(symbol)
 	}
-	return m.Files.Header(path).Kind == objfile.Shared && m.Files.Object(path) != nil && m.Files.Object(path).Exports(symbol)
+	return m.Files.Type(path).Kind == objfile.Shared && m.Files.Object(path) != nil && m.Files.Object(path).Exports(symbol)
 }
 
 // CommonSymbol returns a symbol that two libraries both define, or "".
@@ -84,8 +84,8 @@ func (m *Machine) CommonSymbol(path, other string) string {
 	return ""
 }
 
-// Exporter returns the library that defines a symbol, in the preferred form if there are two.
-func (m *Machine) Exporter(libraries []toolchain.Library, symbol string, preferStatic bool) *toolchain.Library {
+// LibraryDefining returns the library that defines a symbol, in the preferred form if there are two.
+func (m *Machine) LibraryDefining(libraries []toolchain.Library, symbol string, preferStatic bool) *toolchain.Library {
 	name := strings.ToLower(strings.TrimLeft(symbol, "_"))
 	rank := func(l toolchain.Library) (rank int) {
 		if l.Static != preferStatic {

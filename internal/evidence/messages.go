@@ -16,7 +16,7 @@ type Messages struct {
 	diagnostics lazy[[]Diagnostic]
 }
 
-func (m *Messages) Has(texts ...string) bool { return lists.AnyIn(m.Text, texts...) }
+func (m *Messages) Has(texts ...string) bool { return lists.ContainsAny(m.Text, texts...) }
 
 // RejectsOption reports whether nvcc has refused a word of its line.
 func (m *Messages) RejectsOption() bool {

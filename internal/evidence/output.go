@@ -17,13 +17,13 @@ import (
 // What a link has made. Every healthy link pays for this, so it opens the output and the user's own shared libraries at most.
 
 func (e *Command) OutputLocation() objfile.Location {
-	return objfile.Location{Path: cmp.Or(e.Settings.Output, e.Line.Output())}
+	return objfile.Location{Path: cmp.Or(e.Options.Output, e.Cmd.Output())}
 }
 
 // OutputFile is the output, or nil. It is not in the cache of files, because each run changes it.
 func (e *Command) OutputFile() *objfile.Object {
 	return e.output.get(func() *objfile.Object {
-		file, _ := e.OutputLocation().Read(e.Line.Output())
+		file, _ := e.OutputLocation().Read(e.Cmd.Output())
 		return file
 	})
 }
@@ -32,12 +32,12 @@ func (e *Command) OutputFile() *objfile.Object {
 func (e *Command) UnderlinkedLibraries() []*objfile.Object {
 	return e.underlinked.get(func() []*objfile.Object {
 		read := func(path string) *objfile.Object {
-			if IsSystemPath(path) || e.Files.Header(path).Kind != objfile.Shared {
+			if IsSystemPath(path) || e.Files.Type(path).Kind != objfile.Shared {
 				return nil
 			}
 			return e.Files.Object(path)
 		}
-		l := link.Libraries(e.Line, e.Files, mayBeUsersLibrary)
+		l := link.NewLibrariesOnly(e.Cmd, e.Files, mayBeUsersLibrary)
 		named := lists.Map(l.Inputs, func(in *link.Input) *objfile.Object { return read(in.Path) })
 		named = lists.Without(named, func(o *objfile.Object) bool { return o == nil })
 		needed := lists.Map(l.Dependencies(named, read, mayBeUsersLibrary), func(d link.Dependency) *objfile.Object { return d.Library })
@@ -53,11 +53,11 @@ func mayBeUsersLibrary(name string) bool {
 
 // mayLackCUDA is the quick test of a shared library's imports that settles nearly all of them.
 func mayLackCUDA(o *objfile.Object) bool {
-	return o != nil && (len(unboundCUDA(o)) > 0 || o.NeedsDeviceLink)
+	return o != nil && (len(unboundCUDA(o)) > 0 || o.HasRelocatableCode)
 }
 
 func IsSystemPath(path string) bool {
-	return lists.AnyStarts(path, "/usr/lib", "/lib")
+	return lists.HasAnyPrefix(path, "/usr/lib", "/lib")
 }
 
 // unboundCUDA returns the CUDA-like symbols that a linked file needs from no library in particular.
@@ -90,7 +90,7 @@ func (e *Command) UnresolvedCUDA() []link.Reference {
 		if len(needs) == 0 || e.OutputFile() == nil {
 			return nil
 		}
-		loaded := link.Libraries(e.Line, e.Files, link.AnyName).AllDependencies(e.OutputFile())
+		loaded := link.NewLibrariesOnly(e.Cmd, e.Files, link.AnyName).AllDependencies(e.OutputFile())
 		isLoaded := func(file *objfile.Object) bool {
 			return file == e.OutputFile() || slices.ContainsFunc(loaded, func(d link.Dependency) bool {
 				return d.Library != nil && fspath.SameFile(d.Library.Path, file.Path)
@@ -107,22 +107,22 @@ func (e *Command) MakesPythonModule() bool {
 	if !e.IsShared() {
 		return false
 	}
-	entry := pythonEntryOf(e.Line.Output())
+	entry := pythonEntryOf(e.Cmd.Output())
 	if e.Stage == AfterSuccess && e.OutputFile() != nil {
 		return e.OutputFile().Exports(entry)
 	}
 	return e.Resolved().Definer(entry) != nil
 }
 
-// MakesCUDAModule reports whether a link has made a Python module with CUDA in it.
-func (e *Command) MakesCUDAModule() bool {
-	return e.IsShared() && e.OutputFile() != nil && e.MakesPythonModule() && (UsesCUDA(e.OutputFile()) || e.NamesCUDA())
+// MakesCUDAPythonModule reports whether a link has made a Python module with CUDA in it.
+func (e *Command) MakesCUDAPythonModule() bool {
+	return e.IsShared() && e.OutputFile() != nil && e.MakesPythonModule() && (UsesCUDA(e.OutputFile()) || e.LineHasCUDA())
 }
 
 // LoadOutput returns the link's output as the loader sees it. A library that the loader does not find
 // is taken from where the linker found it. It is nil if the loader cannot be asked.
 func (e *Command) LoadOutput(l *loader.Loader) *File {
-	if e.OutputFile() == nil || loader.WhyNotAsked(e.OutputFile()) != "" {
+	if e.OutputFile() == nil || loader.WhyUnsupported(e.OutputFile()) != "" {
 		return nil
 	}
 	l.Fallback = e.Link().RunPath() // a trial's output is not in its place, so its $ORIGIN misleads
@@ -130,12 +130,12 @@ func (e *Command) LoadOutput(l *loader.Loader) *File {
 		l.Fallback = append(l.Fallback, e.LinkedFolders()...)
 	}
 	file := NewFile(e.Machine, e.OutputFile(), l)
-	file.IsOutput, file.IsModule = true, e.MakesPythonModule()
+	file.IsOutput, file.IsPythonModule = true, e.MakesPythonModule()
 	// --as-needed drops a library whose symbols all differ from those that are wanted.
-	for _, in := range lists.Filter(e.sharedInputs(), (*link.Input).IsUsers) {
+	for _, in := range lists.Filter(e.sharedInputs(), (*link.Input).IsFromUser) {
 		library := e.Files.Object(in.Path)
 		if library != nil && file.LibraryNamed(library.NeededName()) == nil {
-			file.Present = append(file.Present, library)
+			file.AlreadyLoaded = append(file.AlreadyLoaded, library)
 		}
 	}
 	return file

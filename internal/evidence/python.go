@@ -43,7 +43,7 @@ func (m *Machine) PythonPath(root string) []string {
 func (m *Machine) interpreterOf(module string) *objfile.Object {
 	root, _ := importRoot(module)
 	own := filepath.Join(root, "..", "..", "..", "bin", filepath.Base(filepath.Dir(root)))
-	if isSitePackages(root) && m.Files.Header(own).Kind == objfile.Shared {
+	if isSitePackages(root) && m.Files.Type(own).Kind == objfile.Shared {
 		return m.Files.Object(own)
 	}
 	return m.Files.Object(fspath.FirstOnPath("python3", m.Getenv("PATH")))
@@ -56,10 +56,10 @@ func IsForPython(o *objfile.Object) bool {
 }
 
 func callsPython(o *objfile.Object) bool {
-	return slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return isPythons(s.Name) })
+	return slices.ContainsFunc(o.Undefined, func(s objfile.Symbol) bool { return isPythonAPI(s.Name) })
 }
 
-func isPythons(symbol string) bool { return strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py") }
+func isPythonAPI(symbol string) bool { return strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py") }
 
 func isSitePackages(dir string) bool { return strings.HasSuffix(dir, "-packages") }
 
@@ -95,11 +95,11 @@ func packageFoldersIn(root string) (folders []PackageFolder) {
 	return folders
 }
 
-// NewModule is NewFile for a library that Python loads, after the packages that supply what it lacks.
-func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
+// NewPythonModule is NewFile for a library that Python loads, after the packages that supply what it lacks.
+func NewPythonModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 	if python := m.interpreterOf(o.Path); python != nil && python.IsRPath && (o.IsRPath || o.RunPath == nil) {
 		// conda's Python has the old kind of run path, which serves its modules too.
-		dirs := toolchain.ExpandOrigin(python.RunPath, fspath.Resolved(python.Path))
+		dirs := toolchain.ExpandOrigin(python.RunPath, fspath.RealPath(python.Path))
 		l.LibraryPath = strings.Join(append(dirs, filepath.SplitList(l.LibraryPath)...), ":")
 	}
 	if file := NewFile(m, o, l); len(file.Missing())+len(file.Unresolved()) == 0 {
@@ -107,14 +107,14 @@ func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 	}
 	// The interpreter has these, and a module may use them without naming them.
 	if libm := l.Find("libm.so.6", nil); libm != nil {
-		l.Loaded = append(NewFile(m, libm, l).Libraries(), libm)
+		l.AlreadyLoaded = append(NewFile(m, libm, l).Libraries(), libm)
 	}
 	var frameworks []string
 	isUnderlinked := false
 	for {
 		file := NewFile(m, o, l)
-		file.Frameworks, file.IsUnderlinked, file.IsModule = lists.Distinct(frameworks), isUnderlinked, true
-		supplier, library := file.nextSupplier(len(frameworks) > 0)
+		file.Frameworks, file.IsUnderlinked, file.IsPythonModule = lists.Distinct(frameworks), isUnderlinked, true
+		supplier, library := file.nextProvidingPackage(len(frameworks) > 0)
 		if library == nil {
 			return file
 		}
@@ -122,12 +122,12 @@ func NewModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 		if supplier != nvidiaWheels {
 			frameworks = append(frameworks, supplier)
 		}
-		l.Loaded = lists.Distinct(append(NewFile(m, library, l).Libraries(), library))
+		l.AlreadyLoaded = lists.Distinct(append(NewFile(m, library, l).Libraries(), library))
 	}
 }
 
-// nextSupplier returns another package's library that the module needs by name, or that has a symbol which it lacks.
-func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Object) {
+// nextProvidingPackage returns another package's library that the module needs by name, or that has a symbol which it lacks.
+func (f *File) nextProvidingPackage(hasFramework bool) (name string, library *objfile.Object) {
 	if len(f.Missing())+len(f.Unresolved()) == 0 {
 		return "", nil
 	}
@@ -139,7 +139,7 @@ func (f *File) nextSupplier(hasFramework bool) (name string, library *objfile.Ob
 		return p.Package == own || (p.Package == nvidiaWheels && !hasFramework)
 	})
 	isNew := func(o *objfile.Object) bool {
-		return o != nil && loader.IsNative(o.Header) && !slices.Contains(f.Libraries(), o)
+		return o != nil && loader.IsNative(o.FileType) && !slices.Contains(f.Libraries(), o)
 	}
 	for _, d := range f.Missing() {
 		for _, p := range folders {

@@ -19,21 +19,21 @@ import (
 
 // BuiltWith is the CUDA release that a link's inputs were made for, and the file that says so.
 type BuiltWith struct {
-	objfile.Release
+	objfile.ReleaseRange
 	File string
 	// IsOfDependency is set if only a shared library's own runtime tells, which may differ from the program's.
 	IsOfDependency bool
-	Clash          string // what another file says, if that cannot be true as well
+	Conflict       string // what another file says, if that cannot be true as well
 }
 
-func (o *BuiltWith) narrow(by objfile.Release, file string) {
-	both, possible := o.And(by)
+func (o *BuiltWith) narrow(by objfile.ReleaseRange, file string) {
+	both, possible := o.Intersect(by)
 	switch {
-	case o.Clash != "":
+	case o.Conflict != "":
 	case !possible:
-		o.Clash = fmt.Sprintf("%s with %s", file, by)
+		o.Conflict = fmt.Sprintf("%s with %s", file, by)
 	case !slices.Equal(both.Oldest, o.Oldest) || both.MaxMajor != o.MaxMajor:
-		o.Release, o.File = both, file
+		o.ReleaseRange, o.File = both, file
 	}
 }
 
@@ -58,7 +58,7 @@ func (e *Command) BuiltWith() BuiltWith {
 			made.narrow(objfile.Exactly(e.HeaderVersion(include)), "the source, with the headers in "+include+",")
 		}
 		if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && !made.IsKnown() {
-			made.narrow(objfile.Exactly(versionInSoname(d.Soname)), d.Of.Name)
+			made.narrow(objfile.Exactly(versionInSoname(d.Soname)), d.NeededBy.Name)
 			made.IsOfDependency = true
 		}
 		return made
@@ -78,7 +78,7 @@ func versionInSoname(soname string) dotted.Version {
 
 // NamedCUDAIncludeDir returns the folder that the command's sources take the CUDA headers from, if it names one.
 func (e *Command) NamedCUDAIncludeDir() string {
-	driver := e.Line
+	driver := e.Cmd
 	if e.IsLinker() { // gcc tells the linker its options, though not whether it had sources
 		words, _ := shellquote.Split(e.Getenv("COLLECT_GCC_OPTIONS"))
 		driver, _ = command.Parse(command.Tool{Grammar: command.GCC}, words, e.Getenv)
@@ -117,11 +117,11 @@ func (m *Machine) HeaderVersion(dir string) dotted.Version {
 
 // ReleaseOf tells which release an object was compiled with: by its device code, by the record of
 // its compile, or by the headers that its debug information names.
-func (m *Machine) ReleaseOf(o *objfile.Object) objfile.Release {
+func (m *Machine) ReleaseOf(o *objfile.Object) objfile.ReleaseRange {
 	return lists.Remember(m.releases, o, m.findRelease)
 }
 
-func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {
+func (m *Machine) findRelease(o *objfile.Object) (release objfile.ReleaseRange) {
 	if o.DeviceBytes > 0 {
 		release = o.Release()
 	}
@@ -130,7 +130,7 @@ func (m *Machine) findRelease(o *objfile.Object) (release objfile.Release) {
 	}
 	for _, dir := range m.headerFoldersOf(o) {
 		// A toolkit may have been replaced in its place since, so it cannot overrule the code.
-		if both, possible := release.And(objfile.Exactly(m.HeaderVersion(dir))); possible && m.hasHeaders(dir) {
+		if both, possible := release.Intersect(objfile.Exactly(m.HeaderVersion(dir))); possible && m.hasHeaders(dir) {
 			return both
 		}
 	}
@@ -149,9 +149,9 @@ func (m *Machine) headerFoldersOf(o *objfile.Object) (dirs []string) {
 		return dirs
 	}
 	for _, dir := range record.IncludeDirs {
-		dirs = append(dirs, fspath.RelativeTo(record.Dir, dir))
+		dirs = append(dirs, fspath.JoinUnlessAbs(record.Dir, dir))
 	}
-	toolkit := toolchain.ToolkitOfNvcc(fspath.RelativeTo(record.Dir, record.Nvcc), toolchain.HostTarget())
+	toolkit := toolchain.ToolkitOfNvcc(fspath.JoinUnlessAbs(record.Dir, record.Nvcc), toolchain.HostTarget())
 	if record.Nvcc != "" && toolkit != nil {
 		dirs = append(dirs, toolkit.IncludeDir())
 	}

@@ -13,9 +13,9 @@ const (
 	BeforeRun Stage = 1 << iota
 	AfterFailure
 	AfterSuccess
-	// OnFile is a finished file, and OnOutput the file that a link has just made.
-	OnFile
-	OnOutput
+	// OnExistingFile is a finished file, and OnLinkOutput the file that a link has just made.
+	OnExistingFile
+	OnLinkOutput
 )
 
 // Scope is the commands that a rule is for.
@@ -24,16 +24,16 @@ type Scope uint8
 const (
 	// AnyLink is a link by any tool, whether or not it is known to hold CUDA.
 	AnyLink Scope = iota
-	// BrokenCUDALink is a link that holds CUDA, and whose linker failed or left a CUDA symbol undefined.
-	BrokenCUDALink
+	// BrokenHostLink is a link that holds CUDA, and whose linker failed or left a CUDA symbol undefined.
+	BrokenHostLink
 	// NvccStep is anything that nvcc does.
 	NvccStep
 	// NvccLink is nvcc's links and device links.
 	NvccLink
 	// CUDACompile is a command with sources, by nvcc or by a host compiler that has or wants CUDA's headers.
 	CUDACompile
-	// FailedCUDALink is a link or device link that holds CUDA, whichever of its tools has failed.
-	FailedCUDALink
+	// AnyFailedLink is a link or device link that holds CUDA, whichever of its tools has failed.
+	AnyFailedLink
 	// NvccStepOrLink is NvccStep and AnyLink together.
 	NvccStepOrLink
 )
@@ -48,27 +48,27 @@ func (e *Command) InScope(scope Scope) bool {
 	case scope == NvccLink:
 		return e.IsNvcc() && e.Step != command.Compile
 	case scope == CUDACompile:
-		return len(e.Line.Sources()) > 0 &&
-			(e.NamesCUDA() || e.Line.MentionsCUDA() || e.NamedCUDAIncludeDir() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
-	case scope == FailedCUDALink && e.IsNvcc():
+		return len(e.Cmd.Sources()) > 0 &&
+			(e.LineHasCUDA() || e.Cmd.MentionsCUDA() || e.NamedCUDAIncludeDir() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
+	case scope == AnyFailedLink && e.IsNvcc():
 		return e.Step != command.Compile
 	case e.Step != command.Link:
 		return false
 	case scope == AnyLink:
 		return true
 	case e.Stage == AfterFailure:
-		return e.LinkerFailed() && e.HoldsCUDA()
+		return e.LinkerFailed() && e.InputsHaveCUDA()
 	}
 	return e.WasRepaired || len(e.UnresolvedCUDA()) > 0
 }
 
-// Fact is something about the original command that a repair has taken out of sight, and that a
+// Effect is something about the original command that a repair has taken out of sight, and that a
 // later rule must still know.
-type Fact uint8
+type Effect uint8
 
 const (
 	// WasStatic means that the user wants archives, and has accepted a fixed address.
-	WasStatic Fact = 1 << iota
+	WasStatic Effect = 1 << iota
 	// DroppedPlaceholder means that a name for some CUDA library is gone, so it is up to linkshim
 	// to supply every CUDA symbol.
 	DroppedPlaceholder

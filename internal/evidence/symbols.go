@@ -14,8 +14,8 @@ import (
 // What the name of a symbol tells.
 
 const (
-	// RuntimeMark is a symbol that only the CUDA runtime defines.
-	RuntimeMark = "__cudaRegisterFatBinary"
+	// RegisterFatBinary is a symbol that only the CUDA runtime defines.
+	RegisterFatBinary = "__cudaRegisterFatBinary"
 	// FatbinLabel is the assembler label that nvcc puts into every object.
 	FatbinLabel = "fatbinData"
 )
@@ -25,7 +25,7 @@ const MaxSymbolsCompared = 20
 
 // IsRegistration reports whether a symbol is needed to register device code, which happens on loading.
 func IsRegistration(symbol string) bool {
-	return lists.AnyStarts(symbol, "__cudaRegister", objfile.WrapperPrefix)
+	return lists.HasAnyPrefix(symbol, "__cudaRegister", objfile.WrapperPrefix)
 }
 
 // IsFromDeviceLink reports whether only a device link can define the symbol.

@@ -19,7 +19,7 @@ func (e *Command) NvccToolkit() *toolchain.Toolkit {
 		return nil
 	}
 	return e.nvccToolkit.get(func() *toolchain.Toolkit {
-		return e.ToolkitOfNvcc(e.Line.Tool().Path, toolchain.HostTarget())
+		return e.ToolkitOfNvcc(e.Cmd.Tool().Path, toolchain.HostTarget())
 	})
 }
 
@@ -30,16 +30,16 @@ func (e *Command) NvccName() string {
 	return "this nvcc"
 }
 
-// OwnToolkits returns the toolkits that the link itself points to, the strongest pointer first.
-func (e *Command) OwnToolkits() []*toolchain.Toolkit {
-	return e.ownToolkits.get(func() []*toolchain.Toolkit {
+// NamedToolkits returns the toolkits that the link itself points to, the strongest pointer first.
+func (e *Command) NamedToolkits() []*toolchain.Toolkit {
+	return e.namedToolkits.get(func() []*toolchain.Toolkit {
 		target := e.Link().Target
-		if e.Settings.Toolkit != "" {
+		if e.Options.Toolkit != "" {
 			return e.InstalledToolkits(target)
 		}
-		toolkits := toolchain.Add(nil, e.NvccToolkit(), toolchain.Source{Kind: toolchain.ThisNvcc})
+		toolkits := toolchain.AppendToolkit(nil, e.NvccToolkit(), toolchain.Origin{Kind: toolchain.ThisNvcc})
 		for _, dir := range e.ownFolders() {
-			toolkits = toolchain.Add(toolkits, toolchain.ToolkitNear(dir, target), toolchain.Source{Kind: toolchain.OwnFolders})
+			toolkits = toolchain.AppendToolkit(toolkits, toolchain.ToolkitOfLibDir(dir, target), toolchain.Origin{Kind: toolchain.OwnFolders})
 		}
 		return toolkits
 	})
@@ -49,7 +49,7 @@ func (e *Command) OwnToolkits() []*toolchain.Toolkit {
 // counts only if the link takes a CUDA library from there.
 func (e *Command) ownFolders() []string {
 	var ofLibraries []string
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		if in.Path != "" && in.IsCUDA() && !toolchain.IsDriver(in.Name()) {
 			ofLibraries = append(ofLibraries, filepath.Dir(in.Path))
 		}
@@ -69,20 +69,20 @@ func (e *Command) ownFolders() []string {
 
 // CandidateToolkits returns the link's own toolkits, and then the machine's.
 func (e *Command) CandidateToolkits() []*toolchain.Toolkit {
-	if e.Settings.Toolkit != "" {
-		return e.OwnToolkits()
+	if e.Options.Toolkit != "" {
+		return e.NamedToolkits()
 	}
 	installed := e.installed.get(func() []*toolchain.Toolkit { return e.InstalledToolkits(e.Link().Target) })
-	return slices.Concat(e.OwnToolkits(), installed)
+	return slices.Concat(e.NamedToolkits(), installed)
 }
 
 // InstalledToolkits returns the toolkit that the user forces; or else those that the environment
 // names, and then those in the usual places.
 func (m *Machine) InstalledToolkits(target toolchain.Target) []*toolchain.Toolkit {
-	if root := m.Settings.Toolkit; root != "" {
-		return toolchain.Add(nil, toolchain.Named(root, target), toolchain.Source{Kind: toolchain.Forced})
+	if root := m.Options.Toolkit; root != "" {
+		return toolchain.AppendToolkit(nil, toolchain.ToolkitFromPath(root, target), toolchain.Origin{Kind: toolchain.Forced})
 	}
-	return toolchain.Available(m.Getenv, target, m.ToolkitOfNvcc)
+	return toolchain.FindToolkits(m.Getenv, target, m.ToolkitOfNvcc)
 }
 
 // ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil. A wrapper is asked where it leads.
@@ -108,13 +108,13 @@ func (m *Machine) NvccSetting(nvcc, name string) (value string) {
 	return value
 }
 
-// KnownToolkits returns every toolkit that advice may name. Besides the installed ones, that
+// ToolkitsForAdvice returns every toolkit that advice may name. Besides the installed ones, that
 // is those of the user's conda environments, which no repair takes by itself.
-func (m *Machine) KnownToolkits() []*toolchain.Toolkit {
+func (m *Machine) ToolkitsForAdvice() []*toolchain.Toolkit {
 	toolkits := m.InstalledToolkits(toolchain.HostTarget())
 	for _, root := range toolchain.CondaEnvironments(m.Getenv) {
 		toolkit := toolchain.ToolkitAt(root, toolchain.HostTarget())
-		toolkits = toolchain.Add(toolkits, toolkit, toolchain.Source{Kind: toolchain.UsualPlace})
+		toolkits = toolchain.AppendToolkit(toolkits, toolkit, toolchain.Origin{Kind: toolchain.UsualPlace})
 	}
 	return toolkits
 }
@@ -132,7 +132,7 @@ func (m *Machine) ArchsOf(nvcc string) []gpu.Arch {
 	return lists.SortedDistinct(gpu.ArchsIn(list), gpu.Arch.Compare)
 }
 
-func (e *Command) SupportedArchs() []gpu.Arch { return e.ArchsOf(e.Line.Tool().Path) }
+func (e *Command) SupportedArchs() []gpu.Arch { return e.ArchsOf(e.Cmd.Tool().Path) }
 
 func (e *Command) SupportsArch(arch gpu.Arch) bool { return slices.Contains(e.SupportedArchs(), arch) }
 

@@ -17,12 +17,12 @@ const (
 
 // OthersCanWrite reports whether someone besides the trusted owners could replace the file.
 func OthersCanWrite(path string, trusted Owners) bool {
-	file, dir := Resolved(path), Resolved(filepath.Dir(path))
-	return isOpen(file, trusted) || isInOpenFolder(dir, trusted) || isInOpenFolder(filepath.Dir(file), trusted)
+	file, dir := RealPath(path), RealPath(filepath.Dir(path))
+	return isUnprotected(file, trusted) || isInUnprotectedFolder(dir, trusted) || isInUnprotectedFolder(filepath.Dir(file), trusted)
 }
 
-func isInOpenFolder(dir string, trusted Owners) bool {
-	if isOpen(dir, trusted) {
+func isInUnprotectedFolder(dir string, trusted Owners) bool {
+	if isUnprotected(dir, trusted) {
 		return true
 	}
 	return slices.ContainsFunc(append(Upwards(filepath.Dir(dir)), "/"), func(above string) bool {
@@ -33,7 +33,7 @@ func isInOpenFolder(dir string, trusted Owners) bool {
 	})
 }
 
-func isOpen(path string, trusted Owners) bool {
+func isUnprotected(path string, trusted Owners) bool {
 	stat, exists := statOf(path)
 	return !exists || hasStrangeOwner(stat, trusted) || isWritable(stat, trusted)
 }

@@ -63,8 +63,8 @@ func Create(path string, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-// Resolved is the absolute path with symbolic links followed, as far as that is possible.
-func Resolved(path string) string {
+// RealPath is the absolute path with symbolic links followed, as far as that is possible.
+func RealPath(path string) string {
 	if !filepath.IsAbs(path) {
 		dir, _ := os.Getwd()
 		path = dir + "/" + path
@@ -105,8 +105,8 @@ func InDir(dir, name string) string {
 	return dir + "/" + name
 }
 
-// RelativeTo joins without cleaning: ".." after a symbolic link is the system's to resolve.
-func RelativeTo(dir, path string) string {
+// JoinUnlessAbs joins without cleaning: ".." after a symbolic link is the system's to resolve.
+func JoinUnlessAbs(dir, path string) string {
 	if filepath.IsAbs(path) || dir == "." {
 		return path
 	}

@@ -27,7 +27,7 @@ func ParseArch(name string) Arch {
 
 // ArchsIn returns the architectures that a text names, in order.
 func ArchsIn(text string) (archs []Arch) {
-	for _, word := range Words(text) {
+	for _, word := range SplitGencode(text) {
 		if kind, _, _ := strings.Cut(word, "_"); (kind == "compute" || kind == "sm" || kind == "lto") && ParseArch(word).Number > 0 {
 			archs = append(archs, ParseArch(word))
 		}
@@ -35,8 +35,8 @@ func ArchsIn(text string) (archs []Arch) {
 	return archs
 }
 
-// Words splits the value of -gencode or -code, whatever its quotes and brackets.
-func Words(text string) []string {
+// SplitGencode splits the value of -gencode or -code, whatever its quotes and brackets.
+func SplitGencode(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n,=[]\"'\\.", r) })
 }
 
@@ -50,8 +50,8 @@ func (a Arch) Compare(other Arch) int {
 // Capability is the architecture as PyTorch and nvidia-smi name it, such as 9.0a.
 func (a Arch) Capability() string { return fmt.Sprintf("%d.%d%s", a.Number/10, a.Number%10, a.Suffix) }
 
-// OtherName is what another CUDA major calls the same GPU. It is the zero value for most.
-func (a Arch) OtherName() Arch {
+// RenamedAs is what another CUDA major calls the same GPU. It is the zero value for most.
+func (a Arch) RenamedAs() Arch {
 	if number := map[int]int{101: 110, 110: 101}[a.Number]; number != 0 {
 		return Arch{number, a.Suffix}
 	}
@@ -136,8 +136,8 @@ func (c Code) Compare(other Code) int {
 	return c.Arch.Compare(other.Arch)
 }
 
-// Serve reports whether a GPU can run any of the codes.
-func Serve(codes []Code, gpu Arch) bool {
+// AnyRunsOn reports whether a GPU can run any of the codes.
+func AnyRunsOn(codes []Code, gpu Arch) bool {
 	return slices.ContainsFunc(codes, func(c Code) bool { return c.RunsOn(gpu) })
 }
 

@@ -21,9 +21,9 @@ type Defaults struct {
 // placeholder stands for the user's inputs in a question to the driver.
 const placeholder = "--linkshim-inputs"
 
-// DefaultsQuestion is the command that makes the host compiler print its defaults for this link
+// DefaultsQuery is the command that makes the host compiler print its defaults for this link
 // and do nothing else. It is nil for ld, which is given everything.
-func DefaultsQuestion(cmd *command.Command) []string {
+func DefaultsQuery(cmd *command.Command) []string {
 	if cmd.Tool().Grammar == command.LD {
 		return nil
 	}
@@ -56,7 +56,7 @@ func ChosenHostCompiler(cmd *command.Command) string {
 	return cmp.Or(cmd.Value(command.Nvcc, "-ccbin"), cmd.Getenv("NVCC_CCBIN"))
 }
 
-// ParseDefaults reads the driver's answer to DefaultsQuestion.
+// ParseDefaults reads the driver's answer to DefaultsQuery.
 func ParseDefaults(answer string) (defaults Defaults) {
 	for line := range strings.Lines(answer) {
 		if !strings.HasPrefix(line, " ") || !strings.Contains(line, placeholder) {

@@ -24,15 +24,15 @@ type State struct {
 
 // Input is a file or library that the linker is given.
 type Input struct {
-	Arg        *command.Arg // nil for what the driver adds
-	SearchName string       // the name after -l, if it was given that way
-	Path       string       // empty for a library that is not found
-	Skipped    string       // a file of that name for another processor
-	Script     string       // the linker script that named it
-	MayDefine  bool         // it is a linker script that may define symbols
-	Source     bool         // the driver compiles it first
+	Arg              *command.Arg // nil for what the driver adds
+	SearchName       string       // the name after -l, if it was given that way
+	Path             string       // empty for a library that is not found
+	IncompatiblePath string       // a file of that name for another processor
+	FromScript       string       // the linker script that named it
+	MayDefineSymbols bool         // it is a linker script that may define symbols
+	IsSource         bool         // the driver compiles it first
 	State
-	objfile.Header
+	objfile.FileType
 	group int // inputs with the same nonzero number are searched until nothing changes
 }
 
@@ -47,25 +47,25 @@ func (in *Input) Name() string {
 // IsCUDA reports whether the input is one of NVIDIA's libraries, by its name.
 func (in *Input) IsCUDA() bool { return toolchain.IsCUDA(in.Name()) }
 
-// IsUsers reports whether the user's words bring the input in, and it is not one of NVIDIA's.
-func (in *Input) IsUsers() bool { return in.Arg != nil && !in.IsCUDA() }
+// IsFromUser reports whether the user's words bring the input in, and it is not one of NVIDIA's.
+func (in *Input) IsFromUser() bool { return in.Arg != nil && !in.IsCUDA() }
 
 // Link is a command as the linker sees it.
 type Link struct {
-	Command  *command.Command
-	Files    *objfile.Cache
-	Target   toolchain.Target
-	Sysroot  string
-	UserDirs []string // the -L folders that the user gave
-	Dirs     []string // all folders, in the order searched
-	Inputs   []*Input
-	Linker   string // see command.Command.Linker
-	End      State  // at the place where appended inputs go
+	Command    *command.Command
+	Files      *objfile.Cache
+	Target     toolchain.Target
+	Sysroot    string
+	UserDirs   []string // the -L folders that the user gave
+	Dirs       []string // all folders, in the order searched
+	Inputs     []*Input
+	Linker     string // see command.Command.Linker
+	StateAtEnd State  // at the place where appended inputs go
 
-	driverDirs []string
-	driverArgs []*command.Arg // what the driver adds
-	systemDirs []string       // the loader's, read on first use
-	anyTarget  bool           // the cheap model has read no object that would name the processor
+	compilerDirs []string
+	compilerArgs []*command.Arg // what the driver adds
+	systemDirs   []string       // the loader's, read on first use
+	anyTarget    bool           // the cheap model has read no object that would name the processor
 
 	// While the inputs are added.
 	state  State
@@ -86,12 +86,12 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 	sources, lastInput := cmd.Sources(), cmd.LastUserInput()
 	for _, a := range linkOrder(cmd) {
 		if slices.Contains(sources, a) {
-			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value(), Source: true, group: l.group})
+			l.Inputs = append(l.Inputs, &Input{Arg: a, Path: a.Value(), IsSource: true, group: l.group})
 		} else {
 			l.add(a, a)
 		}
 		if lastInput == nil || a == lastInput {
-			l.End = l.state
+			l.StateAtEnd = l.state
 		}
 	}
 	if cmd.Tool().Grammar == command.Nvcc {
@@ -101,9 +101,9 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 	return l
 }
 
-// Libraries models only the libraries that the user names, in the user's own folders. It opens
+// NewLibrariesOnly models only the libraries that the user names, in the user's own folders. It opens
 // no object and asks no tool, so that a healthy link can afford it.
-func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name string) bool) *Link {
+func NewLibrariesOnly(cmd *command.Command, files *objfile.Cache, wanted func(name string) bool) *Link {
 	l := &Link{Command: cmd, Files: files, Target: toolchain.HostTarget(), anyTarget: true}
 	l.findDirs(Defaults{})
 	for a := range cmd.All() {
@@ -120,8 +120,8 @@ func Libraries(cmd *command.Command, files *objfile.Cache, wanted func(name stri
 // targetOf goes by the first object. The driver's start files are surely for the right processor.
 func targetOf(files *objfile.Cache, cmd *command.Command, defaults Defaults) toolchain.Target {
 	for _, a := range slices.Concat(defaults.Before, cmd.With(command.Input)) {
-		if a.Role() == command.Input && files.Header(a.Value()).Kind == objfile.Relocatable {
-			return toolchain.Target(files.Header(a.Value()).Machine)
+		if a.Role() == command.Input && files.Type(a.Value()).Kind == objfile.Relocatable {
+			return toolchain.Target(files.Type(a.Value()).CPU)
 		}
 	}
 	return toolchain.HostTarget()
@@ -147,8 +147,8 @@ func linkOrder(cmd *command.Command) []*command.Arg {
 	return args
 }
 
-func (l *Link) addImplicit(driverArgs []*command.Arg) {
-	for _, a := range driverArgs {
+func (l *Link) addImplicit(compilerArgs []*command.Arg) {
+	for _, a := range compilerArgs {
 		l.add(a, nil)
 	}
 }
@@ -220,21 +220,21 @@ func (l *Link) addInput(in Input, depth int) {
 	in.State, in.group = l.state, l.group
 	in.AsNeeded = in.AsNeeded || asNeededByScript
 	if in.SearchName != "" {
-		in.Path, in.Skipped = l.Find(in.SearchName, in.Static)
+		in.Path, in.IncompatiblePath = l.Find(in.SearchName, in.Static)
 	}
-	in.Header = l.Files.Header(in.Path)
+	in.FileType = l.Files.Type(in.Path)
 	if in.Binary && in.Kind != objfile.Absent {
-		in.Header = objfile.Header{Kind: objfile.OtherData}
+		in.FileType = objfile.FileType{Kind: objfile.OtherData}
 	}
 	l.Inputs = append(l.Inputs, &in)
 	if in.Kind != objfile.Text || depth == maxScriptDepth {
 		return
 	}
 	script, _ := objfile.ReadScript(in.Path)
-	in.MayDefine = script.Other
+	in.MayDefineSymbols = script.MayDefineSymbols
 	l.openGroup()
 	for _, named := range script.Inputs {
-		member := Input{Arg: in.Arg, Script: in.Path, State: State{AsNeeded: named.AsNeeded}}
+		member := Input{Arg: in.Arg, FromScript: in.Path, State: State{AsNeeded: named.AsNeeded}}
 		if name, isLibrary := strings.CutPrefix(named.Name, "-l"); isLibrary {
 			member.SearchName = name
 		} else {
@@ -249,7 +249,7 @@ func (l *Link) addInput(in Input, depth int) {
 
 func (l *Link) scriptInput(script, name string) string {
 	if filepath.IsAbs(name) {
-		if l.Sysroot != "" && strings.HasPrefix(fspath.Resolved(script), fspath.Resolved(l.Sysroot)) {
+		if l.Sysroot != "" && strings.HasPrefix(fspath.RealPath(script), fspath.RealPath(l.Sysroot)) {
 			return l.Sysroot + name
 		}
 		return name
@@ -261,26 +261,26 @@ func (l *Link) scriptInput(script, name string) string {
 // MachineOf is the processor that a library or object is for, or EM_NONE if it does not say.
 func (l *Link) MachineOf(path string) elf.Machine {
 	if archive := l.Files.Archive(path); archive != nil {
-		return archive.MemberAt(archive.First).Identify().Machine
+		return archive.MemberAt(archive.First).Identify().CPU
 	}
-	return l.Files.Header(path).Machine
+	return l.Files.Type(path).CPU
 }
 
-// Fits reports whether the file exists and is not for another processor.
-func (l *Link) Fits(path string) bool {
-	if l.Files.Header(path).Kind == objfile.Absent {
+// MatchesTarget reports whether the file exists and is not for another processor.
+func (l *Link) MatchesTarget(path string) bool {
+	if l.Files.Type(path).Kind == objfile.Absent {
 		return false
 	}
 	// The driver's own folders come in an order that is right for its target.
-	inDriversDir := slices.Contains(l.driverDirs, path[:max(0, strings.LastIndexByte(path, '/'))])
-	if l.anyTarget || (inDriversDir && l.Files.Header(path).Kind.IsArchive()) {
+	inCompilersDir := slices.Contains(l.compilerDirs, path[:max(0, strings.LastIndexByte(path, '/'))])
+	if l.anyTarget || (inCompilersDir && l.Files.Type(path).Kind.IsArchive()) {
 		return true
 	}
 	machine := l.MachineOf(path)
 	return machine == elf.EM_NONE || machine == elf.Machine(l.Target)
 }
 
-// Named returns the inputs that the user's own words name.
-func (l *Link) Named() []*Input {
-	return lists.Filter(l.Inputs, func(in *Input) bool { return in.Arg != nil && in.Script == "" })
+// UserInputs returns the inputs that the user's own words name.
+func (l *Link) UserInputs() []*Input {
+	return lists.Filter(l.Inputs, func(in *Input) bool { return in.Arg != nil && in.FromScript == "" })
 }

@@ -63,7 +63,7 @@ func generateLink(random *rand.Rand, inputs []string) []string {
 func modelOf(t *testing.T, words []string) *Link {
 	t.Helper()
 	cmd := harness.Must(command.Parse(command.Tool{Path: "gcc", Grammar: command.GCC}, words, func(string) string { return "" }))(t)
-	question := DefaultsQuestion(cmd)
+	question := DefaultsQuery(cmd)
 	answer := harness.Must(exec.Command(question[0], question[1:]...).CombinedOutput())(t)
 	return New(cmd, objfile.NewCache(), ParseDefaults(string(answer)))
 }

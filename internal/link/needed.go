@@ -14,7 +14,7 @@ import (
 // Dependency is a library that a linked file needs, directly or not.
 type Dependency struct {
 	Soname          string
-	Of              *objfile.Object
+	NeededBy        *objfile.Object
 	Library         *objfile.Object // nil if it was not found
 	IsFoundByLinker bool            // it is on the line, or where GNU ld looks
 }
@@ -32,7 +32,7 @@ func WalkNeeded(roots []*objfile.Object, find func(*Dependency)) (found []Depend
 				continue
 			}
 			seen[soname] = true
-			d := Dependency{Soname: soname, Of: queue[0]}
+			d := Dependency{Soname: soname, NeededBy: queue[0]}
 			find(&d)
 			found = append(found, d)
 			if d.Library != nil {
@@ -59,7 +59,7 @@ func (l *Link) Dependencies(libraries []*objfile.Object, read func(string) *objf
 		d.Library, d.IsFoundByLinker = onLine[d.Soname], true
 		if d.Library == nil && wanted(d.Name()) {
 			var path string
-			path, d.IsFoundByLinker = l.findNeeded(d.Of, d.Soname)
+			path, d.IsFoundByLinker = l.findNeeded(d.NeededBy, d.Soname)
 			d.Library = read(path)
 		}
 	})
@@ -109,7 +109,7 @@ func (l *Link) variable(name string) []string { return filepath.SplitList(l.Comm
 
 func (l *Link) pathsOf(role command.Role) (dirs []string) {
 	// A driver can add some through its specs, as conda's does.
-	for _, a := range slices.Concat(l.driverArgs, l.Command.With(role)) {
+	for _, a := range slices.Concat(l.compilerArgs, l.Command.With(role)) {
 		if a.Role() == role {
 			dirs = append(dirs, filepath.SplitList(a.Value())...)
 		}

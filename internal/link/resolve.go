@@ -35,17 +35,17 @@ func (r Reference) FromShared() bool { return r.From.Kind == objfile.Shared }
 type Resolution struct {
 	Units     []*Unit
 	Undefined []Reference // without weak references, in the order of first use
-	// Partial is set if some input's symbols are unknown, so that Undefined may hold too much.
-	Partial bool
+	// HasUnknownSymbols is set if some input's symbols are unknown, so that Undefined may hold too much.
+	HasUnknownSymbols bool
 
-	link       *Link
-	defined    map[string]definition
-	wanted     map[string]Reference
-	wrapped    map[string]string // what --wrap turns an object's reference into
-	runtimes   []string
-	byLibrary  []Reference
-	loaded     map[objfile.Location]bool
-	references int
+	link          *Link
+	defined       map[string]definition
+	wanted        map[string]Reference
+	wrapped       map[string]string // what --wrap turns an object's reference into
+	hostLibraries []string
+	byLibrary     []Reference
+	loaded        map[objfile.Location]bool
+	references    int
 
 	// Dependencies returns what the user's shared inputs need.
 	Dependencies func() []Dependency
@@ -60,7 +60,7 @@ type definition struct {
 // unseen, known from elsewhere, are taken to be what the first of them needs.
 func (l *Link) Resolve(unseen []string) *Resolution {
 	r := &Resolution{
-		link: l, Partial: l.Command.Has(command.Script),
+		link: l, HasUnknownSymbols: l.Command.Has(command.Script),
 		defined: map[string]definition{}, wanted: map[string]Reference{}, loaded: map[objfile.Location]bool{},
 	}
 	for _, a := range l.Command.With(command.Undefined) {
@@ -75,7 +75,7 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 			before = len(r.Units)
 			for _, in := range group {
 				r.take(in)
-				if r.Partial && unseen != nil && in.Arg != nil {
+				if r.HasUnknownSymbols && unseen != nil && in.Arg != nil {
 					r.assume(in, unseen)
 					unseen = nil
 				}
@@ -138,17 +138,17 @@ func (r *Resolution) take(in *Input) {
 	switch {
 	case in.Binary:
 		r.takeData(in)
-	case in.Source, in.MayDefine, in.Kind == objfile.OtherData:
-		r.Partial = true
+	case in.IsSource, in.MayDefineSymbols, in.Kind == objfile.OtherData:
+		r.HasUnknownSymbols = true
 	case in.Arg == nil && in.Kind != objfile.Relocatable && !in.IsCUDA():
-		r.takeRuntime(in)
+		r.takeHostLibrary(in)
 	case in.Kind.IsArchive():
 		r.takeMembers(in)
 	case in.Kind == objfile.Relocatable:
 		r.load(r.link.Files.Object(in.Path), in)
 	case in.Kind == objfile.Shared:
 		// Only GNU ld forgets a library that nothing has asked for yet. A source before it may have asked.
-		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD() && !r.Partial
+		forgets := in.AsNeeded && in.Arg != nil && r.link.IsBFD() && !r.HasUnknownSymbols
 		if o := r.link.Files.Object(in.Path); o == nil || !forgets || slices.ContainsFunc(r.link.Files.Definitions(in.Path), r.isWanted) {
 			r.load(o, in)
 		}
@@ -168,13 +168,13 @@ func (r *Resolution) takeData(in *Input) {
 	}
 }
 
-// takeRuntime takes one of the compiler's own libraries. They are large, bring what they need and
+// takeHostLibrary takes one of the compiler's own libraries. They are large, bring what they need and
 // stand last, so it is enough to strike off what they define.
-func (r *Resolution) takeRuntime(in *Input) {
-	if slices.Contains(r.runtimes, in.Path) {
+func (r *Resolution) takeHostLibrary(in *Input) {
+	if slices.Contains(r.hostLibraries, in.Path) {
 		return
 	}
-	r.runtimes = append(r.runtimes, in.Path)
+	r.hostLibraries = append(r.hostLibraries, in.Path)
 	if in.Kind == objfile.Shared && r.link.Files.Object(in.Path) != nil {
 		r.Units = append(r.Units, &Unit{r.link.Files.Object(in.Path), in})
 	}
@@ -189,7 +189,7 @@ func (r *Resolution) takeMembers(in *Input) {
 	library := r.link.Files.Archive(in.Path)
 	switch {
 	case library == nil:
-		r.Partial = true
+		r.HasUnknownSymbols = true
 	case in.WholeArchive:
 		for _, member := range library.Members() {
 			r.load(r.link.Files.Member(library, member), in)
@@ -207,8 +207,8 @@ func (r *Resolution) takeMembers(in *Input) {
 }
 
 func (r *Resolution) load(o *objfile.Object, in *Input) {
-	if o == nil || o.Slim {
-		r.Partial = true
+	if o == nil || o.IsSlimLTO {
+		r.HasUnknownSymbols = true
 	}
 	if o == nil || r.loaded[o.Location] {
 		return
@@ -264,12 +264,12 @@ func strictness(u *Unit) int {
 
 func (r *Resolution) finish() {
 	var indirect []Dependency
-	if slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.IsUsers() }) {
+	if slices.ContainsFunc(r.Units, func(u *Unit) bool { return u.Kind == objfile.Shared && u.Input.IsFromUser() }) {
 		indirect = r.Dependencies()
 	}
 	for _, d := range indirect {
 		if d.Library != nil && !r.loaded[d.Library.Location] && !toolchain.IsCUDA(d.Name()) {
-			r.wantAll(&Unit{d.Library, &Input{Path: d.Library.Path, Header: d.Library.Header}}, toolchain.LooksLikeCUDA)
+			r.wantAll(&Unit{d.Library, &Input{Path: d.Library.Path, FileType: d.Library.FileType}}, toolchain.LooksLikeCUDA)
 		}
 	}
 	for _, ref := range r.byLibrary {
@@ -279,7 +279,7 @@ func (r *Resolution) finish() {
 			r.wanted[ref.Name] = ref
 		}
 	}
-	for _, path := range r.runtimes {
+	for _, path := range r.hostLibraries {
 		for _, name := range r.link.Files.Definitions(path) {
 			delete(r.wanted, name)
 		}

@@ -14,7 +14,7 @@ import (
 // findDirs orders the folders as drivers do: the user's -L, the driver's own, then -Wl,-L.
 func (l *Link) findDirs(defaults Defaults) {
 	implicit := slices.Concat(defaults.Before, defaults.After)
-	l.driverArgs = implicit
+	l.compilerArgs = implicit
 	for _, a := range slices.Concat(implicit, l.Command.With(command.Sysroot)) {
 		if a.Role() == command.Sysroot {
 			l.Sysroot = strings.TrimSuffix(a.Value(), "/")
@@ -33,10 +33,10 @@ func (l *Link) findDirs(defaults Defaults) {
 	l.Dirs = append(l.Dirs, defaults.ToolkitDirs...)
 	for _, a := range implicit {
 		if a.Role() == command.LibraryDir {
-			l.driverDirs = append(l.driverDirs, a.Value())
+			l.compilerDirs = append(l.compilerDirs, a.Value())
 		}
 	}
-	l.Dirs = slices.Concat(l.Dirs, l.driverDirs, late)
+	l.Dirs = slices.Concat(l.Dirs, l.compilerDirs, late)
 }
 
 func (l *Link) underSysroot(dir string) string {
@@ -95,10 +95,10 @@ func (l *Link) search(dirs []string, files ...string) (path, skipped string) {
 	for _, dir := range dirs {
 		for _, file := range files {
 			path := fspath.InDir(strings.TrimSuffix(dir, "/"), file)
-			if l.Fits(path) {
+			if l.MatchesTarget(path) {
 				return path, skipped
 			}
-			if skipped == "" && l.Files.Header(path).Kind != objfile.Absent {
+			if skipped == "" && l.Files.Type(path).Kind != objfile.Absent {
 				skipped = path
 			}
 		}

@@ -82,13 +82,13 @@ func SortedDistinct[T comparable](values []T, compare func(a, b T) int) []T {
 	return slices.SortedFunc(slices.Values(Distinct(values)), compare)
 }
 
-// AnyStarts reports whether the text starts with one of the prefixes.
-func AnyStarts(text string, prefixes ...string) bool {
+// HasAnyPrefix reports whether the text starts with one of the prefixes.
+func HasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// AnyIn reports whether the text holds one of the parts.
-func AnyIn(text string, parts ...string) bool {
+// ContainsAny reports whether the text holds one of the parts.
+func ContainsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 

@@ -63,7 +63,7 @@ func (c *Checker) Command(spec process.Spec, stdout uintptr) (*CommandResult, er
 	if len(o.Errors) > 0 {
 		c.explainErrorsFromFiles(o, spec.Path, failures)
 	}
-	found := lists.Filter(failures, func(failure loader.Attempt) bool { return failure.File != "" })
+	found := lists.Filter(failures, func(failure loader.FailedLoad) bool { return failure.File != "" })
 	if len(o.Verdicts)+len(o.Errors) == 0 && len(found) > 0 && o.add(c.explain(found[len(found)-1])) {
 		o.Verdicts[0].Unmentioned = true
 		if namesOwnFailure(messages) {
@@ -80,7 +80,7 @@ func namesOwnFailure(messages string) bool {
 	return last != "" && !regexp.MustCompile(`(?i)import|\bload|librar|module|extension|available|not defined`).MatchString(last)
 }
 
-func failuresIn(traces string) (failures []loader.Attempt) {
+func failuresIn(traces string) (failures []loader.FailedLoad) {
 	for _, name := range fspath.SortedNames(traces) {
 		if file, err := os.Open(filepath.Join(traces, name)); err == nil {
 			failures = append(failures, loader.ReadTrace(file)...)
@@ -100,7 +100,7 @@ func (o *CommandResult) add(v *Verdict) bool {
 }
 
 // mentionOf matches the lines that name the file, or what the loader stopped at, as a whole word. It is nil if none does.
-func mentionOf(failure loader.Attempt, messages string) *regexp.Regexp {
+func mentionOf(failure loader.FailedLoad, messages string) *regexp.Regexp {
 	names := []string{failure.File, failure.Symbol}
 	if last := len(failure.Searches) - 1; last >= 0 && failure.Symbol == "" {
 		names = append(names, failure.Searches[last].Name)
@@ -115,7 +115,7 @@ func mentionOf(failure loader.Attempt, messages string) *regexp.Regexp {
 }
 
 // explainErrorsFromFiles puts what the files show in the place of an error's likely cause.
-func (c *Checker) explainErrorsFromFiles(o *CommandResult, program string, failures []loader.Attempt) {
+func (c *Checker) explainErrorsFromFiles(o *CommandResult, program string, failures []loader.FailedLoad) {
 	replace := func(rule string, v *Verdict) {
 		isSame := func(m *diagnose.LogError) bool { return m.Rule == rule }
 		if slices.ContainsFunc(o.Errors, isSame) && o.add(v) {
@@ -134,9 +134,9 @@ func (c *Checker) explainErrorsFromFiles(o *CommandResult, program string, failu
 }
 
 // explain judges a failed load by the files that the real loader took.
-func (c *Checker) explain(failure loader.Attempt) *Verdict {
+func (c *Checker) explain(failure loader.FailedLoad) *Verdict {
 	l := c.machine.Loader()
-	l.Seen, l.Loaded = &failure, l.Read(lists.Distinct(failure.Before)...)
+	l.ObservedFailure, l.AlreadyLoaded = &failure, l.Read(lists.Distinct(failure.AlreadyLoaded)...)
 	v := c.judge(evidence.NewFile(c.machine, c.fileOf(failure), l))
 	if v.Path = failure.File; v.Path == "" {
 		v.Path = failure.Searches[0].Name
@@ -146,7 +146,7 @@ func (c *Checker) explain(failure loader.Attempt) *Verdict {
 
 // fileOf returns the file that failed to load. If dlopen did not find it, or it cannot be read, a
 // stand-in that needs the same takes its place.
-func (c *Checker) fileOf(failure loader.Attempt) *objfile.Object {
+func (c *Checker) fileOf(failure loader.FailedLoad) *objfile.Object {
 	path := failure.File
 	if path != "" && !strings.Contains(path, "/") { // a program that was found on PATH
 		path = cmp.Or(fspath.FirstOnPath(path, os.Getenv("PATH")), path)

@@ -67,7 +67,7 @@ type Checker struct {
 }
 
 func New(options api.Options) *Checker {
-	runner := work.Standalone(os.Environ())
+	runner := work.NewPlainRunner(os.Environ())
 	// A verdict rests on every rule, so none is skipped.
 	session := engine.NewSession(runner, os.Getenv, api.Options{Toolkit: options.Toolkit})
 	return &Checker{runner, session, session.Machine()}
@@ -77,7 +77,7 @@ func (c *Checker) Close() { c.runner.Close() }
 
 // File judges an ELF file or an archive.
 func (c *Checker) File(path string) *Verdict {
-	header := c.machine.Files.Header(path)
+	header := c.machine.Files.Type(path)
 	if header.Kind == objfile.Relocatable || header.Kind.IsArchive() {
 		return c.object(path)
 	}
@@ -90,12 +90,12 @@ func (c *Checker) File(path string) *Verdict {
 	case o == nil || o.LacksSections:
 		v.Unknown = "its section table, which linkshim reads, is stripped or damaged"
 		return v
-	case loader.WhyNotAsked(o) != "":
-		v.Unknown = loader.WhyNotAsked(o)
+	case loader.WhyUnsupported(o) != "":
+		v.Unknown = loader.WhyUnsupported(o)
 		return v
 	}
 	if evidence.IsForPython(o) {
-		return c.judge(evidence.NewModule(c.machine, o, c.machine.Loader()))
+		return c.judge(evidence.NewPythonModule(c.machine, o, c.machine.Loader()))
 	}
 	return c.judge(evidence.NewFile(c.machine, o, c.machine.Loader()))
 }
@@ -106,9 +106,9 @@ func defectOf(path string, o *objfile.Object) string {
 		return "it is " + defect
 	case o == nil:
 		return ""
-	case toolchain.Target(o.Machine) != toolchain.HostTarget() && !o.Is32Bit:
-		return fmt.Sprintf("it is for %s, and this machine is %s", toolchain.Target(o.Machine), toolchain.HostTarget())
-	case o.Interpreter != "" && !fspath.Exists(o.Interpreter) && loader.IsNative(o.Header):
+	case toolchain.Target(o.CPU) != toolchain.HostTarget() && !o.Is32Bit:
+		return fmt.Sprintf("it is for %s, and this machine is %s", toolchain.Target(o.CPU), toolchain.HostTarget())
+	case o.Interpreter != "" && !fspath.Exists(o.Interpreter) && loader.IsNative(o.FileType):
 		return fmt.Sprintf("it is started by the loader %s, which this system lacks", o.Interpreter)
 	}
 	return ""
@@ -127,14 +127,14 @@ func (c *Checker) judge(file *evidence.File) *Verdict {
 	}
 	lacksLibrary := file.Unusable != nil || len(file.Missing())+len(file.MissingVersions()) > 0
 	switch unresolved := file.Unresolved(); {
-	case v.Kind == "library" && file.Loader.Seen == nil && lacksOnlySiblings(file):
+	case v.Kind == "library" && file.Loader.ObservedFailure == nil && lacksOnlySiblings(file):
 		v.Unknown = "it belongs to a program that may have loaded what it lacks"
-	case file.Loader.Seen != nil, lacksLibrary, !lists.All(unresolved, mayComeFromHost),
+	case file.Loader.ObservedFailure != nil, lacksLibrary, !lists.All(unresolved, mayComeFromHost),
 		len(unresolved) > 0 && file.DependencyCopyWith(unresolved[0]) != "":
 		v.Loads = new(false)
 	case len(unresolved) > 0:
 		v.Unknown = "it loads only into a program that supplies what it lacks"
-	case file.IsPartial:
+	case file.HasUnknownSymbols:
 		v.Unknown = "one of its libraries cannot be read"
 	default:
 		v.Loads = new(true)
@@ -167,21 +167,21 @@ func (c *Checker) object(path string) *Verdict {
 		v.Loads, v.Defect = new(false), "it is "+cmp.Or(objfile.ForeignFormat(path), "damaged, or holds no ELF object")
 	}
 	var codes []gpu.Code
-	var release objfile.Release
+	var release objfile.ReleaseRange
 	for _, o := range lists.Filter(objects, evidence.UsesCUDA) {
 		codes = append(codes, evidence.KernelCodesIn(o)...)
-		release, _ = release.And(c.machine.ReleaseOf(o))
+		release, _ = release.Intersect(c.machine.ReleaseOf(o))
 	}
 	c.describeCode(v, lists.SortedDistinct(codes, gpu.Code.Compare), release)
 	return v
 }
 
-func (c *Checker) describeCode(v *Verdict, codes []gpu.Code, release objfile.Release) {
+func (c *Checker) describeCode(v *Verdict, codes []gpu.Code, release objfile.ReleaseRange) {
 	if release.IsKnown() {
 		v.CUDA = release.String()
 	}
 	v.Code = lists.Map(codes, gpu.Code.String)
 	if len(codes) > 0 {
-		v.GPUs = lists.Map(c.machine.LocalArchs(), func(arch gpu.Arch) GPU { return GPU{arch.Name(), gpu.Serve(codes, arch)} })
+		v.GPUs = lists.Map(c.machine.LocalArchs(), func(arch gpu.Arch) GPU { return GPU{arch.Name(), gpu.AnyRunsOn(codes, arch)} })
 	}
 }

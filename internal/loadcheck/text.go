@@ -9,7 +9,7 @@ import (
 )
 
 func (v *Verdict) Message() string {
-	text := report.Line("%s", v.headline()) + report.Advice(v.Findings, false)
+	text := report.Prefixed("%s", v.headline()) + report.Advice(v.Findings, false)
 	if v.Unmentioned {
 		text += "  The command did not mention this file, so it may have failed for another reason.\n"
 	}

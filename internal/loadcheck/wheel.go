@@ -61,7 +61,7 @@ func (c *Checker) Wheel(path string) ([]*Verdict, error) {
 	if len(modules) == 0 {
 		modules = libraries
 	}
-	shownRoot := c.runner.Public([]string{root})[0]
+	shownRoot := c.runner.ForDisplay([]string{root})[0]
 	return lists.Map(modules, func(module string) *Verdict {
 		v := c.File(module).renamed(shownRoot+"/", path+":")
 		v.Path = path + ":" + strings.TrimPrefix(module, root+"/")

@@ -10,15 +10,15 @@ import (
 
 // Unresolved is a symbol that the loader finds in no file.
 type Unresolved struct {
-	Name    string
-	Version objfile.Version
-	Of      *objfile.Object
+	Name     string
+	Version  objfile.Version
+	NeededBy *objfile.Object
 }
 
 // MissingVersion is a symbol version that a library lacks. The loader checks these before any symbol.
 type MissingVersion struct {
-	Name        string
-	Of, Library *objfile.Object
+	Name              string
+	NeededBy, Library *objfile.Object
 }
 
 // LibraryNamed returns the file that the loader takes for a needed name, or nil.
@@ -48,7 +48,7 @@ func (r *Result) VersionsMissingFor(user *objfile.Object) (missing []MissingVers
 // UnresolvedIn returns a file's symbols that nothing in the scope defines. It leaves out those that
 // a library may have which is not found, or not read.
 func (r *Result) UnresolvedIn(user *objfile.Object, scope []*objfile.Object) (unresolved []Unresolved) {
-	if r.IsPartial {
+	if r.HasUnknownSymbols {
 		return nil
 	}
 	// Which file binds a symbol does not matter here, so the likeliest come first, and each that binds one moves up.
@@ -59,7 +59,7 @@ func (r *Result) UnresolvedIn(user *objfile.Object, scope []*objfile.Object) (un
 			continue
 		}
 		version, sought := user.VersionOf(s), objfile.HashName(s.Name)
-		if at := slices.IndexFunc(scope, func(o *objfile.Object) bool { return o.Supplies(sought, version.Name) }); at >= 0 {
+		if at := slices.IndexFunc(scope, func(o *objfile.Object) bool { return o.DefinesVersioned(sought, version.Name) }); at >= 0 {
 			scope[at], scope[at/2] = scope[at/2], scope[at]
 			continue
 		}

@@ -24,12 +24,12 @@ import (
 type Loader struct {
 	Files                *objfile.Cache
 	LibraryPath, Preload string // LD_LIBRARY_PATH and LD_PRELOAD
-	// Loaded is what the process holds already. A needed name that one of these bears means that one.
-	Loaded []*objfile.Object
+	// AlreadyLoaded is what the process holds already. A needed name that one of these bears means that one.
+	AlreadyLoaded []*objfile.Object
 	// Fallback is folders for the libraries that the loader does not find.
 	Fallback []string
-	// Seen is a load that has really failed. If it is set, Load takes that for the loader's answer.
-	Seen *Attempt
+	// ObservedFailure is a load that has really failed. If it is set, Load takes that for the loader's answer.
+	ObservedFailure *FailedLoad
 
 	answers map[[2]string][]Search
 }
@@ -37,14 +37,14 @@ type Loader struct {
 // Result is what the loader brings in with a file.
 type Result struct {
 	Dependencies []link.Dependency // those that are not found have no Library
-	// Present is what is there before them: the loader, what is preloaded, and Loader.Loaded.
-	Present []*objfile.Object
+	// AlreadyLoaded is what is there before them: the loader, what is preloaded, and Loader.AlreadyLoaded.
+	AlreadyLoaded []*objfile.Object
 	// Unusable is the file that the loader stops at, if there is one.
 	Unusable *Search
-	// IsPartial is set if a library is unread, so that any symbol may be in there.
-	IsPartial bool
-	// Via is the Search.Via of each file.
-	Via map[string]string
+	// HasUnknownSymbols is set if a library is unread, so that any symbol may be in there.
+	HasUnknownSymbols bool
+	// FoundVia is the Search.FoundVia of each file.
+	FoundVia map[string]string
 }
 
 // Path is where the processor's ABI puts glibc's loader.
@@ -56,21 +56,21 @@ func Path() string {
 }
 
 // IsNative reports whether a file is of the loader's processor and class. It passes over any other.
-func IsNative(header objfile.Header) bool {
-	return toolchain.Target(header.Machine) == toolchain.HostTarget() && !header.Is32Bit
+func IsNative(header objfile.FileType) bool {
+	return toolchain.Target(header.CPU) == toolchain.HostTarget() && !header.Is32Bit
 }
 
-// WhyNotAsked returns what keeps the loader from judging a file, or "".
-func WhyNotAsked(o *objfile.Object) string {
+// WhyUnsupported returns what keeps the loader from judging a file, or "".
+func WhyUnsupported(o *objfile.Object) string {
 	isMusl := func(name string) bool { return name == "libc.so" || strings.HasPrefix(name, "libc.musl-") }
 	switch {
-	case !IsNative(o.Header):
+	case !IsNative(o.FileType):
 		return "it is for another processor, or has 32 bits"
 	case o.Interpreter != "" && !fspath.SameFile(o.Interpreter, Path()):
 		return "it is started by " + o.Interpreter + ", which is not this system's glibc"
 	case slices.ContainsFunc(o.Needed, isMusl), !fspath.Exists(Path()):
 		return "it is built for another C library than glibc, or this system has none"
-	case o.NamesAuditor:
+	case o.HasDTAudit:
 		return "it names an audit library, which the loader would run"
 	}
 	return ""
@@ -80,12 +80,12 @@ func WhyNotAsked(o *objfile.Object) string {
 // searches for the name also, as if the file needed that.
 func (l *Loader) ask(file *objfile.Object, also string) []Search {
 	question := [2]string{file.Path, also}
-	if searches, isKnown := l.answers[question]; isKnown || WhyNotAsked(file) != "" {
+	if searches, isKnown := l.answers[question]; isKnown || WhyUnsupported(file) != "" {
 		return searches
 	}
 	path := file.Path
 	if file.Interpreter != "" { // a program's $ORIGIN is the folder of its real file
-		path = fspath.Resolved(path)
+		path = fspath.RealPath(path)
 	}
 	if !filepath.IsAbs(path) {
 		path = "./" + path
@@ -127,7 +127,7 @@ func withSoname(name string, files []*objfile.Object) *objfile.Object {
 
 // Read returns those of the files that are native, and whole.
 func (l *Loader) Read(paths ...string) []*objfile.Object {
-	isUnread := func(o *objfile.Object) bool { return o == nil || !IsNative(o.Header) }
+	isUnread := func(o *objfile.Object) bool { return o == nil || !IsNative(o.FileType) }
 	return lists.Without(lists.Map(paths, l.Files.Object), isUnread)
 }
 
@@ -151,22 +151,22 @@ func (l *Loader) Find(soname string, of *objfile.Object) *objfile.Object {
 
 // Load returns all that a file needs, in the order of loading.
 func (l *Loader) Load(file *objfile.Object) Result {
-	searches := cmp.Or(l.Seen, &Attempt{}).Searches
-	if l.Seen == nil && len(file.Needed) > 0 {
+	searches := cmp.Or(l.ObservedFailure, &FailedLoad{}).Searches
+	if l.ObservedFailure == nil && len(file.Needed) > 0 {
 		searches = l.ask(file, "")
 	}
-	r := Result{Via: map[string]string{}}
+	r := Result{FoundVia: map[string]string{}}
 	var preloaded []*objfile.Object
 	for _, search := range l.preloads(searches) {
 		if library := r.take(search, l.Files); library != nil {
 			preloaded = append(preloaded, library)
 		}
 	}
-	r.Present = slices.Concat(preloaded, l.Loaded, l.Read(Path()))
-	mapped := append(slices.Clone(r.Present), file)
+	r.AlreadyLoaded = slices.Concat(preloaded, l.AlreadyLoaded, l.Read(Path()))
+	mapped := append(slices.Clone(r.AlreadyLoaded), file)
 	var notFound []string
 	r.Dependencies = link.WalkNeeded(append([]*objfile.Object{file}, preloaded...), func(d *link.Dependency) {
-		if d.Library = withSoname(d.Soname, r.Present); d.Library != nil {
+		if d.Library = withSoname(d.Soname, r.AlreadyLoaded); d.Library != nil {
 			return
 		}
 		search, wasSought := searchFor(d.Soname, searches)
@@ -174,8 +174,8 @@ func (l *Loader) Load(file *objfile.Object) Result {
 			if d.Library = withSoname(d.Soname, mapped); d.Library != nil {
 				return
 			}
-			if l.Seen == nil && r.Unusable == nil {
-				search, wasSought = searchFor(d.Soname, l.ask(d.Of, ""))
+			if l.ObservedFailure == nil && r.Unusable == nil {
+				search, wasSought = searchFor(d.Soname, l.ask(d.NeededBy, ""))
 			}
 		}
 		search.Path = cmp.Or(search.Path, l.inFallback(d.Soname))
@@ -184,7 +184,7 @@ func (l *Loader) Load(file *objfile.Object) Result {
 		} else if wasSought && search.Path == "" {
 			notFound = append(notFound, d.Soname)
 		} else {
-			r.IsPartial = true
+			r.HasUnknownSymbols = true
 		}
 	})
 	r.Dependencies = lists.Filter(r.Dependencies, func(d link.Dependency) bool {
@@ -199,7 +199,7 @@ func (r *Result) take(search Search, files *objfile.Cache) *objfile.Object {
 		r.Unusable = cmp.Or(r.Unusable, &search)
 		return nil
 	}
-	r.Via[search.Path] = search.Via
+	r.FoundVia[search.Path] = search.FoundVia
 	if library := files.Object(search.Path); library != nil && !library.LacksSections {
 		return library
 	}
@@ -207,5 +207,5 @@ func (r *Result) take(search Search, files *objfile.Cache) *objfile.Object {
 }
 
 func (l *Loader) inFallback(soname string) string {
-	return lists.First(fspath.InDirs(l.Fallback, soname), func(path string) bool { return IsNative(l.Files.Header(path)) })
+	return lists.First(fspath.InDirs(l.Fallback, soname), func(path string) bool { return IsNative(l.Files.Type(path)) })
 }

@@ -21,7 +21,7 @@ func verdict(path string, variables map[string]string, files *objfile.Cache) (lo
 	m := evidence.NewMachine(nil, func(name string) string { return variables[name] }, api.Options{})
 	m.Files = files
 	f := evidence.NewFile(m, files.Object(path), m.Loader())
-	f.IsModule = false
+	f.IsPythonModule = false
 	lacks = fmt.Sprint(f.Unusable, f.Missing(), f.MissingVersions(), f.Unresolved())
 	return lacks == "<nil> [] [] []", lacks
 }
@@ -97,7 +97,7 @@ func TestThisMachinesFilesAgreeWithLdd(t *testing.T) {
 	paths := append(harness.Must(filepath.Glob("/usr/bin/[a-g]*"))(t),
 		harness.Must(filepath.Glob("/usr/lib/*-linux-gnu/lib[p-t]*.so.?"))(t)...)
 	for _, path := range paths {
-		if o := files.Object(path); o == nil || len(o.Needed) == 0 || loader.WhyNotAsked(o) != "" {
+		if o := files.Object(path); o == nil || len(o.Needed) == 0 || loader.WhyUnsupported(o) != "" {
 			continue
 		}
 		said, _ := exec.Command("env", "-u", "LD_LIBRARY_PATH", "ldd", "-r", harness.Must(filepath.EvalSymlinks(path))(t)).CombinedOutput()

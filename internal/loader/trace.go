@@ -15,35 +15,35 @@ import (
 // TraceSetting is the value of LD_DEBUG under which glibc's loader writes what ReadTrace reads.
 const TraceSetting = "files,libs"
 
-// Attempt is a start of a program, or a dlopen, that did not get as far as the constructors.
-type Attempt struct {
-	File     string // empty if the loader did not find it
-	IsDlopen bool
-	Before   []string // what the process held already
-	Searches []Search
-	Folders  []string // that it searched, which shows a process's own LD_LIBRARY_PATH
+// FailedLoad is a start of a program, or a dlopen, that did not get as far as the constructors.
+type FailedLoad struct {
+	File          string // empty if the loader did not find it
+	IsDlopen      bool
+	AlreadyLoaded []string // what the process held already
+	Searches      []Search
+	Folders       []string // that it searched, which shows a process's own LD_LIBRARY_PATH
 	// Symbol is the one that the loader did not find for the file SymbolOf.
 	Symbol, SymbolOf string
 }
 
 // Search is how the loader looked for one name.
 type Search struct {
-	Name string
-	Path string // the file that it took or stopped at, or "" if there is none
-	Via  string // the list of folders, in the loader's words, such as "RPATH from file ./app"
+	Name     string
+	Path     string // the file that it took or stopped at, or "" if there is none
+	FoundVia string // the list of folders, in the loader's words, such as "RPATH from file ./app"
 
 	isMapped, isRefused bool
 }
 
 // HasCrashed reports whether the loader has mapped a file that is cut short, which kills the process without a word.
-func (a Attempt) HasCrashed() bool {
+func (a FailedLoad) HasCrashed() bool {
 	return slices.ContainsFunc(a.Searches, func(s Search) bool {
 		return s.isMapped && fspath.Exists(s.Path) && objfile.Defect(s.Path) != ""
 	})
 }
 
 // ReadTrace returns the failed attempts of one process.
-func ReadTrace(log io.Reader) []Attempt {
+func ReadTrace(log io.Reader) []FailedLoad {
 	var t trace
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, 1<<20)
@@ -63,9 +63,9 @@ func ReadTrace(log io.Reader) []Attempt {
 
 type trace struct {
 	loaded    []string
-	current   *Attempt
-	lastError *Attempt
-	failures  []Attempt
+	current   *FailedLoad
+	lastError *FailedLoad
+	failures  []FailedLoad
 }
 
 func (t *trace) read(line string) {
@@ -74,10 +74,10 @@ func (t *trace) read(line string) {
 	switch {
 	case strings.HasPrefix(event, "dynamically loaded by "):
 		t.fail()
-		t.current = &Attempt{IsDlopen: true, Before: slices.Clone(t.loaded), Searches: []Search{{Name: name, Path: name}}}
+		t.current = &FailedLoad{IsDlopen: true, AlreadyLoaded: slices.Clone(t.loaded), Searches: []Search{{Name: name, Path: name}}}
 	case strings.HasPrefix(event, "needed by ") && !strings.HasSuffix(event, "(relocation dependency)"):
 		if t.current == nil { // a program starts, perhaps in the place of another
-			t.loaded, t.current = nil, &Attempt{File: strings.TrimSuffix(strings.TrimPrefix(event, "needed by "), " [0]")}
+			t.loaded, t.current = nil, &FailedLoad{File: strings.TrimSuffix(strings.TrimPrefix(event, "needed by "), " [0]")}
 		}
 		t.current.Searches = append(t.current.Searches, Search{Name: name, Path: name})
 	case strings.Contains(line, "undefined symbol: ") && strings.HasSuffix(line, "(fatal)"):
@@ -92,7 +92,7 @@ func (t *trace) readUndefined(line string) {
 	_, symbol, _ := strings.Cut(line, "undefined symbol: ")
 	attempt := t.current
 	if attempt == nil {
-		attempt = &Attempt{File: file, Before: t.loaded}
+		attempt = &FailedLoad{File: file, AlreadyLoaded: t.loaded}
 		t.lastError = attempt
 	}
 	attempt.Symbol, attempt.SymbolOf = strings.TrimSuffix(strings.Fields(symbol)[0], ","), file
@@ -103,7 +103,7 @@ func (t *trace) readProgress(line, event string) {
 	switch {
 	case strings.HasPrefix(line, "search "):
 		folders, via, _ := strings.Cut(strings.TrimPrefix(line, "search path="), "\t\t(")
-		search.Via, t.current.Folders = strings.TrimSuffix(via, ")"), append(t.current.Folders, filepath.SplitList(folders)...)
+		search.FoundVia, t.current.Folders = strings.TrimSuffix(via, ")"), append(t.current.Folders, filepath.SplitList(folders)...)
 	case strings.HasPrefix(line, "trying file="):
 		search.Path = strings.TrimPrefix(line, "trying file=")
 	case event == "generating link map":

@@ -55,7 +55,7 @@ const memberHeaderSize = 60
 // ReadArchive reads the tables at the start of an archive.
 func ReadArchive(path string) (*ArchiveFile, error) {
 	archive := &ArchiveFile{Path: path, nested: map[string]*ArchiveFile{}}
-	if err := (Location{Path: path}).With(archive.readTables); err != nil {
+	if err := (Location{Path: path}).Open(archive.readTables); err != nil {
 		return nil, err
 	}
 	return archive, nil
@@ -92,7 +92,7 @@ func (a *ArchiveFile) readTables(r *io.SectionReader) error {
 
 // MemberAt returns the member whose header is at an offset. It has no path if the archive is damaged there.
 func (a *ArchiveFile) MemberAt(offset int64) (member Member) {
-	_ = Location{Path: a.Path}.With(func(r *io.SectionReader) (err error) {
+	_ = Location{Path: a.Path}.Open(func(r *io.SectionReader) (err error) {
 		member, err = a.readMember(r, offset)
 		return err
 	})
@@ -102,7 +102,7 @@ func (a *ArchiveFile) MemberAt(offset int64) (member Member) {
 // Members lists the members that are not empty. A damaged archive has none.
 func (a *ArchiveFile) Members() []Member {
 	if a.members == nil {
-		_ = Location{Path: a.Path}.With(a.readMembers)
+		_ = Location{Path: a.Path}.Open(a.readMembers)
 	}
 	return a.members
 }
@@ -127,7 +127,7 @@ func (a *ArchiveFile) readMember(r *io.SectionReader, offset int64) (Member, err
 	}
 	member := Member{Name: memberName(name, a.longNames), header: offset, next: start}
 	if a.thin {
-		member.Path = fspath.RelativeTo(filepath.Dir(a.Path), member.Name)
+		member.Path = fspath.JoinUnlessAbs(filepath.Dir(a.Path), member.Name)
 		if _, origin, isNested := strings.Cut(name, ":"); isNested && name[0] == '/' {
 			return a.nestedMember(member, origin)
 		}

@@ -8,21 +8,21 @@ import (
 
 // Cache reads each file at most once. What cannot be read is nil or Absent.
 type Cache struct {
-	headers  map[string]Header
+	types    map[string]FileType
 	objects  map[Location]*Object
 	archives map[string]*ArchiveFile
 }
 
 func NewCache() *Cache {
-	return &Cache{headers: map[string]Header{}, objects: map[Location]*Object{}, archives: map[string]*ArchiveFile{}}
+	return &Cache{types: map[string]FileType{}, objects: map[Location]*Object{}, archives: map[string]*ArchiveFile{}}
 }
 
-func (c *Cache) Header(path string) Header {
-	header, known := c.headers[path]
+func (c *Cache) Type(path string) FileType {
+	header, known := c.types[path]
 	if !known {
 		header = Identify(path)
 		if header.Kind != Absent { // a repair may yet make the file
-			c.headers[path] = header
+			c.types[path] = header
 		}
 	}
 	return header
@@ -55,7 +55,7 @@ func (c *Cache) ObjectsIn(path string) (objects []*Object) {
 // Archive reads an archive. If it has no index, one is made from its members, as lld and mold do.
 func (c *Cache) Archive(path string) *ArchiveFile {
 	archive, isKnown := c.archives[path]
-	if isKnown || !c.Header(path).Kind.IsArchive() {
+	if isKnown || !c.Type(path).Kind.IsArchive() {
 		return archive
 	}
 	archive, _ = ReadArchive(path)

@@ -35,10 +35,10 @@ func (k Kind) IsLibrary() bool { return k == Shared || k.IsArchive() }
 // IsBinary reports whether the kind is an object or a library.
 func (k Kind) IsBinary() bool { return k == Relocatable || k.IsLibrary() }
 
-// Header is what the first bytes of a file say.
-type Header struct {
+// FileType is what the first bytes of a file say.
+type FileType struct {
 	Kind    Kind
-	Machine elf.Machine // of an ELF file
+	CPU     elf.Machine // of an ELF file
 	Is32Bit bool
 }
 
@@ -53,9 +53,9 @@ type Location struct {
 	Offset, Size int64 // Size is 0 for a whole file
 }
 
-// With opens the location for the duration of use. It never opens a pipe, which would disturb
+// Open opens the location for the duration of use. It never opens a pipe, which would disturb
 // its writer.
-func (l Location) With(use func(*io.SectionReader) error) error {
+func (l Location) Open(use func(*io.SectionReader) error) error {
 	var stat syscall.Stat_t
 	if err := syscall.Stat(l.Path, &stat); err != nil {
 		return &os.PathError{Op: "stat", Path: l.Path, Err: err}
@@ -76,46 +76,46 @@ func (l Location) With(use func(*io.SectionReader) error) error {
 	return use(io.NewSectionReader(file, l.Offset, l.Size))
 }
 
-func Identify(path string) Header { return Location{Path: path}.Identify() }
+func Identify(path string) FileType { return Location{Path: path}.Identify() }
 
-func (l Location) Identify() Header {
+func (l Location) Identify() FileType {
 	if head, exists := l.head(); exists {
 		return identify(head)
 	}
-	return Header{}
+	return FileType{}
 }
 
 func (l Location) head() (head []byte, exists bool) {
-	err := l.With(func(r *io.SectionReader) error {
+	err := l.Open(func(r *io.SectionReader) error {
 		head, _ = readAt(r, 0, min(r.Size(), 64))
 		return nil
 	})
 	return head, err == nil
 }
 
-func identify(head []byte) Header {
+func identify(head []byte) FileType {
 	switch {
 	case len(head) == 0, string(head) == archiveMagic, string(head) == thinMagic:
-		return Header{Kind: Empty}
+		return FileType{Kind: Empty}
 	case bytes.HasPrefix(head, []byte(archiveMagic)):
-		return Header{Kind: Archive}
+		return FileType{Kind: Archive}
 	case bytes.HasPrefix(head, []byte(thinMagic)):
-		return Header{Kind: ThinArchive}
+		return FileType{Kind: ThinArchive}
 	case bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) >= 20:
 		var order binary.ByteOrder = binary.LittleEndian
 		if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
 			order = binary.BigEndian
 		}
-		header := Header{Kind: Shared, Machine: elf.Machine(order.Uint16(head[18:]))}
+		header := FileType{Kind: Shared, CPU: elf.Machine(order.Uint16(head[18:]))}
 		header.Is32Bit = elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS32
 		if elf.Type(order.Uint16(head[16:])) == elf.ET_REL {
 			header.Kind = Relocatable
 		}
 		return header
 	case bytes.IndexByte(head, 0) < 0 && head[0] != 0x7f:
-		return Header{Kind: Text}
+		return FileType{Kind: Text}
 	}
-	return Header{Kind: OtherData}
+	return FileType{Kind: OtherData}
 }
 
 // ForeignFormat names what a file is, if that is something no Linux linker reads. It judges an

@@ -19,7 +19,7 @@ import (
 // Defect says what keeps the loader from using a file, or is "". The loader reads only its segments.
 func Defect(path string) string {
 	defect := "damaged: empty, cut short, or no ELF file"
-	_ = Location{Path: path}.With(func(r *io.SectionReader) error {
+	_ = Location{Path: path}.Open(func(r *io.SectionReader) error {
 		start := make([]byte, 4096)
 		if n, _ := r.ReadAt(start, 0); n < 128 {
 			return nil

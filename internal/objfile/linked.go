@@ -35,7 +35,7 @@ func (l Location) mapSection(s *elf.Section) (data []byte, err error) {
 	if s.FileSize < smallestMapped {
 		return s.Data()
 	}
-	err = l.With(func(r *io.SectionReader) error {
+	err = l.Open(func(r *io.SectionReader) error {
 		file, start, size := r.Outer()
 		if s.FileSize > uint64(size) || s.Offset > uint64(size)-s.FileSize {
 			return ErrDamaged
@@ -77,7 +77,7 @@ func (o *Object) readLinkage(file *elf.File) {
 		case elf.DT_NULL:
 			return
 		case elf.DT_AUDIT, elf.DT_DEPAUDIT:
-			o.NamesAuditor = true
+			o.HasDTAudit = true
 		case elf.DT_NEEDED:
 			o.Needed = append(o.Needed, o.dynamic.stringAt(value))
 		case elf.DT_SONAME:
@@ -91,7 +91,7 @@ func (o *Object) readLinkage(file *elf.File) {
 			o.BindNow = elf.DynFlag(value)&elf.DF_BIND_NOW != 0
 		}
 	}
-	o.NamesAuditor = true // the entries go on past those that were read, so they may
+	o.HasDTAudit = true // the entries go on past those that were read, so they may
 }
 
 // dynamicEntries goes by their address, as the loader does, since the section table need not agree with that.

@@ -9,8 +9,8 @@ const (
 	WrapperPrefix  = "__fatbinwrap_"               // the module defines it
 )
 
-// Modules returns the ids of the modules that the object holds.
-func (o *Object) Modules() []string { return idsAfter(o.Definitions(), WrapperPrefix) }
+// DeviceModules returns the ids of the modules that the object holds.
+func (o *Object) DeviceModules() []string { return idsAfter(o.Definitions(), WrapperPrefix) }
 
 // LinkedModules returns the ids of the modules that a device link in the object covers.
 func (o *Object) LinkedModules() []string { return idsAfter(o.Definitions(), RegisterPrefix) }

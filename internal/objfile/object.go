@@ -23,7 +23,7 @@ type Symbol struct {
 // Object is the link-time view of an ELF file: a relocatable object, a library or a program.
 type Object struct {
 	Location
-	Header
+	FileType
 	Name      string // for people: a path, or archive(member)
 	Undefined []Symbol
 
@@ -36,17 +36,17 @@ type Object struct {
 	BindNow bool
 	// Interpreter is the loader that starts a program.
 	Interpreter string
-	// NamesAuditor is set if the loader would run a library for it, even just to list the others.
-	NamesAuditor bool
+	// HasDTAudit is set if the loader would run a library for it, even just to list the others.
+	HasDTAudit bool
 	// LacksSections is set if it was stripped of the table that leads to its names and symbols.
 	LacksSections bool
 
-	DeviceBytes       uint64 // the size of its embedded device code
-	NeedsDeviceLink   bool   // it holds relocatable device code
-	AwaitsClangLink   bool   // it holds relocatable device code in clang's own form
-	ListsClangKernels bool   // it has the table by which clang registers such code
-	HostLTO           bool   // it holds gcc's intermediate code
-	Slim              bool   // and no machine code, so its symbols are unknown
+	DeviceBytes        uint64 // the size of its embedded device code
+	HasRelocatableCode bool   // it holds relocatable device code
+	AwaitsClangLink    bool   // it holds relocatable device code in clang's own form
+	ListsClangKernels  bool   // it has the table by which clang registers such code
+	HostLTO            bool   // it holds gcc's intermediate code
+	IsSlimLTO          bool   // and no machine code, so its symbols are unknown
 
 	defined  []Symbol
 	byName   map[string][]Symbol // of a file with no hash table
@@ -63,7 +63,7 @@ const (
 
 // withELF parses the location for the duration of use.
 func (l Location) withELF(use func(*elf.File) error) error {
-	return l.With(func(r *io.SectionReader) error { return parseELF(l.Path, r, use) })
+	return l.Open(func(r *io.SectionReader) error { return parseELF(l.Path, r, use) })
 }
 
 func parseELF(path string, reader io.ReaderAt, use func(*elf.File) error) (err error) {
@@ -87,14 +87,14 @@ func Read(path string) (*Object, error) { return Location{Path: path}.Read(path)
 func (l Location) Read(name string) (*Object, error) {
 	o := &Object{Location: l, Name: name}
 	err := l.withELF(func(file *elf.File) error {
-		o.Header = Header{Kind: Relocatable, Machine: file.Machine, Is32Bit: file.Class == elf.ELFCLASS32}
+		o.FileType = FileType{Kind: Relocatable, CPU: file.Machine, Is32Bit: file.Class == elf.ELFCLASS32}
 		o.readSections(file)
 		if file.Type != elf.ET_REL {
 			return o.readLinked(file)
 		}
 		table, err := readTable(file, elf.SHT_SYMTAB, (*elf.Section).Data)
 		o.defined, o.Undefined = table.globalsBefore(table.count())
-		o.Slim = slices.ContainsFunc(o.defined, func(s Symbol) bool { return s.Name == "__gnu_lto_slim" })
+		o.IsSlimLTO = slices.ContainsFunc(o.defined, func(s Symbol) bool { return s.Name == "__gnu_lto_slim" })
 		return err
 	})
 	if err != nil {
@@ -107,7 +107,7 @@ func (o *Object) readSections(file *elf.File) {
 	for _, section := range file.Sections {
 		if section.Name == fatbinSection || section.Name == relocatableSection {
 			o.DeviceBytes += section.Size
-			o.NeedsDeviceLink = o.NeedsDeviceLink || section.Name == relocatableSection
+			o.HasRelocatableCode = o.HasRelocatableCode || section.Name == relocatableSection
 		}
 		isKernelTable := strings.HasSuffix(section.Name, "_offload_entries") || section.Name == "cuda_offloading_entries"
 		o.AwaitsClangLink = o.AwaitsClangLink || section.Name == ".llvm.offloading"

@@ -121,7 +121,7 @@ func TestScript(t *testing.T) {
 	if want := (Script{Inputs: []ScriptInput{{"/lib/c.so.6", false}, {"a b.a", false}, {"-lz", true}}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
-	if !parseScript("x = 1; INPUT(a.o)").Other {
+	if !parseScript("x = 1; INPUT(a.o)").MayDefineSymbols {
 		t.Error("an assignment went unnoticed")
 	}
 }

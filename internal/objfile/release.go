@@ -15,30 +15,32 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
-// Release is what is known of the CUDA release that made some code. The zero value knows nothing.
-type Release struct {
+// ReleaseRange is what is known of the CUDA release that made some code. The zero value knows nothing.
+type ReleaseRange struct {
 	Oldest   dotted.Version // it is this one or a later one
 	MaxMajor int            // 0 if there is no upper bound
 }
 
 // Exactly returns the release with that version, as far as the version is known.
-func Exactly(version dotted.Version) Release { return Release{version.Release(), version.Major()} }
+func Exactly(version dotted.Version) ReleaseRange {
+	return ReleaseRange{version.MajorMinor(), version.Major()}
+}
 
-func (r Release) IsKnown() bool { return r.Oldest.IsKnown() || r.MaxMajor != 0 }
+func (r ReleaseRange) IsKnown() bool { return r.Oldest.IsKnown() || r.MaxMajor != 0 }
 
 // Allows reports whether the code can be of that CUDA major. An unknown major is allowed.
-func (r Release) Allows(major int) bool {
+func (r ReleaseRange) Allows(major int) bool {
 	return major == 0 || (major >= r.Oldest.Major() && major <= cmp.Or(r.MaxMajor, major))
 }
 
-// And returns the bounds that hold if both do, and whether both can.
-func (r Release) And(other Release) (both Release, possible bool) {
+// Intersect returns the bounds that hold if both do, and whether both can.
+func (r ReleaseRange) Intersect(other ReleaseRange) (both ReleaseRange, possible bool) {
 	both.Oldest = slices.MaxFunc([]dotted.Version{r.Oldest, other.Oldest}, slices.Compare)
 	both.MaxMajor = min(cmp.Or(r.MaxMajor, other.MaxMajor), cmp.Or(other.MaxMajor, r.MaxMajor))
 	return both, both.MaxMajor == 0 || both.Oldest.Major() <= both.MaxMajor
 }
 
-func (r Release) String() string {
+func (r ReleaseRange) String() string {
 	switch {
 	case r.Oldest.Major() == r.MaxMajor:
 		return fmt.Sprintf("CUDA %s", r.Oldest)
@@ -50,7 +52,7 @@ func (r Release) String() string {
 
 // Release tells which CUDA release made the file's device code. A cubin says so itself. Without
 // one, the versions of the images' formats give bounds.
-func (l Location) Release() Release {
+func (l Location) Release() ReleaseRange {
 	images := l.Images()
 	if cubins := lists.Filter(images, func(image Image) bool { return image.Kind == Cubin }); len(cubins) > 0 {
 		smallest := slices.MinFunc(cubins, func(a, b Image) int { return cmp.Compare(a.payload.Size, b.payload.Size) })
@@ -76,7 +78,7 @@ func versionOfCubin(cubin []byte) dotted.Version {
 
 // releaseByFormat knows that each release has its own PTX version: 8.0 came with CUDA 12.0, and
 // 9.0 with 13.0. Cubins for older GPUs changed from 1.7 to 1.8 in CUDA 13.
-func releaseByFormat(images []Image) (release Release) {
+func releaseByFormat(images []Image) (release ReleaseRange) {
 	for _, image := range images {
 		switch {
 		case image.Kind == PTX && image.Major == 8 && image.Minor >= 7:
@@ -110,7 +112,7 @@ func (i Image) read() (content []byte) {
 	if i.payload.Size == 0 || i.payload.Size > maxImageBytes || i.fullSize > maxImageBytes {
 		return nil
 	}
-	_ = i.payload.With(func(r *io.SectionReader) error {
+	_ = i.payload.Open(func(r *io.SectionReader) error {
 		content, _ = readAt(r, 0, r.Size())
 		return nil
 	})

@@ -16,15 +16,15 @@ type ScriptInput struct {
 
 // Script is a linker script that is given as an input.
 type Script struct {
-	Inputs []ScriptInput
-	Other  bool // it does more than name inputs, and so may define symbols
+	Inputs           []ScriptInput
+	MayDefineSymbols bool // it does more than name inputs, and so may define symbols
 }
 
 func ReadScript(path string) (script Script, err error) {
-	err = Location{Path: path}.With(func(r *io.SectionReader) error {
+	err = Location{Path: path}.Open(func(r *io.SectionReader) error {
 		text, ok := readAt(r, 0, min(r.Size(), maxScriptBytes))
 		script = parseScript(string(text))
-		script.Other = script.Other || !ok || r.Size() > maxScriptBytes
+		script.MayDefineSymbols = script.MayDefineSymbols || !ok || r.Size() > maxScriptBytes
 		return nil
 	})
 	return script, err
@@ -39,14 +39,14 @@ func parseScript(text string) (script Script) {
 		case opens:
 			open = append(open, token)
 			definesNothing := namesInputs(token) || token == "OUTPUT_FORMAT" || token == "OUTPUT_ARCH"
-			script.Other = script.Other || !definesNothing
+			script.MayDefineSymbols = script.MayDefineSymbols || !definesNothing
 		case token == "(":
 		case token == ")":
 			open = open[:max(0, len(open)-1)]
 		case len(open) > 0 && namesInputs(open[0]):
 			script.Inputs = append(script.Inputs, ScriptInput{strings.Trim(token, `"`), open[len(open)-1] == "AS_NEEDED"})
 		case len(open) == 0:
-			script.Other = true
+			script.MayDefineSymbols = true
 		}
 	}
 	return script

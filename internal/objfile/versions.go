@@ -71,8 +71,8 @@ func (o *Object) VersionOf(s Symbol) Version {
 	return o.Versions().byIndex[s.version&^hiddenVersion]
 }
 
-// Supplies reports whether the loader takes a definition of this file for a reference that needs a version, or none.
-func (o *Object) Supplies(s HashedName, version string) bool {
+// DefinesVersioned reports whether the loader takes a definition of this file for a reference that needs a version, or none.
+func (o *Object) DefinesVersioned(s HashedName, version string) bool {
 	return o.defines(s, func(definition Symbol) bool {
 		if version == "" { // it takes the default version, or the oldest
 			return definition.version&hiddenVersion == 0 || definition.version&^hiddenVersion <= baseVersion+1

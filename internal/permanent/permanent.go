@@ -23,26 +23,28 @@ type Fix struct {
 	Text string           `json:"text"`
 }
 
-// build is a command, with the build system that has issued it. A script's flags are much like a makefile's.
-type build struct {
+// buildStep is a command, with the build system that has issued it. A script's flags are much like a makefile's.
+type buildStep struct {
 	*report.Event
 	system buildsystem.Name
 }
 
-func buildOf(e *report.Event) build { return build{e, cmp.Or(e.BuildSystem, buildsystem.Make)} }
+func buildStepOf(e *report.Event) buildStep {
+	return buildStep{e, cmp.Or(e.BuildSystem, buildsystem.Make)}
+}
 
 // Fixes returns the permanent fixes of a command's repairs.
 func Fixes(e *report.Event) []Fix {
-	b := buildOf(e)
+	b := buildStepOf(e)
 	texts := lists.Without(lists.Distinct(b.fixes()), func(text string) bool { return text == "" })
 	return lists.Map(texts, func(text string) Fix { return Fix{b.system, text} })
 }
 
-func (b build) fixes() (texts []string) {
+func (b buildStep) fixes() (texts []string) {
 	var edits []api.Finding
 	for _, f := range b.Findings() {
 		rule, _ := rewrite.Lookup(f.Rule)
-		switch setting := b.setting(f); {
+		switch setting := b.nativeSetting(f); {
 		case setting != "":
 			texts = append(texts, setting)
 		case f.Fix != "": // the finding has its own advice
@@ -67,29 +69,31 @@ func changesTool(f api.Finding) bool {
 	return len(words) == 1 && command.GrammarOf(words[0]) != 0
 }
 
-func (b build) isNvcc() bool { return command.GrammarOf(b.Tool) == command.Nvcc }
+func (b buildStep) isNvcc() bool { return command.GrammarOf(b.Tool) == command.Nvcc }
 
-func (b build) choose(forNvcc, forHost string) string {
+func (b buildStep) choose(forNvcc, forHost string) string {
 	if b.isNvcc() {
 		return forNvcc
 	}
 	return forHost
 }
 
-func (b build) mentions(text string) bool {
+func (b buildStep) mentions(text string) bool {
 	subjects := lists.Map(b.Findings(), func(f api.Finding) string { return f.Subject })
 	return strings.Contains(strings.Join(slices.Concat(b.Before, subjects), " "), text)
 }
 
 // isFindCUDA goes by the names that CMake's older module gives to its objects.
-func (b build) isFindCUDA() bool { return b.system == buildsystem.CMake && b.mentions("_generated_") }
+func (b buildStep) isFindCUDA() bool {
+	return b.system == buildsystem.CMake && b.mentions("_generated_")
+}
 
-func (b build) isPyTorch() bool {
+func (b buildStep) isPyTorch() bool {
 	return b.system == buildsystem.TorchLoad || (b.system == buildsystem.Setuptools && (b.mentions("-DTORCH_") || b.mentions("-ltorch")))
 }
 
 // edit says how to take words out of the build's flags, and put others in.
-func (b build) edit(removed, added []string) string {
+func (b buildStep) edit(removed, added []string) string {
 	var parts []string
 	if len(removed) > 0 {
 		parts = append(parts, "remove "+quote.Words(removed...)+" from "+b.choose("nvcc's", "the")+" flags")
@@ -106,7 +110,7 @@ func (b build) edit(removed, added []string) string {
 	return strings.Join(parts, ", and ")
 }
 
-func (b build) addToCompile(words []string) string {
+func (b buildStep) addToCompile(words []string) string {
 	switch b.system {
 	case buildsystem.CMake:
 		if b.isFindCUDA() && b.isNvcc() {
@@ -131,9 +135,9 @@ func (b build) addToCompile(words []string) string {
 	return "add to " + b.choose("nvcc's", "the compiler's") + " flags: " + makeWords(words)
 }
 
-func (b build) addToLink(words []string) string {
+func (b buildStep) addToLink(words []string) string {
 	if command.GrammarOf(b.Tool) == command.LD && b.system != buildsystem.Make { // the others give their flags to a driver
-		words = lists.Map(words, throughDriver)
+		words = lists.Map(words, throughCompiler)
 	}
 	switch b.system {
 	case buildsystem.CMake:
@@ -158,7 +162,7 @@ func (b build) addToLink(words []string) string {
 	return "add after the objects on the link line, as in LDLIBS += " + makeWords(words)
 }
 
-func (b build) addRunPath(dir string) string {
+func (b buildStep) addRunPath(dir string) string {
 	if command.GrammarOf(b.Tool) == command.LD {
 		return b.addToLink([]string{"-rpath=" + dir})
 	}
@@ -166,9 +170,9 @@ func (b build) addRunPath(dir string) string {
 }
 
 // cmakeObjects reads the target's name, and its folder in the build tree, from the path of an object.
-func (b build) cmakeObjects() (dir, target string) {
+func (b buildStep) cmakeObjects() (dir, target string) {
 	for _, word := range b.Before {
-		dir, rest, _ := strings.Cut(filepath.Clean(fspath.RelativeTo(b.Dir, word)), "/CMakeFiles/")
+		dir, rest, _ := strings.Cut(filepath.Clean(fspath.JoinUnlessAbs(b.Dir, word)), "/CMakeFiles/")
 		if target, _, found := strings.Cut(rest, ".dir/"); found && strings.HasSuffix(word, ".o") {
 			return dir, cmakeString(target)
 		}

@@ -27,7 +27,7 @@ var searches = map[[5]string][]Place{}
 
 // Places returns the lines to change in the build files, as those are now.
 func Places(e *report.Event) []Place {
-	b := buildOf(e)
+	b := buildStepOf(e)
 	dir, _ := b.cmakeObjects()
 	pattern := strings.Join(b.patterns(), "|")
 	if pattern == "" {
@@ -39,9 +39,9 @@ func Places(e *report.Event) []Place {
 
 // foldersAround returns those whose build files can have set the command's flags: the ones in and above
 // dir and the source's. A neighbouring project's are none of these.
-func (b build) foldersAround(dir string) []string {
+func (b buildStep) foldersAround(dir string) []string {
 	if root := buildsystem.Nearest(dir, buildsystem.Folder.IsCMake); root != "" && b.system == buildsystem.CMake {
-		dir = fspath.Resolved(root.Source()) + strings.TrimPrefix(dir, string(root)) // its twin among the sources
+		dir = fspath.RealPath(root.SourceDir()) + strings.TrimPrefix(dir, string(root)) // its twin among the sources
 	}
 	dirs := slices.Concat(upToCheckout(dir), upToCheckout(filepath.Dir(b.Source)))
 	if b.system == buildsystem.TorchLoad && b.RunDir != "" { // it builds in a cache, and may write its sources there
@@ -70,7 +70,7 @@ func search(lines buildfile.Lines, pattern string) (places []Place) {
 }
 
 // patterns match the removed words as a build file may write them. Each has one group, for the words.
-func (b build) patterns() (patterns []string) {
+func (b buildStep) patterns() (patterns []string) {
 	const before, after = `(?:^|[^\w./+-])`, `(?:$|[^\w./+-])`
 	const archVariable = `(?i:(?:^|[^a-z])(?:cuda|gpu)?(?:arch|sms?[^a-z]|gencode|compute))`
 	const standard = `(?:(?:CXX|CUDA)_STANDARD +|(?:cxx|cuda)_std_|std[= ](?:c|gnu)\+\+)`

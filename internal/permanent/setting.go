@@ -15,9 +15,9 @@ import (
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
-// setting is for the edits that a build system makes through a setting of its own, and not through
+// nativeSetting is for the edits that a build system makes through a setting of its own, and not through
 // plain flags. It returns "" for any other.
-func (b build) setting(f api.Finding) string {
+func (b buildStep) nativeSetting(f api.Finding) string {
 	removed, added := strings.Join(slices.Concat(f.Removed...), " "), slices.Concat(f.Added...)
 	isCMake := b.system == buildsystem.CMake
 	switch {
@@ -47,14 +47,14 @@ func (b build) setting(f api.Finding) string {
 	return ""
 }
 
-func (b build) cmakeProgram(variable, inFindCUDA, path string) string {
+func (b buildStep) cmakeProgram(variable, inFindCUDA, path string) string {
 	if b.isFindCUDA() {
 		return "add after find_package(CUDA): set(" + inFindCUDA + " " + cmakeString(path) + ")"
 	}
 	return "add before project(), for a fresh build folder: set(" + variable + " " + cmakeString(path) + ")"
 }
 
-func (b build) standard(option string) string {
+func (b buildStep) standard(option string) string {
 	text := "give every C++ and CUDA source the same standard: write " + option + " in place of any other -std"
 	if b.system == buildsystem.CMake {
 		_, year, _ := strings.Cut(option, "++")
@@ -63,7 +63,7 @@ func (b build) standard(option string) string {
 	return text
 }
 
-func (b build) deviceLink(steps string) string {
+func (b buildStep) deviceLink(steps string) string {
 	switch {
 	case b.system == buildsystem.CMake && !b.isFindCUDA():
 		_, target := b.cmakeObjects()
@@ -81,7 +81,7 @@ func archList(words []string, name func(gpu.Arch) string, machineCodeOnly, ptxOn
 	var codes []string
 	for _, word := range words {
 		if _, list, isGencode := strings.Cut(word, ",code="); isGencode {
-			codes = append(codes, gpu.Words(list)...)
+			codes = append(codes, gpu.SplitGencode(list)...)
 		}
 	}
 	return lists.Map(lists.SortedDistinct(lists.Map(codes, gpu.ParseArch), gpu.Arch.Compare), func(a gpu.Arch) string {

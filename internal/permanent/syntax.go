@@ -46,7 +46,7 @@ func rustString(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 
-func throughDriver(word string) string {
+func throughCompiler(word string) string {
 	if strings.HasPrefix(word, "-l") || strings.HasPrefix(word, "-L") || filepath.IsAbs(word) {
 		return word
 	}
@@ -71,7 +71,7 @@ func cgoLinkFlags(words []string) string {
 		parts := []string{word}
 		if list, isList := strings.CutPrefix(word, "-Wl,"); isList {
 			list = strings.NewReplacer("-rpath,", "-rpath=", "-rpath-link,", "-rpath-link=").Replace(list)
-			parts = lists.Map(strings.Split(list, ","), throughDriver)
+			parts = lists.Map(strings.Split(list, ","), throughCompiler)
 		}
 		for _, part := range parts {
 			if dir, name := filepath.Split(part); !strings.HasPrefix(part, "-") && strings.Contains(name, ".so.") {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 )
 
 // origin is what the processes above a command show of its purpose.
@@ -15,8 +15,8 @@ type origin uint8
 
 const (
 	unknownOrigin origin = iota
-	// planning is a CMake or a meson that configures, or make's $(shell).
-	planning
+	// configuring is a CMake or a meson that configures, or make's $(shell).
+	configuring
 	// recipe is a step that make or ninja runs for the build itself.
 	recipe
 )
@@ -24,12 +24,12 @@ const (
 // findOrigin looks past scripts and launchers such as timeout, and past the make that try_compile starts.
 func findOrigin() origin {
 	found := unknownOrigin
-	for _, caller := range proc.Callers() {
+	for _, caller := range procfs.Ancestors() {
 		words := caller.Words
 		isMeson := caller.IsMeson()
 		switch name := caller.Name; {
-		case asksThroughShell(caller):
-			return planning
+		case runsMakeShell(caller):
+			return configuring
 		case caller.IsMake() || name == "ninja":
 			found = recipe
 		case name == "cmake" && slices.Contains(words, "-E"): // a launcher
@@ -37,16 +37,16 @@ func findOrigin() origin {
 			if slices.ContainsFunc(words, asksCMakeToBuild) || (isMeson && len(words) > 2 && slices.Contains(mesonBuildCommands[:], words[2])) {
 				return recipe
 			}
-			return planning
+			return configuring
 		}
 	}
 	return found
 }
 
-// IsAskedByMake reports whether this process runs under make's $(shell).
-func IsAskedByMake() bool { return slices.ContainsFunc(proc.Callers(), asksThroughShell) }
+// IsUnderMakeShell reports whether this process runs under make's $(shell).
+func IsUnderMakeShell() bool { return slices.ContainsFunc(procfs.Ancestors(), runsMakeShell) }
 
-func asksThroughShell(c proc.Caller) bool { return c.IsMake() && readsOutputOf(c.ID, c.Child) }
+func runsMakeShell(c procfs.Ancestor) bool { return c.IsMake() && readsOutputOf(c.ID, c.Child) }
 
 var mesonBuildCommands = [...]string{"compile", "install", "test", "dist", "--internal"}
 
@@ -56,7 +56,7 @@ func asksCMakeToBuild(word string) bool {
 }
 
 // readsOutputOf reports whether make has a pipe of its own to a child. A recipe writes where make does.
-func readsOutputOf(parent, child proc.ID) bool {
+func readsOutputOf(parent, child procfs.ID) bool {
 	return slices.ContainsFunc(child.Descriptors(), func(number int) bool {
 		output := fspath.LinkTarget(child.Descriptor(number))
 		ends := lists.Filter(parent.Descriptors(), func(own int) bool { return fspath.LinkTarget(parent.Descriptor(own)) == output })
@@ -68,6 +68,6 @@ func readsOutputOf(parent, child proc.ID) bool {
 
 // writesToConfigureLog knows the file in which hand-written configure scripts keep their tests' messages.
 func writesToConfigureLog() bool {
-	name := filepath.Base(fspath.LinkTarget(stderrOf(proc.Self())))
+	name := filepath.Base(fspath.LinkTarget(stderrOf(procfs.Self())))
 	return name == "config.log" || name == "configure.log"
 }

@@ -94,13 +94,13 @@ func doesNothing(code string) bool {
 	return head == "" || (strings.HasPrefix(strings.TrimPrefix(head, "__host__"), "intmain(") && (body == "}" || body == "return0;}"))
 }
 
-// isOfNoUse reports whether such a text includes nothing, and defines only kernels and a main.
-func isOfNoUse(code string) bool {
+// hasOnlyKernelsAndMain reports whether such a text includes nothing, and defines only kernels and a main.
+func hasOnlyKernelsAndMain(code string) bool {
 	return !strings.Contains(code, "#include") && strings.Count(code, "){") <= strings.Count(code, "__global__")+strings.Count(code, "main(")
 }
 
 // usesNoFeature reports whether such a text also calls no function, and asks nothing of the preprocessor.
 func usesNoFeature(code string) bool {
 	calls := strings.Count(code, "(") - strings.Count(code, "){") - strings.Count(code, ">>>(")
-	return isOfNoUse(code) && calls == 0 && !strings.Contains(code, "#")
+	return hasOnlyKernelsAndMain(code) && calls == 0 && !strings.Contains(code, "#")
 }

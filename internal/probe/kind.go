@@ -17,8 +17,8 @@ const (
 	None Kind = iota // a real step
 	// CompilerTest tests a CUDA compiler that the project requires. Its only other answer ends the build.
 	CompilerTest
-	// Question lets the build choose between features, so it must keep its answer.
-	Question
+	// FeatureTest lets the build choose between features, so it must keep its answer.
+	FeatureTest
 )
 
 // Classify tells what a command that this process runs in dir is. stdin is its standard input, if it reads that.
@@ -26,21 +26,21 @@ func Classify(cmd *command.Command, dir string, stdin []byte) Kind {
 	if isRequiredCompilerTest(cmd, dir) {
 		return CompilerTest
 	}
-	if IsByName(cmd, dir) || hasThrowawayInput(cmd, dir) || isSilenced() {
-		return Question
+	if HasProbeName(cmd, dir) || hasThrowawayInput(cmd, dir) || isSilenced() {
+		return FeatureTest
 	}
 	from := findOrigin()
 	input, isSole := soleInput(cmd)
 	code, isShort := shortSource(cmd, input, stdin)
 	switch {
-	case from == planning, isSole && writesToConfigureLog():
-		return Question
+	case from == configuring, isSole && writesToConfigureLog():
+		return FeatureTest
 	case !isSole, from == recipe && cmd.Step() == command.Compile: // projects compile an empty source to have nvcc link
 		return None
 	case isShort && doesNothing(code):
-		return Question
-	case from != recipe && (onlyNamesCUDA(cmd, input) || (isShort && isOfNoUse(code) && isRedirected())):
-		return Question
+		return FeatureTest
+	case from != recipe && (onlyNamesCUDA(cmd, input) || (isShort && hasOnlyKernelsAndMain(code) && isRedirected())):
+		return FeatureTest
 	}
 	return None
 }

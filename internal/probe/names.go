@@ -9,8 +9,8 @@ import (
 	"github.com/linkshim/linkshim/command"
 )
 
-// IsByName knows the files and folders that the common build systems use for their probes.
-func IsByName(cmd *command.Command, dir string) bool {
+// HasProbeName knows the files and folders that the common build systems use for their probes.
+func HasProbeName(cmd *command.Command, dir string) bool {
 	output := cmd.Output()
 	if output == os.DevNull || IsTryCompile(cmd) || isConftest(output) || filepath.Base(output) == "flag_check" {
 		return true

@@ -21,7 +21,7 @@ func TestProbesKnownByName(t *testing.T) {
 		"/src gcc a.o -o /dev/shm/app": false, "/src/conftests gcc a.c": false,
 	} {
 		words := strings.Fields(line)
-		if got := IsByName(parse(t, words[1:]...), words[0]); got != want {
+		if got := HasProbeName(parse(t, words[1:]...), words[0]); got != want {
 			t.Errorf("%s: probe is %t", line, got)
 		}
 	}

@@ -5,22 +5,22 @@ import (
 	"slices"
 
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 )
 
 // A shell may redirect its own descriptor for one command, and keeps the old one aside from here on.
 const firstSavedDescriptor = 10
 
 // isSilenced reports whether the build sends this one command's messages to /dev/null.
-func isSilenced() bool { return fspath.SameFile(stderrOf(proc.Self()), os.DevNull) && isRedirected() }
+func isSilenced() bool { return fspath.SameFile(stderrOf(procfs.Self()), os.DevNull) && isRedirected() }
 
 // isRedirected reports whether this one command's messages go elsewhere than its caller's. It is false
 // in a build that is redirected as a whole.
 func isRedirected() bool {
-	writesElsewhere := func(p proc.ID) bool {
-		return fspath.Exists(stderrOf(p)) && !fspath.SameFile(stderrOf(p), stderrOf(proc.Self()))
+	writesElsewhere := func(p procfs.ID) bool {
+		return fspath.Exists(stderrOf(p)) && !fspath.SameFile(stderrOf(p), stderrOf(procfs.Self()))
 	}
-	caller := proc.Self().Parent()
+	caller := procfs.Self().Parent()
 	for isSubshell(caller) {
 		caller = caller.Parent()
 	}
@@ -30,9 +30,9 @@ func isRedirected() bool {
 	return writesElsewhere(caller) || (writesElsewhere(caller.Parent()) && slices.ContainsFunc(caller.Descriptors(), holdsOldStderr))
 }
 
-func stderrOf(p proc.ID) string { return p.Descriptor(2) }
+func stderrOf(p procfs.ID) string { return p.Descriptor(2) }
 
 // isSubshell reports whether a process is a fork of its parent that has started no other program.
-func isSubshell(p proc.ID) bool {
+func isSubshell(p procfs.ID) bool {
 	return p.Words()[0] != "" && slices.Equal(p.Words(), p.Parent().Words())
 }

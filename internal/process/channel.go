@@ -70,7 +70,7 @@ func (c *channel) read() (isOpen bool) {
 
 func (c *channel) isHolding() bool { return c.shown < len(c.text) }
 
-func (c *channel) release() {
+func (c *channel) flush() {
 	if !Write(c.destination, c.text[c.shown:]) {
 		_ = c.reader.Close() // so that the child meets the broken pipe too
 	}

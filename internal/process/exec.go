@@ -74,8 +74,8 @@ func raise(signal syscall.Signal) {
 	setAction(&handler, nil)
 }
 
-// EndAs ends this process as another ended.
-func EndAs(status syscall.WaitStatus) {
+// ExitLike ends this process as another ended.
+func ExitLike(status syscall.WaitStatus) {
 	if status.Signaled() {
 		_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // our core would overwrite the tool's
 		raise(status.Signal())

@@ -34,7 +34,7 @@ func RunAndCapture(spec Spec, stdout uintptr) (status syscall.WaitStatus, messag
 }
 
 func runForeground(spec Spec, files []uintptr, result *Result) error {
-	j := &job{group: syscall.Getpgrp(), isLeader: syscall.Getpgrp() == os.Getpid()}
+	j := &jobControl{group: syscall.Getpgrp(), isLeader: syscall.Getpgrp() == os.Getpid()}
 	j.terminal, _ = syscall.Open("/dev/tty", syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
 	defer j.end()
 	s := &Supervisor{job: j}
@@ -42,12 +42,12 @@ func runForeground(spec Spec, files []uintptr, result *Result) error {
 	return s.run(spec, files, result)
 }
 
-// job keeps the command and this process in different process groups. A signal for a whole group,
+// jobControl keeps the command and this process in different process groups. A signal for a whole group,
 // such as Ctrl-C, then reaches only one of them, so every signal can be forwarded and none comes twice.
 //
 // Usually the command stays in our group, and we leave it. A group's leader cannot leave, so then the
 // command leads a new group, as it would have led ours, and gets the terminal.
-type job struct {
+type jobControl struct {
 	group    int // the one that this process was started in
 	isLeader bool
 	terminal int // -1 if there is none
@@ -55,13 +55,13 @@ type job struct {
 	lifeline [2]int
 }
 
-func (j *job) prepare(attributes *syscall.SysProcAttr) {
+func (j *jobControl) prepare(attributes *syscall.SysProcAttr) {
 	attributes.Setpgid = j.isLeader
 	attributes.Foreground, attributes.Ctty = j.mayLendTerminal(), j.terminal
 }
 
 // begin returns where signals must go.
-func (j *job) begin(command int) (target int) {
+func (j *jobControl) begin(command int) (target int) {
 	j.command = command
 	signal.Ignore(syscall.SIGTTOU) // we now use the terminal from the background
 	if !j.isLeader {
@@ -77,13 +77,13 @@ func (j *job) begin(command int) (target int) {
 	return -command
 }
 
-func (j *job) setLifeline(setting, value int) {
+func (j *jobControl) setLifeline(setting, value int) {
 	for _, end := range j.lifeline {
 		_, _ = unix.FcntlInt(uintptr(end), setting, value)
 	}
 }
 
-func (j *job) end() {
+func (j *jobControl) end() {
 	if j.lifeline[0] != 0 { // the command's daemons may outlive us
 		j.setLifeline(unix.F_SETFL, 0)
 	}
@@ -91,28 +91,28 @@ func (j *job) end() {
 }
 
 // rejoin puts this process and the terminal back where the shell expects them.
-func (j *job) rejoin() {
+func (j *jobControl) rejoin() {
 	_ = syscall.Setpgid(0, j.group)
 	if j.isLeader && j.foreground() == j.command {
 		_ = unix.IoctlSetPointerInt(j.terminal, unix.TIOCSPGRP, j.group)
 	}
 }
 
-func (j *job) foreground() int {
+func (j *jobControl) foreground() int {
 	group, _ := unix.IoctlGetInt(j.terminal, unix.TIOCGPGRP)
 	return group
 }
 
-func (j *job) ownsTerminal() bool { return j.isLeader && j.foreground() == j.group }
+func (j *jobControl) ownsTerminal() bool { return j.isLeader && j.foreground() == j.group }
 
 // mayLendTerminal is false in a pipeline, where a pager may need the terminal more than the command does.
-func (j *job) mayLendTerminal() bool {
+func (j *jobControl) mayLendTerminal() bool {
 	output, err := os.Stdout.Stat()
 	return j.ownsTerminal() && err == nil && output.Mode()&os.ModeNamedPipe == 0
 }
 
 // followStop stops this process as the command was stopped, so that the shell sees a stopped job.
-func (j *job) followStop(by syscall.Signal) {
+func (j *jobControl) followStop(by syscall.Signal) {
 	if j.terminal < 0 { // there is no shell, and whoever has stopped the command will continue only that
 		return
 	}

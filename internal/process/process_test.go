@@ -16,7 +16,7 @@ func TestEnvironmentKeepsOddEntries(t *testing.T) {
 
 func TestRunKeepsOrderAndStatusAndWaitsForNoDaemon(t *testing.T) {
 	spec := Spec{Path: "/bin/sh", Argv: []string{"sh", "-c", "echo out; echo err >&2; (sleep 2; echo late) & exit 3"}}
-	result := harness.Must((&Supervisor{LeaveSignals: true}).Run(spec, 0, Private))(t)
+	result := harness.Must((&Supervisor{LeaveSignals: true}).Run(spec, 0, Hidden))(t)
 	if result.Text() != "out\nerr\n" || result.Status.ExitStatus() != 3 || result.Interrupted {
 		t.Errorf("got %q and %+v", result.Text(), result)
 	}

@@ -25,8 +25,8 @@ type OutputMode uint8
 
 const (
 	Original OutputMode = iota // the user; past the limit, it is passed on as it comes
-	Attempt                    // the user, if the run is kept; past the limit, it is dropped
-	Private                    // linkshim alone
+	Retry                      // the user, if the run is kept; past the limit, it is dropped
+	Hidden                     // linkshim alone
 	live                       // the user, at once; past the limit, only its end is kept
 )
 
@@ -65,10 +65,10 @@ func (r *Result) Text() (text string) {
 	return text
 }
 
-// Release lets the user see the rest of the output.
-func (r *Result) Release() {
+// Flush lets the user see the rest of the output.
+func (r *Result) Flush() {
 	for _, c := range r.channels {
-		c.release()
+		c.flush()
 	}
 }
 
@@ -112,7 +112,7 @@ func (r *Result) collect(child int, ended *os.File) {
 			return
 		case hasEnded:
 			readsAfterEnd++
-		case r.mode != Private:
+		case r.mode != Hidden:
 			r.stopOrStream(child, time.Since(started))
 		}
 	}
@@ -124,7 +124,7 @@ func (r *Result) stopOrStream(child int, age time.Duration) {
 		r.stopIfFailing(child)
 	}
 	if !r.StoppedEarly && age >= holdTime && slices.ContainsFunc(r.channels, isDue) {
-		r.Release()
+		r.Flush()
 		r.Streamed = true
 	}
 }
@@ -136,7 +136,7 @@ func (r *Result) bound(c *channel) {
 	isFull := len(c.text) > MaxHeldBytes
 	r.Overflowed = r.Overflowed || isFull
 	if r.mode == live || (r.mode == Original && r.Overflowed) {
-		r.Release()
+		r.Flush()
 	}
 	if r.mode == live && isFull {
 		c.keepLast(MaxHeldBytes / 16)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 )
 
 // stopIfFailing asks once about a run that goes on after an #error. That is among its first messages.
@@ -20,7 +20,7 @@ func (r *Result) stopIfFailing(driver int) {
 		return
 	}
 	// A driver whose compiler is killed removes its temporary files. clang does the work itself.
-	workers := proc.ID(driver).Workers()
+	workers := procfs.ID(driver).LeafDescendants()
 	for _, worker := range workers {
 		_ = syscall.Kill(int(worker), syscall.SIGKILL)
 	}

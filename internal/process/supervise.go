@@ -19,11 +19,11 @@ type Supervisor struct {
 	// says yes, the run is stopped: a large source can go on for a minute, and print more than can be held.
 	ShouldStop func(output string) bool
 
-	job      *job // set if the child is the user's own command, and not a tool
-	watching sync.Once
-	mutex    sync.Mutex
-	target   int // the child, or its process group, as kill takes it
-	signal   syscall.Signal
+	job          *jobControl // set if the child is the user's own command, and not a tool
+	watching     sync.Once
+	mutex        sync.Mutex
+	signalTarget int // the child, or its process group, as kill takes it
+	signal       syscall.Signal
 }
 
 // Watch starts to catch signals. Run does so by itself, while the first child is already at work.
@@ -54,8 +54,8 @@ func (s *Supervisor) forward(received syscall.Signal) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.signal = received
-	if s.target != 0 {
-		_ = syscall.Kill(s.target, received)
+	if s.signalTarget != 0 {
+		_ = syscall.Kill(s.signalTarget, received)
 	} else if !slices.Contains(terminalSignals[:], received) {
 		s.die(received)
 	}
@@ -65,12 +65,12 @@ func (s *Supervisor) die(by syscall.Signal) {
 	if s.Cleanup != nil {
 		s.Cleanup()
 	}
-	EndAs(syscall.WaitStatus(by))
+	ExitLike(syscall.WaitStatus(by))
 }
 
 // Run runs a program to its end, with stdin as its standard input, and collects its output.
 func (s *Supervisor) Run(spec Spec, stdin uintptr, mode OutputMode) (*Result, error) {
-	channels, err := openChannels(mode == Private)
+	channels, err := openChannels(mode == Hidden)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +104,8 @@ func (s *Supervisor) run(spec Spec, files []uintptr, result *Result) error {
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.target, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.StoppedEarly)
-	if result.mode == Private && s.signal != 0 {
+	s.signalTarget, result.Interrupted = 0, s.signal != 0 || (result.Status.Signaled() && !result.StoppedEarly)
+	if result.mode == Hidden && s.signal != 0 {
 		s.die(s.signal)
 	}
 	return nil
@@ -122,9 +122,9 @@ func (s *Supervisor) start(spec Spec, files []uintptr) (child int, err error) {
 		child, err = syscall.ForkExec(path, argv, attributes)
 		return err
 	})
-	s.target = child
+	s.signalTarget = child
 	if s.job != nil && err == nil {
-		s.target = s.job.begin(child)
+		s.signalTarget = s.job.begin(child)
 	}
 	return child, err
 }

@@ -22,31 +22,31 @@ import (
 
 // DescribeLoaded names the library that the loader takes, with what leads it there unless that is the system's own set-up.
 func DescribeLoaded(f *evidence.File, library *objfile.Object) string {
-	_, owner, isRunPath := strings.Cut(f.Via[library.Path], "PATH from file ")
+	_, owner, isRunPath := strings.Cut(f.FoundVia[library.Path], "PATH from file ")
 	switch {
-	case slices.Contains(f.Present, library):
+	case slices.Contains(f.AlreadyLoaded, library):
 		return library.Path + " (it is loaded first)"
 	case isRunPath:
 		return library.Path + " (by the run path of " + filepath.Base(owner) + ")"
-	case f.Via[library.Path] == "LD_LIBRARY_PATH":
+	case f.FoundVia[library.Path] == "LD_LIBRARY_PATH":
 		return library.Path + " (by LD_LIBRARY_PATH)"
 	}
 	return library.Path
 }
 
-// HowToPrefer returns a command that makes the loader take another copy of a library.
-func HowToPrefer(f *evidence.File, taken *objfile.Object, better string) string {
+// HowToOverride returns a command that makes the loader take another copy of a library.
+func HowToOverride(f *evidence.File, taken *objfile.Object, better string) string {
 	// The old kind of run path comes before LD_LIBRARY_PATH, and a module's may be Python's own.
-	if slices.Contains(f.Present, taken) || strings.HasPrefix(f.Via[taken.Path], "RPATH") || f.IsModule ||
+	if slices.Contains(f.AlreadyLoaded, taken) || strings.HasPrefix(f.FoundVia[taken.Path], "RPATH") || f.IsPythonModule ||
 		taken.Soname == "libstdc++.so.6" {
 		return export("LD_PRELOAD", better)
 	}
-	return HowToReach(better)
+	return HowToLoad(better)
 }
 
-// HowToReach returns a command that makes the loader find a library. A conda environment's whole
+// HowToLoad returns a command that makes the loader find a library. A conda environment's whole
 // folder would put its OpenSSL and the like in front of the system's, for every program.
-func HowToReach(library string) string {
+func HowToLoad(library string) string {
 	if toolchain.IsCondaPrefix(filepath.Dir(library) + "/..") {
 		return export("LD_PRELOAD", library)
 	}
@@ -57,8 +57,8 @@ func export(variable, path string) string {
 	return "export " + variable + "=" + quote.Words(fspath.Absolute(path)) + "${" + variable + ":+:$" + variable + "}"
 }
 
-// HowToInstall returns the commands that install one of NVIDIA's libraries by its soname, and names its release.
-func HowToInstall(f *evidence.File, soname string) string {
+// HowToInstallSoname returns the commands that install one of NVIDIA's libraries by its soname, and names its release.
+func HowToInstallSoname(f *evidence.File, soname string) string {
 	release, packages := toolchain.ReleaseOfSoname(soname, f.CUDARelease().Oldest)
 	if f.Getenv("CONDA_PREFIX") != "" && packages.Conda != "" {
 		packages.Apt = ""
@@ -69,13 +69,13 @@ func HowToInstall(f *evidence.File, soname string) string {
 	return "it is part of " + release + ": " + packages.String()
 }
 
-// HowToGet tells the user how to install a library that the link's toolkit lacks.
-func HowToGet(e *evidence.Command, library string) string {
+// HowToInstallForLink tells the user how to install a library that the link's toolkit lacks.
+func HowToInstallForLink(e *evidence.Command, library string) string {
 	if target := e.Link().Target; target != toolchain.HostTarget() {
 		return toolchain.HowToInstallTarget(target)
 	}
 	var release dotted.Version
-	if fitting, _ := FittingToolkits(e); len(fitting) > 0 {
+	if fitting, _ := CompatibleToolkits(e); len(fitting) > 0 {
 		release = fitting[0].Version
 	}
 	return toolchain.HowToInstall(library, release) + "; or set LINKSHIM_CUDA to the root of a toolkit that has it"
@@ -83,21 +83,21 @@ func HowToGet(e *evidence.Command, library string) string {
 
 func OldDriver(driver, user, symbol string) rule.Finding {
 	return rule.Advice(driver,
-		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", user, symbol, fspath.Resolved(driver)),
+		fmt.Sprintf("%s needs %s, and the installed driver, %s, is too old to have it", user, symbol, fspath.RealPath(driver)),
 		"upgrade the NVIDIA driver, or build with an older toolkit; "+
 			"to build for another machine, put the toolkit's stubs folder on the line with -L")
 }
 
 // ToolkitThatStillHas returns the end of a sentence of advice, which names a toolkit from before a removal.
-func ToolkitThatStillHas(m *evidence.Machine, r toolchain.Removal) string {
+func ToolkitThatStillHas(m *evidence.Machine, r toolchain.RemovedName) string {
 	if r.Kind == toolchain.Header && r.Since().Major() < 13 { // the samples were no part of every toolkit
 		return ""
 	}
 	suffix := ""
-	if r.Kind == toolchain.Unsynced {
+	if r.Kind == toolchain.LegacyWarpFunction {
 		suffix = ", with -gencode arch=compute_60,code=compute_60"
 	}
-	older := lists.Filter(m.KnownToolkits(), func(t *toolchain.Toolkit) bool {
+	older := lists.Filter(m.ToolkitsForAdvice(), func(t *toolchain.Toolkit) bool {
 		return t.IncludeDir() != "" && t.Version.Before(r.Since())
 	})
 	if len(older) == 0 {
@@ -109,14 +109,14 @@ func ToolkitThatStillHas(m *evidence.Machine, r toolchain.Removal) string {
 
 // ToolkitThatBuildsFor returns a toolkit on this machine whose nvcc has the architecture, or nil.
 func ToolkitThatBuildsFor(m *evidence.Machine, arch gpu.Arch) *toolchain.Toolkit {
-	return lists.First(m.KnownToolkits(), func(t *toolchain.Toolkit) bool {
+	return lists.First(m.ToolkitsForAdvice(), func(t *toolchain.Toolkit) bool {
 		return t.Nvcc != "" && !fspath.OthersCanWrite(t.Nvcc, fspath.SelfAndRoot) && slices.Contains(m.ArchsOf(t.Nvcc), arch)
 	})
 }
 
 // LinkedWithout explains the symbols of a library that a finished file does not name.
 func LinkedWithout(library string, symbols []loader.Unresolved) rule.Finding {
-	why := fmt.Sprintf("%s needs %s, and was linked without lib%s", symbols[0].Of.Name, evidence.Demangled(symbols[0].Name), library)
+	why := fmt.Sprintf("%s needs %s, and was linked without lib%s", symbols[0].NeededBy.Name, evidence.Demangled(symbols[0].Name), library)
 	fix := fmt.Sprintf("link it again with -l%s after its objects; in setup.py, add %[1]q to libraries", library)
-	return rule.Advice(library, why, fix).ForSymbols(symbols)
+	return rule.Advice(library, why, fix).ExplainingSymbols(symbols)
 }

@@ -15,18 +15,18 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// ShowToLinker returns the repair that makes GNU ld take a file for a shared library's dependency.
+// AddRPathLink returns the repair that makes GNU ld take a file for a shared library's dependency.
 // It gives the linker the file's folder, or else a private one with nothing but the file in it.
-func ShowToLinker(e *evidence.Command, soname, path string) rule.Finding {
+func AddRPathLink(e *evidence.Command, soname, path string) rule.Finding {
 	f := rule.Repair(soname, "")
 	dir := filepath.Dir(path)
 	if filepath.Base(path) != soname || strings.Contains(dir, ":") || holdsOtherLibc(e, dir) {
 		alias := e.ScratchPath(soname)
-		f.Work, dir = []work.Item{work.Symlink{Path: alias, Target: fspath.Resolved(path)}}, filepath.Dir(alias)
+		f.Work, dir = []work.Task{work.Symlink{Path: alias, Target: fspath.RealPath(path)}}, filepath.Dir(alias)
 	}
 	option := command.ForLinker("-rpath-link", dir)
 	f.Edits = []command.Edit{command.Append(option)}
-	if earlier := e.Line.With(command.RPathLink); len(earlier) > 0 && e.Link().FindIn(e.Link().RPathLink(), soname) != "" {
+	if earlier := e.Cmd.With(command.RPathLink); len(earlier) > 0 && e.Link().FindIn(e.Link().RPathLink(), soname) != "" {
 		f.Edits = []command.Edit{command.Before(earlier[0], option)}
 	}
 	return f
@@ -59,6 +59,6 @@ func FileWithSoname(e *evidence.Command, soname string) string {
 	})...)
 	return lists.First(candidates, func(path string) bool {
 		o := e.Files.Object(path)
-		return o != nil && o.Soname == soname && model.Fits(path)
+		return o != nil && o.Soname == soname && model.MatchesTarget(path)
 	})
 }

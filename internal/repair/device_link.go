@@ -35,7 +35,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	f := rule.Advice(subject, why, "run one nvcc -dlink -Xcompiler -fPIC over all objects with relocatable device code, and link its output")
 	// A module that a remaining device link covers must not be covered twice.
 	inputs := lists.Filter(e.RelocatableInputs(e.Link().Inputs), func(in *link.Input) bool {
-		return lists.All(e.DeviceLinksOf(e.ModulesIn(in)), func(u *link.Unit) bool { return slices.Contains(old, u) })
+		return lists.All(e.DeviceLinksOf(e.DeviceModulesIn(in)), func(u *link.Unit) bool { return slices.Contains(old, u) })
 	})
 	if len(inputs) == 0 || !coversAllOf(e, inputs, old) {
 		return f
@@ -58,14 +58,14 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 		return *advice
 	}
 	output := e.ScratchPath("device-link.o")
-	paths, copies := ForNvlink(e, inputs)
+	paths, copies := NvlinkReadablePaths(e, inputs)
 	argv := slices.Concat([]string{nvcc, "-dlink"}, deviceLinkOptions(e, archs, lto), paths)
-	f.Work = slices.Concat(copies, []work.Item{work.RunTool{Purpose: "the device link", Argv: argv, Output: output}})
+	f.Work = slices.Concat(copies, []work.Task{work.RunTool{Purpose: "the device link", Argv: argv, Output: output}})
 	f.Edits = []command.Edit{command.Before(inputs[0].Arg, command.File(output))}
 	for _, u := range old {
 		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
 	}
-	f.Facts = evidence.DeviceLinked
+	f.Effects = evidence.DeviceLinked
 	return f
 }
 
@@ -80,7 +80,7 @@ func shareGPU(e *evidence.Command, archs []gpu.Arch) bool {
 // coversAllOf is false if an old device link covers code that is not among the inputs.
 func coversAllOf(e *evidence.Command, inputs []*link.Input, old []*link.Unit) bool {
 	covered := map[string]bool{}
-	for _, id := range lists.FlatMap(inputs, e.ModulesIn) {
+	for _, id := range lists.FlatMap(inputs, e.DeviceModulesIn) {
 		covered[id] = true
 	}
 	return lists.All(old, func(u *link.Unit) bool {
@@ -99,7 +99,7 @@ func deviceLinkOptions(e *evidence.Command, archs []gpu.Arch, lto bool) []string
 	// nvcc takes gcc from PATH, which does unless there is none or it is for another processor.
 	defaultFits := e.Link().Target == toolchain.HostTarget() && fspath.FirstOnPath("gcc", e.Getenv("PATH")) != ""
 	if e.IsNvcc() || (!defaultFits && !e.IsLinker()) {
-		options = append(options, "-ccbin", link.HostCompiler(e.Line))
+		options = append(options, "-ccbin", link.HostCompiler(e.Cmd))
 	}
 	return options
 }
@@ -107,15 +107,15 @@ func deviceLinkOptions(e *evidence.Command, archs []gpu.Arch, lto bool) []string
 // nvccFor returns the nvcc that made the objects, or else a later one of the same major.
 func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *rule.Finding) {
 	if e.IsNvcc() {
-		return e.Line.Tool().Path, nil
+		return e.Cmd.Tool().Path, nil
 	}
-	var made objfile.Release
+	var made objfile.ReleaseRange
 	for _, o := range objects {
-		made, _ = made.And(e.ReleaseOf(o))
+		made, _ = made.Intersect(e.ReleaseOf(o))
 	}
-	toolkits, advice := FittingToolkits(e)
+	toolkits, advice := CompatibleToolkits(e)
 	usable := lists.Filter(toolkits, func(t *toolchain.Toolkit) bool {
-		isNewEnough := t.Source.Kind == toolchain.Forced || !t.Version.Before(made.Oldest)
+		isNewEnough := t.Origin.Kind == toolchain.Forced || !t.Version.Before(made.Oldest)
 		return isNewEnough && MayRun(e, t)
 	})
 	if len(usable) == 0 {
@@ -127,9 +127,9 @@ func nvccFor(e *evidence.Command, objects []*objfile.Object) (string, *rule.Find
 	return cmp.Or(same, usable[0]).Nvcc, nil
 }
 
-// ForNvlink returns paths under which nvcc and nvlink can read the inputs. They go by a name's
+// NvlinkReadablePaths returns paths under which nvcc and nvlink can read the inputs. They go by a name's
 // ending, pass it through a shell, and cannot follow a thin archive.
-func ForNvlink(e *evidence.Command, inputs []*link.Input) (paths []string, items []work.Item) {
+func NvlinkReadablePaths(e *evidence.Command, inputs []*link.Input) (paths []string, items []work.Task) {
 	for _, in := range inputs {
 		path, ending := command.File(in.Path).LinkerWords()[0], ".o"
 		if in.Kind.IsArchive() {
@@ -138,10 +138,10 @@ func ForNvlink(e *evidence.Command, inputs []*link.Input) (paths []string, items
 		switch {
 		case in.Kind == objfile.ThinArchive:
 			path = e.ScratchPath("archive.a")
-			items = append(items, work.Repack{Archive: in.Path, Output: path, Compiler: link.HostCompiler(e.Line)})
+			items = append(items, work.Repack{Archive: in.Path, Output: path, Compiler: link.HostCompiler(e.Cmd)})
 		case !command.ShellSafe(path) || filepath.Ext(path) != ending:
 			path = e.ScratchPath("input" + ending)
-			items = append(items, work.Symlink{Path: path, Target: fspath.Resolved(in.Path)})
+			items = append(items, work.Symlink{Path: path, Target: fspath.RealPath(in.Path)})
 		}
 		paths = append(paths, path)
 	}

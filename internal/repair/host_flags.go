@@ -16,7 +16,7 @@ func RiskyHostFlags(e *evidence.Command) (risky []*command.Arg) {
 	if !e.Messages.RejectsOption() || !compilesDeviceCode(e) {
 		return nil
 	}
-	for a := range e.Line.All() {
+	for a := range e.Cmd.All() {
 		text := a.Text()
 		isGCCs := (a.Role() == command.Unknown && strings.HasPrefix(text, "-f")) || (a.Name() == "-m" && text != "-m")
 		if a.ReadBy() == command.Nvcc && isGCCs && !isHarmlessOnHost(text) && !e.NvccAccepts(text) {
@@ -28,13 +28,13 @@ func RiskyHostFlags(e *evidence.Command) (risky []*command.Arg) {
 
 // compilesDeviceCode reports whether nvcc compiles any source for the GPU too.
 func compilesDeviceCode(e *evidence.Command) bool {
-	sources := e.Line.Sources()
+	sources := e.Cmd.Sources()
 	isCUDA := func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".cu" }
-	return slices.ContainsFunc(sources, isCUDA) || (len(sources) > 0 && e.Line.Value(command.Nvcc, "-x") == "cu")
+	return slices.ContainsFunc(sources, isCUDA) || (len(sources) > 0 && e.Cmd.Value(command.Nvcc, "-x") == "cu")
 }
 
 func isHarmlessOnHost(option string) bool {
-	return lists.AnyStarts(option[:2]+strings.TrimPrefix(option[2:], "no-"), harmlessOnHost[:]...)
+	return lists.HasAnyPrefix(option[:2]+strings.TrimPrefix(option[2:], "no-"), harmlessOnHost[:]...)
 }
 
 // harmlessOnHost holds the starts of options that leave the layout and the values of all types as

@@ -22,14 +22,14 @@ const ByObject, BySharedLibrary = false, true
 
 // AddLibrary returns the edit that makes the linker take one library after all inputs, and nothing else with it.
 func AddLibrary(e *evidence.Command, path string, isForSharedLibrary bool) command.Edit {
-	return command.Append(Library(e, path, e.Link().End, isForSharedLibrary)...)
+	return command.Append(LibraryArgs(e, path, e.Link().StateAtEnd, isForSharedLibrary)...)
 }
 
-// Library returns the pieces that name a library at a place where the given state holds.
-func Library(e *evidence.Command, path string, state link.State, isForSharedLibrary bool) []command.Piece {
+// LibraryArgs returns the pieces that name a library at a place where the given state holds.
+func LibraryArgs(e *evidence.Command, path string, state link.State, isForSharedLibrary bool) []command.Piece {
 	var before, after []string
 	bracket := func(open, end string) { before, after = append(before, open), append(after, end) }
-	isShared := e.Files.Header(path).Kind == objfile.Shared
+	isShared := e.Files.Type(path).Kind == objfile.Shared
 	if isShared && state.Static {
 		bracket("-Bdynamic", "-Bstatic") // mold's --pop-state does not restore this one
 	}
@@ -64,7 +64,7 @@ func plainestName(e *evidence.Command, path string, static bool) []command.Piece
 			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
 		}
 	}
-	if exact := ":" + filepath.Base(path); e.Files.Header(path).Kind == objfile.Shared {
+	if exact := ":" + filepath.Base(path); e.Files.Type(path).Kind == objfile.Shared {
 		if found, _ := model.Find(exact, static); fspath.SameFile(found, path) {
 			return []command.Piece{command.Lib(exact)}
 		}
@@ -89,20 +89,20 @@ func hidesNothing(model *link.Link, dir string) bool {
 	})
 }
 
-// WarnOfChoice tells the user what they must know of a library that a repair has chosen.
-func WarnOfChoice(e *evidence.Command, f *rule.Finding, path string) {
-	WarnOfLoader(e, f, path)
+// AddToolkitCaveat tells the user what they must know of a library that a repair has chosen.
+func AddToolkitCaveat(e *evidence.Command, f *rule.Finding, path string) {
+	AddLoaderCaveat(e, f, path)
 	toolkit := lists.First(e.CandidateToolkits(), func(t *toolchain.Toolkit) bool {
 		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return l.Path == path })
 	})
-	if toolkit != nil && !slices.Contains(e.OwnToolkits(), toolkit) && !e.BuiltWith().IsKnown() && !evidence.IsDriverFile(path) {
-		guess := fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Source)
+	if toolkit != nil && !slices.Contains(e.NamedToolkits(), toolkit) && !e.BuiltWith().IsKnown() && !evidence.IsDriverFile(path) {
+		guess := fmt.Sprintf("nothing in the link tells its CUDA release, so %s (%s) is a guess", toolkit, toolkit.Origin)
 		f.Caveat = strings.TrimPrefix(f.Caveat+"; "+guess, "; ")
 	}
 }
 
-// WarnOfLoader tells of a shared library that the output will need and the loader will not find.
-func WarnOfLoader(e *evidence.Command, f *rule.Finding, path string) {
+// AddLoaderCaveat tells of a shared library that the output will need and the loader will not find.
+func AddLoaderCaveat(e *evidence.Command, f *rule.Finding, path string) {
 	if !IsOffLoadersPath(e, path) {
 		return
 	}

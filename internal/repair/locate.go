@@ -17,8 +17,8 @@ import (
 
 // Which file a CUDA library on the line should mean.
 
-// Locate returns the file that a CUDA library which was not found should mean.
-func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Finding) {
+// FindLibrary returns the file that a CUDA library which was not found should mean.
+func FindLibrary(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Finding) {
 	versioned := versionedOnly(e, in)
 	if versioned != nil && !in.Static {
 		return versioned, nil
@@ -27,8 +27,8 @@ func Locate(e *evidence.Command, in *link.Input) (*toolchain.Library, *rule.Find
 	if versioned != nil && (library == nil || !library.Static) {
 		return versioned, nil
 	}
-	if library == nil && advice == nil && toolchain.IsSeparate(in.SearchName) {
-		library = fileInToolkit(&toolchain.Toolkit{Libraries: e.SeparateLibraries()}, in)
+	if library == nil && advice == nil && toolchain.IsAddon(in.SearchName) {
+		library = fileInToolkit(&toolchain.Toolkit{Libraries: e.AddonLibraries()}, in)
 	}
 	return library, advice
 }
@@ -56,12 +56,12 @@ func versionedOnly(e *evidence.Command, in *link.Input) *toolchain.Library {
 	model := e.Link()
 	dirs := model.UserDirs
 	// In the system's folders, any other library may be an old toolkit's leftover.
-	if toolchain.IsDriver(in.SearchName) || toolchain.IsSeparate(in.SearchName) {
+	if toolchain.IsDriver(in.SearchName) || toolchain.IsAddon(in.SearchName) {
 		dirs = model.Dirs
 	}
 	for _, dir := range dirs {
 		found := lists.Filter(toolchain.LibrariesIn(dir), func(library toolchain.Library) bool {
-			return library.Name == in.SearchName && library.Version != "" && model.Fits(library.Path) && fitsInputs(e, library.Path)
+			return library.Name == in.SearchName && library.Version != "" && model.MatchesTarget(library.Path) && fitsInputs(e, library.Path)
 		})
 		isFirst := func(library toolchain.Library) bool { return fspath.SameFile(library.Path, found[0].Path) }
 		if len(found) > 0 && lists.All(found, isFirst) {
@@ -79,19 +79,19 @@ func fitsInputs(e *evidence.Command, path string) bool {
 // OutdatedLibrary is a library on the line that lacks a symbol which another version of it has.
 type OutdatedLibrary struct {
 	link.Reference
-	Named   *link.Input
+	Linked  *link.Input
 	Toolkit *toolchain.Toolkit
 	Better  *toolchain.Library
 }
 
 func OutdatedLibraries(e *evidence.Command) (found []OutdatedLibrary) {
 	reported := map[*link.Input]bool{}
-	for _, ref := range e.Required() {
+	for _, ref := range e.FatalUndefined() {
 		if !toolchain.LooksLikeCUDA(ref.Name) || evidence.IsDeviceRuntime(ref.Name) || ref.HiddenIn != nil {
 			continue
 		}
 		for _, t := range e.CandidateToolkits() {
-			library := e.Exporter(t.Libraries, ref.Name, false)
+			library := e.LibraryDefining(t.Libraries, ref.Name, false)
 			if library == nil || !e.BuiltWith().Allows(t.Version.Major()) || isTooOld(e, t, library) {
 				continue
 			}

@@ -13,26 +13,26 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// KeepMeaning returns the next edit that an edited link by nvcc needs to mean what was typed, or nil.
+// PreserveLinkOrder returns the next edit that an edited link by nvcc needs to mean what was typed, or nil.
 // nvcc hands the linker its own files first, then the words of -Xlinker, and then the names after -l.
-func KeepMeaning(e *evidence.Command, typed *command.Command) *rule.Finding {
+func PreserveLinkOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	if !e.IsNvcc() || e.Step == command.Compile {
 		return nil
 	}
 	isBracket := func(a *command.Arg) bool { return a.Role().Positional() && wasMoved(a, typed) }
-	if b := FindBrackets(e); e.Step == command.Link && len(b.Moved) > 0 && slices.ContainsFunc(b.words, isBracket) {
+	if b := FindBracketedWords(e); e.Step == command.Link && len(b.Moved) > 0 && slices.ContainsFunc(b.words, isBracket) {
 		why := fmt.Sprintf("nvcc would move %s away from the linker options that bracket it", b.Moved[0].Value())
 		return new(rule.Repair(b.Moved[0].Value(), why, b.AsOneList()...))
 	}
 	if f := keepOrder(e, typed); f != nil {
 		return f
 	}
-	if slices.ContainsFunc(e.Line.With(command.Input), func(a *command.Arg) bool { return a.ReadBy() == command.Nvcc }) {
+	if slices.ContainsFunc(e.Cmd.With(command.Input), func(a *command.Arg) bool { return a.ReadBy() == command.Nvcc }) {
 		return nil
 	}
 	blank := e.ScratchPath("blank.a")
 	f := rule.Repair("inputs", "nvcc insists on one input of its own", command.Append(command.ForNvcc(blank)))
-	f.Work = []work.Item{work.WriteFile{Path: blank, Text: "!<arch>\n"}}
+	f.Work = []work.Task{work.WriteFile{Path: blank, Text: "!<arch>\n"}}
 	return &f
 }
 
@@ -45,11 +45,11 @@ func wasMoved(a *command.Arg, typed *command.Command) bool {
 // keepOrder is for two libraries that define one symbol, of which a repair has put one behind -Xlinker.
 func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	isMoved := func(a *command.Arg) bool { return wasMoved(a, typed) }
-	if e.Step != command.Link || !slices.ContainsFunc(e.Line.With(command.Input, command.Library), isMoved) {
+	if e.Step != command.Link || !slices.ContainsFunc(e.Cmd.With(command.Input, command.Library), isMoved) {
 		return nil
 	}
-	isOrdered := func(in *link.Input) bool { return in.Kind.IsLibrary() && !e.Line.ThroughCompiler(in.Arg) }
-	libraries := lists.Filter(e.Link().Named(), isOrdered)
+	isOrdered := func(in *link.Input) bool { return in.Kind.IsLibrary() && !e.Cmd.ThroughCompiler(in.Arg) }
+	libraries := lists.Filter(e.Link().UserInputs(), isOrdered)
 	for i, early := range libraries {
 		for _, late := range libraries[i+1:] {
 			isTurned := late.Arg.Index() < early.Arg.Index() && isMoved(early.Arg) != isMoved(late.Arg)
@@ -71,16 +71,16 @@ func keepOrder(e *evidence.Command, typed *command.Command) *rule.Finding {
 	return nil
 }
 
-// Brackets is the part of a line whose order matters to the linker.
-type Brackets struct {
+// BracketedWords is the part of a line whose order matters to the linker.
+type BracketedWords struct {
 	words []*command.Arg // the positional options, and the libraries from the first of those on
 	Moved []*command.Arg // those of the libraries that nvcc moves
 	Whole []*command.Arg // those of the moved ones that stand under --whole-archive
 }
 
-func FindBrackets(e *evidence.Command) (b Brackets) {
+func FindBracketedWords(e *evidence.Command) (b BracketedWords) {
 	inWhole := false
-	for a := range e.Line.All() {
+	for a := range e.Cmd.All() {
 		switch a.Role() {
 		case command.WholeArchive:
 			inWhole = true
@@ -105,11 +105,11 @@ func FindBrackets(e *evidence.Command) (b Brackets) {
 }
 
 func isLibrary(e *evidence.Command, a *command.Arg) bool {
-	return a.Role() == command.Library || (a.Role() == command.Input && e.Files.Header(a.Value()).Kind.IsLibrary())
+	return a.Role() == command.Library || (a.Role() == command.Input && e.Files.Type(a.Value()).Kind.IsLibrary())
 }
 
 // AsOneList returns the edits that put all of it behind one -Xlinker, where nvcc keeps its order.
-func (b Brackets) AsOneList() []command.Edit {
+func (b BracketedWords) AsOneList() []command.Edit {
 	list := lists.Map(b.words, func(a *command.Arg) string {
 		switch {
 		case a.Role() == command.Library:

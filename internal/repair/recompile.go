@@ -12,13 +12,13 @@ import (
 
 // Recompile returns the edits and the work that put new copies of the units into the link, each
 // compiled with one more option. The user's objects and archives stay as they are.
-func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []command.Edit, items []work.Item) {
+func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []command.Edit, items []work.Task) {
 	var archives []string
 	newMembers := map[string]map[objfile.Location]string{}
 	copies := map[string]string{}
 	for _, u := range units {
 		output, path := e.ScratchPath("object.o"), u.Input.Path
-		isDeviceLinked := len(e.DeviceLinksOf(u.Modules())) > 0
+		isDeviceLinked := len(e.DeviceLinksOf(u.DeviceModules())) > 0
 		items = append(items, work.Recompile{Object: u.Location, Name: u.Name, Option: option, Output: output, SameModuleID: isDeviceLinked})
 		if !u.InArchive() {
 			copies[path] = output
@@ -31,9 +31,9 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 	}
 	for _, path := range archives {
 		copies[path] = e.ScratchPath("archive.a")
-		items = append(items, work.Repack{Archive: path, Replaced: newMembers[path], Output: copies[path], Compiler: link.HostCompiler(e.Line)})
+		items = append(items, work.Repack{Archive: path, Replaced: newMembers[path], Output: copies[path], Compiler: link.HostCompiler(e.Cmd)})
 	}
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		if replacement := copies[in.Path]; replacement != "" {
 			edits = append(edits, command.Replace(in.Arg, command.File(replacement)))
 		}
@@ -44,7 +44,7 @@ func Recompile(e *evidence.Command, units []*link.Unit, option string) (edits []
 // CanRecompile reports whether the unit's compile was recorded, and its place on the line can be edited.
 func CanRecompile(u *link.Unit) bool {
 	record := work.LoadRecord(u.Location)
-	return u.Input.Script == "" && record != nil && record.Nvcc != ""
+	return u.Input.FromScript == "" && record != nil && record.Nvcc != ""
 }
 
 // PositionDependent returns the objects whose code cannot go into this output: those that can be

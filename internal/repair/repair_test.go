@@ -26,7 +26,7 @@ func TestAddLibraryTakesThatFileAndNothingElse(t *testing.T) {
 	} {
 		e := bench.Evidence(ruletest.Case{Line: test.line, BeforeRun: true})
 		added := rule.Repair("", "", AddLibrary(e, test.library, ByObject))
-		bench.Want(test.line, ruletest.Describe(e.Line, rule.One(added)), test.want)
+		bench.Want(test.line, ruletest.Describe(e.Cmd, rule.One(added)), test.want)
 	}
 }
 
@@ -40,6 +40,6 @@ func TestShowToLinkerAddsOnlyAFolderThatIsSafeToSearch(t *testing.T) {
 		{"gcc -Wl,-rpath-link,other a.o", "plain", `other a.o -Wl,-rpath-link,plain$`},
 	} {
 		e := bench.Evidence(ruletest.Case{Line: test.line, BeforeRun: true})
-		bench.Want(test.dir, ruletest.Describe(e.Line, rule.One(ShowToLinker(e, "libx.so.1", test.dir+"/libx.so.1"))), test.want)
+		bench.Want(test.dir, ruletest.Describe(e.Cmd, rule.One(AddRPathLink(e, "libx.so.1", test.dir+"/libx.so.1"))), test.want)
 	}
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// Supply returns the repair that adds the CUDA library with a symbol, or the reason why that cannot
+// AddLibraryFor returns the repair that adds the CUDA library with a symbol, or the reason why that cannot
 // be done. wantsArchives tells that the user asked for a static link.
 // The finding's subject is the library's name. It is nil if no library has the symbol.
-func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
+func AddLibraryFor(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.Finding {
 	library, advice := provider(e, ref, wantsArchives)
 	if library == nil {
 		return advice
@@ -34,13 +34,13 @@ func Supply(e *evidence.Command, ref link.Reference, wantsArchives bool) *rule.F
 	why := fmt.Sprintf("%s needs %s, which is in %s", ref.From.Name, evidence.Demangled(ref.Name), filepath.Base(library.Path))
 	f := rule.Repair(library.Name, why, AddLibrary(e, library.Path, ref.FromShared()))
 	f.Cause = []string{library.Name}
-	WarnOfChoice(e, &f, library.Path)
+	AddToolkitCaveat(e, &f, library.Path)
 	return &f
 }
 
-// ShareRuntime returns the repair for a symbol that a shared library needs and that only the
+// UseSharedRuntime returns the repair for a symbol that a shared library needs and that only the
 // static runtime on the line has. It is nil for any other.
-func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
+func UseSharedRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 	static := lists.Filter(e.Link().Inputs, func(in *link.Input) bool { return in.Name() == toolchain.StaticRuntime })
 	if !ref.FromShared() || len(static) == 0 || !e.Exports(static[0].Path, ref.Name) {
 		return nil
@@ -48,7 +48,7 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 	f := rule.Advice(toolchain.Runtime,
 		fmt.Sprintf("%s expects the program to supply %s, and the static runtime hides its symbols", ref.From.Name, ref.Name),
 		"link the shared runtime instead, or link the library with a runtime of its own")
-	toolkit := toolchain.ToolkitNear(filepath.Dir(static[0].Path), e.Link().Target)
+	toolkit := toolchain.ToolkitOfLibDir(filepath.Dir(static[0].Path), e.Link().Target)
 	if toolkit == nil || toolkit.Library(toolchain.Runtime) == nil {
 		return &f
 	}
@@ -56,13 +56,13 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 		if in.Arg != nil {
 			f.Edits = append(f.Edits, command.Remove(in.Arg))
 		} else { // nvcc adds it
-			f.Edits = append(f.Edits, command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart"))...)
+			f.Edits = append(f.Edits, command.RemoveAll(e.Cmd.Options(command.Nvcc, "-cudart"))...)
 			f.Edits = append(f.Edits, command.Append(command.ForNvcc("-cudart", "shared")))
 		}
 	}
 	shared := toolkit.Library(toolchain.Runtime).Path
 	f.Edits = append(f.Edits, AddLibrary(e, shared, BySharedLibrary))
-	WarnOfLoader(e, &f, shared)
+	AddLoaderCaveat(e, &f, shared)
 	return &f
 }
 
@@ -70,24 +70,24 @@ func ShareRuntime(e *evidence.Command, ref link.Reference) *rule.Finding {
 // the linker would let it.
 func SymbolsToDefine(e *evidence.Command) []link.Reference {
 	if !e.WasRepaired {
-		return e.Required()
+		return e.FatalUndefined()
 	}
 	isModule := e.MakesPythonModule()
-	return append(e.Required(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
+	return append(e.FatalUndefined(), lists.Filter(e.Resolved().Undefined, func(ref link.Reference) bool {
 		if ref.FromShared() && e.IsShared() {
 			return false
 		}
 		// A C program or Python may load the library, and those have no C++ runtime to lend.
 		needsCXXRuntime := strings.HasPrefix(ref.Name, "__gxx_") || strings.HasPrefix(ref.Name, "__cxa_guard")
 		isNeededToLoad := isModule || needsCXXRuntime || (!e.IsShared() && evidence.IsRegistration(ref.Name))
-		return isNeededToLoad || WasDropped(ref.Name, e.Facts)
+		return isNeededToLoad || WasDropped(ref.Name, e.Effects)
 	})...)
 }
 
 // WasDropped reports whether a name that a repair took off the line would have defined the symbol.
-func WasDropped(symbol string, facts evidence.Fact) bool {
-	isRetired := facts&evidence.DroppedLibrary != 0 && toolchain.RetirementWith(symbol) != nil
-	return isRetired || facts&evidence.DroppedPlaceholder != 0
+func WasDropped(symbol string, effects evidence.Effect) bool {
+	isRetired := effects&evidence.DroppedLibrary != 0 && toolchain.RetiredLibraryDefining(symbol) != nil
+	return isRetired || effects&evidence.DroppedPlaceholder != 0
 }
 
 // checkSecondCopy refuses a library if the program has some of its functions from elsewhere.
@@ -100,7 +100,7 @@ func checkSecondCopy(e *evidence.Command, library *toolchain.Library, ref link.R
 		if s, found := lists.Find(other.Definitions(), isSameFunction); found {
 			return new(rule.Advice(other.Name,
 				fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split "+
-					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.Family(library.Name), s.Name),
+					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.BaseName(library.Name), s.Name),
 				fmt.Sprintf("use a release of %s that has %s, or link NVIDIA's library in its place", filepath.Base(other.Name), ref.Name)))
 		}
 	}
@@ -108,7 +108,7 @@ func checkSecondCopy(e *evidence.Command, library *toolchain.Library, ref link.R
 		if added := e.Files.Object(library.Path); added != nil && added.Soname != d.Soname {
 			return new(rule.Advice(d.Soname,
 				fmt.Sprintf("%s needs %s, and the program already loads %s through %s, so %s would be a second runtime",
-					ref.From.Name, ref.Name, d.Soname, d.Of.Name, added.Soname),
+					ref.From.Name, ref.Name, d.Soname, d.NeededBy.Name, added.Soname),
 				"build all the libraries with one CUDA major, and put that toolkit's folder on the line with -L"))
 		}
 	}
@@ -142,17 +142,17 @@ func provider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*too
 		static = !ref.FromShared() && !slices.ContainsFunc(e.Dependencies(), link.Dependency.IsRuntime)
 	}
 	library, advice := PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library {
-		return e.Exporter(t.Libraries, ref.Name, static)
+		return e.LibraryDefining(t.Libraries, ref.Name, static)
 	})
 	if library == nil && advice == nil {
-		library = e.Exporter(e.SeparateLibraries(), ref.Name, static)
+		library = e.LibraryDefining(e.AddonLibraries(), ref.Name, static)
 	}
 	return library, advice
 }
 
 func namesStaticLibraries(e *evidence.Command) bool {
-	return slices.ContainsFunc(e.Link().Named(), func(in *link.Input) bool {
-		return in.IsCUDA() && toolchain.Family(in.Name()) != in.Name() && in.Name() != toolchain.StaticRuntime
+	return slices.ContainsFunc(e.Link().UserInputs(), func(in *link.Input) bool {
+		return in.IsCUDA() && toolchain.BaseName(in.Name()) != in.Name() && in.Name() != toolchain.StaticRuntime
 	})
 }
 

@@ -17,22 +17,22 @@ import (
 
 // Which toolkit a repair may take a file from.
 
-// FittingToolkits returns the toolkits of the link's CUDA major, best first. If that major would be a
+// CompatibleToolkits returns the toolkits of the link's CUDA major, best first. If that major would be a
 // guess, it returns none, and says so.
-func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) {
-	if e.Settings.Toolkit != "" {
-		return e.OwnToolkits(), nil
+func CompatibleToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) {
+	if e.Options.Toolkit != "" {
+		return e.NamedToolkits(), nil
 	}
 	made := e.BuiltWith()
-	if made.Clash != "" {
-		why := fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.Release, made.Clash)
+	if made.Conflict != "" {
+		why := fmt.Sprintf("%s was built with %s and %s, and one runtime cannot serve both", made.File, made.ReleaseRange, made.Conflict)
 		return nil, new(rule.Advice(made.File, why, "compile everything with one CUDA major"))
 	}
 	fitting := lists.Filter(e.CandidateToolkits(), func(toolkit *toolchain.Toolkit) bool { return made.Allows(toolkit.Version.Major()) })
 	if len(fitting) == 0 {
 		return nil, nil
 	}
-	if !slices.Contains(e.OwnToolkits(), fitting[0]) && !made.IsKnown() {
+	if !slices.Contains(e.NamedToolkits(), fitting[0]) && !made.IsKnown() {
 		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return checkCalls(e, toolkit) == nil })
 		if len(agreeing) == 0 {
 			return nil, checkCalls(e, fitting[0])
@@ -40,10 +40,10 @@ func FittingToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Finding) 
 		fitting = agreeing
 	}
 	first := fitting[0]
-	if other := toolchain.OtherMajor(fitting); other != nil && !slices.Contains(e.OwnToolkits(), first) {
+	if other := toolchain.OtherMajor(fitting); other != nil && !slices.Contains(e.NamedToolkits(), first) {
 		return nil, new(rule.Advice(other.Root,
 			fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)",
-				first, first.Source, other, other.Source),
+				first, first.Origin, other, other.Origin),
 			"put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root"))
 	}
 	chosen := objfile.Exactly(first.Version)
@@ -59,7 +59,7 @@ func checkCalls(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
 			continue
 		}
 		lacksVersion := strings.HasSuffix(ref.Name, "_v2") && !e.Exports(runtime, ref.Name)
-		if lacksVersion || (e.Exports(runtime, ref.Name+"_v2") && toolkit.Renames(ref.Name)) {
+		if lacksVersion || (e.Exports(runtime, ref.Name+"_v2") && toolkit.DefinesV2Macro(ref.Name)) {
 			return new(rule.Advice(ref.Name,
 				fmt.Sprintf("%s calls %s, so it was compiled with the headers of another major than %s", ref.From.Name, ref.Name, toolkit),
 				"put the library folder of the toolkit that compiled it on the line with -L, or compile it again with this one"))
@@ -70,14 +70,14 @@ func checkCalls(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
 
 // isTooOld reports whether a library is a runtime that is older than the objects' compiler.
 func isTooOld(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) bool {
-	return toolchain.Family(library.Name) == toolchain.Runtime && e.Settings.Toolkit == "" && toolkit.Version.Before(e.BuiltWith().Oldest)
+	return toolchain.BaseName(library.Name) == toolchain.Runtime && e.Options.Toolkit == "" && toolkit.Version.Before(e.BuiltWith().Oldest)
 }
 
 // checkLibrary returns what speaks against taking a library of a fitting toolkit, or nil.
 func checkLibrary(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) *rule.Finding {
 	if made := e.BuiltWith(); isTooOld(e, toolkit, library) {
 		return new(rule.Advice(made.File,
-			fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.File, made.Release, toolkit),
+			fmt.Sprintf("%s was built with %s, and the runtime of %s is older", made.File, made.ReleaseRange, toolkit),
 			"put the library folder of the toolkit that compiled it on the line with -L, or set LINKSHIM_CUDA to its root"))
 	}
 	if library.Name == toolchain.Driver {
@@ -88,16 +88,16 @@ func checkLibrary(e *evidence.Command, toolkit *toolchain.Toolkit, library *tool
 
 // MayRun reports whether the toolkit has an nvcc that linkshim may start.
 func MayRun(e *evidence.Command, toolkit *toolchain.Toolkit) bool {
-	return toolkit.Nvcc != "" && (toolkit.Source.Kind == toolchain.NvccOnPath || CheckTrust(e, toolkit, toolkit.Nvcc) == nil)
+	return toolkit.Nvcc != "" && (toolkit.Origin.Kind == toolchain.NvccOnPath || CheckTrust(e, toolkit, toolkit.Nvcc) == nil)
 }
 
 // PickLibrary returns the first library that pick finds among the fitting toolkits. If there is none for
 // a reason that the user should know, it says so.
 func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.Library) (*toolchain.Library, *rule.Finding) {
-	fitting, advice := FittingToolkits(e)
+	fitting, advice := CompatibleToolkits(e)
 	for _, toolkit := range fitting {
 		library := pick(toolkit)
-		if library == nil || !e.Link().Fits(library.Path) {
+		if library == nil || !e.Link().MatchesTarget(library.Path) {
 			continue
 		}
 		advice = checkLibrary(e, toolkit, library)
@@ -111,7 +111,7 @@ func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.L
 		return nil, nil
 	case advice == nil && len(fitting) == 0:
 		return nil, new(rule.Advice(made.File,
-			fmt.Sprintf("%s was built with %s, and the toolkit at hand is %s", made.File, made.Release, other),
+			fmt.Sprintf("%s was built with %s, and the toolkit at hand is %s", made.File, made.ReleaseRange, other),
 			"compile everything with one CUDA major, or set LINKSHIM_CUDA to the root of the matching toolkit"))
 	}
 	return nil, advice
@@ -122,10 +122,10 @@ func CheckTrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *r
 	isSearched := slices.ContainsFunc(e.Link().Dirs, func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(path)) })
 	// Whoever owns the nvcc that the user runs, or a toolkit that the link points to, is trusted already.
 	trusted := fspath.SelfAndRoot
-	if toolkit.Source.Kind == toolchain.NvccOnPath || slices.Contains(e.OwnToolkits(), toolkit) {
+	if toolkit.Origin.Kind == toolchain.NvccOnPath || slices.Contains(e.NamedToolkits(), toolkit) {
 		trusted = fspath.AnyOwner
 	}
-	if isSearched || toolkit.Source.Kind == toolchain.Forced || !fspath.OthersCanWrite(path, trusted) {
+	if isSearched || toolkit.Origin.Kind == toolchain.Forced || !fspath.OthersCanWrite(path, trusted) {
 		return nil
 	}
 	return new(rule.Advice(path,

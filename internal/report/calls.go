@@ -14,9 +14,9 @@ import (
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// Call is the start of a tool under linkshim run, or the failure of a step of the build.
+// ToolStart is the start of a tool under linkshim run, or the failure of a step of the build.
 // The build's output is not read, so these show how far a failed build got.
-type Call struct {
+type ToolStart struct {
 	Dir     string
 	IsNvcc  bool
 	HasCUDA bool
@@ -28,12 +28,12 @@ type Call struct {
 	Env                        process.Environment
 }
 
-// NoteCall notes the start of a command in a run's folder. Outside a run, the folder is "".
-func NoteCall(folder string, cmd *command.Command) {
+// RecordStart notes the start of a command in a run's folder. Outside a run, the folder is "".
+func RecordStart(folder string, cmd *command.Command) {
 	if folder == "" {
 		return
 	}
-	call := Call{IsNvcc: cmd.Tool().Grammar == command.Nvcc, IsQuery: cmd.Step() == command.Ask}
+	call := ToolStart{IsNvcc: cmd.Tool().Grammar == command.Nvcc, IsQuery: cmd.Step() == command.Ask}
 	call.HasCUDA = call.IsNvcc || cmd.MentionsCUDA()
 	call.Dir, _ = syscall.Getwd()
 	if call.IsQuery {
@@ -42,12 +42,12 @@ func NoteCall(folder string, cmd *command.Command) {
 	addCall(folder, call)
 }
 
-// NoteFailure notes that a compile or a link has failed. It is not for a configure test.
-func NoteFailure(folder string, ending syscall.WaitStatus) {
-	addCall(folder, Call{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
+// RecordFailure notes that a compile or a link has failed. It is not for a configure test.
+func RecordFailure(folder string, ending syscall.WaitStatus) {
+	addCall(folder, ToolStart{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
 }
 
-func (c *Call) describeTorch() {
+func (c *ToolStart) describeTorch() {
 	before, _, isLoaded := strings.Cut(fspath.Text(fmt.Sprintf("/proc/%d/maps", os.Getppid())), "/torch/_C.")
 	if !isLoaded {
 		return
@@ -63,16 +63,16 @@ func (c *Call) describeTorch() {
 	}
 }
 
-func addCall(folder string, call Call) {
+func addCall(folder string, call ToolStart) {
 	if line, err := json.Marshal(call); err == nil && userdir.IsOwn(folder) {
 		appendText(filepath.Join(folder, callsFile), string(line)+"\n")
 	}
 }
 
 // Calls returns the run's, oldest first.
-func (r *Run) Calls() (all []Call) {
+func (r *Run) Calls() (all []ToolStart) {
 	for line := range strings.Lines(fspath.Text(r.path(callsFile))) {
-		if call := (Call{}); json.Unmarshal([]byte(line), &call) == nil {
+		if call := (ToolStart{}); json.Unmarshal([]byte(line), &call) == nil {
 			all = append(all, call)
 		}
 	}

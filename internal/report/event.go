@@ -41,27 +41,27 @@ type Event struct {
 	// NewTool is the tool's path, if a repair has changed that.
 	NewTool     string           `json:"new_tool,omitempty"`
 	BuildSystem buildsystem.Name `json:"build_system,omitempty"`
-	// Source is the file that a compile reads, if there is just one. IsScan is set if it only lists that file's headers.
-	Source string `json:"source,omitempty"`
-	IsScan bool   `json:"scan,omitempty"`
+	// Source is the file that a compile reads, if there is just one. IsDependencyScan is set if it only lists that file's headers.
+	Source           string `json:"source,omitempty"`
+	IsDependencyScan bool   `json:"scan,omitempty"`
 	// Run names the linkshim run that the command is part of, and RunDir is where that was started.
 	Run    string `json:"run,omitempty"`
 	RunDir string `json:"run_dir,omitempty"`
-	// WasSeen is set, in a run, if the command's message got past the build tool.
-	WasSeen bool `json:"was_seen,omitempty"`
+	// ReachedUser is set, in a run, if the command's message got past the build tool.
+	ReachedUser bool `json:"was_seen,omitempty"`
 	// Probe is set if the command was a build system's test.
 	Probe bool `json:"probe,omitempty"`
 
-	// AfterShownRun is set if the original command ran so long that its messages were passed on.
-	AfterShownRun bool `json:"-"`
-	// Remaining is what the tool said to the last repaired command, if that failed too.
-	Remaining string `json:"-"`
+	// FirstRunStreamed is set if the original command ran so long that its messages were passed on.
+	FirstRunStreamed bool `json:"-"`
+	// RetryMessages is what the tool said to the last repaired command, if that failed too.
+	RetryMessages string `json:"-"`
 }
 
 func (e *Event) Findings() []api.Finding { return slices.Concat(e.Repairs, e.Problems) }
 
-// Faults is Findings without the edits that the user has asked for.
-func (e *Event) Faults() []api.Finding {
+// Unrequested is Findings without the edits that the user has asked for.
+func (e *Event) Unrequested() []api.Finding {
 	return lists.Without(e.Findings(), api.Finding.IsRequested)
 }
 
@@ -77,7 +77,7 @@ func (e *Event) OnlyFor(rule string) *Event {
 }
 
 // TargetPath is the command's output, from the root.
-func (e *Event) TargetPath() string { return filepath.Clean(fspath.RelativeTo(e.Dir, e.Target)) }
+func (e *Event) TargetPath() string { return filepath.Clean(fspath.JoinUnlessAbs(e.Dir, e.Target)) }
 
 // Steps returns the shell commands that the repairs need first.
 func (e *Event) Steps() []string {
@@ -98,9 +98,9 @@ func Latest(events []*Event) []*Event {
 func WithoutRepeatedScans(events []*Event) []*Event {
 	isCompiled := map[string]bool{}
 	for _, e := range events {
-		isCompiled[e.Source] = isCompiled[e.Source] || !e.IsScan
+		isCompiled[e.Source] = isCompiled[e.Source] || !e.IsDependencyScan
 	}
-	return lists.Without(events, func(e *Event) bool { return e.IsScan && isCompiled[e.Source] })
+	return lists.Without(events, func(e *Event) bool { return e.IsDependencyScan && isCompiled[e.Source] })
 }
 
 // IsUnrepairedProbe reports whether the command was a configure test that was left as it was. The journal has none of those.

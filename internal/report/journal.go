@@ -122,7 +122,7 @@ func encodeWhole(e *Event) []byte {
 			entry.Str(field[0], field[1])
 		}
 	}
-	for name, isSet := range map[string]bool{"probe": e.Probe, "scan": e.IsScan, "was_seen": e.WasSeen} {
+	for name, isSet := range map[string]bool{"probe": e.Probe, "scan": e.IsDependencyScan, "was_seen": e.ReachedUser} {
 		if isSet {
 			entry.Bool(name, true)
 		}
@@ -164,5 +164,5 @@ func realFolder(dir string) string {
 	if fspath.IsWithin(dir, "/proc") {
 		return dir
 	}
-	return fspath.Resolved(dir)
+	return fspath.RealPath(dir)
 }

@@ -19,10 +19,10 @@ const (
 	maxRemainingLines = 40
 )
 
-func Line(format string, args ...any) string { return "linkshim: " + quote.Line(format, args...) }
+func Prefixed(format string, args ...any) string { return "linkshim: " + quote.Line(format, args...) }
 
 // Warn prints a line to standard error.
-func Warn(format string, args ...any) { process.Write(2, []byte(Line(format, args...))) }
+func Warn(format string, args ...any) { process.Write(2, []byte(Prefixed(format, args...))) }
 
 func UseColour(fd uintptr) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isatty.IsTerminal(fd)
@@ -35,10 +35,10 @@ func (e *Event) Subject() string {
 	return "the " + e.Step + " of " + quote.Words(e.Target)
 }
 
-// Repetition is the message for repairs that the run has shown in full already.
-func (e *Event) Repetition() string {
+// ShortMessage is the message for repairs that the run has shown in full already.
+func (e *Event) ShortMessage() string {
 	rules := lists.Map(e.Repairs, func(f api.Finding) string { return f.Rule })
-	return Line("repaired %s in the same way (%s)", e.Subject(), strings.Join(lists.Distinct(rules), ", "))
+	return Prefixed("repaired %s in the same way (%s)", e.Subject(), strings.Join(lists.Distinct(rules), ", "))
 }
 
 func (e *Event) Message(colour bool) string {
@@ -49,10 +49,10 @@ func (e *Event) Message(colour bool) string {
 		Warned:     "would repair %s (LINKSHIM_MODE=warn)",
 		Refused:    "%s needs a repair (LINKSHIM_MODE=strict)",
 	}[e.Outcome]
-	if e.AfterShownRun {
+	if e.FirstRunStreamed {
 		headline += "; its first run's messages are above"
 	}
-	return Line(headline, e.Subject()) + e.Details(colour)
+	return Prefixed(headline, e.Subject()) + e.Details(colour)
 }
 
 // Details is the message without its first line.
@@ -64,8 +64,8 @@ func (e *Event) Details(colour bool) string {
 	if len(e.Repairs) > 0 {
 		text += "  this was tried, and undone:\n" + e.edits(colour)
 	}
-	if e.Remaining != "" {
-		plain := quote.StripColour(strings.ReplaceAll(e.Remaining, "\t", " "))
+	if e.RetryMessages != "" {
+		plain := quote.StripColour(strings.ReplaceAll(e.RetryMessages, "\t", " "))
 		lines := strings.FieldsFunc(plain, func(r rune) bool { return r == '\n' })
 		text += "  with it, the tool said:\n" + bounded("    ", "", lines, maxRemainingLines)
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -20,18 +20,18 @@ type Run struct {
 	Time time.Time `json:"time"`
 	Dir  string    `json:"dir"`
 	// Program is all that is kept of the command, whose arguments may hold secrets.
-	Program string  `json:"program"`
-	Process proc.ID `json:"process"`
-	// Setting is LINKSHIM_JOURNAL as the run got it, and Journal is the file that this meant.
-	Setting string `json:"setting,omitempty"`
-	Journal string `json:"journal"`
+	Program string    `json:"program"`
+	Process procfs.ID `json:"process"`
+	// JournalSetting is LINKSHIM_JOURNAL as the run got it, and Journal is the file that this meant.
+	JournalSetting string `json:"setting,omitempty"`
+	Journal        string `json:"journal"`
 
 	Folder string `json:"-"`
 }
 
 // The files in a run's folder. Only the first three outlast the run.
 const (
-	headerFile   = "run.json"
+	runFile      = "run.json"
 	compiledLink = "compiled" // leads to the folder of the first real step of the build
 	countFile    = "tally"    // has a byte for each event, which shows if the journal has lost any
 	probesFile   = "probes.jsonl"
@@ -42,7 +42,7 @@ const (
 
 // BeginRun makes the folder of a new run. Without isKept, that and the journal are temporary.
 func BeginRun(program, setting string, isKept bool) (*Run, error) {
-	r := &Run{Time: time.Now(), Dir: fspath.Resolved("."), Program: filepath.Base(program), Process: proc.Self(), Setting: setting}
+	r := &Run{Time: time.Now(), Dir: fspath.RealPath("."), Program: filepath.Base(program), Process: procfs.Self(), JournalSetting: setting}
 	name := fmt.Sprintf("linkshim-%019d-%d", r.Time.UnixNano(), r.Process) // the names sort by time
 	r.Folder = fspath.Absolute(filepath.Join(os.TempDir(), name))
 	r.Journal = r.path(JournalName)
@@ -57,7 +57,7 @@ func BeginRun(program, setting string, isKept bool) (*Run, error) {
 		return nil, err
 	}
 	header, _ := json.Marshal(r)
-	return r, os.WriteFile(r.path(headerFile), header, 0o600)
+	return r, os.WriteFile(r.path(runFile), header, 0o600)
 }
 
 func runsFolder() string { return filepath.Join(userdir.State.Find(), "runs") }
@@ -69,7 +69,7 @@ func (r *Run) name() string { return filepath.Base(r.Folder) }
 // OpenRun returns the run that has this folder, or nil. After a change of user there is none.
 func OpenRun(folder string) *Run {
 	r := &Run{Folder: folder}
-	if folder == "" || !userdir.IsOwn(r.path(headerFile)) || json.Unmarshal([]byte(fspath.Text(r.path(headerFile))), r) != nil {
+	if folder == "" || !userdir.IsOwn(r.path(runFile)) || json.Unmarshal([]byte(fspath.Text(r.path(runFile))), r) != nil {
 		return nil
 	}
 	return r
@@ -96,7 +96,7 @@ func (r *Run) End() {
 		return
 	}
 	for _, name := range fspath.Names(r.Folder) {
-		if name != headerFile && name != compiledLink && name != countFile {
+		if name != runFile && name != compiledLink && name != countFile {
 			_ = os.RemoveAll(r.path(name))
 		}
 	}
@@ -109,8 +109,8 @@ func (r *Run) End() {
 	}
 }
 
-// NoteStep is for a real step of the build, which also shows that configuring got through.
-func NoteStep(folder, dir string) {
+// RecordStep is for a real step of the build, which also shows that configuring got through.
+func RecordStep(folder, dir string) {
 	_ = os.Symlink(dir, filepath.Join(folder, compiledLink))
 	_ = os.Remove(filepath.Join(folder, probesFile))
 }
@@ -122,15 +122,15 @@ func (r *Run) compileDir() string { return fspath.LinkTarget(r.path(compiledLink
 
 // Add records an event of the run. setting is LINKSHIM_JOURNAL, which the build may have changed for itself.
 func (r *Run) Add(e *Event, setting string, isKept bool) error {
-	e.Run, e.RunDir, e.WasSeen = r.name(), r.Dir, !e.Probe && reachesUser(r.Process)
+	e.Run, e.RunDir, e.ReachedUser = r.name(), r.Dir, !e.Probe && reachesUser(r.Process)
 	if e.IsUnrepairedProbe() {
 		return Append(r.path(probesFile), e)
 	}
 	_ = os.Symlink(e.Dir, r.path(compiledLink))
 	appendText(r.path(countFile), ".")
-	if setting == "" || setting == r.Setting {
+	if setting == "" || setting == r.JournalSetting {
 		// A second rotation would drop the start of the run.
-		return appendTo(r.Journal, e, func() bool { return r.IsFirst("rotation") })
+		return appendTo(r.Journal, e, func() bool { return r.Claim("rotation") })
 	}
 	if !isKept {
 		return nil
@@ -145,19 +145,19 @@ func appendText(path, text string) {
 	}
 }
 
-// IsFirst is true for only one of the run's commands that ask with the same key.
-func (r *Run) IsFirst(key string) bool {
+// Claim is true for only one of the run's commands that ask with the same key.
+func (r *Run) Claim(key string) bool {
 	return !errors.Is(os.Mkdir(r.path(userdir.Key(key)), 0o700), fs.ErrExist)
 }
 
 // reachesUser reports whether this process's messages get to where the run's go. Of the build tools
 // that catch a command's output, only ninja passes it on when the command succeeds.
-func reachesUser(run proc.ID) bool {
-	isOutputOf := func(p proc.ID, path string) bool {
+func reachesUser(run procfs.ID) bool {
+	isOutputOf := func(p procfs.ID, path string) bool {
 		return fspath.SameFile(path, p.Descriptor(2)) || fspath.SameFile(path, p.Descriptor(1))
 	}
-	output := proc.Self().Descriptor(2)
-	for _, caller := range proc.Callers() {
+	output := procfs.Self().Descriptor(2)
+	for _, caller := range procfs.Ancestors() {
 		if isOutputOf(run, output) || (caller.Name != "ninja" && !isOutputOf(caller.ID, output)) {
 			break
 		}

@@ -14,7 +14,7 @@ import (
 func compilingRun(t *testing.T) *Run {
 	t.Helper()
 	r := harness.Must(BeginRun("make", "", true))(t)
-	NoteStep(r.Folder, r.Dir)
+	RecordStep(r.Folder, r.Dir)
 	return r
 }
 

@@ -36,7 +36,7 @@ func (entries Entries) Summary(quiet bool) string {
 	if len(counts) == 0 {
 		return ""
 	}
-	return Line("summary: %s", strings.Join(counts, ", ")) + details +
+	return Prefixed("summary: %s", strings.Join(counts, ", ")) + details +
 		"  To see each command, and how to fix it for good: linkshim log --last\n"
 }
 
@@ -78,7 +78,7 @@ func summariseRepairs(label string, events []*Event) (text string) {
 	}
 	// A diff that the build tool has swallowed must still reach the user.
 	isShown := func(alike []*Event) bool {
-		return slices.ContainsFunc(alike, func(e *Event) bool { return e.WasSeen || e.Probe })
+		return slices.ContainsFunc(alike, func(e *Event) bool { return e.ReachedUser || e.Probe })
 	}
 	for _, alike := range lists.AtMost(maxGroups, lists.Without(lists.GroupBy(events, (*Event).Signature), isShown)) {
 		text += quote.Line("  the change to %s:", alike[0].Subject()) + alike[0].NetChange().Diff("    ", UseColour(2))
@@ -89,7 +89,7 @@ func summariseRepairs(label string, events []*Event) (text string) {
 func summariseProblems(label string, events []*Event) (text string) {
 	for _, g := range lists.AtMost(maxGroups, GroupByRule(events, func(e *Event) []api.Finding { return e.Problems })) {
 		text += quote.Line("  %s (%s): %s: %s", label, Targets(g.Events), g.Rule, g.Why)
-		if !slices.ContainsFunc(g.Events, func(e *Event) bool { return e.WasSeen }) && g.Fix != "" {
+		if !slices.ContainsFunc(g.Events, func(e *Event) bool { return e.ReachedUser }) && g.Fix != "" {
 			text += quote.Line("    fix: %s", g.Fix)
 		}
 	}

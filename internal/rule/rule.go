@@ -24,7 +24,7 @@ type Rule struct {
 	Stages evidence.Stage
 	Scope  evidence.Scope
 
-	// Check is for the stages of a command, and CheckFile for OnFile and OnOutput.
+	// Check is for the stages of a command, and CheckFile for OnExistingFile and OnLinkOutput.
 	Check     func(*evidence.Command) []Finding
 	CheckFile func(*evidence.File) []Finding
 }
@@ -37,10 +37,10 @@ type Finding struct {
 	// Explains is the sonames, versions and symbols of a file that the finding accounts for.
 	Explains []string
 
-	Edits  []command.Edit
-	Work   []work.Item // what must be made before the edited command can run
-	Facts  evidence.Fact
-	NoCost bool // this repair does not have the rule's usual cost
+	Edits   []command.Edit
+	Work    []work.Task // what must be made before the edited command can run
+	Effects evidence.Effect
+	NoCost  bool // this repair does not have the rule's usual cost
 }
 
 func Repair(subject, why string, edits ...command.Edit) Finding {
@@ -57,14 +57,14 @@ func Note(subject, why, fix string) Finding {
 	return Finding{Finding: api.Finding{Subject: subject, Why: why, Fix: fix, Suspect: true}}
 }
 
-// For returns the finding as the cause of what a file lacks.
-func (f Finding) For(names ...string) Finding {
+// Explaining returns the finding as the cause of what a file lacks.
+func (f Finding) Explaining(names ...string) Finding {
 	f.Explains = append(f.Explains, names...)
 	return f
 }
 
-func (f Finding) ForSymbols(symbols []loader.Unresolved) Finding {
-	return f.For(lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })...)
+func (f Finding) ExplainingSymbols(symbols []loader.Unresolved) Finding {
+	return f.Explaining(lists.Map(symbols, func(u loader.Unresolved) string { return u.Name })...)
 }
 
 func (f Finding) IsRepair() bool { return len(f.Edits) > 0 }

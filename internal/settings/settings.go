@@ -22,10 +22,10 @@ import (
 type Mode string
 
 const (
-	Fix    Mode = "fix"
-	Warn   Mode = "warn"
-	Strict Mode = "strict"
-	Off    Mode = "off"
+	ModeFix    Mode = "fix"
+	ModeWarn   Mode = "warn"
+	ModeStrict Mode = "strict"
+	ModeOff    Mode = "off"
 )
 
 // RunVariable is set by linkshim run, and is no setting of the user's.
@@ -37,8 +37,8 @@ type Settings struct {
 	Journal   string // a path, or empty for the default
 	NoJournal bool
 	Quiet     bool
-	// Run is the folder of the linkshim run that the command is part of, if any.
-	Run string
+	// RunFolder is the folder of the linkshim run that the command is part of, if any.
+	RunFolder string
 }
 
 // Invalid is a setting that cannot be read.
@@ -57,10 +57,10 @@ func Load(getenv func(string) string) (s Settings, invalid []Invalid) {
 		invalid = append(invalid, Invalid{variable, variable + problem, effect})
 	}
 
-	s.Mode = Mode(cmp.Or(strings.ToLower(value("LINKSHIM_MODE")), string(Fix)))
-	if !slices.Contains([]Mode{Fix, Warn, Strict, Off}, s.Mode) {
+	s.Mode = Mode(cmp.Or(strings.ToLower(value("LINKSHIM_MODE")), string(ModeFix)))
+	if !slices.Contains([]Mode{ModeFix, ModeWarn, ModeStrict, ModeOff}, s.Mode) {
 		reject("LINKSHIM_MODE", fmt.Sprintf("=%q is not fix, warn, strict or off", value("LINKSHIM_MODE")), ", so nothing is changed")
-		s.Mode = Off
+		s.Mode = ModeOff
 	}
 	rules := func(variable string) []string {
 		names, err := Rules(value(variable))
@@ -73,7 +73,7 @@ func Load(getenv func(string) string) (s Settings, invalid []Invalid) {
 
 	// A bad root stays in force, so that no other toolkit is taken in its place.
 	s.Toolkit = value("LINKSHIM_CUDA")
-	if s.Toolkit != "" && toolchain.Named(s.Toolkit, toolchain.HostTarget()) == nil {
+	if s.Toolkit != "" && toolchain.ToolkitFromPath(s.Toolkit, toolchain.HostTarget()) == nil {
 		reject("LINKSHIM_CUDA", fmt.Sprintf("=%q is not the root of a CUDA toolkit: it has no libcudart", s.Toolkit), "")
 	}
 	if flags := value("LINKSHIM_LINK_FLAGS"); flags != "" {
@@ -84,7 +84,7 @@ func Load(getenv func(string) string) (s Settings, invalid []Invalid) {
 			s.LinkFlags = nil
 		}
 	}
-	s.Run = getenv(RunVariable)
+	s.RunFolder = getenv(RunVariable)
 	s.Journal = value("LINKSHIM_JOURNAL")
 	s.NoJournal = strings.EqualFold(s.Journal, "off")
 	switch strings.ToLower(value("LINKSHIM_QUIET")) {

@@ -19,7 +19,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		"LINKSHIM_MODE": " Warn\r", "LINKSHIM_SKIP": "Static_CUDA, not-pic\r\n", "LINKSHIM_ALLOW": "no-pie retired-arch",
 		"LINKSHIM_LINK_FLAGS": "-L'/a b' -lx\r", "LINKSHIM_JOURNAL": "OFF", "LINKSHIM_QUIET": "Yes ",
 	})
-	want := Settings{Mode: Warn, Journal: "OFF", NoJournal: true, Quiet: true, Options: api.Options{
+	want := Settings{Mode: ModeWarn, Journal: "OFF", NoJournal: true, Quiet: true, Options: api.Options{
 		Skip: []string{"static-cuda", "not-pic"}, Allow: []string{"no-pie", "retired-arch"}, LinkFlags: []string{"-L/a b", "-lx"},
 	}}
 	if !reflect.DeepEqual(got, want) || complaints != nil {
@@ -37,7 +37,7 @@ func TestBadSettingsGetOneLine(t *testing.T) {
 		if len(complaints) != 1 || !strings.HasPrefix(complaints[0], test[0]) || !strings.Contains(complaints[0], test[2]) {
 			t.Errorf("%s=%s gives %q", test[0], test[1], complaints)
 		}
-		if (got.Mode == Off) != (test[0] == "LINKSHIM_MODE") || got.LinkFlags != nil || got.Quiet {
+		if (got.Mode == ModeOff) != (test[0] == "LINKSHIM_MODE") || got.LinkFlags != nil || got.Quiet {
 			t.Errorf("%s=%s gives %+v", test[0], test[1], got)
 		}
 	}

@@ -17,18 +17,18 @@ const maxLauncherWords = 32
 
 // call is a command line with the shims taken out of it.
 type call struct {
-	program activate.RealTool // what runs: a launcher such as ccache, or the tool
-	between []string          // a launcher's words, up to and with the tool
-	tool    command.Tool      // zero if there is none that we know
-	args    []string
-	env     process.Environment
-	nested  bool // another shim has started this one, and is in charge
-	hooked  bool // the loader hook has handed it over
+	program      activate.RealTool // what runs: a launcher such as ccache, or the tool
+	launcherArgs []string          // a launcher's words, up to and with the tool
+	tool         command.Tool      // zero if there is none that we know
+	args         []string
+	env          process.Environment
+	nested       bool // another shim has started this one, and is in charge
+	hooked       bool // the loader hook has handed it over
 }
 
 // identify works out what a shim was asked to run. words starts with the shim's own argv[0].
 func identify(words []string, defaultTool string, env process.Environment) (*call, error) {
-	c := &call{env: activate.ForTool(env)}
+	c := &call{env: activate.WithoutShimPaths(env)}
 	running := filepath.SplitList(env.Get(activate.RunningVariable))
 	if len(words) >= 4 && words[1] == activate.HandOverOption {
 		c.takeOver(words[2], words[3:])
@@ -63,7 +63,7 @@ func (c *call) takeOver(path string, argv []string) {
 func (c *call) locate(words []string, defaultTool string, running []string) (err error) {
 	calledAs, linked := words[0], activate.LinkedShim(words[0])
 	words = c.programFirst(cmp.Or(linked, calledAs), words[1:], defaultTool)
-	c.program, err = activate.Locate(words[0], activate.SearchPath(c.env), running)
+	c.program, err = activate.FindTool(words[0], activate.SearchPath(c.env), running)
 	if err != nil {
 		return err
 	}
@@ -131,9 +131,9 @@ func (c *call) findToolAfterLauncher() {
 		if grammar == 0 || strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
 			continue
 		}
-		tool, err := activate.Locate(word, activate.SearchPath(c.env), nil)
+		tool, err := activate.FindTool(word, activate.SearchPath(c.env), nil)
 		if err == nil && fspath.IsExecutable(tool.Path) {
-			c.between, c.tool, c.args = between, command.Tool{Path: tool.Compiler, Grammar: grammar}, c.args[i+1:]
+			c.launcherArgs, c.tool, c.args = between, command.Tool{Path: tool.Compiler, Grammar: grammar}, c.args[i+1:]
 			return
 		}
 	}
@@ -155,15 +155,15 @@ func (c call) withTool(path string) *call {
 	if path == c.tool.Path {
 		return &c
 	}
-	if c.between == nil {
+	if c.launcherArgs == nil {
 		c.program = activate.RealTool{Path: path, Name: path}
 	} else {
-		c.between = append(slices.Clone(c.between[:len(c.between)-1]), path)
+		c.launcherArgs = append(slices.Clone(c.launcherArgs[:len(c.launcherArgs)-1]), path)
 	}
 	return &c
 }
 
 // spec is the process that runs the tool with these arguments.
 func (c *call) spec(args []string) process.Spec {
-	return process.Spec{Path: c.program.Path, Argv: slices.Concat([]string{c.program.Name}, c.between, args), Env: c.env}
+	return process.Spec{Path: c.program.Path, Argv: slices.Concat([]string{c.program.Name}, c.launcherArgs, args), Env: c.env}
 }

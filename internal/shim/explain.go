@@ -55,29 +55,29 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 	switch {
 	case cmd.Step() == command.Ask:
 		return &Explanation{Untouched: "it is a query"}, nil
-	case probe.IsByName(cmd, dir):
+	case probe.HasProbeName(cmd, dir):
 		return &Explanation{Untouched: "it is a build system's probe, which must keep its answer"}, nil
 	case !isRepeatable(cmd):
 		return &Explanation{Untouched: "it uses a pipe or a terminal, so it cannot be run twice"}, nil
 	}
 	typed := *c
-	if c.between != nil { // a launcher could write files of its own
-		c.program, c.between = activate.RealTool{Path: c.tool.Path, Name: c.tool.Path}, nil
+	if c.launcherArgs != nil { // a launcher could write files of its own
+		c.program, c.launcherArgs = activate.RealTool{Path: c.tool.Path, Name: c.tool.Path}, nil
 	}
-	chosen.Mode = settings.Fix
+	chosen.Mode = settings.ModeFix
 	j := newJob(c, cmd, chosen, dir)
 	defer j.cleanUp()
-	j.trial = true
+	j.isDryRun = true
 	if j.runner.ScratchDir() == "" {
 		return nil, work.ErrNoScratch
 	}
 	j.settings.Output = filepath.Join(j.runner.ScratchDir(), "trial-"+filepath.Base(cmd.Output()))
 	result, event := j.runSafely()
 	if event != nil {
-		result = j.asGiven()
+		result = j.originalResult()
 	}
 	explanation := &Explanation{Event: event, Succeeds: result.OK(), Messages: result.Text()}
-	if !isWatched(cmd) && result.OK() {
+	if !needsRules(cmd) && result.OK() {
 		explanation.Untouched = "it is a compile with no CUDA in it"
 	}
 	if event != nil && event.Outcome == report.Repaired {
@@ -91,7 +91,7 @@ func (j *job) corrected(event *report.Event, tool []string) []string {
 	for _, name := range j.final.ClearedVariables() {
 		unset = append(unset, "env", "-u", name)
 	}
-	return append(event.Steps(), quote.Words(slices.Concat(unset, tool, j.runner.Public(j.final.Standalone()))...))
+	return append(event.Steps(), quote.Words(slices.Concat(unset, tool, j.runner.ForDisplay(j.final.Standalone()))...))
 }
 
 // redirect returns the command with nothing left in it that writes to the user's folders.

@@ -28,7 +28,7 @@ const cgoQuestion = "/cgo-gcc-input-"
 
 // isForCgo knows the compiles of Go's cgo by their temporary files.
 func isForCgo(cmd *command.Command) bool {
-	return slices.ContainsFunc(cmd.Argv(), func(word string) bool { return lists.AnyIn(word, cgoQuestion, "/go-build") })
+	return slices.ContainsFunc(cmd.Argv(), func(word string) bool { return lists.ContainsAny(word, cgoQuestion, "/go-build") })
 }
 
 // isCgoQuestion knows the compile that is meant to fail, from whose errors cgo learns what each C name is.

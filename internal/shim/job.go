@@ -33,11 +33,11 @@ type job struct {
 	settings settings.Settings
 	dir      string
 	started  time.Time
-	trial    bool // for explain: every run writes to the scratch folder
+	isDryRun bool // for explain: every run writes to the scratch folder
 
 	probe        probe.Kind // see isProbe
 	isClassified bool
-	build        *decision.Build
+	build        *decision.BuildState
 
 	supervisor process.Supervisor
 	stdin      process.Stdin
@@ -65,12 +65,12 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			report.Warn("stepping aside after an internal error: %v", cause)
-			result, event = j.asGiven(), nil
+			result, event = j.originalResult(), nil
 		}
 	}()
 	if err := j.recordStdin(); err != nil {
 		report.Warn("stepping aside: %v", err)
-		return j.asGiven(), nil
+		return j.originalResult(), nil
 	}
 	if len(j.original.Sources()) > 0 && !j.isProbe() { // beside a compile, it costs nothing to know at once
 		j.hintAtCMakeHook()
@@ -78,7 +78,7 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 	}
 	result, event = j.run()
 	if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {
-		j.build.ProbeRan()
+		j.build.MarkConfiguredUnderShim()
 	}
 	return result, event
 }
@@ -95,9 +95,9 @@ func (j *job) run() (*process.Result, *report.Event) {
 		cmd, event.Repairs = found.Command, append(event.Repairs, found.Repairs...)
 		switch {
 		case len(found.Repairs) == 0:
-			last = j.tryAsGiven()
+			last = j.tryOriginal()
 		case j.withholds(found.Repairs):
-			return j.withhold(cmd, event)
+			return j.reportWithoutRepair(cmd, event)
 		default:
 			j.supersedeFailedProbes(found.Repairs)
 			last, sourceProblems = j.attemptAndVerify(session, cmd)
@@ -106,7 +106,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 		case last.Interrupted:
 			return last, nil
 		case last.Overflowed:
-			return j.stepAside()
+			return j.passThrough()
 		case last.OK():
 			found = session.Examine(cmd, evidence.AfterSuccess, "")
 			found.Problems = append(found.Problems, sourceProblems...)
@@ -115,7 +115,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 		}
 	}
 	event.Problems = found.Problems
-	return j.conclude(cmd, last, event, found.IsSound())
+	return j.conclude(cmd, last, event, found.IsClean())
 }
 
 // attemptAndVerify has the preprocessor check the sources while the repaired command runs.
@@ -133,8 +133,8 @@ func (j *job) attemptAndVerify(session *engine.Session, cmd *command.Command) (r
 func (j *job) conclude(cmd *command.Command, last *process.Result, event *report.Event, isSound bool) (*process.Result, *report.Event) {
 	isFatal := slices.ContainsFunc(event.Problems, func(f api.Finding) bool { return f.Fatal })
 	switch {
-	case isFatal && j.settings.Mode != settings.Warn && !j.isProbe():
-		result := j.failAsGiven()
+	case isFatal && j.settings.Mode != settings.ModeWarn && !j.isProbe():
+		result := j.failOriginal()
 		return result, j.describe(event, report.Unrepaired, cmd, result)
 	case !last.OK() && isCgoQuestion(cmd):
 		return last, nil
@@ -169,15 +169,15 @@ func (j *job) accept(cmd *command.Command, last *process.Result, event *report.E
 	if len(event.Repairs) == 0 {
 		return last, j.describe(event, report.Noted, cmd, last)
 	}
-	event.AfterShownRun = j.first != nil && j.first.Streamed
+	event.FirstRunStreamed = j.first != nil && j.first.Streamed
 	return last, j.describe(event, report.Repaired, cmd, last)
 }
 
 // giveUp leaves the user with what the original command gives.
 func (j *job) giveUp(cmd *command.Command, last *process.Result, event *report.Event) (*process.Result, *report.Event) {
-	first := j.asGiven()
+	first := j.originalResult()
 	if !last.OK() && differ(last, first) {
-		event.Remaining = last.Text()
+		event.RetryMessages = last.Text()
 	} else if !last.OK() {
 		event.Repairs, cmd = nil, j.original // they made no difference, so the fault is not one of ours
 	}
@@ -194,33 +194,33 @@ func differ(a, b *process.Result) bool {
 	return !slices.Equal(words(a), words(b))
 }
 
-func (j *job) stepAside() (*process.Result, *report.Event) {
-	first := j.asGiven()
-	first.Release()
+func (j *job) passThrough() (*process.Result, *report.Event) {
+	first := j.originalResult()
+	first.Flush()
 	report.Warn("stepping aside: the tool's output is past the limit of %d MiB", process.MaxHeldBytes>>20)
 	return first, nil
 }
 
 // withholds reports whether the mode forbids these repairs.
 func (j *job) withholds(repairs []api.Finding) bool {
-	if j.settings.Mode == settings.Strict {
+	if j.settings.Mode == settings.ModeStrict {
 		return !lists.All(repairs, api.Finding.IsRequested)
 	}
-	return j.settings.Mode == settings.Warn
+	return j.settings.Mode == settings.ModeWarn
 }
 
-func (j *job) withhold(cmd *command.Command, event *report.Event) (*process.Result, *report.Event) {
-	if j.settings.Mode == settings.Warn {
-		return j.asGiven(), j.describe(event, report.Warned, cmd, j.asGiven())
+func (j *job) reportWithoutRepair(cmd *command.Command, event *report.Event) (*process.Result, *report.Event) {
+	if j.settings.Mode == settings.ModeWarn {
+		return j.originalResult(), j.describe(event, report.Warned, cmd, j.originalResult())
 	}
-	result := j.failAsGiven()
+	result := j.failOriginal()
 	return result, j.describe(event, report.Refused, cmd, result)
 }
 
-// failAsGiven returns the original command's result as a failure.
-func (j *job) failAsGiven() *process.Result {
-	result := j.asGiven()
-	if result.OK() && !j.trial { // or make would take the output for done the next time
+// failOriginal returns the original command's result as a failure.
+func (j *job) failOriginal() *process.Result {
+	result := j.originalResult()
+	if result.OK() && !j.isDryRun { // or make would take the output for done the next time
 		_ = os.Remove(j.original.Output())
 	}
 	if result.OK() {
@@ -236,7 +236,7 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	}
 	event.Format, event.Time, event.Dir, event.Tool = report.Format, j.started, j.dir, j.tool.Path
 	event.Step, event.Target = cmd.Step().String(), cmd.Output()
-	event.Before, event.After = j.original.Expanded(), j.runner.Public(cmd.Expanded())
+	event.Before, event.After = j.original.Expanded(), j.runner.ForDisplay(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.isProbe()
 	event.BuildSystem = buildsystem.Running(j.dir)
 	if cmd.Tool().Path != j.tool.Path {

@@ -47,13 +47,13 @@ func Main(words []string, defaultTool string) {
 	result, event := j.runSafely()
 	j.cleanUp()
 	if !hasFailed || result != j.first {
-		result.Release()
+		result.Flush()
 	}
 	j.publish(event)
 	if !result.OK() && !j.isProbe() {
-		report.NoteFailure(j.settings.Run, result.Status)
+		report.RecordFailure(j.settings.RunFolder, result.Status)
 	}
-	process.EndAs(result.Status)
+	process.ExitLike(result.Status)
 }
 
 // prepare returns the job for a command that rules should see, and nil for any other.
@@ -77,8 +77,8 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	if isChanged {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
-	report.NoteCall(os.Getenv(settings.RunVariable), cmd)
-	if !isWatched(cmd) && !hasFailed {
+	report.RecordStart(os.Getenv(settings.RunVariable), cmd)
+	if !needsRules(cmd) && !hasFailed {
 		return nil
 	}
 	dir, _ := syscall.Getwd() // os.Getwd believes PWD, which some builds set to /proc/self/cwd
@@ -93,13 +93,13 @@ func prepare(c *call, hasFailed bool) (j *job) {
 		}
 	}
 	// A program that nvcc runs must keep its terminal, and must not run twice. A probe's may.
-	if chosen.Mode == settings.Off || (cmd.Option(command.Nvcc, "-run") != nil && !j.isProbe()) {
+	if chosen.Mode == settings.ModeOff || (cmd.Option(command.Nvcc, "-run") != nil && !j.isProbe()) {
 		return nil
 	}
 	return j
 }
 
-func isWatched(cmd *command.Command) bool {
+func needsRules(cmd *command.Command) bool {
 	step := cmd.Step()
 	if step == command.Ask {
 		return false
@@ -122,7 +122,7 @@ func isRepeatable(cmd *command.Command) bool {
 	}
 	for a := range cmd.All() {
 		isOutput := a.Role() == command.Output || a.Role() == command.AuxOutput
-		if isUsedUp(a.Value()) || namesOwnOutput(a.Text()) || (isOutput && namesOwnOutput(fspath.LinkTarget(a.Value()))) {
+		if isOneShotInput(a.Value()) || namesOwnOutput(a.Text()) || (isOutput && namesOwnOutput(fspath.LinkTarget(a.Value()))) {
 			return false
 		}
 	}
@@ -136,8 +136,8 @@ func namesOwnOutput(word string) bool {
 	return slices.Contains([]string{"dev/stdout", "dev/stderr", "dev/fd/1", "dev/fd/2", "proc/self/fd/1", "proc/self/fd/2"}, path)
 }
 
-// isUsedUp reports whether reading a path leaves nothing for a second run. Piped standard input is recorded.
-func isUsedUp(path string) bool {
+// isOneShotInput reports whether reading a path leaves nothing for a second run. Piped standard input is recorded.
+func isOneShotInput(path string) bool {
 	if isStdin(path) {
 		return isatty.IsTerminal(0)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/probe"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/verify"
@@ -22,21 +22,21 @@ import (
 
 // isProbe classifies the command on first use. That reads /proc, which a healthy link is spared.
 func (j *job) isProbe() bool {
-	if !j.isClassified && !j.trial {
+	if !j.isClassified && !j.isDryRun {
 		j.probe, j.isClassified = probe.Classify(j.original, j.dir, j.stdin.Text()), true
 	}
 	return j.probe != probe.None
 }
 
-func (j *job) usesDecisions() bool { return j.settings.Mode == settings.Fix && !j.trial }
+func (j *job) usesDecisions() bool { return j.settings.Mode == settings.ModeFix && !j.isDryRun }
 
-func faultOf(f api.Finding) decision.Fault { return decision.Fault{Rule: f.Rule, Cause: f.Cause} }
+func keyOf(f api.Finding) decision.Key { return decision.Key{Rule: f.Rule, Cause: f.Cause} }
 
 func (j *job) decided(rule string, cause ...string) (choice string, isDecided bool) {
 	if !j.usesDecisions() {
 		return "", false
 	}
-	d, isDecided := j.build.Decided(decision.Fault{Rule: rule, Cause: cause})
+	d, isDecided := j.build.Decided(decision.Key{Rule: rule, Cause: cause})
 	return d.Choice, isDecided
 }
 
@@ -51,7 +51,7 @@ func (j *job) mayRepair(f api.Finding) bool {
 	if len(f.Cause) == 0 || !j.usesDecisions() {
 		return false
 	}
-	d, isDecided := j.build.Decided(faultOf(f))
+	d, isDecided := j.build.Decided(keyOf(f))
 	// Such a fault is in the flags of all of CMake's tests, so one that asks about it has it twice.
 	isFromProject := d.FromCompilerTest && probe.IsTryCompile(j.original) && len(f.Cause) <= len(d.Cause)
 	return isDecided && (isFromProject || j.testsSomethingElse(f))
@@ -65,8 +65,8 @@ func (j *job) testsSomethingElse(f api.Finding) bool {
 // recordFailedProbe remembers the faults for which a probe has said no.
 func (j *job) recordFailedProbe(problems []api.Finding) {
 	for _, f := range problems {
-		if j.usesDecisions() && j.probe == probe.Question && j.testsSomethingElse(f) {
-			j.build.ProbeFailed(faultOf(f), j.asProbe())
+		if j.usesDecisions() && j.probe == probe.FeatureTest && j.testsSomethingElse(f) {
+			j.build.ProbeFailed(keyOf(f), j.asProbe())
 		}
 	}
 }
@@ -78,7 +78,7 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
 		}
-		d := decision.Decision{Fault: faultOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
+		d := decision.Decision{Key: keyOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
 		fix := ""
 		if !j.isProbe() {
 			fix = j.build.HowToReconfigure(d, j.symptomTest(f), j.original.Output())
@@ -87,7 +87,7 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		refuse := func(because, fix string) {
 			refusals = append(refusals, api.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
 		}
-		differs := func(c decision.Compile) bool {
+		differs := func(c decision.SuspectCompile) bool {
 			return verify.ChangesText(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
 		}
 		if fix != "" {
@@ -106,9 +106,9 @@ func (j *job) recordIncompleteSearch() {
 		return
 	}
 	words, _ := j.original.WithoutOutputs()
-	j.build.CompileStarted(decision.Compile{
-		Fault: decision.Fault{Rule: sources.HeaderFolder.Name, Cause: folders},
-		Dir:   j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: proc.Self(),
+	j.build.CompileStarted(decision.SuspectCompile{
+		Key: decision.Key{Rule: sources.HeaderFolder.Name, Cause: folders},
+		Dir: j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: procfs.Self(),
 	})
 }
 
@@ -116,7 +116,7 @@ func (j *job) recordIncompleteSearch() {
 func (j *job) supersedeFailedProbes(repairs []api.Finding) {
 	hasCause := slices.ContainsFunc(repairs, func(f api.Finding) bool { return len(f.Cause) > 0 })
 	if j.usesDecisions() && hasCause && (j.isProbe() || len(j.original.Sources()) > 0) { // no source tells one link from another
-		j.build.ProbeAskedAgain(j.asProbe(), j.isProbe())
+		j.build.ProbeRerun(j.asProbe(), j.isProbe())
 	}
 }
 
@@ -126,7 +126,7 @@ func (j *job) symptomTest(f api.Finding) func(line string) bool {
 	if j.first != nil {
 		messages.Text = j.first.Text()
 	}
-	symptoms := lists.Map(messages.Errors(), func(d evidence.Diagnostic) string { return plainQuotes(d.Complaint()) })
+	symptoms := lists.Map(messages.Errors(), func(d evidence.Diagnostic) string { return plainQuotes(d.WithoutHint()) })
 	symptoms = lists.Filter(symptoms, func(text string) bool { return strings.Contains(text, "error") })
 	for line := range strings.Lines(messages.Text) {
 		if _, rest, found := strings.Cut(line, ": "); found && f.Subject != "" && strings.Contains(rest, f.Subject) {
@@ -137,7 +137,7 @@ func (j *job) symptomTest(f api.Finding) func(line string) bool {
 	return func(line string) bool {
 		_, header, isFatal := strings.Cut(plainQuotes(line), "fatal error: ")
 		header, _, _ = strings.Cut(strings.Replace(header, ":", " ", 1), " ")
-		return lists.AnyIn(plainQuotes(line), symptoms...) || (lacksHeader && isFatal && toolchain.IsCUDAHeader(strings.Trim(header, "'")))
+		return lists.ContainsAny(plainQuotes(line), symptoms...) || (lacksHeader && isFatal && toolchain.IsCUDAHeader(strings.Trim(header, "'")))
 	}
 }
 
@@ -153,5 +153,5 @@ func (j *job) asProbe() decision.Probe {
 			text = append(text, fspath.Text(source.Value())...)
 		}
 	}
-	return decision.NewProbe(text, probe.IsAskedByMake())
+	return decision.NewProbe(text, probe.IsUnderMakeShell())
 }

@@ -11,18 +11,18 @@ import (
 // publish tells the user and the journal. The event is nil for a command with no findings.
 func (j *job) publish(event *report.Event) {
 	// A link that went well has not been classified, and may still be a configure test.
-	if j.settings.Run != "" && j.probe == probe.None && !probe.IsByName(j.original, j.dir) {
-		report.NoteStep(j.settings.Run, j.dir)
+	if j.settings.RunFolder != "" && j.probe == probe.None && !probe.HasProbeName(j.original, j.dir) {
+		report.RecordStep(j.settings.RunFolder, j.dir)
 	}
 	if event == nil {
 		return
 	}
 	if sources := j.original.Sources(); len(sources) == 1 {
-		event.Source = fspath.Resolved(sources[0].Value())
-		event.IsScan = j.original.Option(command.Nvcc, "-M", "-MM") != nil || j.original.Option(command.GCC, "-M", "-MM") != nil
+		event.Source = fspath.RealPath(sources[0].Value())
+		event.IsDependencyScan = j.original.Option(command.Nvcc, "-M", "-MM") != nil || j.original.Option(command.GCC, "-M", "-MM") != nil
 	}
 	var err error
-	run := report.OpenRun(j.settings.Run)
+	run := report.OpenRun(j.settings.RunFolder)
 	if run != nil {
 		err = run.Add(event, j.settings.Journal, !j.settings.NoJournal)
 	} else if !event.IsUnrepairedProbe() && !j.settings.NoJournal {
@@ -33,7 +33,7 @@ func (j *job) publish(event *report.Event) {
 	}
 	message := j.message(*event, run)
 	if err != nil {
-		message += report.Line("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
+		message += report.Prefixed("cannot write the journal (LINKSHIM_JOURNAL): %v", err)
 	}
 	process.Write(2, []byte(message))
 }
@@ -42,8 +42,8 @@ func (j *job) message(event report.Event, run *report.Run) string {
 	isRepaired := event.Outcome == report.Repaired
 	if isRepaired && j.settings.Quiet {
 		event.Outcome, event.Repairs = report.Noted, nil
-	} else if isRepaired && run != nil && !event.AfterShownRun && !run.IsFirst(event.Signature()) {
-		return event.Repetition()
+	} else if isRepaired && run != nil && !event.FirstRunStreamed && !run.Claim(event.Signature()) {
+		return event.ShortMessage()
 	}
 	if len(event.Findings()) == 0 {
 		return ""

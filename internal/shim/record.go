@@ -15,7 +15,7 @@ import (
 // a later link then explains where it would have repaired.
 func (j *job) recordCompile(cmd *command.Command) {
 	switch {
-	case j.trial, j.probe != probe.None:
+	case j.isDryRun, j.probe != probe.None:
 	case cmd.Step() == command.Link:
 		j.recordLibrary(cmd)
 	case cmd.Step() == command.DeviceLink:

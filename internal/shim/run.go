@@ -10,8 +10,8 @@ import (
 	"github.com/linkshim/linkshim/rewrite"
 )
 
-// asGiven returns the result of the original command, with its output in place. It runs only once.
-func (j *job) asGiven() *process.Result {
+// originalResult returns the result of the original command, with its output in place. It runs only once.
+func (j *job) originalResult() *process.Result {
 	j.output.restore()
 	if j.first == nil || j.first.StoppedEarly {
 		j.supervisor.ShouldStop = nil
@@ -20,8 +20,8 @@ func (j *job) asGiven() *process.Result {
 	return j.first
 }
 
-// tryAsGiven is asGiven for a run that may be cut short, if its first messages already show a repair.
-func (j *job) tryAsGiven() *process.Result {
+// tryOriginal is originalResult for a run that may be cut short, if its first messages already show a repair.
+func (j *job) tryOriginal() *process.Result {
 	j.allowEarlyStop(j.original)
 	j.runOriginal()
 	return j.first
@@ -30,7 +30,7 @@ func (j *job) tryAsGiven() *process.Result {
 // allowEarlyStop lets a compile be cut short once a rule can repair the #error that it has printed.
 func (j *job) allowEarlyStop(cmd *command.Command) {
 	j.supervisor.ShouldStop = nil
-	if j.settings.Mode == settings.Fix && j.probe == probe.None && cmd.Step() == command.Compile {
+	if j.settings.Mode == settings.ModeFix && j.probe == probe.None && cmd.Step() == command.Compile {
 		j.supervisor.ShouldStop = func(output string) bool {
 			return len(rewrite.Examine(cmd, rewrite.AfterFailure, output, j.settings.Options).Repairs) > 0
 		}
@@ -42,7 +42,7 @@ func (j *job) runOriginal() {
 	j.first, err = j.start(j.original, process.Original)
 	if err != nil {
 		j.cleanUp()
-		if j.trial || j.stdin.Recorded() {
+		if j.isDryRun || j.stdin.Recorded() {
 			fail(err)
 		}
 		fail(j.spec(j.original.Argv()).Exec()) // exec needs no process, pipe or thread
@@ -52,11 +52,11 @@ func (j *job) runOriginal() {
 // attempt runs a repaired command, with the earlier output out of harm's way.
 func (j *job) attempt(cmd *command.Command) *process.Result {
 	j.supervisor.Watch()
-	if !j.trial {
+	if !j.isDryRun {
 		j.output.setAside(j.original.Output())
 	}
 	j.allowEarlyStop(cmd)
-	result, err := j.start(cmd, process.Attempt)
+	result, err := j.start(cmd, process.Retry)
 	if err != nil {
 		return process.Failed(err)
 	}
@@ -64,13 +64,13 @@ func (j *job) attempt(cmd *command.Command) *process.Result {
 }
 
 func (j *job) start(cmd *command.Command, mode process.OutputMode) (*process.Result, error) {
-	if j.trial {
+	if j.isDryRun {
 		var err error
 		cmd, err = j.redirect(cmd)
 		if err != nil {
 			return nil, err
 		}
-		mode = process.Private
+		mode = process.Hidden
 	}
 	for path, text := range cmd.PrivateFiles() {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

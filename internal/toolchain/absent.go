@@ -8,8 +8,8 @@ import (
 
 // Names on a link line for which no toolkit of today has a library.
 
-// Retirement is a library that CUDA no longer ships.
-type Retirement struct {
+// RetiredLibrary is a library that CUDA no longer ships.
+type RetiredLibrary struct {
 	Library string
 	Release string // the first without it
 	Instead string
@@ -17,7 +17,7 @@ type Retirement struct {
 }
 
 // retirements lists a later library after an earlier one with the same prefix.
-var retirements = [...]Retirement{
+var retirements = [...]RetiredLibrary{
 	{"nvToolsExt", "12.9", "include <nvtx3/nvToolsExt.h>: NVTX 3 is header-only and needs no library", "nvtx"},
 	{"cublas_device", "10.0", "call cuBLAS from the host", ""},
 	{"nppi", "9.0", "link its parts, such as nppig and nppicc", "nppi"},
@@ -25,17 +25,17 @@ var retirements = [...]Retirement{
 	{"nvgraph", "11.0", "use cuGraph", "nvgraph"},
 }
 
-// RetirementOf returns the retirement of -lname, or nil.
-func RetirementOf(name string) *Retirement {
-	return lastRetirement(func(r *Retirement) bool { return r.Library == Family(name) })
+// RetiredLibraryNamed returns the retirement of -lname, or nil.
+func RetiredLibraryNamed(name string) *RetiredLibrary {
+	return lastRetirement(func(r *RetiredLibrary) bool { return r.Library == BaseName(name) })
 }
 
-// RetirementWith returns the last retired library whose symbols were named like this one, or nil.
-func RetirementWith(symbol string) *Retirement {
-	return lastRetirement(func(r *Retirement) bool { return r.MayHaveDefined(symbol) })
+// RetiredLibraryDefining returns the last retired library whose symbols were named like this one, or nil.
+func RetiredLibraryDefining(symbol string) *RetiredLibrary {
+	return lastRetirement(func(r *RetiredLibrary) bool { return r.MayHaveDefined(symbol) })
 }
 
-func lastRetirement(wanted func(*Retirement) bool) (found *Retirement) {
+func lastRetirement(wanted func(*RetiredLibrary) bool) (found *RetiredLibrary) {
 	for i := range retirements {
 		if wanted(&retirements[i]) {
 			found = &retirements[i]
@@ -45,11 +45,11 @@ func lastRetirement(wanted func(*Retirement) bool) (found *Retirement) {
 }
 
 // MayHaveDefined reports whether the library's symbols were named like this one.
-func (r *Retirement) MayHaveDefined(symbol string) bool {
+func (r *RetiredLibrary) MayHaveDefined(symbol string) bool {
 	return r.prefix != "" && strings.HasPrefix(symbol, r.prefix)
 }
 
-func (r *Retirement) String() string {
+func (r *RetiredLibrary) String() string {
 	return fmt.Sprintf("lib%s was removed in CUDA %s", r.Library, r.Release)
 }
 
@@ -85,8 +85,8 @@ func PlaceholderFor(name string) string {
 	for _, r := range retirements {
 		known = append(known, r.Library)
 	}
-	if at := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, Family(library)) }); at >= 0 {
-		return known[at] + strings.TrimPrefix(library, Family(library))
+	if at := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, BaseName(library)) }); at >= 0 {
+		return known[at] + strings.TrimPrefix(library, BaseName(library))
 	}
 	if IsCUDA(library) {
 		return library

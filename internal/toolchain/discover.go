@@ -9,8 +9,8 @@ import (
 	"github.com/linkshim/linkshim/internal/lists"
 )
 
-// Source is what pointed to a toolkit.
-type Source struct {
+// Origin is what pointed to a toolkit.
+type Origin struct {
 	Kind     SourceKind
 	Variable string // for a toolkit that a variable names
 }
@@ -28,7 +28,7 @@ const (
 	UsualPlace
 )
 
-func (s Source) String() string {
+func (s Origin) String() string {
 	return [...]string{
 		Forced: "LINKSHIM_CUDA", ThisNvcc: "this nvcc", OwnFolders: "the command's own folders",
 		Variable: s.Variable, NvccOnPath: "nvcc on PATH", UsualPlace: "a usual place",
@@ -39,7 +39,7 @@ func (s Source) String() string {
 // merely lies in a usual place does not compete with one that the user named.
 func OtherMajor(toolkits []*Toolkit) *Toolkit {
 	for _, t := range toolkits {
-		hasSameClaim := (t.Source.Kind == UsualPlace) == (toolkits[0].Source.Kind == UsualPlace)
+		hasSameClaim := (t.Origin.Kind == UsualPlace) == (toolkits[0].Origin.Kind == UsualPlace)
 		if hasSameClaim && t.Version.Major() != toolkits[0].Version.Major() {
 			return t
 		}
@@ -47,38 +47,38 @@ func OtherMajor(toolkits []*Toolkit) *Toolkit {
 	return nil
 }
 
-// Available returns the toolkits that the environment names, and then those in the usual places.
+// FindToolkits returns the toolkits that the environment names, and then those in the usual places.
 // ofNvcc is ToolkitOfNvcc, or a form of it that also sees through a wrapper.
-func Available(getenv func(string) string, target Target, ofNvcc func(string, Target) *Toolkit) (toolkits []*Toolkit) {
+func FindToolkits(getenv func(string) string, target Target, ofNvcc func(string, Target) *Toolkit) (toolkits []*Toolkit) {
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"} {
 		if root := getenv(name); root != "" {
-			toolkits = Add(toolkits, ToolkitAt(root, target), Source{Variable, name})
+			toolkits = AppendToolkit(toolkits, ToolkitAt(root, target), Origin{Variable, name})
 		}
 	}
 	if nvcc := getenv("CUDACXX"); filepath.IsAbs(nvcc) {
-		toolkits = Add(toolkits, ToolkitOfNvcc(nvcc, target), Source{Variable, "CUDACXX"})
+		toolkits = AppendToolkit(toolkits, ToolkitOfNvcc(nvcc, target), Origin{Variable, "CUDACXX"})
 	}
 	// A compiler cache's link runs the next nvcc on the path.
-	isCache := func(nvcc string) bool { return strings.HasSuffix(fspath.Resolved(nvcc), "cache") }
+	isCache := func(nvcc string) bool { return strings.HasSuffix(fspath.RealPath(nvcc), "cache") }
 	if nvccs := lists.Without(fspath.OnPath("nvcc", getenv("PATH")), isCache); len(nvccs) > 0 {
-		toolkits = Add(toolkits, ofNvcc(nvccs[0], target), Source{Kind: NvccOnPath})
+		toolkits = AppendToolkit(toolkits, ofNvcc(nvccs[0], target), Origin{Kind: NvccOnPath})
 	}
 	for _, dir := range filepath.SplitList(getenv("LIBRARY_PATH")) {
 		if filepath.IsAbs(dir) {
-			toolkits = Add(toolkits, ToolkitNear(dir, target), Source{Variable, "LIBRARY_PATH"})
+			toolkits = AppendToolkit(toolkits, ToolkitOfLibDir(dir, target), Origin{Variable, "LIBRARY_PATH"})
 		}
 	}
 	for _, name := range []string{"CONDA_PREFIX", "VIRTUAL_ENV"} {
 		if prefix := getenv(name); prefix != "" {
-			toolkits = Add(toolkits, ToolkitAt(prefix, target), Source{Variable, name})
+			toolkits = AppendToolkit(toolkits, ToolkitAt(prefix, target), Origin{Variable, name})
 			wheels, _ := filepath.Glob(filepath.Join(prefix, "lib", "python*", "site-packages", "nvidia", "cu*", "lib"))
 			for _, dir := range wheels {
-				toolkits = Add(toolkits, ToolkitNear(dir, target), Source{Variable, name})
+				toolkits = AppendToolkit(toolkits, ToolkitOfLibDir(dir, target), Origin{Variable, name})
 			}
 		}
 	}
 	for _, root := range usualRoots(target) {
-		toolkits = Add(toolkits, ToolkitAt(root, target), Source{Kind: UsualPlace})
+		toolkits = AppendToolkit(toolkits, ToolkitAt(root, target), Origin{Kind: UsualPlace})
 	}
 	return toolkits
 }
@@ -92,12 +92,12 @@ func usualRoots(target Target) []string {
 	return roots
 }
 
-// Add appends a toolkit, unless it is nil or already listed.
-func Add(toolkits []*Toolkit, toolkit *Toolkit, source Source) []*Toolkit {
-	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return fspath.SameFile(t.Dir, toolkit.Dir) }) {
+// AppendToolkit appends a toolkit, unless it is nil or already listed.
+func AppendToolkit(toolkits []*Toolkit, toolkit *Toolkit, source Origin) []*Toolkit {
+	if toolkit == nil || slices.ContainsFunc(toolkits, func(t *Toolkit) bool { return fspath.SameFile(t.LibDir, toolkit.LibDir) }) {
 		return toolkits
 	}
-	toolkit.Source = source
+	toolkit.Origin = source
 	return append(toolkits, toolkit)
 }
 

@@ -15,8 +15,8 @@ const RuntimeHeader = "cuda_runtime_api.h"
 
 // IncludeDir returns the folder of the toolkit's headers, or "" if it has none.
 func (t *Toolkit) IncludeDir() string {
-	candidates := []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.Resolved(t.Dir), "..", "include")}
-	if filepath.Dir(t.Dir) != t.Root { // each target has its own
+	candidates := []string{filepath.Join(t.Root, "include"), filepath.Join(fspath.RealPath(t.LibDir), "..", "include")}
+	if filepath.Dir(t.LibDir) != t.Root { // each target has its own
 		slices.Reverse(candidates)
 	}
 	dir, _ := lists.Find(candidates, func(dir string) bool { return fspath.Exists(filepath.Join(dir, RuntimeHeader)) })
@@ -32,9 +32,9 @@ func (t *Toolkit) Header(name string) string {
 	return fspath.Text(filepath.Join(dir, name))
 }
 
-// Renames reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
+// DefinesV2Macro reports whether the toolkit's headers turn a call of the runtime into one of name_v2.
 // An object that calls the plain name was then not compiled with them.
-func (t *Toolkit) Renames(name string) bool {
+func (t *Toolkit) DefinesV2Macro(name string) bool {
 	for line := range strings.Lines(t.Header(RuntimeHeader)) {
 		if strings.Contains(line, name+"_v2") && slices.Equal(strings.Fields(line), []string{"#define", name, name + "_v2"}) {
 			return true

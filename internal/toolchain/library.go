@@ -32,23 +32,23 @@ var families = [...]string{
 	"nvptxcompiler", "nvrtc", "nvrtc-builtins", "nvvm",
 }
 
-// Family is a library's name without the suffix of its static form.
-func Family(name string) string {
+// BaseName is a library's name without the suffix of its static form.
+func BaseName(name string) string {
 	family, _, _ := strings.Cut(name, "_static")
 	return family
 }
 
 // IsCUDA reports whether -lname is one of NVIDIA's libraries.
 func IsCUDA(name string) bool {
-	return slices.Contains(families[:], Family(name)) || lists.AnyStarts(name, "cudnn", "nppc", "nppi", "npps")
+	return slices.Contains(families[:], BaseName(name)) || lists.HasAnyPrefix(name, "cudnn", "nppc", "nppi", "npps")
 }
 
 // IsDriver reports whether the library comes with the GPU driver, and with a toolkit only as a stub.
 func IsDriver(name string) bool { return name == "cuda" || name == "nvidia-ml" || name == "nvcuvid" }
 
-// IsSeparate reports whether the library is installed apart from the toolkit, with its own versions.
-func IsSeparate(name string) bool {
-	return strings.HasPrefix(name, "cudnn") || slices.Contains([]string{"nccl", "cutensor", "cudss", "cusparseLt"}, Family(name))
+// IsAddon reports whether the library is installed apart from the toolkit, with its own versions.
+func IsAddon(name string) bool {
+	return strings.HasPrefix(name, "cudnn") || slices.Contains([]string{"nccl", "cutensor", "cudss", "cusparseLt"}, BaseName(name))
 }
 
 func IsGlibc(name string) bool {
@@ -57,14 +57,14 @@ func IsGlibc(name string) bool {
 
 // LooksLikeCUDA is a cheap filter for the symbols that are worth looking up in a toolkit.
 func LooksLikeCUDA(symbol string) bool {
-	return lists.AnyStarts(symbol, "cu", "__cu", "__fatbinwrap_", "nv", "npp", "nccl") &&
+	return lists.HasAnyPrefix(symbol, "cu", "__cu", "__fatbinwrap_", "nv", "npp", "nccl") &&
 		(!strings.HasPrefix(symbol, "cur") || strings.HasPrefix(symbol, "curand"))
 }
 
 // LooksLikeDriver reports whether a symbol is named like the driver's, as cuInit and nvmlInit are.
 func LooksLikeDriver(symbol string) bool {
 	isDriverAPI := len(symbol) > 2 && symbol[:2] == "cu" && symbol[2] >= 'A' && symbol[2] <= 'Z'
-	return isDriverAPI || lists.AnyStarts(symbol, "nvml", "cuvid")
+	return isDriverAPI || lists.HasAnyPrefix(symbol, "nvml", "cuvid")
 }
 
 // LibraryFor returns the library of NVIDIA's whose functions are named like the symbol, or "".
@@ -96,7 +96,7 @@ func MayDefine(library, symbol string) bool {
 	}
 	// cuDNN and NPP come in parts, whose names start alike.
 	owner := LibraryFor(symbol)
-	return owner == Family(library) || ((owner == "cudnn" || owner == "nppi") && strings.HasPrefix(library, owner))
+	return owner == BaseName(library) || ((owner == "cudnn" || owner == "nppi") && strings.HasPrefix(library, owner))
 }
 
 // Library is a library's file, and what its name says.

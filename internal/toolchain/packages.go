@@ -48,9 +48,9 @@ func HowToInstall(library string, release dotted.Version) string {
 	return packagesOf(library, release, "cudatoolkit-dev").String()
 }
 
-// InstallParts returns one command that installs parts of a release, by the package manager that owns root.
-func InstallParts(parts []Part, release dotted.Version, root string) string {
-	names := lists.Distinct(lists.Map(parts, func(p Part) string { return p.Name }))
+// InstallComponents returns one command that installs parts of a release, by the package manager that owns root.
+func InstallComponents(parts []Component, release dotted.Version, root string) string {
+	names := lists.Distinct(lists.Map(parts, func(p Component) string { return p.Name }))
 	if filepath.Base(filepath.Dir(root)) == "nvidia" {
 		extras := strings.Replace(strings.Join(names, ","), "nvcc", "nvcc,crt,nvvm", 1)
 		return fmt.Sprintf("pip install 'cuda-toolkit[%s]==%s.*'", extras, release)
@@ -69,13 +69,13 @@ func InstallParts(parts []Part, release dotted.Version, root string) string {
 
 // packagesOf takes conda's package for a release before 12, which has the whole toolkit.
 func packagesOf(library string, release dotted.Version, wholeToolkit string) Packages {
-	p := Packages{Apt: "lib" + strings.ToLower(Family(library)) + "-dev"}
+	p := Packages{Apt: "lib" + strings.ToLower(BaseName(library)) + "-dev"}
 	for _, names := range &packageNames {
 		if strings.HasPrefix(library, names.prefix) {
 			p = Packages{names.apt, names.conda}
 		}
 	}
-	if Family(library) != library {
+	if BaseName(library) != library {
 		p.Conda = cmp.Or(p.Conda, strings.TrimSuffix(p.Apt, "-dev")+"-static")
 	}
 	p.Conda = cmp.Or(p.Conda, p.Apt)
@@ -86,7 +86,7 @@ func packagesOf(library string, release dotted.Version, wholeToolkit string) Pac
 		return p
 	}
 	p.Conda += " cuda-version=" + release.String()
-	if IsSeparate(library) {
+	if IsAddon(library) {
 		return p
 	}
 	if release.Major() < 11 {
@@ -137,10 +137,10 @@ func releaseInSoname(library string, version dotted.Version) dotted.Version {
 	followsMajor := strings.HasPrefix(library, "npp") ||
 		slices.Contains([]string{Runtime, "cublas", "cublasLt", "nvrtc", "nvjpeg", "nvJitLink", "nvfatbin", "cupti"}, library)
 	switch {
-	case IsSeparate(library) || version.Major() < 5:
+	case IsAddon(library) || version.Major() < 5:
 		return nil
 	case len(version) > 1 && (version.Major() < 11 || library == "cupti" || library == "nvrtc-builtins"):
-		return version.Release()
+		return version.MajorMinor()
 	case followsMajor:
 		return version[:1]
 	}

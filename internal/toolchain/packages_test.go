@@ -40,7 +40,7 @@ func TestCondaForgeCanInstallWhatIsAdvised(t *testing.T) {
 	harness.Need(t, "micromamba")
 	together := map[string]string{} // those of one release of CUDA
 	for _, library := range slices.Concat(families[:], []string{"cudnn", "nppig", "cudart_static", "cublas_static"}) {
-		if IsSeparate(library) || library == "nvptxcompiler" {
+		if IsAddon(library) || library == "nvptxcompiler" {
 			together[library] = packagesOf(library, nil, "").Conda
 		} else if library != "nvcuvid" { // only the driver has it
 			together["toolkit"] += " " + packagesOf(library, nil, "").Conda

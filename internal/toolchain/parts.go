@@ -7,12 +7,12 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 )
 
-// Part is a part of the toolkit, and a header by which it shows.
-type Part struct{ Header, Name string }
+// Component is a part of the toolkit, and a header by which it shows.
+type Component struct{ Header, Name string }
 
-// CompilerParts returns what every CUDA compile needs. The first is the compiler itself.
-func CompilerParts() []Part {
-	return []Part{
+// CompilerComponents returns what every CUDA compile needs. The first is the compiler itself.
+func CompilerComponents() []Component {
+	return []Component{
 		{"crt/host_config.h", "nvcc"},
 		{"cuda_runtime.h", "cudart"},
 		{RuntimeHeader, "cudart"},
@@ -22,12 +22,12 @@ func CompilerParts() []Part {
 	}
 }
 
-// TorchParts returns CompilerParts, and the libraries whose headers PyTorch's own include.
-func TorchParts() []Part {
-	return append(CompilerParts(),
-		Part{"cublas_v2.h", "cublas"},
-		Part{"cusparse.h", "cusparse"},
-		Part{"cusolverDn.h", "cusolver"})
+// TorchComponents returns CompilerComponents, and the libraries whose headers PyTorch's own include.
+func TorchComponents() []Component {
+	return append(CompilerComponents(),
+		Component{"cublas_v2.h", "cublas"},
+		Component{"cusparse.h", "cusparse"},
+		Component{"cusolverDn.h", "cusolver"})
 }
 
 // NvccOfTorch returns the nvcc that PyTorch's extension builder runs, whether or not it exists.

@@ -15,17 +15,17 @@ import (
 type RemovalKind uint8
 
 const (
-	Alias     RemovalKind = iota // another name for Instead
-	Constant                     // Instead is its old value
-	Member                       // of cudaDeviceProp
-	Name                         // a function, a type, a template or a macro
-	Signature                    // the name stays, with other parameters
-	Unsynced                     // a warp function that exists only for GPUs before sm_70
+	Alias              RemovalKind = iota // another name for Instead
+	Constant                              // Instead is its old value
+	Member                                // of cudaDeviceProp
+	Name                                  // a function, a type, a template or a macro
+	Signature                             // the name stays, with other parameters
+	LegacyWarpFunction                    // a warp function that exists only for GPUs before sm_70
 	Header
 )
 
-// Removal is one name that a release of CUDA or PyTorch took away, or gave another meaning.
-type Removal struct {
+// RemovedName is one name that a release of CUDA or PyTorch took away, or gave another meaning.
+type RemovedName struct {
 	Name    string // in the table, it may hold the wildcards ? and *
 	Kind    RemovalKind
 	Release string
@@ -38,34 +38,34 @@ type Removal struct {
 }
 
 // RemovalOf returns the table's entry for a name.
-func RemovalOf(name string) (Removal, bool) {
-	r, found := lists.Find(Removals(), func(r Removal) bool { return r.Matches(name) })
+func RemovalOf(name string) (RemovedName, bool) {
+	r, found := lists.Find(Removals(), func(r RemovedName) bool { return r.Matches(name) })
 	r.Name = name
 	return r, found
 }
 
 // Matches reports whether the entry is for a name.
-func (r Removal) Matches(name string) bool {
+func (r RemovedName) Matches(name string) bool {
 	matches, _ := path.Match(r.Name, name)
 	return matches
 }
 
 // RenamedIn returns the removal of a name that the headers in a folder now have only with a suffix. There
 // are thousands of those, so they are not in the table.
-func RenamedIn(include, name string) (Removal, bool) {
+func RenamedIn(include, name string) (RemovedName, bool) {
 	switch {
 	case strings.HasPrefix(name, "npp") && len(suffixesIn(include, "npp*.h", name+"_Ctx")) > 0:
 		const instead = "call %s_Ctx, with an NppStreamContext that describes the stream and its device as the last argument"
-		return Removal{Name: name, Kind: Name, Release: "13.0", Instead: fmt.Sprintf(instead, name)}, true
+		return RemovedName{Name: name, Kind: Name, Release: "13.0", Instead: fmt.Sprintf(instead, name)}, true
 	case strings.HasPrefix(name, "PFN_cu"):
 		versions := suffixesIn(include, "cuda*Typedefs.h", name+"_v")
 		if len(versions) == 1 {
-			return Removal{Name: name, Kind: Alias, Release: "13.0", Instead: name + "_v" + versions[0]}, true
+			return RemovedName{Name: name, Kind: Alias, Release: "13.0", Instead: name + "_v" + versions[0]}, true
 		}
 		instead := "write " + name + "_vN, for the version that you ask cuGetProcAddress for; N is one of " + strings.Join(versions, ", ")
-		return Removal{Name: name, Kind: Name, Release: "13.0", Instead: instead}, len(versions) > 0
+		return RemovedName{Name: name, Kind: Name, Release: "13.0", Instead: instead}, len(versions) > 0
 	}
-	return Removal{}, false
+	return RemovedName{}, false
 }
 
 // suffixesIn returns the rest of each name that starts with a prefix, in the headers that match a pattern.
@@ -80,18 +80,18 @@ func suffixesIn(include, pattern, prefix string) (suffixes []string) {
 }
 
 // Since is the first release without the name.
-func (r Removal) Since() dotted.Version { return dotted.Parse(r.Release) }
+func (r RemovedName) Since() dotted.Version { return dotted.Parse(r.Release) }
 
 // IsMacro reports whether defining the name as Instead gives the old meaning exactly.
-func (r Removal) IsMacro() bool { return r.Kind == Alias || r.Kind == Constant }
+func (r RemovedName) IsMacro() bool { return r.Kind == Alias || r.Kind == Constant }
 
-func (r Removal) String() string {
+func (r RemovedName) String() string {
 	switch {
 	case r.OfTorch:
 		return fmt.Sprintf("PyTorch %s removed %s", r.Release, r.Name)
 	case r.Kind == Member:
 		return fmt.Sprintf("CUDA %s removed %s from cudaDeviceProp", r.Release, r.Name)
-	case r.Kind == Unsynced:
+	case r.Kind == LegacyWarpFunction:
 		return fmt.Sprintf("%s exists only for GPUs before sm_70, which CUDA %s retired", r.Name, r.Release)
 	case r.Kind == Signature:
 		return fmt.Sprintf("CUDA %s gave %s other parameters", r.Release, r.Name)

@@ -7,7 +7,7 @@ import (
 )
 
 // Removals returns the table. The first entry that matches a name counts. Tests check it against the real headers.
-func Removals() []Removal {
+func Removals() []RemovedName {
 	removals.filled.Do(func() {
 		removals.addRuntime()
 		removals.addLibraries()
@@ -21,7 +21,7 @@ var removals removalTable
 
 type removalTable struct {
 	filled  sync.Once
-	rows    []Removal
+	rows    []RemovedName
 	ofTorch bool
 }
 
@@ -32,13 +32,13 @@ func (t *removalTable) add(kind RemovalKind, release, instead, names string) {
 
 func (t *removalTable) restore(kind RemovalKind, release, instead, names, code string) {
 	for name := range strings.FieldsSeq(names) {
-		t.rows = append(t.rows, Removal{Name: name, Kind: kind, Release: release, OfTorch: t.ofTorch, Instead: instead, Code: code})
+		t.rows = append(t.rows, RemovedName{Name: name, Kind: kind, Release: release, OfTorch: t.ofTorch, Instead: instead, Code: code})
 	}
 }
 
 func (t *removalTable) addRuntime() {
 	function := func(name, instead string, parameters ...string) {
-		t.rows = append(t.rows, Removal{Name: name, Kind: Alias, Release: "13.0", Instead: instead, Parameters: parameters})
+		t.rows = append(t.rows, RemovedName{Name: name, Kind: Alias, Release: "13.0", Instead: instead, Parameters: parameters})
 	}
 	function("cudaThreadExit", "cudaDeviceReset")
 	function("cudaThreadSynchronize", "cudaDeviceSynchronize")
@@ -84,7 +84,7 @@ func (t *removalTable) addRuntime() {
 		"texture cudaBindTexture cudaBindTexture2D cudaBindTextureToArray cudaUnbindTexture textureReference")
 	t.add(Name, "12.0", "replace surface references by surface objects, from cudaCreateSurfaceObject", "surface cudaBindSurfaceToArray")
 	for name := range strings.FieldsSeq("__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot") {
-		t.add(Unsynced, "13.0", "call "+name+"_sync, with the mask of the threads that take part as the first argument", name)
+		t.add(LegacyWarpFunction, "13.0", "call "+name+"_sync, with the mask of the threads that take part as the first argument", name)
 	}
 
 	t.add(Header, "11.6", "add the folder Common of github.com/NVIDIA/cuda-samples with -I",
@@ -146,7 +146,7 @@ func (t *removalTable) addLibraries() {
 const TorchDispatch = "dispatch on Tensor::type()"
 
 func (t *removalTable) addTorch() {
-	t.rows = append(t.rows, Removal{
+	t.rows = append(t.rows, RemovedName{
 		Name: TorchDispatch, Kind: Name, Release: "2.6", OfTorch: true, Instead: "write scalar_type() for type() there",
 		Code: "namespace detail { template <class T> auto scalar_type(const T& t) -> decltype(t.scalarType()) { return t.scalarType(); } }\n",
 	})

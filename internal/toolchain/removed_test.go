@@ -36,7 +36,7 @@ func headersOf(text string) headers {
 }
 
 func (h headers) has(name string) bool {
-	return slices.ContainsFunc(h.words, Removal{Name: name}.Matches)
+	return slices.ContainsFunc(h.words, RemovedName{Name: name}.Matches)
 }
 
 // declares is for a name of CUB or Thrust, which is a common word.
@@ -72,7 +72,7 @@ func readRelease(t *testing.T, cuda, npp, cccl string) release {
 	}
 }
 
-func (rel release) holds(r Removal) bool {
+func (rel release) holds(r RemovedName) bool {
 	if space, name, isQualified := strings.Cut(r.Name, "::"); isQualified {
 		return rel.templates[space].declares(name)
 	}
@@ -88,12 +88,12 @@ func (rel release) holds(r Removal) bool {
 func TestRemovalsAgreeWithTheHeaders(t *testing.T) {
 	before, after := readRelease(t, "12.9", "12.4", ""), readRelease(t, "13.0", "13.0", "/cccl")
 	oldSparse := headersOf(string(harness.Must(exec.Command("nm", "-D", harness.Toolchain(t, "cudalibs9.2")+"/lib/libcusparse.so").Output())(t)))
-	for _, r := range lists.Without(Removals(), func(r Removal) bool { return r.OfTorch }) {
+	for _, r := range lists.Without(Removals(), func(r RemovedName) bool { return r.OfTorch }) {
 		wasThere, isThere := before.holds(r), after.holds(r)
 		switch r.Kind {
 		case Signature:
 			isThere = before.parameters(r.Name) == after.parameters(r.Name)
-		case Unsynced: // declared only for older GPUs
+		case LegacyWarpFunction: // declared only for older GPUs
 			isThere = !after.has(r.Name + "_sync")
 		case Constant:
 			value := regexp.MustCompile(r.Name + `\s*=\s*0x0?(\w+)`).FindStringSubmatch(before.text)
@@ -119,7 +119,7 @@ func TestRemovalsAgreeWithTheHeaders(t *testing.T) {
 func TestRemovalsAgreeWithPyTorch(t *testing.T) {
 	include := harness.Toolchain(t, "pytorch") + "/include/"
 	torch := readHeaders(t, include+"c10/util/*.h", include+"ATen/cuda/*.h", include+"ATen/ceil_div.h", include+"torch/headeronly/*/*.h")
-	for _, r := range lists.Filter(Removals(), func(r Removal) bool { return r.OfTorch && r.Name != TorchDispatch }) {
+	for _, r := range lists.Filter(Removals(), func(r RemovedName) bool { return r.OfTorch && r.Name != TorchDispatch }) {
 		if (r.Kind == Header && fspath.Exists(include+r.Name)) || (r.Kind != Header && torch.has(r.Name)) {
 			t.Errorf("%s: but it is there", r)
 		}

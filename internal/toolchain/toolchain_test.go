@@ -23,13 +23,13 @@ func TestToolkitsThatTheEnvironmentNames(t *testing.T) {
 	box := harness.New(t)
 	box.MustRun(t, harness.Plain, `. "$CASES/standins.sh"; toolkit a 12.1; toolkit b 13.0; install -D /bin/true b/bin/nvcc`)
 	env := map[string]string{"CUDA_HOME": box.Path("a"), "CUDA_PATH": box.Path("a/"), "PATH": box.Path("b/bin")}
-	toolkits := Available(func(name string) string { return env[name] }, HostTarget(), ToolkitOfNvcc)
-	toolkits = lists.Without(toolkits, func(t *Toolkit) bool { return t.Source.Kind == UsualPlace })
-	got := lists.Map(toolkits, func(t *Toolkit) string { return t.Version.String() + " " + t.Source.String() })
+	toolkits := FindToolkits(func(name string) string { return env[name] }, HostTarget(), ToolkitOfNvcc)
+	toolkits = lists.Without(toolkits, func(t *Toolkit) bool { return t.Origin.Kind == UsualPlace })
+	got := lists.Map(toolkits, func(t *Toolkit) string { return t.Version.String() + " " + t.Origin.String() })
 	if len(got) != 2 || got[0] != "12.1 CUDA_HOME" || got[1] != "13.0 nvcc on PATH" || OtherMajor(toolkits) != toolkits[1] {
 		t.Fatalf("got %q", got)
 	}
-	if near := ToolkitNear(box.Path("a/lib"), HostTarget()); near == nil || near.Library("cuda") == nil {
+	if near := ToolkitOfLibDir(box.Path("a/lib"), HostTarget()); near == nil || near.Library("cuda") == nil {
 		t.Errorf("lib for lib64 leads to %v, or to no stub", near)
 	}
 }

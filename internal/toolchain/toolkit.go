@@ -16,11 +16,11 @@ import (
 // Toolkit is a CUDA installation, or as much of one as a folder of libraries is.
 type Toolkit struct {
 	Root      string
-	Dir       string // the folder of its runtime
+	LibDir    string // the folder of its runtime
 	Nvcc      string // if it has one
 	Version   dotted.Version
 	Libraries []Library // of the stubs, only the driver's
-	Source    Source
+	Origin    Origin
 }
 
 // Target is the processor that a link is for.
@@ -76,14 +76,14 @@ func ToolkitAt(root string, target Target) *Toolkit {
 	return nil
 }
 
-// Named returns the toolkit that the user means by a root or a library folder, or nil.
-func Named(path string, target Target) *Toolkit {
-	return cmp.Or(ToolkitAt(path, target), ToolkitNear(path, target))
+// ToolkitFromPath returns the toolkit that the user means by a root or a library folder, or nil.
+func ToolkitFromPath(path string, target Target) *Toolkit {
+	return cmp.Or(ToolkitAt(path, target), ToolkitOfLibDir(path, target))
 }
 
 // ToolkitOfNvcc returns the toolkit that an nvcc belongs to, or nil.
 func ToolkitOfNvcc(nvcc string, target Target) *Toolkit {
-	for _, path := range []string{fspath.Resolved(nvcc), nvcc} {
+	for _, path := range []string{fspath.RealPath(nvcc), nvcc} {
 		if toolkit := ToolkitAt(filepath.Dir(filepath.Dir(path)), target); toolkit != nil {
 			toolkit.Nvcc = path
 			return toolkit
@@ -92,9 +92,9 @@ func ToolkitOfNvcc(nvcc string, target Target) *Toolkit {
 	return nil
 }
 
-// ToolkitNear returns the toolkit that a library folder belongs to, or nil. The folder need not
+// ToolkitOfLibDir returns the toolkit that a library folder belongs to, or nil. The folder need not
 // exist: lib for lib64 is a common slip.
-func ToolkitNear(dir string, target Target) *Toolkit {
+func ToolkitOfLibDir(dir string, target Target) *Toolkit {
 	dir = filepath.Clean(dir)
 	if filepath.Base(dir) == "stubs" {
 		dir = filepath.Dir(dir)
@@ -124,7 +124,7 @@ func besideInSDK(root, part, other string) string {
 }
 
 func toolkitOf(root, dir string) *Toolkit {
-	t := &Toolkit{Root: root, Dir: dir, Libraries: LibrariesIn(dir)}
+	t := &Toolkit{Root: root, LibDir: dir, Libraries: LibrariesIn(dir)}
 	if t.Library(Runtime) == nil && t.Library(StaticRuntime) == nil {
 		return nil
 	}
@@ -175,7 +175,7 @@ func otherWheels(dir string) (dirs []string) {
 // readVersion goes by the runtime's file name, and by the headers where that has no minor version.
 func (t *Toolkit) readVersion() (version dotted.Version) {
 	if shared := t.Library(Runtime); shared != nil {
-		version = dotted.Parse(LibraryAt(fspath.Resolved(shared.Path)).Version).Release()
+		version = dotted.Parse(LibraryAt(fspath.RealPath(shared.Path)).Version).MajorMinor()
 	}
 	if len(version) == 2 {
 		return version

@@ -14,7 +14,7 @@ import (
 
 // The names that repairs bring into a source, with -D and -include.
 
-func addsName(option string) bool { return lists.AnyStarts(option, "-D ", "-include ") }
+func addsName(option string) bool { return lists.HasAnyPrefix(option, "-D ", "-include ") }
 
 func nameOptions(cmd *command.Command) []string {
 	return lists.Filter(cmd.PreprocessorOptions(), addsName)
@@ -27,7 +27,7 @@ func (v *verifier) addedValues(name string) []string {
 }
 
 func (v *verifier) addedNames(cmd *command.Command) []*command.Arg {
-	first := v.firstAccepted()
+	first := v.baselineRepair()
 	return lists.Filter(slices.Collect(cmd.All()), func(a *command.Arg) bool {
 		option := a.Name() + " " + a.Value()
 		return first >= 0 && addsName(option) && !slices.Contains(nameOptions(v.repairs[first].Before), option)
@@ -53,7 +53,7 @@ func (v *verifier) errorsAboutAddedNames() (errors []evidence.Diagnostic) {
 }
 
 // redefinedIn returns an added macro whose name the source gives to a function with a body, or "".
-func (v *verifier) redefinedIn(old *unit) string {
+func (v *verifier) redefinedIn(old *translationUnit) string {
 	macros := lists.Map(v.addedValues("-D"), func(definition string) string { return strings.Split(definition, "=")[0] })
 	name, _ := lists.Find(macros, func(name string) bool {
 		return slices.ContainsFunc(old.files, func(f *file) bool {
@@ -68,7 +68,7 @@ func (v *verifier) redefinedIn(old *unit) string {
 
 // forcedIncludes makes sure that the headers which the repairs force in take no setting from the project's
 // #define lines, such as NDEBUG. They are read before those, so the setting would be lost.
-func (v *verifier) forcedIncludes() *Problem {
+func (v *verifier) forcedIncludes() *Rejection {
 	forced := v.addedValues("-include")
 	if len(forced) == 0 {
 		return nil
@@ -87,7 +87,7 @@ func (v *verifier) forcedIncludes() *Problem {
 		for _, f := range slices.Concat(units[0].files, units[1].files) {
 			if f.parent != nil && !maps.Equal(activeLines(units[0].byPath[f.path]), activeLines(units[1].byPath[f.path])) {
 				why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, f.path)
-				return &Problem{Repair: v.firstRepairThatChanges(0, nameOptions), Why: why}
+				return &Rejection{RepairIndex: v.firstRepairThatChanges(0, nameOptions), Why: why}
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (v *verifier) forcedIncludes() *Problem {
 
 // ownDefinitions returns the #define and #undef lines of a source and of the project's headers that it includes.
 func ownDefinitions(f *file) (text string) {
-	if f == nil || f.isSystem || f.isPlatform() || (f.isInstalled() && f.parent != nil) {
+	if f == nil || f.isSystem || f.isOfToolchain() || (f.isInstalled() && f.parent != nil) {
 		return ""
 	}
 	for _, d := range f.directives {

@@ -18,7 +18,7 @@ import (
 // archBranches looks for code that an added architecture gets from a test of __CUDA_ARCH__, and
 // that none of the project's own architectures got. Such a kernel may be empty. If all of the
 // project's architectures are retired, its maintainer has no other choice either, so that is a note.
-func (v *verifier) archBranches() *Problem {
+func (v *verifier) archBranches() *Rejection {
 	listed, built := virtualArchs(v.repairs[0].Before), virtualArchs(v.final)
 	isListed := func(arch int) bool { return slices.Contains(listed, arch) }
 	if len(listed) == 0 || lists.All(built, isListed) {
@@ -26,18 +26,18 @@ func (v *verifier) archBranches() *Problem {
 	}
 	for _, p := range lists.Without(v.passesOf(v.final), func(p pass) bool { return p.arch == 0 || isListed(p.arch) }) {
 		if macro := v.staleMacro(p, listed); macro != "" {
-			return &Problem{
-				Repair: v.firstRepairThatChanges(0, archWords),
-				Why:    fmt.Sprintf("%s would still tell the code of the retired architecture", macro),
-				Fix:    fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
+			return &Rejection{
+				RepairIndex: v.firstRepairThatChanges(0, archWords),
+				Why:         fmt.Sprintf("%s would still tell the code of the retired architecture", macro),
+				Fix:         fmt.Sprintf("set the project's own variable for the architecture, to %d or later", p.arch/10),
 			}
 		}
 		isOnlyChoice := !slices.ContainsFunc(built, isListed)
-		if test := v.untriedBranch(p, listed, isOnlyChoice); test != "" {
-			return &Problem{
-				Repair: v.firstRepairThatChanges(0, archWords),
-				Why:    fmt.Sprintf("the test of __CUDA_ARCH__ at %s gives compute_%d code that the project never built", test, p.arch/10),
-				IsNote: isOnlyChoice,
+		if test := v.newArchBranch(p, listed, isOnlyChoice); test != "" {
+			return &Rejection{
+				RepairIndex: v.firstRepairThatChanges(0, archWords),
+				Why:         fmt.Sprintf("the test of __CUDA_ARCH__ at %s gives compute_%d code that the project never built", test, p.arch/10),
+				IsNote:      isOnlyChoice,
 			}
 		}
 	}
@@ -73,10 +73,10 @@ func (v *verifier) staleMacro(p pass, listed []int) string {
 	return ""
 }
 
-// untriedBranch returns the place of a test whose outcome in this pass is none of the listed architectures', or "".
-func (v *verifier) untriedBranch(p pass, listed []int, isOnlyChoice bool) string {
+// newArchBranch returns the place of a test whose outcome in this pass is none of the listed architectures', or "".
+func (v *verifier) newArchBranch(p pass, listed []int, isOnlyChoice bool) string {
 	// PyTorch builds its own headers for every architecture.
-	files := lists.Without(v.preprocess(p).files, func(f *file) bool { return f.isBuiltIn() || f.isPlatform() || f.library() == pytorch })
+	files := lists.Without(v.preprocess(p).files, func(f *file) bool { return f.isBuiltIn() || f.isOfToolchain() || f.library() == pytorch })
 	if isOnlyChoice && !slices.ContainsFunc(files, func(f *file) bool { return lastArchTest(f.path, -1) > 0 }) { // no place to name
 		return ""
 	}
@@ -89,7 +89,7 @@ func (v *verifier) untriedBranch(p pass, listed []int, isOnlyChoice bool) string
 		return place
 	}
 	// C++ code can test the number too, and most of a library's branches go unused. The compiler shows what counts.
-	places := lists.Map(others, func(u *unit) string { return firstUntried(files, []*unit{u}, (*file).codeLines) })
+	places := lists.Map(others, func(u *translationUnit) string { return firstUntried(files, []*translationUnit{u}, (*file).codeLines) })
 	if slices.Contains(places, "") || slices.ContainsFunc(listed, func(arch int) bool { return v.makesSameCode(p, arch) }) {
 		return ""
 	}
@@ -125,17 +125,17 @@ func activeLines(f *file) map[int]string {
 	for line := range f.code {
 		lines[line] = active
 	}
-	for _, d := range lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() }) {
+	for _, d := range lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isOfToolchain() }) {
 		lines[d.line] = active
 	}
 	return lines
 }
 
 // firstUntried returns the place of the test from which a file's lines are those of no tried unit, or "".
-func firstUntried(files []*file, tried []*unit, linesOf func(*file) map[int]string) string {
+func firstUntried(files []*file, tried []*translationUnit, linesOf func(*file) map[int]string) string {
 	// A header's test also changes the text of what includes it, so headers go first.
 	for _, f := range slices.Backward(files) {
-		others := lists.Map(tried, func(u *unit) map[int]string { return linesOf(u.byPath[f.path]) })
+		others := lists.Map(tried, func(u *translationUnit) map[int]string { return linesOf(u.byPath[f.path]) })
 		if line := startOfNewText(linesOf(f), others); line > 0 {
 			return fmt.Sprintf("%s:%d", f.path, cmp.Or(lastArchTest(f.path, line), line))
 		}
@@ -167,7 +167,7 @@ func startOfNewText(text map[int]string, others []map[int]string) (start int) {
 // lastArchTest returns the last line that tests the architecture, up to a line or else in the whole file, or 0.
 func lastArchTest(path string, upTo int) (found int) {
 	for i, line := range strings.Split(fspath.Text(path), "\n") {
-		if lists.AnyIn(line, "__CUDA_ARCH", "NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET") && (upTo < 0 || i < upTo) {
+		if lists.ContainsAny(line, "__CUDA_ARCH", "NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET") && (upTo < 0 || i < upTo) {
 			found = i + 1
 		}
 	}

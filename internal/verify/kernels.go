@@ -14,12 +14,12 @@ import (
 // Output makes sure that a device link has kept the code of its inputs, if linkshim has added or changed
 // it, or the build's architectures. nvlink passes over an object that has none for the link's architectures.
 // It returns nil if all is well. buildsArchsChanged is asked only about a device link.
-func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() bool) *Problem {
+func Output(repairs []MadeRepair, e *evidence.Command, buildsArchsChanged func() bool) *Rejection {
 	if e.Step == command.Compile {
 		return nil
 	}
-	archsChanged := len(repairs) > 0 && !slices.Equal(archWords(repairs[0].Before), archWords(e.Line))
-	if !e.HasFact(evidence.DeviceLinked) && (!e.DoesDeviceLink() || (!archsChanged && !buildsArchsChanged())) {
+	archsChanged := len(repairs) > 0 && !slices.Equal(archWords(repairs[0].Before), archWords(e.Cmd))
+	if !e.HasEffect(evidence.DeviceLinked) && (!e.DoesDeviceLink() || (!archsChanged && !buildsArchsChanged())) {
 		return nil
 	}
 	linked := objfile.LinkedCodes(e.OutputLocation())
@@ -35,10 +35,10 @@ func Output(repairs []Repair, e *evidence.Command, buildsArchsChanged func() boo
 		linked = lists.Filter(linked, func(made gpu.Code) bool { return evidence.CanBeLinkedFor(o, made.Arch) })
 		if len(linked) == 0 {
 			codes := gpu.CodeNames(evidence.CodesIn(o))
-			return &Problem{
-				Repair: (&verifier{repairs: repairs, final: e.Line}).firstRepairThatChanges(0, archWords),
-				Why:    fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
-				Fix:    "give every compile and the link the same -arch or -gencode options",
+			return &Rejection{
+				RepairIndex: (&verifier{repairs: repairs, final: e.Cmd}).firstRepairThatChanges(0, archWords),
+				Why:         fmt.Sprintf("no GPU then finds all kernels in the output, since %s has code for %s alone", o.Name, codes),
+				Fix:         "give every compile and the link the same -arch or -gencode options",
 			}
 		}
 	}

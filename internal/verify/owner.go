@@ -19,15 +19,15 @@ import (
 // isBuiltIn knows the compiler's own names, such as <built-in> and <command-line>.
 func (f *file) isBuiltIn() bool { return strings.HasPrefix(f.path, "<") }
 
-// isPlatform reports whether a header is the C or C++ library's or the toolkit's, or was included by
+// isOfToolchain reports whether a header is the C or C++ library's or the toolkit's, or was included by
 // one of those. Their makers keep objects compatible across standards and compilers.
-func (f *file) isPlatform() bool {
+func (f *file) isOfToolchain() bool {
 	if f.isBuiltIn() || f.parent == nil { // the source itself has no parent
 		return false
 	}
 	_, version, _ := strings.Cut(strings.Replace(f.path, "/c++/v", "/c++/", 1), "/c++/") // as in c++/12 and c++/v1
-	isCompilers := lists.AnyIn(f.path, "/lib/gcc/", "/lib/clang/") || strings.IndexFunc(version, unicode.IsDigit) == 0
-	if (f.isSystem && isCompilers) || f.parent.isPlatform() {
+	isCompilers := lists.ContainsAny(f.path, "/lib/gcc/", "/lib/clang/") || strings.IndexFunc(version, unicode.IsDigit) == 0
+	if (f.isSystem && isCompilers) || f.parent.isOfToolchain() {
 		return true
 	}
 	// These two may share their folder with other libraries, so the licence at the top tells.
@@ -72,9 +72,9 @@ func (f *file) isForced() bool {
 func (f *file) isInstalled() bool { return f.library() != "" }
 
 // libraryParts returns each installed header that the project's own files include, with all that it includes in turn.
-func (u *unit) libraryParts() (parts [][]*file) {
-	files := lists.Without(u.files, (*file).isPlatform)
-	includedBy := func(f *file) []*file { return lists.Filter(files, f.names) }
+func (u *translationUnit) libraryParts() (parts [][]*file) {
+	files := lists.Without(u.files, (*file).isOfToolchain)
+	includedBy := func(f *file) []*file { return lists.Filter(files, f.includesHeader) }
 	for _, entry := range lists.Distinct(lists.FlatMap(lists.Without(files, (*file).isInstalled), includedBy)) {
 		part := []*file{entry}
 		for i := 0; i < len(part); i++ {
@@ -87,8 +87,8 @@ func (u *unit) libraryParts() (parts [][]*file) {
 	return parts
 }
 
-// names reports whether one of the file's #include lines stands for a header.
-func (f *file) names(header *file) bool {
+// includesHeader reports whether one of the file's #include lines stands for a header.
+func (f *file) includesHeader(header *file) bool {
 	return slices.ContainsFunc(f.includes, func(name string) bool {
 		return strings.HasSuffix(header.path, "/"+name) || filepath.Clean(header.path) == filepath.Join(filepath.Dir(f.path), name)
 	})

@@ -72,8 +72,8 @@ func passesInPlan(plan string, sources []string) (passes []pass) {
 	return passes
 }
 
-// unit is a source as the preprocessor leaves it.
-type unit struct {
+// translationUnit is a source as the preprocessor leaves it.
+type translationUnit struct {
 	files    []*file // in the order of inclusion, the source first
 	byPath   map[string]*file
 	messages *evidence.Messages
@@ -117,9 +117,9 @@ func (f *file) macroLines() map[int]string {
 }
 
 // preprocess goes on after an #error, so it also shows what a source that is refused would have been.
-func (v *verifier) preprocess(p pass) *unit {
+func (v *verifier) preprocess(p pass) *translationUnit {
 	if known, isKnown := v.units.Load(p); isKnown {
-		return known.(*unit)
+		return known.(*translationUnit)
 	}
 	output := v.scratchFile(".ii", "")
 	defer os.Remove(output)
@@ -141,8 +141,8 @@ func ChangesText(runner *work.Runner, dir string, words, options []string) bool 
 	return hasPassed && text != v.shell(preprocess+quote.Words(options...))
 }
 
-func parseUnit(text string) *unit {
-	u := &unit{byPath: map[string]*file{}}
+func parseUnit(text string) *translationUnit {
+	u := &translationUnit{byPath: map[string]*file{}}
 	current, number := &file{code: map[int]string{}}, 0
 	for line := range strings.Lines(text) {
 		if next, path, flags, isMarker := parseMarker(line); isMarker {
@@ -183,7 +183,7 @@ func parseMarker(line string) (number int, path string, flags []string, isMarker
 	return number, path, strings.Fields(rest[end:]), true
 }
 
-func (u *unit) enter(path string, flags []string, from *file, line int) *file {
+func (u *translationUnit) enter(path string, flags []string, from *file, line int) *file {
 	f, isIncluded := u.byPath[path], slices.Contains(flags, "1")
 	if f == nil {
 		f = &file{path: path, code: map[int]string{}}

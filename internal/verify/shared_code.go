@@ -20,8 +20,8 @@ import (
 // compiled with. Such an object had no repair, so the two would disagree about the same code.
 //
 // Added names are compared apart from the other repairs, so that a header's need of one excuses no other change.
-func (v *verifier) sharedCode() *Problem {
-	first := v.firstAccepted()
+func (v *verifier) sharedCode() *Rejection {
+	first := v.baselineRepair()
 	if first < 0 {
 		return nil
 	}
@@ -32,18 +32,18 @@ func (v *verifier) sharedCode() *Problem {
 			continue
 		}
 		if why := v.compareCommands(v.withoutAddedNames(v.repairs[i].Before), unnamed, nil); why != "" {
-			return &Problem{Repair: i, Why: why}
+			return &Rejection{RepairIndex: i, Why: why}
 		}
 	}
 	if why := v.compareCommands(unnamed, v.final, v.errorsAboutAddedNames()); why != "" {
-		return &Problem{Repair: v.firstRepairThatChanges(first, nameOptions), Why: why}
+		return &Rejection{RepairIndex: v.firstRepairThatChanges(first, nameOptions), Why: why}
 	}
 	return nil
 }
 
-// firstAccepted returns the repair that starts from the old way, or -1 if that means the same as the new.
+// baselineRepair returns the repair that starts from the old way, or -1 if that means the same as the new.
 // No object was made by a command that nvcc rejects, so the old way is the first that it accepts.
-func (v *verifier) firstAccepted() int {
+func (v *verifier) baselineRepair() int {
 	for i, repair := range v.repairs {
 		if slices.Equal(comparedOptions(repair.Before), comparedOptions(v.final)) {
 			break
@@ -74,7 +74,7 @@ func (v *verifier) compareCommands(old, repaired *command.Command, errors []evid
 // comparedOptions leaves out the folders of private headers. Such a header only stands in for a missing one, or for the platform's.
 func comparedOptions(cmd *command.Command) []string {
 	return lists.Without(cmd.PreprocessorOptions(), func(option string) bool {
-		return work.IsPrivateHeader(option) && !strings.HasPrefix(option, "-include ")
+		return work.IsGeneratedHeader(option) && !strings.HasPrefix(option, "-include ")
 	})
 }
 
@@ -106,7 +106,7 @@ func (v *verifier) compare(before, after pass, errors []evidence.Diagnostic) str
 	if old.messages.MissingHeader() != "" {
 		old, repaired = v.reachableHeaders(before, after, repaired)
 	}
-	refusing := refusingHeaders(old, errors)
+	refusing := headersWithErrors(old, errors)
 	isUnshareable := unshareableParts(refusing, old, repaired)
 	for _, f := range slices.Concat(repaired.files, old.files) {
 		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
@@ -115,7 +115,7 @@ func (v *verifier) compare(before, after pass, errors []evidence.Diagnostic) str
 		}
 		// A forced header that only the old way has is the old compiler's own.
 		isCompilers := f.parent != nil && f.parent.isBuiltIn() && repaired.byPath[f.path] == nil
-		if !differs || isCompilers || f.parent == nil || f.isBuiltIn() || f.isPlatform() || work.IsPrivateHeader(f.path) {
+		if !differs || isCompilers || f.parent == nil || f.isBuiltIn() || f.isOfToolchain() || work.IsGeneratedHeader(f.path) {
 			continue
 		}
 		isOnlyAdded := old.byPath[f.path] == nil && f.isForced() // as if the source had included it
@@ -157,11 +157,11 @@ func joined(code map[int]string) string {
 
 // unshareableParts tells which headers belong to a library that refuses the old way, so that no object can share them.
 // That leaves out any part which the project includes by itself, and which does not refuse. All of PyTorch refuses.
-func unshareableParts(refusing map[string]*file, units ...*unit) func(*file) bool {
+func unshareableParts(refusing map[string]*file, units ...*translationUnit) func(*file) bool {
 	libraries := lists.Map(slices.Collect(maps.Values(refusing)), (*file).library)
 	usable := sync.OnceValue(func() map[string]bool {
 		paths := map[string]bool{}
-		for _, part := range lists.FlatMap(units, (*unit).libraryParts) {
+		for _, part := range lists.FlatMap(units, (*translationUnit).libraryParts) {
 			if !slices.ContainsFunc(part, func(f *file) bool { return refusing[f.path] != nil }) {
 				for _, f := range part {
 					paths[f.path] = true
@@ -175,12 +175,12 @@ func unshareableParts(refusing map[string]*file, units ...*unit) func(*file) boo
 	}
 }
 
-// refusingHeaders returns those that do not compile the old way. A library's warnings count, since they
+// headersWithErrors returns those that do not compile the old way. A library's warnings count, since they
 // may be all that shows of its part in an error.
-func refusingHeaders(old *unit, errors []evidence.Diagnostic) map[string]*file {
+func headersWithErrors(old *translationUnit, errors []evidence.Diagnostic) map[string]*file {
 	headers := map[string]*file{}
 	for _, d := range append(old.messages.Errors(), errors...) {
-		if f := old.byPath[d.File]; f != nil && (f.isInstalled() || !strings.HasPrefix(d.Headline, "warning")) {
+		if f := old.byPath[d.File]; f != nil && (f.isInstalled() || !strings.HasPrefix(d.Message, "warning")) {
 			headers[f.path] = f
 		}
 	}
@@ -189,9 +189,9 @@ func refusingHeaders(old *unit, errors []evidence.Diagnostic) map[string]*file {
 
 // reachableHeaders is for a source that stops at a missing header the old way. It preprocesses, in
 // both ways, as many of the source's headers as another object can include without the repair.
-func (v *verifier) reachableHeaders(before, after pass, whole *unit) (old, repaired *unit) {
+func (v *verifier) reachableHeaders(before, after pass, whole *translationUnit) (old, repaired *translationUnit) {
 	ownDirectives := func(f *file) []directive {
-		return lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isPlatform() })
+		return lists.Without(f.directives, func(d directive) bool { return d.included != nil && d.included.isOfToolchain() })
 	}
 	list := ownDirectives(whole.files[0])
 	for slices.ContainsFunc(list, func(d directive) bool { return d.included != nil }) {
@@ -208,7 +208,7 @@ func (v *verifier) reachableHeaders(before, after pass, whole *unit) (old, repai
 		}
 		list = slices.Replace(list, line-1, line, ownDirectives(list[line-1].included)...)
 	}
-	return &unit{messages: &evidence.Messages{}}, &unit{}
+	return &translationUnit{messages: &evidence.Messages{}}, &translationUnit{}
 }
 
 func (d directive) source() string {

@@ -10,23 +10,23 @@ import (
 	"github.com/linkshim/linkshim/internal/work"
 )
 
-// Repair is one that was made: the command before it, and what the tool had printed.
-type Repair struct {
+// MadeRepair is one that was made: the command before it, and what the tool had printed.
+type MadeRepair struct {
 	Before   *command.Command
 	Messages string
 }
 
-// Problem is what is wrong with the result of a repair.
-type Problem struct {
-	Repair int    // the repair at fault
-	Why    string // it continues the repair's own reason
-	Fix    string // if the repair's own advice is not the answer
-	IsNote bool   // the result stands
+// Rejection is what is wrong with the result of a repair.
+type Rejection struct {
+	RepairIndex int    // the repair at fault
+	Why         string // it continues the repair's own reason
+	Fix         string // if the repair's own advice is not the answer
+	IsNote      bool   // the result stands
 }
 
 type verifier struct {
 	runner  *work.Runner
-	repairs []Repair
+	repairs []MadeRepair
 	final   *command.Command
 	passes  map[string][]pass // of each command, by its words
 	units   sync.Map          // of each pass that has been preprocessed
@@ -34,7 +34,7 @@ type verifier struct {
 
 // Sources asks the preprocessor what the repairs do to the command's sources. It needs no output, so
 // it can run beside the repaired command. It returns nil if all is well.
-func Sources(runner *work.Runner, repairs []Repair, final *command.Command) *Problem {
+func Sources(runner *work.Runner, repairs []MadeRepair, final *command.Command) *Rejection {
 	makesCode := final.Option(final.Tool().Grammar, "-E", "-M", "-MM", "-fsyntax-only") == nil
 	if len(final.Sources()) == 0 || !makesCode {
 		return nil
@@ -61,8 +61,8 @@ func (v *verifier) firstRepairThatChanges(from int, words func(*command.Command)
 	return len(v.repairs) - 1
 }
 
-func (v *verifier) preprocessAll(passes ...pass) []*unit {
-	units := make([]*unit, len(passes))
+func (v *verifier) preprocessAll(passes ...pass) []*translationUnit {
+	units := make([]*translationUnit, len(passes))
 	var running sync.WaitGroup
 	for i, p := range passes {
 		running.Go(func() { units[i] = v.preprocess(p) })

@@ -9,7 +9,7 @@ import (
 // WriteFile makes a text file of one line.
 type WriteFile struct{ Path, Text string }
 
-func (w WriteFile) product() string { return w.Path }
+func (w WriteFile) output() string { return w.Path }
 
 func (w WriteFile) do(r *Runner) (string, error) {
 	shell := r.shellCommand("echo", strings.TrimSpace(w.Text)) + " >" + r.shellCommand(w.Path)
@@ -18,7 +18,7 @@ func (w WriteFile) do(r *Runner) (string, error) {
 
 type Symlink struct{ Path, Target string }
 
-func (w Symlink) product() string { return w.Path }
+func (w Symlink) output() string { return w.Path }
 
 func (w Symlink) do(r *Runner) (string, error) {
 	return r.shellCommand("ln", "-sf", w.Target, w.Path), os.Symlink(w.Target, w.Path)
@@ -32,7 +32,7 @@ type RunTool struct {
 	ToolFolder string // where clang is to find nvlink
 }
 
-func (w RunTool) product() string { return w.Output }
+func (w RunTool) output() string { return w.Output }
 
 func (w RunTool) do(r *Runner) (string, error) {
 	argv := slices.Concat(w.Argv, []string{"-o", w.Output})

@@ -12,36 +12,36 @@ import (
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// PrivateHeader is a header of linkshim's own. Dependency files name it, so it outlasts the command,
+// GeneratedHeader is a header of linkshim's own. Dependency files name it, so it outlasts the command,
 // in a folder that is named after its content and so never changes.
-type PrivateHeader struct {
+type GeneratedHeader struct {
 	Name string // as an #include gives it
 	Text string
 	// Recipe is a shell command that prints the text, if that is long.
 	Recipe []string
 }
 
-// privateHeaders is the end of the path of the folder that holds them all.
-const privateHeaders = "/linkshim/headers/"
+// generatedHeaders is the end of the path of the folder that holds them all.
+const generatedHeaders = "/linkshim/headers/"
 
-// IsPrivateHeader reports whether a path leads to a private header, or to the folder of one.
-func IsPrivateHeader(path string) bool { return strings.Contains(path, privateHeaders) }
+// IsGeneratedHeader reports whether a path leads to a private header, or to the folder of one.
+func IsGeneratedHeader(path string) bool { return strings.Contains(path, generatedHeaders) }
 
 // Dir is the folder in which an #include finds the header.
-func (h PrivateHeader) Dir() string {
+func (h GeneratedHeader) Dir() string {
 	data, err := userdir.Data.EnsureWhere(func(dir string) bool { return command.ShellSafe(dir) && !strings.ContainsAny(dir, ", ") })
 	if err != nil {
 		data = os.DevNull + "/linkshim" // no folder can be made there, so the repair is refused
 	}
-	return filepath.Join(filepath.Dir(data), privateHeaders, userdir.Key(h.Name+h.Text))
+	return filepath.Join(filepath.Dir(data), generatedHeaders, userdir.Key(h.Name+h.Text))
 }
 
 // Path is where the header is, once it has been made.
-func (h PrivateHeader) Path() string { return filepath.Join(h.Dir(), h.Name) }
+func (h GeneratedHeader) Path() string { return filepath.Join(h.Dir(), h.Name) }
 
-func (h PrivateHeader) product() string { return h.Path() }
+func (h GeneratedHeader) output() string { return h.Path() }
 
-func (h PrivateHeader) do(s *Runner) (string, error) {
+func (h GeneratedHeader) do(s *Runner) (string, error) {
 	if h.Recipe == nil {
 		h.Recipe = append([]string{"printf", `%s\n`}, strings.Split(strings.TrimSpace(h.Text), "\n")...)
 	}

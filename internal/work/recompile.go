@@ -28,7 +28,7 @@ type Recompile struct {
 	SameModuleID bool // a device link holds the object's id, so it must not change
 }
 
-func (w Recompile) product() string { return w.Output }
+func (w Recompile) output() string { return w.Output }
 
 func (w Recompile) do(r *Runner) (string, error) {
 	record := LoadRecord(w.Object)
@@ -110,7 +110,7 @@ func (r *Runner) inputDigest(record *Record, dependencies string) (uint64, error
 	}
 	digest := xxhash.New()
 	for _, path := range filesIn(dependencies) {
-		content, err := os.ReadFile(fspath.RelativeTo(record.Dir, path))
+		content, err := os.ReadFile(fspath.JoinUnlessAbs(record.Dir, path))
 		if err != nil {
 			return 0, err
 		}
@@ -147,5 +147,5 @@ func moduleIDs(at objfile.Location) []string {
 	if err != nil {
 		return nil
 	}
-	return o.Modules()
+	return o.DeviceModules()
 }

@@ -65,7 +65,7 @@ func AnyRepairRecorded() bool {
 // IsNewer reports whether a file that the compile names has been touched since.
 func (r *Record) IsNewer(path string) bool {
 	var stat syscall.Stat_t
-	err := syscall.Stat(fspath.RelativeTo(r.Dir, path), &stat)
+	err := syscall.Stat(fspath.JoinUnlessAbs(r.Dir, path), &stat)
 	return err == nil && time.Unix(stat.Ctim.Unix()).After(r.Started)
 }
 
@@ -80,7 +80,7 @@ func AffectsNvcc(entry string) bool {
 }
 
 func pathOf(root string, object objfile.Location) (path string, err error) {
-	err = object.With(func(r *io.SectionReader) error {
+	err = object.Open(func(r *io.SectionReader) error {
 		digest := xxhash.New()
 		size, err := io.Copy(digest, r)
 		name := fmt.Sprintf("%016x-%d.json", digest.Sum64(), size)

@@ -21,7 +21,7 @@ type Repack struct {
 	Compiler string // the link's host compiler, whose ar is used
 }
 
-func (w Repack) product() string { return w.Output }
+func (w Repack) output() string { return w.Output }
 
 // do writes the members out and has ar archive them. Members can share a name, which rules out
 // replacing one in a copy.
@@ -37,7 +37,7 @@ func (w Repack) do(r *Runner) (string, error) {
 	var paths []string
 	for i, member := range members {
 		path := filepath.Join(filepath.Dir(w.Output), strconv.Itoa(i), filepath.Base(member.Name))
-		if err := w.sourceOf(member).With(func(content *io.SectionReader) error { return fspath.Create(path, content) }); err != nil {
+		if err := w.sourceOf(member).Open(func(content *io.SectionReader) error { return fspath.Create(path, content) }); err != nil {
 			return "", err
 		}
 		paths = append(paths, path)

@@ -20,10 +20,10 @@ import (
 	"github.com/linkshim/linkshim/internal/quote"
 )
 
-// Item is something that must be made before a repaired command can run.
-type Item interface {
-	// product is the file that it makes.
-	product() string
+// Task is something that must be made before a repaired command can run.
+type Task interface {
+	// output is the file that it makes.
+	output() string
 	// do makes the file, and returns a shell command that would do the same.
 	do(*Runner) (shell string, err error)
 }
@@ -34,7 +34,7 @@ var ErrNoScratch = errors.New("there is no temporary folder to work in")
 type Runner struct {
 	env        process.Environment
 	supervisor *process.Supervisor
-	publicDir  string // stands for the scratch folder in what people read
+	displayDir string // stands for the scratch folder in what people read
 
 	mutex   sync.Mutex // a signal can call Close at any time
 	scratch string
@@ -49,17 +49,17 @@ func NewRunner(output string, env process.Environment, supervisor *process.Super
 	if _, isSet := env.Lookup(activate.RunningVariable); !isSet {
 		env = env.With(activate.RunningVariable, "") // keeps the loader hook away from our own tools
 	}
-	return &Runner{env: env, supervisor: supervisor, publicDir: name + ".linkshim"}
+	return &Runner{env: env, supervisor: supervisor, displayDir: name + ".linkshim"}
 }
 
-// Standalone returns a runner for a program that handles signals itself.
-func Standalone(env process.Environment) *Runner {
+// NewPlainRunner returns a runner for a program that handles signals itself.
+func NewPlainRunner(env process.Environment) *Runner {
 	return NewRunner("", env, &process.Supervisor{LeaveSignals: true})
 }
 
 // Clone returns a runner that can run a tool while this one runs another. Its tools end with this process.
 func (r *Runner) Clone() *Runner {
-	return &Runner{env: r.env, supervisor: &process.Supervisor{LeaveSignals: true}, publicDir: r.publicDir, scratch: r.ScratchDir()}
+	return &Runner{env: r.env, supervisor: &process.Supervisor{LeaveSignals: true}, displayDir: r.displayDir, scratch: r.ScratchDir()}
 }
 
 // ScratchDir returns the private folder. It is empty if none can be made.
@@ -69,7 +69,7 @@ func (r *Runner) ScratchDir() string {
 	defer r.mutex.Unlock()
 	if r.scratch == "" {
 		if dir, err := os.MkdirTemp("", "linkshim-"); err == nil {
-			r.scratch = fspath.Resolved(dir)
+			r.scratch = fspath.RealPath(dir)
 		}
 	}
 	return r.scratch
@@ -97,25 +97,25 @@ func (r *Runner) Close() {
 	}
 }
 
-// Public returns words for people to read or paste. The scratch folder is gone by then, so a
+// ForDisplay returns words for people to read or paste. The scratch folder is gone by then, so a
 // folder that is named after the output takes its place.
-func (r *Runner) Public(words []string) []string {
+func (r *Runner) ForDisplay(words []string) []string {
 	scratch := r.UsedScratchDir()
 	if scratch == "" {
 		return words
 	}
-	return lists.Map(words, func(word string) string { return strings.ReplaceAll(word, scratch, r.publicDir) })
+	return lists.Map(words, func(word string) string { return strings.ReplaceAll(word, scratch, r.displayDir) })
 }
 
-func (r *Runner) shellCommand(words ...string) string { return quote.Words(r.Public(words)...) }
+func (r *Runner) shellCommand(words ...string) string { return quote.Words(r.ForDisplay(words)...) }
 
 // Do makes an item. It returns shell commands that would do the same: one that makes the item's
 // folder, and one for the item.
-func (r *Runner) Do(item Item) (makeFolder, shell string, err error) {
+func (r *Runner) Do(item Task) (makeFolder, shell string, err error) {
 	if r.ScratchDir() == "" {
 		return "", "", ErrNoScratch
 	}
-	dir := filepath.Dir(item.product())
+	dir := filepath.Dir(item.output())
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", "", err
 	}
@@ -134,7 +134,7 @@ func (r *Runner) Ask(argv ...string) string {
 
 // run runs a tool, which may have a bare name, past any shim or compiler cache.
 func (r *Runner) run(argv []string, env process.Environment, dir string) (*process.Result, error) {
-	tool, err := activate.Locate(argv[0], activate.SearchPath(env), nil)
+	tool, err := activate.FindTool(argv[0], activate.SearchPath(env), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func (r *Runner) run(argv []string, env process.Environment, dir string) (*proce
 	}
 	defer func() { _ = null.Close() }()
 	spec := process.Spec{Path: tool.Compiler, Argv: append([]string{tool.Compiler}, argv[1:]...), Env: env, Dir: dir}
-	return r.supervisor.Run(spec, null.Fd(), process.Private)
+	return r.supervisor.Run(spec, null.Fd(), process.Hidden)
 }
 
 // mustRun is run, with a failure as an error that quotes the tool's most telling line.
@@ -153,11 +153,11 @@ func (r *Runner) mustRun(what string, argv []string, env process.Environment, di
 	if err != nil || result.OK() {
 		return err
 	}
-	return fmt.Errorf("%s failed: %s", what, r.Public([]string{FirstError(result.Text())})[0])
+	return fmt.Errorf("%s failed: %s", what, r.ForDisplay([]string{FirstError(result.Text())})[0])
 }
 
 // FirstError returns the line of a failed tool's messages that tells most.
 func FirstError(messages string) string {
 	lines := strings.Split(strings.TrimSpace(messages), "\n")
-	return cmp.Or(lists.First(lines, func(line string) bool { return lists.AnyIn(line, "error", "fatal") }), lines[0])
+	return cmp.Or(lists.First(lines, func(line string) bool { return lists.ContainsAny(line, "error", "fatal") }), lines[0])
 }

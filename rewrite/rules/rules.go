@@ -102,7 +102,7 @@ var Ordered = [...]*rule.Rule{
 	&loading.UndefinedSymbol,
 }
 
-// Named returns the rule with that name, or nil.
-func Named(name string) *rule.Rule {
+// Lookup returns the rule with that name, or nil.
+func Lookup(name string) *rule.Rule {
 	return lists.First(Ordered[:], func(r *rule.Rule) bool { return r.Name == name })
 }

@@ -70,10 +70,10 @@ func judge(t *testing.T, p *project, way harness.Mode) {
 	}
 	for _, number := range []int{75, 80, 86, 90, 120} {
 		arch := gpu.Arch{Number: number}
-		if gpu.Serve(want.working, arch) && !gpu.Serve(got.working, arch) {
+		if gpu.AnyRunsOn(want.working, arch) && !gpu.AnyRunsOn(got.working, arch) {
 			t.Errorf("the kernel works on %s only with the hand fix: %s", arch.Name(), build)
 		}
-		if gpu.Serve(got.empty, arch) && !gpu.Serve(want.empty, arch) {
+		if gpu.AnyRunsOn(got.empty, arch) && !gpu.AnyRunsOn(want.empty, arch) {
 			t.Errorf("the kernel is empty on %s: %s", arch.Name(), build)
 		}
 	}

@@ -29,7 +29,7 @@ type Case struct {
 	Messages  string // what the tool is taken to have printed as it failed, in place of a run
 	BeforeRun bool
 	Repaired  bool // the command is the result of a repair
-	Facts     evidence.Fact
+	Effects   evidence.Effect
 	Settings  api.Options
 }
 
@@ -76,7 +76,7 @@ func (w Workbench) Check(r *rule.Rule, cases ...Case) {
 				w.t.Errorf("%s: a finding has no subject: %+v", c.Line, f)
 			}
 		}
-		w.Want(c.Line, Describe(e.Line, findings), c.Want)
+		w.Want(c.Line, Describe(e.Cmd, findings), c.Want)
 	}
 }
 
@@ -113,7 +113,7 @@ func (w Workbench) Evidence(c Case) *evidence.Command {
 	line := harness.Must(command.Parse(tool, argv[1:], env.Get))(w.t)
 	stage, messages := w.run(c)
 	e := evidence.NewCommand(w.Machine(env, c.Settings), line, stage, messages)
-	e.Facts, e.WasRepaired = c.Facts, c.Repaired
+	e.Effects, e.WasRepaired = c.Effects, c.Repaired
 	return e
 }
 
@@ -127,7 +127,7 @@ func (w Workbench) Environment() (env process.Environment) {
 
 // Machine returns evidence with no command.
 func (w Workbench) Machine(env process.Environment, settings api.Options) *evidence.Machine {
-	runner := work.Standalone(env)
+	runner := work.NewPlainRunner(env)
 	w.t.Cleanup(runner.Close)
 	return evidence.NewMachine(runner, env.Get, settings)
 }

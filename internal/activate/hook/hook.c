@@ -26,7 +26,7 @@ void __asan_init(void);
 // Go's runtime reserves address space before main, and dies if it gets none.
 #define SHIM_ADDRESS_SPACE (2ULL << 30)
 
-enum kind { OTHER, NVCC, DRIVER, LINKER, LAUNCHER };
+enum kind { OTHER, NVCC, COMPILER, LINKER, LAUNCHER };
 
 // Returns what follows the prefix, or NULL if the text does not start with it.
 static char *after(const char *text, const char *prefix) {
@@ -89,7 +89,7 @@ static enum kind kind_of(const char *path) {
   const char *file = base_name(path);
   if (equal(file, COMPILER_PROPER)) return OTHER;
   if (is_named(file, NVCC_NAMES)) return NVCC;
-  if (is_named(file, DRIVER_NAMES)) return DRIVER;
+  if (is_named(file, COMPILER_NAMES)) return COMPILER;
   if (is_named(file, LINKER_NAMES)) return LINKER;
   if (is_named(file, LAUNCHER_NAMES)) return LAUNCHER;
   return OTHER;
@@ -128,7 +128,7 @@ static bool concerns_shim(enum kind kind, char **args) {
   switch (kind) {
   case NVCC:
     return true;
-  case DRIVER:
+  case COMPILER:
     return !stops_before_link(args) || mentions_cuda(args) || has_cuda_source(args);
   case LINKER: // "mold -run make" starts a whole build, whose tools are handed over one by one
     return *args && !equal(*args, "-run") && !equal(*args, "--run");
@@ -245,7 +245,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
   bool behind_shim = variable(env, RUNNING_VARIABLE "=") != NULL;
   enum kind kind = behind_shim ? OTHER : kind_of(path);
   if (!concerns_shim(kind, argv + 1)) {
-    if (kind == DRIVER) on_exit(hand_over_if_failed, argv);
+    if (kind == COMPILER) on_exit(hand_over_if_failed, argv);
   } else if (started_directly(path, argc, argv) && has_room_for_shim()) {
     hand_over(own, HAND_OVER_OPTION, path, argc, argv, env);
   }

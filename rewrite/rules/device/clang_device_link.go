@@ -31,7 +31,7 @@ var ClangDeviceLink = rule.Rule{
 }
 
 func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
-	if !mayLackClangLink(e) || asksForClangLink(e.Line) {
+	if !mayLackClangLink(e) || asksForClangLink(e.Cmd) {
 		return nil
 	}
 	isForNVIDIA := func(u *link.Unit) bool { return evidence.CallsRuntime(u.Object) || !u.ListsClangKernels }
@@ -44,10 +44,10 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 		rule.AndOthers(name, len(units))+" holds clang's relocatable device code, which only clang's --offload-link puts into a program",
 		"link with the clang that compiled it, and --offload-link")
 	clang := clangOf(e, units[0])
-	toolkits, _ := repair.FittingToolkits(e)
+	toolkits, _ := repair.CompatibleToolkits(e)
 	toolkit, hasToolkit := lists.Find(toolkits, func(t *toolchain.Toolkit) bool { return repair.MayRun(e, t) })
-	isOnLine := func(u *link.Unit) bool { return !u.InArchive() && u.Input.Script == "" }
-	if clang == "" || !hasToolkit || !lists.All(units, isOnLine) || len(e.Line.Sources()) > 0 {
+	isOnLine := func(u *link.Unit) bool { return !u.InArchive() && u.Input.FromScript == "" }
+	if clang == "" || !hasToolkit || !lists.All(units, isOnLine) || len(e.Cmd.Sources()) > 0 {
 		return rule.One(f)
 	}
 	output := e.ScratchPath("device-link.o")
@@ -57,16 +57,16 @@ func checkClangDeviceLink(e *evidence.Command) []rule.Finding {
 		f.Edits = append(f.Edits, command.Remove(u.Input.Arg))
 	}
 	f.Edits[0] = command.Replace(units[0].Input.Arg, command.File(output))
-	f.Work = []work.Item{work.RunTool{Purpose: "the device link", Argv: argv, Output: output, ToolFolder: filepath.Dir(toolkit.Nvcc)}}
+	f.Work = []work.Task{work.RunTool{Purpose: "the device link", Argv: argv, Output: output, ToolFolder: filepath.Dir(toolkit.Nvcc)}}
 	return rule.One(f)
 }
 
 // mayLackClangLink is cheap for a healthy link. clang's table of kernels is in the output even where their code is not.
 func mayLackClangLink(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
-		return e.InScope(evidence.BrokenCUDALink)
+		return e.InScope(evidence.BrokenHostLink)
 	}
-	if !e.NamesCUDA() && !e.WasRepaired {
+	if !e.LineHasCUDA() && !e.WasRepaired {
 		return false
 	}
 	output := e.OutputFile()
@@ -75,7 +75,7 @@ func mayLackClangLink(e *evidence.Command) bool {
 
 func asksForClangLink(line *command.Command) bool {
 	return slices.ContainsFunc(line.Expanded(), func(word string) bool {
-		return word == "--offload-link" || word == "-fgpu-rdc" || lists.AnyStarts(word, "--offload-arch", "-fopenmp-targets")
+		return word == "--offload-link" || word == "-fgpu-rdc" || lists.HasAnyPrefix(word, "--offload-arch", "-fopenmp-targets")
 	})
 }
 
@@ -93,8 +93,8 @@ func clangOf(e *evidence.Command, u *link.Unit) string {
 		searchPath += ":" + root + "/bin"
 	}
 	candidates := slices.Concat(fspath.OnPath("clang++", searchPath), fspath.OnPath(versioned, searchPath))
-	if e.Line.Tool().IsClang() {
-		candidates = slices.Insert(candidates, 0, e.Line.Tool().Path)
+	if e.Cmd.Tool().IsClang() {
+		candidates = slices.Insert(candidates, 0, e.Cmd.Tool().Path)
 	}
 	return lists.First(candidates, func(path string) bool { return strings.HasPrefix(e.Ask(path, "--version"), producer+"\n") })
 }

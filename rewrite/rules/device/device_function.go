@@ -57,7 +57,7 @@ func checkDeviceFunction(e *evidence.Command) (findings []rule.Finding) {
 	for _, symbol := range quotedAfter(e.Messages.Text, "Undefined reference to") {
 		// nvcc leaves a host symbol for each device function and variable, which shows where that is.
 		defines := func(o *objfile.Object) bool { return o.AllDefinitions()[symbol] }
-		definer := lists.First(e.DeviceObjects(e.Link().Named()), defines)
+		definer := lists.First(e.DeviceObjects(e.Link().UserInputs()), defines)
 		if definer == nil {
 			definer = lists.First(sharedLibrariesOfBuild(e), defines)
 		}
@@ -89,7 +89,7 @@ func whyUnreachable(symbol string, definer *objfile.Object) rule.Finding {
 		return rule.Advice(symbol,
 			fmt.Sprintf("the device code of %s is in the shared library %s, and nvlink reads only objects and archives", name, definer.Name),
 			"link its objects or a static library of them, or define it in a header")
-	case !definer.NeedsDeviceLink:
+	case !definer.HasRelocatableCode:
 		return rule.Advice(symbol,
 			fmt.Sprintf("%s defines %s but was compiled without -dc, so its device code is not relocatable", definer.Name, name),
 			"compile it with -dc (or -rdc=true)")

@@ -16,8 +16,8 @@ var DeviceLink = rule.Rule{
 	},
 	Fix: "link with nvcc, or add the output of nvcc -dlink over the objects; give either the objects' architectures",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkDeviceLink,
 	CheckFile: checkDeviceLinkInFile,
 }
@@ -26,7 +26,7 @@ func checkDeviceLink(e *evidence.Command) []rule.Finding {
 	if e.DoesDeviceLink() || (e.Stage == evidence.AfterSuccess && !e.IsShared()) {
 		return nil
 	}
-	references := e.Required()
+	references := e.FatalUndefined()
 	if e.MakesPythonModule() { // no program will come to supply it
 		references = e.Undefined()
 	}
@@ -41,7 +41,7 @@ func checkDeviceLinkInFile(f *evidence.File) []rule.Finding {
 	if len(unlinked) == 0 {
 		return nil
 	}
-	name := unlinked[0].Of.Name
+	name := unlinked[0].NeededBy.Name
 	return rule.One(rule.Advice(name, name+" holds relocatable device code, and was linked with no device link",
-		"link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True").ForSymbols(unlinked))
+		"link it with nvcc, or add the output of nvcc -dlink; in PyTorch's CUDAExtension, pass dlink=True").ExplainingSymbols(unlinked))
 }

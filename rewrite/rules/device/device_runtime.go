@@ -24,7 +24,7 @@ var DeviceRuntime = rule.Rule{
 	Symptoms: []string{"undefined reference to `__fatbinwrap_..._cuda_device_runtime_...'"},
 	Fix:      "link the libcudadevrt.a of the toolkit that made the device link, after whatever needs it",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
 	Scope:     evidence.AnyLink,
 	Check:     checkDeviceRuntime,
 	CheckFile: checkDeviceRuntimeInFile,
@@ -36,10 +36,10 @@ func checkDeviceRuntime(e *evidence.Command) []rule.Finding {
 	switch {
 	case e.Stage == evidence.AfterSuccess && !e.IsShared():
 		files, references = programAndUnderlinkedLibraries(e), e.UnresolvedCUDA()
-	case e.InScope(evidence.BrokenCUDALink):
-		files, references = lists.Map(e.Resolved().Units, func(u *link.Unit) *objfile.Object { return u.Object }), e.Required()
+	case e.InScope(evidence.BrokenHostLink):
+		files, references = lists.Map(e.Resolved().Units, func(u *link.Unit) *objfile.Object { return u.Object }), e.FatalUndefined()
 		// A shared library may leave the device runtime to the program, unless no program links it.
-		if e.IsShared() && (e.HasFact(evidence.DeviceLinked) || e.MakesPythonModule()) {
+		if e.IsShared() && (e.HasEffect(evidence.DeviceLinked) || e.MakesPythonModule()) {
 			references = e.Undefined()
 		}
 	}
@@ -111,7 +111,7 @@ func checkDeviceRuntimeInFile(f *evidence.File) []rule.Finding {
 	if len(wanted) == 0 {
 		return nil
 	}
-	return rule.One(rule.Advice(wanted[0].Of.Name,
-		wanted[0].Of.Name+" was device-linked with CUDA's device runtime, and then linked without it",
-		"link it again with -lcudadevrt, from the toolkit that made the device link").ForSymbols(wanted))
+	return rule.One(rule.Advice(wanted[0].NeededBy.Name,
+		wanted[0].NeededBy.Name+" was device-linked with CUDA's device runtime, and then linked without it",
+		"link it again with -lcudadevrt, from the toolkit that made the device link").ExplainingSymbols(wanted))
 }

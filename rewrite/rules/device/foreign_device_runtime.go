@@ -40,7 +40,7 @@ func checkForeignDeviceRuntime(e *evidence.Command) []rule.Finding {
 	}
 	f := rule.Repair(foreign.Path,
 		fmt.Sprintf("%s is of another toolkit, and this nvlink reads only that of CUDA %s", foreign.Path, toolkit.Version))
-	if dirs := e.Line.With(command.LibraryDir); foreign.SearchName != "" && len(dirs) > 0 {
+	if dirs := e.Cmd.With(command.LibraryDir); foreign.SearchName != "" && len(dirs) > 0 {
 		// A private folder puts nvcc's own runtimes first, and nothing else.
 		dir := e.ScratchPath("lib")
 		for _, name := range []string{toolchain.DeviceRuntime, toolchain.StaticRuntime} {

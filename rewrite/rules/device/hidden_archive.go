@@ -33,13 +33,13 @@ func checkHiddenArchive(e *evidence.Command) []rule.Finding {
 	seen := e.NvlinkInputs()
 	hidden := lists.Without(e.RelocatableInputs(lists.Without(e.Link().Inputs, evidence.SeenByNvlink)), func(in *link.Input) bool {
 		isSeenByOtherName := slices.ContainsFunc(seen, func(other *link.Input) bool { return fspath.SameFile(other.Path, in.Path) })
-		return isSeenByOtherName || len(e.DeviceLinksOf(e.ModulesIn(in))) > 0
+		return isSeenByOtherName || len(e.DeviceLinksOf(e.DeviceModulesIn(in))) > 0
 	})
 	if len(hidden) == 0 {
 		return nil
 	}
 	// As a plain input too, an archive under --whole-archive would define its symbols twice.
-	paths, items := repair.ForNvlink(e, hidden)
+	paths, items := repair.NvlinkReadablePaths(e, hidden)
 	first := hidden[0].Path
 	f := rule.Repair(first, first+" holds relocatable device code, and only the host linker is given it")
 	f.Edits, f.Work = []command.Edit{command.Append(command.ForNvlink(paths...))}, items

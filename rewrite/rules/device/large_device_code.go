@@ -17,7 +17,7 @@ var LargeDeviceCode = rule.Rule{
 	Fix:      "build for fewer architectures, or keep the linker script in the project and pass it with -Wl,-T",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkLargeDeviceCode,
 }
 
@@ -45,7 +45,7 @@ func checkLargeDeviceCode(e *evidence.Command) []rule.Finding {
 		"build for fewer GPU architectures, or link with bfd or lld, which can move the device code")
 	if linker := e.Link().Linker; linker != "gold" && linker != "mold" {
 		script := e.ScratchPath("device-code-last.ld")
-		f.Work = []work.Item{work.WriteFile{Path: script, Text: deviceCodeLast}}
+		f.Work = []work.Task{work.WriteFile{Path: script, Text: deviceCodeLast}}
 		f.Edits = []command.Edit{command.Append(command.ForLinker("-T", script))}
 	}
 	return rule.One(f)

@@ -24,14 +24,14 @@ var NoKernelImage = rule.Rule{
 	Cost:     "the build depends on this machine's GPU, and its compiles take longer",
 	Fix:      "build for this GPU's architecture too",
 
-	Stages:    evidence.BeforeRun | evidence.AfterSuccess | evidence.OnFile,
+	Stages:    evidence.BeforeRun | evidence.AfterSuccess | evidence.OnExistingFile,
 	Scope:     evidence.NvccStepOrLink,
 	Check:     checkNoKernelImage,
 	CheckFile: func(f *evidence.File) []rule.Finding { return lacksCodeForGPUs(f.Machine, f.Object) },
 }
 
 func checkNoKernelImage(e *evidence.Command) []rule.Finding {
-	if e.Stage == evidence.BeforeRun && slices.Contains(e.Settings.Allow, noKernelImageName) {
+	if e.Stage == evidence.BeforeRun && slices.Contains(e.Options.Allow, noKernelImageName) {
 		return addLocalGPU(e)
 	}
 	if e.Stage == evidence.BeforeRun || e.Step != command.Link || e.OutputFile() == nil {
@@ -41,10 +41,10 @@ func checkNoKernelImage(e *evidence.Command) []rule.Finding {
 }
 
 func addLocalGPU(e *evidence.Command) []rule.Finding {
-	requests := evidence.ArchRequests(e.Line)
+	requests := evidence.ArchRequests(e.Cmd)
 	hasLTO := slices.ContainsFunc(requests, func(r evidence.ArchRequest) bool { return len(r.LTO) > 0 })
 	codes := lists.FlatMap(requests, func(r evidence.ArchRequest) []gpu.Code { return r.Codes })
-	if len(requests) == 0 || hasLTO || repair.TakesOneArch(e.Line) {
+	if len(requests) == 0 || hasLTO || repair.TakesOneArch(e.Cmd) {
 		return nil
 	}
 	local, choice := repair.GPUsOfBuild(e, noKernelImageName)
@@ -54,16 +54,16 @@ func addLocalGPU(e *evidence.Command) []rule.Finding {
 	}
 	option := command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=sm_%s", repair.VirtualArchFor(local[0], listed), local[0]))
 	f := rule.Repair(local[0].String(), "the command has no code for this machine's "+local[0].Name(), command.Append(option))
-	f.Cause, f.Choice = lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), choice
+	f.Cause, f.Choice = lists.Map(evidence.ArchOptions(e.Cmd), (*command.Arg).Value), choice
 	return rule.One(f)
 }
 
 func runsOnAny(codes []gpu.Code, gpus []gpu.Arch) bool {
-	return slices.ContainsFunc(gpus, func(arch gpu.Arch) bool { return gpu.Serve(codes, arch) })
+	return slices.ContainsFunc(gpus, func(arch gpu.Arch) bool { return gpu.AnyRunsOn(codes, arch) })
 }
 
 func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding {
-	if file.DeviceBytes == 0 || toolchain.Target(file.Machine) != toolchain.HostTarget() || len(m.GPUs()) == 0 {
+	if file.DeviceBytes == 0 || toolchain.Target(file.CPU) != toolchain.HostTarget() || len(m.GPUs()) == 0 {
 		return nil
 	}
 	codes := evidence.KernelCodesIn(file)
@@ -77,7 +77,7 @@ func lacksCodeForGPUs(m *evidence.Machine, file *objfile.Object) []rule.Finding 
 	}
 	if isRetired := local.Number < 75 && m.ReleaseOf(file).Oldest.Major() > local.LastMajor(); isRetired {
 		fix += fmt.Sprintf(", using CUDA %d, the last that builds for this GPU", local.LastMajor())
-	} else if !slices.Contains(m.Settings.Allow, noKernelImageName) {
+	} else if !slices.Contains(m.Options.Allow, noKernelImageName) {
 		fix += "; or build from clean with LINKSHIM_ALLOW=" + noKernelImageName + ", which adds that GPU to each compile"
 	}
 	return rule.One(rule.Note(local.String(),

@@ -14,7 +14,7 @@ var SharedDeviceLink = rule.Rule{
 	Fix:      "link the library with nvcc -shared, or add the output of nvcc -dlink -Xcompiler -fPIC",
 
 	Stages: evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkSharedDeviceLink,
 }
 

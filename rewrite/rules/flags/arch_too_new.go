@@ -30,7 +30,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 	}
 	supported := e.SupportedArchs()
 	_, refused, _ := strings.Cut(e.Messages.Text, "Unsupported gpu architecture") // for -arch=native, nothing else has it
-	for _, names := range append(lists.Map(evidence.ArchOptions(e.Line), (*command.Arg).Value), refused) {
+	for _, names := range append(lists.Map(evidence.ArchOptions(e.Cmd), (*command.Arg).Value), refused) {
 		for _, arch := range gpu.ArchsIn(names) {
 			if len(supported) > 0 && (arch.Number >= supported[0].Number || !arch.OnceExisted()) && !slices.Contains(supported, arch) {
 				return rule.One(explainUnknownArch(e, arch, supported))
@@ -42,7 +42,7 @@ func checkArchTooNew(e *evidence.Command) []rule.Finding {
 
 func explainUnknownArch(e *evidence.Command, arch gpu.Arch, supported []gpu.Arch) rule.Finding {
 	why := fmt.Sprintf("%s does not know sm_%s", e.NvccName(), arch)
-	if other := arch.OtherName(); slices.Contains(supported, other) {
+	if other := arch.RenamedAs(); slices.Contains(supported, other) {
 		why += fmt.Sprintf(", because it calls that GPU sm_%s", other)
 		return rule.Advice(arch.String(), why, fmt.Sprintf("write sm_%s and compute_%[1]s instead", other))
 	}

@@ -28,7 +28,7 @@ var ArchTooOld = rule.Rule{
 
 func checkArchTooOld(e *evidence.Command) []rule.Finding {
 	// -arch=sm_90a also asks for PTX of plain compute_90, which lacks the instructions that the suffix is there for.
-	if a := e.Line.Option(command.Nvcc, "-arch"); a != nil && e.Line.Option(command.Nvcc, "-code") == nil {
+	if a := e.Cmd.Option(command.Nvcc, "-arch"); a != nil && e.Cmd.Option(command.Nvcc, "-code") == nil {
 		if arch := gpu.ParseArch(a.Value()); arch.Suffix != "" && e.Messages.Has(fmt.Sprintf("not supported on .target 'sm_%d'", arch.Number)) {
 			why := fmt.Sprintf("-arch=%s also builds for compute_%d, which lacks instructions that the source uses", a.Value(), arch.Number)
 			exact := command.ForNvcc(fmt.Sprintf("-gencode=arch=compute_%s,code=[sm_%[1]s,compute_%[1]s]", arch))
@@ -43,7 +43,7 @@ func checkArchTooOld(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	chosen := "the command names none, so nvcc takes an older one"
-	if oldest := evidence.OldestArch(e.Line); oldest.Number > 0 {
+	if oldest := evidence.OldestArch(e.Cmd); oldest.Number > 0 {
 		chosen = "the command builds for " + oldest.Name()
 	}
 	fix := fmt.Sprintf("compile with -arch=sm_%s, or that of a later GPU, and name no older one", needed)
@@ -64,7 +64,7 @@ func archThatPtxasWants(messages *evidence.Messages) (newest gpu.Arch) {
 
 // usesIntrinsic spares other errors the time of a trial.
 func usesIntrinsic(d evidence.Diagnostic) bool {
-	return slices.ContainsFunc(evidence.Identifiers(d.Complaint()+d.Excerpt), func(word string) bool {
+	return slices.ContainsFunc(evidence.Identifiers(d.WithoutHint()+d.Excerpt), func(word string) bool {
 		isQualifier := slices.Contains([]string{"__attribute__", "__global__", "__device__", "__host__", "__restrict__"}, word)
 		isOfLibrary := slices.Contains([]string{"nvcuda", "wmma", "half", "half2", "this_cluster"}, word)
 		return isOfLibrary || strings.HasPrefix(word, "atomic") || (strings.HasPrefix(word, "__") && !isQualifier)
@@ -73,7 +73,7 @@ func usesIntrinsic(d evidence.Diagnostic) bool {
 
 func firstArchWithoutErrors(e *evidence.Command) gpu.Arch {
 	later := lists.Filter(e.SupportedArchs(), func(a gpu.Arch) bool {
-		return a.Suffix == "" && a.Number > evidence.OldestArch(e.Line).Number
+		return a.Suffix == "" && a.Number > evidence.OldestArch(e.Cmd).Number
 	})
 	compiles := func(a gpu.Arch) bool {
 		errors, hasRun := e.ErrorsWith("-arch=compute_" + a.String())

@@ -24,7 +24,7 @@ var CommaSplit = rule.Rule{
 
 func checkCommaSplit(e *evidence.Command) []rule.Finding {
 	var repairs []rule.Finding
-	for a := range e.Line.All() {
+	for a := range e.Cmd.All() {
 		if isAmbiguousList(a) {
 			return rule.One(rule.Advice(a.Text(),
 				"nvcc tears "+a.Text()+" apart at its commas, and its later options could be meant for either tool",
@@ -52,7 +52,7 @@ func rejoin(e *evidence.Command, a *command.Arg) (whole string, edits []command.
 			edits = append(edits, command.Replace(a, command.Verbatim(strings.Split(words, ",")...)))
 		}
 	case a.ReadBy() == command.GCC && strings.HasPrefix(whole, "-") && strings.Contains(whole, "="):
-		for rest := e.Line.Next(a); isStrayValue(rest); rest = e.Line.Next(rest) {
+		for rest := e.Cmd.Next(a); isStrayValue(rest); rest = e.Cmd.Next(rest) {
 			whole, edits = whole+","+rest.Text(), append(edits, command.Remove(rest))
 		}
 		if len(edits) > 0 {

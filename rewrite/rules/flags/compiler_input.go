@@ -24,8 +24,8 @@ var CompilerInput = rule.Rule{
 
 func checkCompilerInput(e *evidence.Command) []rule.Finding {
 	var repairs []rule.Finding
-	for _, a := range e.Line.With(command.Input) {
-		kind := e.Files.Header(a.Value()).Kind
+	for _, a := range e.Cmd.With(command.Input) {
+		kind := e.Files.Type(a.Value()).Kind
 		isBinary := kind.IsBinary() || command.NvccLinks(a.Value())
 		if a.ReadBy() != command.GCC || !isBinary || kind == objfile.Absent {
 			continue
@@ -50,9 +50,9 @@ func toLink(e *evidence.Command, a *command.Arg) []command.Edit {
 	}
 	input := command.ForLinker(command.File(a.Value()).LinkerWords()...)
 	switch {
-	case slices.ContainsFunc(e.Link().Named(), definesSame):
+	case slices.ContainsFunc(e.Link().UserInputs(), definesSame):
 		return nil
-	case slices.ContainsFunc(slices.Collect(e.Line.All()), func(other *command.Arg) bool { return other.Role().Positional() }):
+	case slices.ContainsFunc(slices.Collect(e.Cmd.All()), func(other *command.Arg) bool { return other.Role().Positional() }):
 		return []command.Edit{command.Replace(a, input)} // options such as --whole-archive must still apply to it
 	}
 	return []command.Edit{command.Remove(a), command.Append(input)}

@@ -39,16 +39,16 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	var edits []command.Edit
 	var rejected []string
 	var taken *command.Arg // the value of the option before
-	for a := range e.Line.All() {
+	for a := range e.Cmd.All() {
 		if a.ReadBy() != command.Nvcc || a == taken {
 			continue
 		}
-		words, value := []string{a.Text()}, valueForGCC(e.Line, a)
+		words, value := []string{a.Text()}, valueForGCC(e.Cmd, a)
 		if value != nil {
 			words = append(words, value.Text())
 		}
 		pieces := translate(e, a, words)
-		if pieces == nil || (a.Role() != command.Input && e.NvccAccepts(e.Line.Words(a)...)) {
+		if pieces == nil || (a.Role() != command.Input && e.NvccAccepts(e.Cmd.Words(a)...)) {
 			continue
 		}
 		// Only the word itself: nvcc takes the next one for the value of -O and -Werror, which need none in gcc.
@@ -57,7 +57,7 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 			edits, taken = append(edits, command.ReplaceWord(value)), value
 		}
 		if a.Name() == "-O" {
-			edits = append(edits, command.RemoveAll(earlierLevels(e.Line, a))...)
+			edits = append(edits, command.RemoveAll(earlierLevels(e.Cmd, a))...)
 		}
 	}
 	if len(edits) == 0 {
@@ -71,8 +71,8 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 
 // dropOldDefault is for the options with which later releases of nvcc turn back to what earlier ones always do.
 func dropOldDefault(e *evidence.Command) (f rule.Finding, found bool) {
-	for _, a := range e.Line.Options(command.Nvcc, "-static-global-template-stub", "-device-entity-has-hidden-visibility") {
-		if words := e.Line.Words(a); a.Value() == "false" && !e.NvccAccepts(words...) {
+	for _, a := range e.Cmd.Options(command.Nvcc, "-static-global-template-stub", "-device-entity-has-hidden-visibility") {
+		if words := e.Cmd.Words(a); a.Value() == "false" && !e.NvccAccepts(words...) {
 			f = rule.Repair(a.Name(), e.NvccName()+" does not know "+a.Name()+", and always does what false asks for", command.Remove(a))
 			f.Cause = words
 			return f, true
@@ -160,7 +160,7 @@ func splitJoinedValue(text string) []command.Piece {
 }
 
 func isGCCFlag(text string) bool {
-	return lists.AnyStarts(text,
+	return lists.HasAnyPrefix(text,
 		"-f", "-W", "-ggdb", "-gdwarf", "-gz", "-gsplit-dwarf", "-gno-", "-grecord-", "-pedantic", "-static", "--static", "-shared-lib", "-nostd",
 		"-iquote", "-idirafter", "-isysroot", "-imacros", "--sysroot", "-stdlib=", "-specs", "--specs", "--param", "-B", "-T",
 	) || slices.Contains([]string{

@@ -26,8 +26,8 @@ var MissingValue = rule.Rule{
 }
 
 func checkMissingValue(e *evidence.Command) []rule.Finding {
-	for a := range e.Line.All() {
-		if a.ReadBy() != command.Nvcc || len(e.Line.Words(a)) < 2 || !strings.HasPrefix(a.Value(), "-") {
+	for a := range e.Cmd.All() {
+		if a.ReadBy() != command.Nvcc || len(e.Cmd.Words(a)) < 2 || !strings.HasPrefix(a.Value(), "-") {
 			continue
 		}
 		isForHost := a.Name() == "-Xcompiler"
@@ -52,5 +52,5 @@ func isRejectedValue(e *evidence.Command, a *command.Arg) bool {
 func isOnlyForNvcc(e *evidence.Command, word string) bool {
 	mayBeForHost := command.GCC.TakesValue(word) || strings.HasPrefix(word, "-std")
 	return !mayBeForHost && (command.Nvcc.TakesValue(word) || e.NvccAccepts(word)) &&
-		strings.Contains(e.Ask(link.HostCompiler(e.Line), word, "-fsyntax-only", "-xc++", os.DevNull), "error:")
+		strings.Contains(e.Ask(link.HostCompiler(e.Cmd), word, "-fsyntax-only", "-xc++", os.DevNull), "error:")
 }

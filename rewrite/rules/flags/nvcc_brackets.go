@@ -26,10 +26,10 @@ var NvccBrackets = rule.Rule{
 }
 
 func checkNvccBrackets(e *evidence.Command) []rule.Finding {
-	if e.Step != command.Link || !e.Line.Has(command.WholeArchive) {
+	if e.Step != command.Link || !e.Cmd.Has(command.WholeArchive) {
 		return nil
 	}
-	b := repair.FindBrackets(e)
+	b := repair.FindBracketedWords(e)
 	if len(b.Moved) == 0 {
 		return nil
 	}
@@ -62,7 +62,7 @@ func addsUnmetNeed(e *evidence.Command, archives []*command.Arg) bool {
 
 func membersOf(e *evidence.Command, archives []*command.Arg) []*objfile.Object {
 	isWanted := func(in *link.Input) bool { return in.Kind.IsArchive() && slices.Contains(archives, in.Arg) }
-	return lists.FlatMap(lists.Filter(e.Link().Named(), isWanted), e.ObjectsOf)
+	return lists.FlatMap(lists.Filter(e.Link().UserInputs(), isWanted), e.ObjectsOf)
 }
 
 func countMembers(e *evidence.Command, archives []*command.Arg) (taken, all int) {

@@ -18,7 +18,7 @@ var NvccGroup = rule.Rule{
 }
 
 func checkNvccGroup(e *evidence.Command) []rule.Finding {
-	groups := e.Line.With(command.StartGroup, command.EndGroup)
+	groups := e.Cmd.With(command.StartGroup, command.EndGroup)
 	linkerObjects := e.LinkerFailed() && e.Messages.Has("group")
 	if len(groups) == 0 || !linkerObjects {
 		return nil

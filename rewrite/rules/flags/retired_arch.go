@@ -49,7 +49,7 @@ type archPlan struct {
 }
 
 func checkRetiredArch(e *evidence.Command) []rule.Finding {
-	requests := evidence.ArchRequests(e.Line)
+	requests := evidence.ArchRequests(e.Cmd)
 	if len(requests) == 0 || !e.Messages.RejectsArch() {
 		return nil
 	}
@@ -72,7 +72,7 @@ func checkRetiredArch(e *evidence.Command) []rule.Finding {
 		f.Caveat += "; code that was compiled for before compute_70 may rely on a warp's threads running in lockstep, " +
 			"which later GPUs do not promise"
 	}
-	isLost := func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.Serve(plan.original, a) }
+	isLost := func(a gpu.Arch) bool { return a.Number < plan.oldest.Number && gpu.AnyRunsOn(plan.original, a) }
 	lost, losesLocalGPU := lists.Find(e.LocalArchs(), isLost)
 	f.NoCost = !losesLocalGPU
 	if losesLocalGPU {
@@ -102,8 +102,8 @@ func mayRelyOnLockstep(requests []evidence.ArchRequest, oldest gpu.Arch) bool {
 // isCheckedByOldCMake knows the compiler test of CMake 3.18 to 3.23, which has its own architectures after -v --keep.
 func isCheckedByOldCMake(e *evidence.Command) bool {
 	dir, _ := os.Getwd()
-	version, keep := dotted.Parse(filepath.Base(filepath.Dir(dir))), e.Line.Option(command.Nvcc, "-keep")
-	options := evidence.ArchOptions(e.Line)
+	version, keep := dotted.Parse(filepath.Base(filepath.Dir(dir))), e.Cmd.Option(command.Nvcc, "-keep")
+	options := evidence.ArchOptions(e.Cmd)
 	isOldCMakesTest := filepath.Base(dir) == "CompilerIdCUDA" && version.Before(dotted.Version{3, 24})
 	return isOldCMakesTest && keep != nil && options[len(options)-1].Index() > keep.Index()
 }
@@ -130,11 +130,11 @@ func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 
 // replacement returns the options that take the place of the retired ones.
 func replacement(e *evidence.Command, plan archPlan, local []gpu.Arch) (pieces []command.Piece) {
-	if repair.TakesOneArch(e.Line) && len(plan.kept) == 0 {
+	if repair.TakesOneArch(e.Cmd) && len(plan.kept) == 0 {
 		arch := plan.oldest
 		if len(plan.rebuilt) > 0 {
 			arch = plan.rebuilt[0].Arch
-		} else if len(local) > 0 && e.Line.Option(command.Nvcc, "-cubin", "-dlto") != nil { // machine code alone, which must fit
+		} else if len(local) > 0 && e.Cmd.Option(command.Nvcc, "-cubin", "-dlto") != nil { // machine code alone, which must fit
 			arch = local[0]
 		}
 		return []command.Piece{command.ForNvcc("-arch=sm_" + arch.String())}
@@ -163,7 +163,7 @@ func virtualFor(plan archPlan, code gpu.Code) gpu.Arch {
 func codesToAdd(plan archPlan, local []gpu.Arch) []gpu.Code {
 	added := lists.Without(lists.Distinct(plan.rebuilt), func(c gpu.Code) bool { return slices.Contains(plan.kept, c) })
 	serves := func(codes []gpu.Code, isPTX bool, arch gpu.Arch) bool {
-		return gpu.Serve(lists.Filter(codes, func(c gpu.Code) bool { return c.IsPTX == isPTX }), arch)
+		return gpu.AnyRunsOn(lists.Filter(codes, func(c gpu.Code) bool { return c.IsPTX == isPTX }), arch)
 	}
 	// Whatever retired code served among the supported GPUs, the oldest architecture serves too.
 	nothingLeft := len(plan.kept)+len(added) == 0
@@ -174,7 +174,7 @@ func codesToAdd(plan archPlan, local []gpu.Arch) []gpu.Code {
 	}
 	// New PTX needs a driver as new as the toolkit, and machine code does not.
 	for _, arch := range local {
-		if !gpu.Serve(plan.kept, arch) && !serves(added, false, arch) {
+		if !gpu.AnyRunsOn(plan.kept, arch) && !serves(added, false, arch) {
 			added = append(added, gpu.Code{Arch: arch})
 		}
 	}

@@ -23,12 +23,12 @@ var SiteFlags = rule.Rule{
 }
 
 func checkSiteFlags(e *evidence.Command) []rule.Finding {
-	if len(e.Settings.LinkFlags) == 0 || (!e.NamesCUDA() && !namesLibraryWithCUDA(e)) {
+	if len(e.Options.LinkFlags) == 0 || (!e.LineHasCUDA() && !namesLibraryWithCUDA(e)) {
 		return nil
 	}
-	pieces, _ := command.FromGCC(e.Settings.LinkFlags...)
+	pieces, _ := command.FromGCC(e.Options.LinkFlags...)
 	// ld has no use for the compiler's options.
-	pieces = lists.Filter(pieces, func(piece command.Piece) bool { return piece.Reaches(e.Line.Tool().Grammar) })
+	pieces = lists.Filter(pieces, func(piece command.Piece) bool { return piece.Reaches(e.Cmd.Tool().Grammar) })
 	if len(pieces) == 0 {
 		return nil
 	}
@@ -36,6 +36,6 @@ func checkSiteFlags(e *evidence.Command) []rule.Finding {
 }
 
 func namesLibraryWithCUDA(e *evidence.Command) bool {
-	libraries := link.Libraries(e.Line, e.Files, link.AnyName)
+	libraries := link.NewLibrariesOnly(e.Cmd, e.Files, link.AnyName)
 	return slices.ContainsFunc(libraries.Inputs, func(in *link.Input) bool { return in.Kind == objfile.Shared && e.IsLibraryWithCUDA(in) })
 }

@@ -24,15 +24,15 @@ var SourceLanguage = rule.Rule{
 }
 
 func checkSourceLanguage(e *evidence.Command) []rule.Finding {
-	option, binaries := e.Line.Option(command.Nvcc, "-x"), e.BinaryInputs()
+	option, binaries := e.Cmd.Option(command.Nvcc, "-x"), e.BinaryInputs()
 	if option == nil || len(binaries) == 0 {
 		return nil
 	}
 	needsOption := func(source *command.Arg) bool {
 		return !slices.Contains(binaries, source) && filepath.Ext(source.Value()) != "."+option.Value()
 	}
-	edits := command.RemoveAll(e.Line.Options(command.Nvcc, "-x"))
-	if slices.ContainsFunc(e.Line.Sources(), needsOption) {
+	edits := command.RemoveAll(e.Cmd.Options(command.Nvcc, "-x"))
+	if slices.ContainsFunc(e.Cmd.Sources(), needsOption) {
 		edits = lists.Map(binaries, repair.ToLinker)
 	}
 	first := binaries[0].Value()

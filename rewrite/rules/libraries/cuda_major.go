@@ -20,8 +20,8 @@ var CUDAMajor = rule.Rule{
 	Symptoms: []string{"libcudart.so.10.2, needed by libvision.so, not found", "undefined reference to `cudaFree@libcudart.so.11.0'"},
 	Fix:      "point -L at the release that the prebuilt libraries use, or rebuild them",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkCUDAMajor,
 	CheckFile: checkOtherMajorInstalled,
 }
@@ -29,7 +29,7 @@ var CUDAMajor = rule.Rule{
 const useOneToolkit = "compile and link with one toolkit: rebuild the object, or point -L at the toolkit that compiled it"
 
 func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
-	if e.Stage == evidence.AfterSuccess && e.WasRepaired && e.Settings.Toolkit == "" {
+	if e.Stage == evidence.AfterSuccess && e.WasRepaired && e.Options.Toolkit == "" {
 		return runtimeOfOtherMajor(e)
 	}
 	if e.Stage == evidence.AfterSuccess {
@@ -39,15 +39,15 @@ func checkCUDAMajor(e *evidence.Command) (findings []rule.Finding) {
 		isOfToolkit := toolchain.IsCUDA(d.Name()) && !toolchain.IsDriver(d.Name())
 		if d.Library == nil && isOfToolkit && e.Messages.Has(d.Soname) && repair.FileWithSoname(e, d.Soname) == "" {
 			findings = append(findings, rule.Advice(d.Soname,
-				fmt.Sprintf("%s needs %s, which no toolkit here has, and no other version can stand in for it", d.Of.Name, d.Soname),
-				fmt.Sprintf("install the CUDA release that has %s, or rebuild %s with this one", d.Soname, filepath.Base(d.Of.Name))))
+				fmt.Sprintf("%s needs %s, which no toolkit here has, and no other version can stand in for it", d.NeededBy.Name, d.Soname),
+				fmt.Sprintf("install the CUDA release that has %s, or rebuild %s with this one", d.Soname, filepath.Base(d.NeededBy.Name))))
 		}
 	}
 	for _, m := range repair.OutdatedLibraries(e) {
-		findings = append(findings, rule.Advice(m.Named.Path,
-			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Named.Path), useOneToolkit))
+		findings = append(findings, rule.Advice(m.Linked.Path,
+			fmt.Sprintf("%s needs %s, which %s has and %s lacks", m.From.Name, m.Name, m.Toolkit, m.Linked.Path), useOneToolkit))
 	}
-	lacksCall := slices.ContainsFunc(e.Required(), func(ref link.Reference) bool {
+	lacksCall := slices.ContainsFunc(e.FatalUndefined(), func(ref link.Reference) bool {
 		return evidence.IsRuntimeOrDriver(ref.Name) && !evidence.IsRegistration(ref.Name)
 	})
 	if len(findings) > 0 || !lacksCall {
@@ -66,20 +66,20 @@ func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	return rule.One(rule.Advice(runtime.Path,
-		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.File, made.Release, runtime.Path, major), useOneToolkit))
+		fmt.Sprintf("%s was built with %s, and %s is of CUDA %d", made.File, made.ReleaseRange, runtime.Path, major), useOneToolkit))
 }
 
 func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
 	for _, d := range f.Missing() {
-		if !evidence.IsCUDAFile(d.Soname) || evidence.IsDriverFile(d.Soname) || len(f.Copies(d.Soname)) > 0 {
+		if !evidence.IsCUDAFile(d.Soname) || evidence.IsDriverFile(d.Soname) || len(f.InstalledCopies(d.Soname)) > 0 {
 			continue
 		}
 		if other := otherVersion(f, d.Soname); other != "" {
 			why := fmt.Sprintf("%s needs %s, and this machine has %s, of another major, which cannot stand in for it",
-				d.Of.Name, d.Soname, other)
+				d.NeededBy.Name, d.Soname, other)
 			fix := fmt.Sprintf("use a build of %s for what this machine has, or get that library; %s",
-				filepath.Base(d.Of.Name), repair.HowToInstall(f, d.Soname))
-			findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))
+				filepath.Base(d.NeededBy.Name), repair.HowToInstallSoname(f, d.Soname))
+			findings = append(findings, rule.Advice(d.Soname, why, fix).Explaining(d.Soname))
 		}
 	}
 	return findings

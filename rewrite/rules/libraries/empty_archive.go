@@ -46,9 +46,9 @@ func checkEmptyArchive(e *evidence.Command) []rule.Finding {
 }
 
 func emptyLibdl(e *evidence.Command) (repairs []rule.Finding) {
-	for _, a := range e.Line.With(command.Input) {
+	for _, a := range e.Cmd.With(command.Input) {
 		path := a.Value()
-		if filepath.Base(path) == "libdl.a" && a.ReadBy() == command.Nvcc && e.Files.Header(path).Kind == objfile.Empty {
+		if filepath.Base(path) == "libdl.a" && a.ReadBy() == command.Nvcc && e.Files.Type(path).Kind == objfile.Empty {
 			why := path + " is empty, and some releases of nvlink cannot read that"
 			repairs = append(repairs, rule.Repair(path, why, command.Replace(a, command.Lib("dl"))))
 		}

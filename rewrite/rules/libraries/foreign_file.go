@@ -15,13 +15,13 @@ var ForeignFile = rule.Rule{
 	Fix: "run git lfs pull; or delete the other system's files, and build them here",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.FailedCUDALink,
+	Scope:  evidence.AnyFailedLink,
 	Check:  checkForeignFile,
 }
 
 func checkForeignFile(e *evidence.Command) (findings []rule.Finding) {
-	for _, in := range e.Link().Named() {
-		if in.Source || in.Binary || in.Kind == objfile.Relocatable || in.Kind == objfile.Shared {
+	for _, in := range e.Link().UserInputs() {
+		if in.IsSource || in.Binary || in.Kind == objfile.Relocatable || in.Kind == objfile.Shared {
 			continue
 		}
 		switch format := objfile.ForeignFormat(in.Path); format {

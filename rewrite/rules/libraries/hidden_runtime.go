@@ -14,13 +14,13 @@ var HiddenRuntime = rule.Rule{
 	Fix:      "link -lcudart instead of -lcudart_static, or give nvcc -cudart shared",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkHiddenRuntime,
 }
 
 func checkHiddenRuntime(e *evidence.Command) []rule.Finding {
-	for _, ref := range e.Required() {
-		if f := repair.ShareRuntime(e, ref); f != nil {
+	for _, ref := range e.FatalUndefined() {
+		if f := repair.UseSharedRuntime(e, ref); f != nil {
 			return rule.One(*f)
 		}
 	}

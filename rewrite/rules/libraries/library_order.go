@@ -21,7 +21,7 @@ var LibraryOrder = rule.Rule{
 	Fix:      "name the libraries after the objects",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkLibraryOrder,
 }
 
@@ -30,7 +30,7 @@ func checkLibraryOrder(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// A library of the user's own counts only where the link cannot do without it.
-	required := e.Required()
+	required := e.FatalUndefined()
 	findings := repeatFor(e, required, func(in *link.Input) bool { return e.IsLibraryWithCUDA(in) || standsInForCUDA(e, in, required) })
 	wanted := lists.Without(e.Undefined(), func(ref link.Reference) bool { return e.IsShared() && ref.FromShared() })
 	return append(findings, repeatFor(e, wanted, func(in *link.Input) bool { return in.IsCUDA() || standsInForCUDA(e, in, wanted) })...)
@@ -47,7 +47,7 @@ func standsInForCUDA(e *evidence.Command, in *link.Input, references []link.Refe
 func repeatFor(e *evidence.Command, references []link.Reference, mayRepeat func(*link.Input) bool) (findings []rule.Finding) {
 	isForOtherRule := func(ref link.Reference) bool { return ref.HiddenIn != nil || evidence.IsDeviceRuntime(ref.Name) }
 	references = lists.Without(references, isForOtherRule)
-	for _, in := range lists.Filter(e.Link().Named(), func(in *link.Input) bool { return in.Kind.IsLibrary() }) {
+	for _, in := range lists.Filter(e.Link().UserInputs(), func(in *link.Input) bool { return in.Kind.IsLibrary() }) {
 		ref, found := lists.Find(references, func(ref link.Reference) bool { return e.Exports(in.Path, ref.Name) })
 		if !found || !mayRepeat(in) {
 			continue
@@ -76,12 +76,12 @@ func repeat(e *evidence.Command, in *link.Input, ref link.Reference) rule.Findin
 			"name it after the objects")
 	}
 	// The library may borrow the program's copy. Its own would be a second one, with its own state.
-	if in.Kind.IsArchive() && e.IsShared() && !e.IsRequired(ref.Name) && !e.MakesPythonModule() {
+	if in.Kind.IsArchive() && e.IsShared() && !e.IsFatalUndefined(ref.Name) && !e.MakesPythonModule() {
 		return rule.Note(subject, why+"; the library therefore borrows it from whoever loads it",
 			"if it is to have its own copy, name the archive after the objects")
 	}
 	f := rule.Repair(subject, why, repair.AddLibrary(e, in.Path, ref.FromShared()))
 	f.Cause = []string{"libraries before objects"} // a maintainer moves them all
-	repair.WarnOfLoader(e, &f, in.Path)
+	repair.AddLoaderCaveat(e, &f, in.Path)
 	return f
 }

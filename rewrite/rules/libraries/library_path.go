@@ -22,25 +22,25 @@ var LibraryPath = rule.Rule{
 	Fix:      "add the toolkit's library folder with -L, and its stubs folder last for the driver",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkLibraryPath,
 }
 
 func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 	for _, in := range lists.Filter(e.LibrariesNotFound(), (*link.Input).IsCUDA) {
-		library, advice := repair.Locate(e, in)
+		library, advice := repair.FindLibrary(e, in)
 		switch {
 		case library != nil:
 			f := rule.Repair(in.Arg.Value(), whyNotFound(in, library), pointTo(e, in, library)...)
 			f.Cause = causeOf(e, library)
-			repair.WarnOfChoice(e, &f, library.Path)
+			repair.AddToolkitCaveat(e, &f, library.Path)
 			findings = append(findings, f)
 		case advice != nil:
 			findings = append(findings, *advice)
-		case in.Skipped == "" && toolchain.RetirementOf(in.Name()) == nil:
+		case in.IncompatiblePath == "" && toolchain.RetiredLibraryNamed(in.Name()) == nil:
 			findings = append(findings, rule.Advice(in.Arg.Value(),
 				fmt.Sprintf("lib%s is neither on the search path nor in a CUDA toolkit that fits this link", in.Name()),
-				repair.HowToGet(e, in.Name())))
+				repair.HowToInstallForLink(e, in.Name())))
 		}
 	}
 	return findings
@@ -49,11 +49,11 @@ func checkLibraryPath(e *evidence.Command) (findings []rule.Finding) {
 // causeOf is the project's absent folders, or else the one that it lacks. A test for the driver asks about
 // the machine, so that cause holds for this link alone.
 func causeOf(e *evidence.Command, library *toolchain.Library) []string {
-	switch absent := lists.Without(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists); {
+	switch absent := lists.Without(lists.Map(e.Cmd.With(command.LibraryDir), (*command.Arg).Value), fspath.Exists); {
 	case len(absent) > 0:
 		return absent
 	case toolchain.IsDriver(library.Name):
-		return []string{library.Name, e.Line.Output()}
+		return []string{library.Name, e.Cmd.Output()}
 	}
 	return []string{filepath.Dir(library.Path)}
 }
@@ -75,7 +75,7 @@ func whyNotFound(in *link.Input, library *toolchain.Library) string {
 func pointTo(e *evidence.Command, in *link.Input, library *toolchain.Library) (edits []command.Edit) {
 	state := in.State
 	state.WholeArchive = false // that was meant for this library
-	pieces := repair.Library(e, library.Path, state, repair.ByObject)
+	pieces := repair.LibraryArgs(e, library.Path, state, repair.ByObject)
 	if needsOnlyFolder := len(pieces) == 2 && in.SearchName == library.Name; needsOnlyFolder {
 		return []command.Edit{command.Append(pieces[0])}
 	}

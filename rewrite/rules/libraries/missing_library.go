@@ -27,8 +27,8 @@ var MissingLibrary = rule.Rule{
 	},
 	Fix: "link the CUDA library that has the symbol, after the objects",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkMissingLibrary,
 	CheckFile: checkLibraryNotNamed,
 }
@@ -43,12 +43,12 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 		if isForOtherRule || (runtime != nil && evidence.IsRuntimeSymbol(ref.Name)) {
 			continue
 		}
-		switch f := repair.Supply(e, ref, e.HasFact(evidence.WasStatic)); {
+		switch f := repair.AddLibraryFor(e, ref, e.HasEffect(evidence.WasStatic)); {
 		case f == nil:
 			advice = append(advice, notInstalled(e, ref)...)
 		case !f.IsRepair():
 			advice = append(advice, *f)
-		case toolchain.Family(f.Subject) == toolchain.Runtime:
+		case toolchain.BaseName(f.Subject) == toolchain.Runtime:
 			runtime = rule.One(*f)
 		case !slices.ContainsFunc(libraries, func(earlier rule.Finding) bool { return earlier.Subject == f.Subject }):
 			libraries = append(libraries, *f)
@@ -64,7 +64,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 func withEachFolderOnce(e *evidence.Command, repairs []rule.Finding) []rule.Finding {
 	isAdded := map[string]bool{}
 	for i, f := range repairs {
-		_, diff, _ := e.Line.Apply(f.Edits, "")
+		_, diff, _ := e.Cmd.Apply(f.Edits, "")
 		folder, hasFolder := lists.Find(slices.Concat(diff.Added...), func(word string) bool { return strings.HasPrefix(word, "-L") })
 		if hasFolder && isAdded[folder] {
 			repairs[i].Edits = []command.Edit{command.Append(command.Lib(f.Subject))}
@@ -77,7 +77,7 @@ func withEachFolderOnce(e *evidence.Command, repairs []rule.Finding) []rule.Find
 // notInstalled explains a symbol whose name tells its library, if the machine has no such library.
 func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 	name := toolchain.LibraryFor(ref.Name)
-	isKnownElsewhere := e.InputNamed(name) != nil || toolchain.RetirementOf(name) != nil || e.SomeCUDALibraryExports(ref.Name)
+	isKnownElsewhere := e.InputNamed(name) != nil || toolchain.RetiredLibraryNamed(name) != nil || e.SomeCUDALibraryExports(ref.Name)
 	hasIt := func(t *toolchain.Toolkit) bool {
 		return slices.ContainsFunc(t.Libraries, func(l toolchain.Library) bool { return toolchain.MayDefine(l.Name, ref.Name) })
 	}
@@ -87,7 +87,7 @@ func notInstalled(e *evidence.Command, ref link.Reference) []rule.Finding {
 		return nil
 	}
 	f := rule.Advice(name, fmt.Sprintf("%s needs %s, which is in lib%s, and that is not installed", ref.From.Name, ref.Name, name),
-		repair.HowToGet(e, name))
+		repair.HowToInstallForLink(e, name))
 	f.Suspect = e.Stage == evidence.AfterSuccess // a module may get it from a framework
 	return rule.One(f)
 }
@@ -123,11 +123,11 @@ func checkLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 
 // isNVIDIAs is false for a project's own function with a name such as cudaCheck, if a toolkit here can tell.
 func isNVIDIAs(f *evidence.File, symbol string) bool {
-	toolkits := f.KnownToolkits()
+	toolkits := f.ToolkitsForAdvice()
 	name := toolchain.LibraryFor(symbol)
 	if len(toolkits) == 0 || (name != toolchain.Runtime && name != toolchain.Driver) {
 		return true
 	}
-	hasIt := func(t *toolchain.Toolkit) bool { return f.Exporter(t.Libraries, symbol, false) != nil }
+	hasIt := func(t *toolchain.Toolkit) bool { return f.LibraryDefining(t.Libraries, symbol, false) != nil }
 	return evidence.IsRegistration(symbol) || slices.ContainsFunc(toolkits, hasIt)
 }

@@ -40,7 +40,7 @@ func TestMissingLibrary(t *testing.T) {
 			Want: `fix:  => init.o -Lcuda/lib64/stubs -lcuda$`},
 		ruletest.Case{Line: `gcc registers.o -Lcuda/lib64 -Wl,--gc-sections`, Messages: "collect2: other", Want: `-lcudart_static$`},
 		// The form of the library follows the link.
-		ruletest.Case{Line: `gcc blas.o -Lcuda/lib64`, Facts: evidence.WasStatic, Want: `-lcublas_static$`},
+		ruletest.Case{Line: `gcc blas.o -Lcuda/lib64`, Effects: evidence.WasStatic, Want: `-lcublas_static$`},
 		ruletest.Case{Line: `gcc blas.o -Lcuda/lib64 -lcufft_static`, Want: `-lcublas_static$`},
 		ruletest.Case{Line: `gcc blas.o -Lcuda/lib64 -lcudart_static`, Want: `-lcublas$`},
 		ruletest.Case{Line: `gcc own.o liblazy.so -Lcuda/lib64`, Want: `--no-as-needed,-lcudart,--as-needed$`},
@@ -55,9 +55,9 @@ func TestMissingLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Repaired: true, Want: `-lcudart_static$`},
 		ruletest.Case{Line: `gcc -shared module.o -Lcuda/lib64 -o ext.so`, Want: `^note: the library leaves cudaMalloc`},
 		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Want: `^note: .*leaves cudaMalloc`},
-		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Facts: evidence.DroppedPlaceholder,
+		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Effects: evidence.DroppedPlaceholder,
 			Want: `-lcudart_static$`},
-		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Facts: evidence.DroppedLibrary, Want: `^note: `},
+		ruletest.Case{Line: `gcc -shared user.o -Lcuda/lib64`, Repaired: true, Effects: evidence.DroppedLibrary, Want: `^note: `},
 		// A library is not added beside another copy, nor where the evidence is against it.
 		ruletest.Case{Line: `gcc pair.o libmock.so -Lcuda/lib64`, Want: `^advice: .*libmock.so stands in for libcudart`},
 		ruletest.Case{Line: `gcc blas.o -Lolder -Lcuda/lib64 -lcublas`},

@@ -24,10 +24,10 @@ var MissingRuntime = rule.Rule{
 	},
 	Fix: "link that library after the CUDA libraries",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkMissingRuntime,
-	CheckFile: checkRuntimeNotNamed,
+	CheckFile: checkHostLibraryNotNamed,
 }
 
 func checkMissingRuntime(e *evidence.Command) []rule.Finding {
@@ -35,7 +35,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	references := lists.Without(repair.SymbolsToDefine(e), func(ref link.Reference) bool { return toolchain.LooksLikeCUDA(ref.Name) })
-	if len(references) == 0 || e.Line.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
+	if len(references) == 0 || e.Cmd.Option(command.GCC, "-nostdlib", "-nodefaultlibs", "-nostdlib++") != nil {
 		return nil
 	}
 	if ref, found := ignoredPragmas(e, references); found {
@@ -51,7 +51,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 	for _, name := range []string{openMP, "stdc++", "c++", "m", "dl", "rt", "pthread"} {
 		path, _ := e.Link().Find(name, wantsArchiveOf(e, name))
 		if path == "" && name == "omp" { // it lies outside the search path, and only clang finds it
-			if !e.Line.Tool().IsClang() {
+			if !e.Cmd.Tool().IsClang() {
 				return nil
 			}
 			why := references[0].From.Name + " was compiled with OpenMP"
@@ -72,7 +72,7 @@ func checkMissingRuntime(e *evidence.Command) []rule.Finding {
 
 // ignoredPragmas finds a call of OpenMP in a link that has no code for OpenMP's pragmas. Its clock works without.
 func ignoredPragmas(e *evidence.Command, references []link.Reference) (link.Reference, bool) {
-	isFromPragma := func(s objfile.Symbol) bool { return lists.AnyStarts(s.Name, "GOMP_", "__kmpc_") }
+	isFromPragma := func(s objfile.Symbol) bool { return lists.HasAnyPrefix(s.Name, "GOMP_", "__kmpc_") }
 	hasPragmas := slices.ContainsFunc(references, func(ref link.Reference) bool { return isFromPragma(ref.Symbol) }) ||
 		slices.ContainsFunc(e.UserObjects(), func(u *link.Unit) bool { return slices.ContainsFunc(u.Undefined, isFromPragma) })
 	return lists.Find(references, func(ref link.Reference) bool {
@@ -81,13 +81,13 @@ func ignoredPragmas(e *evidence.Command, references []link.Reference) (link.Refe
 }
 
 func wantsArchiveOf(e *evidence.Command, name string) bool {
-	if name == "stdc++" && e.Line.Option(command.GCC, "-static-libstdc++") != nil {
+	if name == "stdc++" && e.Cmd.Option(command.GCC, "-static-libstdc++") != nil {
 		return true
 	}
-	return e.HasFact(evidence.WasStatic) && !toolchain.IsGlibc(name)
+	return e.HasEffect(evidence.WasStatic) && !toolchain.IsGlibc(name)
 }
 
-func checkRuntimeNotNamed(f *evidence.File) (findings []rule.Finding) {
+func checkHostLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 	if len(f.Unresolved()) == 0 {
 		return nil
 	}

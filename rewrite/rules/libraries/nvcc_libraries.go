@@ -44,10 +44,10 @@ func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
 				toolchain.HowToInstall(name, toolkit.Version)))
 		case library.Version != "":
 			findings = append(findings, versionedRuntime(e, library))
-		case !isSearched(e, toolkit.Dir):
-			findings = append(findings, rule.Repair(toolkit.Dir,
-				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.Dir),
-				command.Append(command.Dir(toolkit.Dir))))
+		case !isSearched(e, toolkit.LibDir):
+			findings = append(findings, rule.Repair(toolkit.LibDir,
+				fmt.Sprintf("nvcc's libraries are in %s, and its profile names another folder", toolkit.LibDir),
+				command.Append(command.Dir(toolkit.LibDir))))
 		}
 	}
 	for i := range findings {
@@ -57,13 +57,13 @@ func checkNvccLibraries(e *evidence.Command) (findings []rule.Finding) {
 }
 
 func isSearched(e *evidence.Command, dir string) bool {
-	options, _ := shellquote.Split(e.NvccSetting(e.Line.Tool().Path, "LIBRARIES"))
+	options, _ := shellquote.Split(e.NvccSetting(e.Cmd.Tool().Path, "LIBRARIES"))
 	namesDir := func(option string) bool { return fspath.SameFile(strings.TrimPrefix(option, "-L"), dir) }
 	return slices.ContainsFunc(append(options, e.Link().UserDirs...), namesDir)
 }
 
 func versionedRuntime(e *evidence.Command, runtime *toolchain.Library) rule.Finding {
-	edits := append(command.RemoveAll(e.Line.Options(command.Nvcc, "-cudart")),
+	edits := append(command.RemoveAll(e.Cmd.Options(command.Nvcc, "-cudart")),
 		command.Append(command.ForNvcc("-cudart", "none"), command.ForLinker(runtime.Path)))
 	return rule.Repair(runtime.Path, runtime.Path+" has only its versioned name, which nvcc's -lcudart does not find", edits...)
 }

@@ -23,7 +23,7 @@ var OldLinker = rule.Rule{
 	Fix: "use a compiler that runs the system's linker, or upgrade binutils",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkOldLinker,
 }
 
@@ -54,14 +54,14 @@ func checkOldLinker(e *evidence.Command) []rule.Finding {
 
 func linkerOf(e *evidence.Command) string {
 	if e.IsLinker() {
-		return e.Line.Tool().Path
+		return e.Cmd.Tool().Path
 	}
-	question := link.DefaultsQuestion(e.Line) // it has the options, such as -B, that choose a linker
+	question := link.DefaultsQuery(e.Cmd) // it has the options, such as -B, that choose a linker
 	name := strings.TrimSpace(e.Ask(append([]string{question[0], "-print-prog-name=ld"}, question[3:]...)...))
 	return cmp.Or(fspath.FirstOnPath(name, e.Getenv("PATH")), name)
 }
 
 func versionOf(e *evidence.Command, linker string) dotted.Version {
 	line, _, _ := strings.Cut(e.Ask(linker, "--version"), "\n")
-	return dotted.Parse(line[strings.LastIndexByte(line, ' ')+1:]).Release()
+	return dotted.Parse(line[strings.LastIndexByte(line, ' ')+1:]).MajorMinor()
 }

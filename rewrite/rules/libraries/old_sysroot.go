@@ -22,8 +22,8 @@ var OldSysroot = rule.Rule{
 	Symptoms: []string{"libcurand.so: undefined reference to `log2f@GLIBC_2.27'", "undefined reference to `...@GLIBCXX_3.4.30'"},
 	Fix:      "use a newer sysroot or compiler; in conda, install a newer sysroot_linux-64",
 
-	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.OnExistingFile | evidence.OnLinkOutput,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkOldSysroot,
 	CheckFile: checkSystemVersions,
 }
@@ -64,14 +64,14 @@ func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 		prefix := strings.TrimRight(missing[0].Name, "0123456789.")
 		have := dotted.Newest(library.Versions().Defined, prefix)
 		why := fmt.Sprintf("%s needs %s%s, and the loader takes %s, which ends at %[2]s%[5]s",
-			missing[0].Of.Name, prefix, dotted.Newest(names, prefix), repair.DescribeLoaded(f, library), have)
+			missing[0].NeededBy.Name, prefix, dotted.Newest(names, prefix), repair.DescribeLoaded(f, library), have)
 		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
 		if isCompilers {
 			fix = howToGetNewer(f, library, func(other *objfile.Object) bool {
 				return lists.All(names, func(name string) bool { return slices.Contains(other.Versions().Defined, name) })
 			})
 		}
-		finding := rule.Advice(library.Soname, why, fix).For(names...)
+		finding := rule.Advice(library.Soname, why, fix).Explaining(names...)
 		finding.Suspect = f.IsOutput // a newer compiler's output runs wherever its libraries are found
 		findings = append(findings, finding)
 	}
@@ -83,7 +83,7 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 	const soname = "libstdc++.so.6"
 	library := f.LibraryNamed(soname)
 	isStandard := func(symbol string) bool { return strings.Contains(symbol, "St") || strings.HasPrefix(symbol, "__cxa_") }
-	if library == nil || (f.IsOutput && !f.IsModule) {
+	if library == nil || (f.IsOutput && !f.IsPythonModule) {
 		return nil
 	}
 	lacking := lists.Filter(f.UnresolvedWhere(isStandard), func(u loader.Unresolved) bool {
@@ -94,17 +94,17 @@ func linkedWithOlderCXXLibrary(f *evidence.File) []rule.Finding {
 		return nil
 	}
 	why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is older than its compiler and lacks that",
-		lacking[0].Of.Name, evidence.Demangled(lacking[0].Name), repair.DescribeLoaded(f, library))
+		lacking[0].NeededBy.Name, evidence.Demangled(lacking[0].Name), repair.DescribeLoaded(f, library))
 	hasSymbol := func(other *objfile.Object) bool { return other.Exports(lacking[0].Name) }
 	finding := rule.Advice(soname, why, howToGetNewer(f, library, hasSymbol))
 	finding.Suspect = f.IsOutput
-	return rule.One(finding.ForSymbols(lacking))
+	return rule.One(finding.ExplainingSymbols(lacking))
 }
 
 func howToGetNewer(f *evidence.File, library *objfile.Object, isNewEnough func(*objfile.Object) bool) string {
 	const install = "install a newer one (in conda: conda install -c conda-forge libstdcxx libgcc)"
-	if better, found := lists.Find(f.Loader.Read(f.Copies(library.Soname)...), isNewEnough); found {
-		return fmt.Sprintf("%s; or, since %s is new enough: %s", install, better.Path, repair.HowToPrefer(f, library, better.Path))
+	if better, found := lists.Find(f.Loader.Read(f.InstalledCopies(library.Soname)...), isNewEnough); found {
+		return fmt.Sprintf("%s; or, since %s is new enough: %s", install, better.Path, repair.HowToOverride(f, library, better.Path))
 	}
 	return install + ", or build with this system's compiler"
 }

@@ -26,8 +26,8 @@ var OlderDependency = rule.Rule{
 	},
 	Fix: "give the link -Wl,-rpath-link with the toolkit's library folder",
 
-	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.OnExistingFile | evidence.OnLinkOutput,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkOlderDependency,
 	CheckFile: checkOlderLibraryLoaded,
 }
@@ -35,17 +35,17 @@ var OlderDependency = rule.Rule{
 func checkOlderDependency(e *evidence.Command) []rule.Finding {
 	for _, d := range e.Dependencies() {
 		isOnLine := slices.ContainsFunc(e.Link().Inputs, func(in *link.Input) bool { return d.Library != nil && in.Path == d.Library.Path })
-		if d.Library == nil || isOnLine || !e.Messages.Has(filepath.Base(d.Of.Path)) {
+		if d.Library == nil || isOnLine || !e.Messages.Has(filepath.Base(d.NeededBy.Path)) {
 			continue
 		}
 		for _, better := range otherCopies(e, d) {
-			s, isCause := lists.Find(d.Of.Undefined, func(s objfile.Symbol) bool {
+			s, isCause := lists.Find(d.NeededBy.Undefined, func(s objfile.Symbol) bool {
 				return e.Exports(better, s.Name) && !d.Library.Exports(s.Name) && e.Messages.Mentions(s.Name)
 			})
 			if isCause {
-				f := repair.ShowToLinker(e, d.Soname, better)
+				f := repair.AddRPathLink(e, d.Soname, better)
 				f.Why = fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks",
-					d.Of.Name, evidence.Demangled(s.Name), better, d.Library.Path)
+					d.NeededBy.Name, evidence.Demangled(s.Name), better, d.Library.Path)
 				f.Fix = "remove " + d.Library.Path + ", or take its folder off the run path and LD_LIBRARY_PATH"
 				return rule.One(f)
 			}
@@ -56,10 +56,10 @@ func checkOlderDependency(e *evidence.Command) []rule.Finding {
 
 // otherCopies returns the other files of a dependency's name that lie beside its user or in a -L folder.
 func otherCopies(e *evidence.Command, d link.Dependency) []string {
-	user := fspath.Resolved(d.Of.Path)
-	dirs := slices.Concat(toolchain.ExpandOrigin(d.Of.RunPath, user), []string{filepath.Dir(user)}, e.Link().UserDirs)
+	user := fspath.RealPath(d.NeededBy.Path)
+	dirs := slices.Concat(toolchain.ExpandOrigin(d.NeededBy.RunPath, user), []string{filepath.Dir(user)}, e.Link().UserDirs)
 	paths := lists.Map(dirs, func(dir string) string { return filepath.Join(dir, d.Soname) })
-	return lists.Filter(paths, func(path string) bool { return e.Link().Fits(path) && !fspath.SameFile(path, d.Library.Path) })
+	return lists.Filter(paths, func(path string) bool { return e.Link().MatchesTarget(path) && !fspath.SameFile(path, d.Library.Path) })
 }
 
 // checkOlderLibraryLoaded explains one of NVIDIA's libraries that the loader takes, and that lacks a symbol.
@@ -77,13 +77,13 @@ func checkOlderLibraryLoaded(f *evidence.File) (findings []rule.Finding) {
 			continue
 		}
 		first := lacking[0]
-		fix := fmt.Sprintf("upgrade it to the CUDA release that %s was built with", filepath.Base(first.Of.Name))
+		fix := fmt.Sprintf("upgrade it to the CUDA release that %s was built with", filepath.Base(first.NeededBy.Name))
 		if better := f.CopyWith(library.Soname, first.Name); better != "" {
-			fix = fmt.Sprintf("%s has it: %s", better, repair.HowToPrefer(f, library, better))
+			fix = fmt.Sprintf("%s has it: %s", better, repair.HowToOverride(f, library, better))
 		}
 		why := fmt.Sprintf("%s needs %s, and the loader takes %s, which is too old to have it",
-			first.Of.Name, first.Name, repair.DescribeLoaded(f, library))
-		findings = append(findings, rule.Advice(library.Soname, why, fix).ForSymbols(lacking).For(first.Version.Name))
+			first.NeededBy.Name, first.Name, repair.DescribeLoaded(f, library))
+		findings = append(findings, rule.Advice(library.Soname, why, fix).ExplainingSymbols(lacking).Explaining(first.Version.Name))
 	}
 	return findings
 }

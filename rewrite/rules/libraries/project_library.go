@@ -20,7 +20,7 @@ var ProjectLibrary = rule.Rule{
 	Fix:      "name the library by its full path, or add its -l option",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkProjectLibrary,
 }
 
@@ -28,7 +28,7 @@ var ProjectLibrary = rule.Rule{
 const maxLibrariesSearched = 300
 
 func checkProjectLibrary(e *evidence.Command) (findings []rule.Finding) {
-	wanted := lists.Without(e.Required(), func(ref link.Reference) bool {
+	wanted := lists.Without(e.FatalUndefined(), func(ref link.Reference) bool {
 		return ref.HiddenIn != nil || evidence.IsRegistration(ref.Name) || e.SomeCUDALibraryExports(ref.Name)
 	})
 	if len(wanted) == 0 {

@@ -23,8 +23,8 @@ var RemovedFunction = rule.Rule{
 	Symptoms: []string{"undefined reference to `cudaThreadSynchronize'"},
 	Fix:      "write cudaDeviceSynchronize for cudaThreadSynchronize in the source, and so on",
 
-	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnFile,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.AfterSuccess | evidence.OnExistingFile,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkRemovedFunction,
 	CheckFile: checkRemovedFunctionInFile,
 }
@@ -35,12 +35,12 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		if !isRemoved || removal.OfTorch || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
 			continue
 		}
-		if isOnlyOutOfOrder := e.NamesExporter(ref.Name); isOnlyOutOfOrder {
+		if isOnlyOutOfOrder := e.LineDefines(ref.Name); isOnlyOutOfOrder {
 			continue
 		}
 		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library links without the function. It then fails at that call, or as it loads if all is bound at once, as under ctypes.
-		f.Suspect = !e.WasRepaired && !e.MakesPythonModule() && !e.IsRequired(ref.Name)
+		f.Suspect = !e.WasRepaired && !e.MakesPythonModule() && !e.IsFatalUndefined(ref.Name)
 		if removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal) {
 			forward(e, &f, ref, removal)
 		}
@@ -50,20 +50,20 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 }
 
 // runtimeIsSince reports whether the runtime that the link has, or would be given, is without the name.
-func runtimeIsSince(e *evidence.Command, removal toolchain.Removal) bool {
+func runtimeIsSince(e *evidence.Command, removal toolchain.RemovedName) bool {
 	if runtime, major := e.LinkedRuntime(); runtime != nil {
 		return major >= removal.Since().Major()
 	}
-	fitting, _ := repair.FittingToolkits(e)
+	fitting, _ := repair.CompatibleToolkits(e)
 	return len(fitting) > 0 && fitting[0].Version.Major() >= removal.Since().Major()
 }
 
 // hasCurrentLayouts is false if the caller may have been compiled with older headers, and would
 // then be harmed by the new runtime.
-func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchain.Removal) bool {
+func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchain.RemovedName) bool {
 	made := e.BuiltWith()
 	if made.IsKnown() {
-		return made.Clash == "" && (made.Allows(removal.Since().Major()) || made.Oldest.Major() > removal.Since().Major())
+		return made.Conflict == "" && (made.Allows(removal.Since().Major()) || made.Oldest.Major() > removal.Since().Major())
 	}
 	return !slices.ContainsFunc(ref.From.Undefined, func(s objfile.Symbol) bool {
 		changed, isInTable := toolchain.RemovalOf(s.Name)
@@ -72,8 +72,8 @@ func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchai
 }
 
 // forward adds an object that defines the function. --defsym cannot lead to a shared library's symbol.
-func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal toolchain.Removal) {
-	compiler := link.HostCompiler(e.Line)
+func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal toolchain.RemovedName) {
+	compiler := link.HostCompiler(e.Cmd)
 	if e.IsLinker() {
 		compiler = "cc"
 	}
@@ -85,25 +85,25 @@ func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal t
 	code := fmt.Sprintf("int %s(%s); int %s(%[2]s) { return %[1]s(%[4]s); }\n", removal.Instead, list, ref.Name, strings.Join(arguments, ", "))
 	stem := e.ScratchPath(ref.Name)
 	source, object := stem+".c", stem+".o"
-	f.Work = []work.Item{
+	f.Work = []work.Task{
 		work.WriteFile{Path: source, Text: code},
 		work.RunTool{Purpose: "the compile", Argv: []string{compiler, "-xc", "-O", "-fPIC", "-c", source}, Output: object},
 	}
 	// It needs the runtime, so it goes before all libraries.
-	f.Edits = []command.Edit{command.Before(e.Link().Named()[0].Arg, command.File(object))}
+	f.Edits = []command.Edit{command.Before(e.Link().UserInputs()[0].Arg, command.File(object))}
 }
 
 func checkRemovedFunctionInFile(f *evidence.File) (findings []rule.Finding) {
 	for _, u := range f.Unresolved() {
 		removal, isRemoved := toolchain.RemovalOf(u.Name)
 		if isRemoved && !removal.OfTorch && f.ExpectedIn(u) != nil && removal.Kind != toolchain.Signature {
-			findings = append(findings, removedCall(f.Machine, u.Of.Name, removal).For(u.Name))
+			findings = append(findings, removedCall(f.Machine, u.NeededBy.Name, removal).Explaining(u.Name))
 		}
 	}
 	return findings
 }
 
-func removedCall(m *evidence.Machine, caller string, removal toolchain.Removal) rule.Finding {
+func removedCall(m *evidence.Machine, caller string, removal toolchain.RemovedName) rule.Finding {
 	fix := removal.Instead + repair.ToolkitThatStillHas(m, removal)
 	if removal.Kind == toolchain.Alias {
 		fix = fmt.Sprintf("compile it again with -D%s=%s", removal.Name, removal.Instead)

@@ -21,7 +21,7 @@ var RetiredLibrary = rule.Rule{
 	Fix:      "remove the name from the link line",
 
 	Stages: evidence.AfterFailure | evidence.AfterSuccess,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkRetiredLibrary,
 }
 
@@ -30,7 +30,7 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 		return lostByLibrary(e)
 	}
 	// What a source needs shows only in the run after the library was dropped.
-	if e.HasFact(evidence.DroppedLibrary) {
+	if e.HasEffect(evidence.DroppedLibrary) {
 		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retirementWith(e, ref.Name) != nil }); found {
 			return rule.One(stillUsed(retirementWith(e, ref.Name), ref))
 		}
@@ -50,13 +50,13 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 
 // judgeAbsent returns the finding for a library that is a placeholder or retired, and nil for any other.
 func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
-	drop := func(why string, fact evidence.Fact) *rule.Finding {
+	drop := func(why string, fact evidence.Effect) *rule.Finding {
 		f := rule.Repair(in.Arg.Value(), why, command.Remove(in.Arg))
-		f.Facts = fact
+		f.Effects = fact
 		return &f
 	}
 	name := cmp.Or(toolchain.PlaceholderFor(in.SearchName), in.Name())
-	retired, isPlaceholder := toolchain.RetirementOf(name), name != in.Name()
+	retired, isPlaceholder := toolchain.RetiredLibraryNamed(name), name != in.Name()
 	switch {
 	case !isPlaceholder && toolchain.IsPlaceholder(in.SearchName):
 		return new(notFoundByCMake(in, "it is not one of CUDA's, so linkshim cannot tell what the program loses without it"))
@@ -77,7 +77,7 @@ func judgeAbsent(e *evidence.Command, in *link.Input) *rule.Finding {
 	if isPlaceholder {
 		return drop(in.SearchName+" is a build system's placeholder, and no library", evidence.DroppedPlaceholder)
 	}
-	if library, advice := repair.Locate(e, in); library != nil || advice != nil { // this toolkit still has it
+	if library, advice := repair.FindLibrary(e, in); library != nil || advice != nil { // this toolkit still has it
 		return nil
 	}
 	if isUsedIfPresent {
@@ -98,13 +98,13 @@ func notFoundByCMake(in *link.Input, reason string) rule.Finding {
 		"install that library or tell the build system where it is, and configure again")
 }
 
-func stillUsed(retired *toolchain.Retirement, by link.Reference) rule.Finding {
+func stillUsed(retired *toolchain.RetiredLibrary, by link.Reference) rule.Finding {
 	return rule.Advice(retired.Library, fmt.Sprintf("%s calls %s, and %s", by.From.Name, by.Name, retired), retired.Instead)
 }
 
 // retirementWith returns the retired library that a symbol must be from, or nil.
-func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
-	if retired := toolchain.RetirementWith(symbol); retired != nil && !e.SomeCUDALibraryExports(symbol) {
+func retirementWith(e *evidence.Command, symbol string) *toolchain.RetiredLibrary {
+	if retired := toolchain.RetiredLibraryDefining(symbol); retired != nil && !e.SomeCUDALibraryExports(symbol) {
 		return retired
 	}
 	return nil
@@ -112,12 +112,12 @@ func retirementWith(e *evidence.Command, symbol string) *toolchain.Retirement {
 
 // lostByLibrary guards a shared library, which links whatever it lacks.
 func lostByLibrary(e *evidence.Command) []rule.Finding {
-	if !e.HasFact(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
+	if !e.HasEffect(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
 		return nil
 	}
 	for _, need := range e.UnresolvedCUDA() {
 		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
-		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Facts) {
+		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Effects) {
 			continue
 		}
 		if retired := retirementWith(e, need.Name); retired != nil {

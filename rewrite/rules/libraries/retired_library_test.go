@@ -16,7 +16,7 @@ func TestRetiredLibrary(t *testing.T) {
 	bench.Check(&RetiredLibrary,
 		ruletest.Case{Line: `gcc plain.o -lnvToolsExt -lCUDA_cublas_device_LIBRARY-NOTFOUND -Lcuda/lib64`, Want: `=> plain.o -Lcuda/lib64$`},
 		ruletest.Case{Line: `gcc user.o -lnvToolsExt -Lcuda/lib64`, Want: `^advice: user.o calls nvtxMarkA`},
-		ruletest.Case{Line: `gcc -shared user.o`, Facts: evidence.DroppedLibrary, Want: `^advice: .* calls nvtxMarkA`},
+		ruletest.Case{Line: `gcc -shared user.o`, Effects: evidence.DroppedLibrary, Want: `^advice: .* calls nvtxMarkA`},
 		ruletest.Case{Line: `gcc -shared user.o`},
 		ruletest.Case{Line: `gcc plain.o -lCUDA_cublas_LIBRARY-NOTFOUND`, Want: `placeholder.*=> plain.o$`},
 		ruletest.Case{Line: `gcc maybe_blas.o -lnvToolsExt -Lcuda/lib64`, Want: `=> maybe_blas.o -Lcuda/lib64$`},
@@ -33,9 +33,9 @@ func TestRetiredLibrary(t *testing.T) {
 		ruletest.Case{Line: `CUDA_HOME=$PWD/old gcc plain.o -lnvToolsExt`},
 		ruletest.Case{Line: `gcc plain.o -lnvToolsExt`, Messages: "plain.c:1: error: -lnvToolsExt"},
 		// Once a name is dropped, the output must not lack its symbols.
-		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`, Facts: evidence.DroppedLibrary, Want: `^advice: user.o calls nvtxMarkA`},
+		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`, Effects: evidence.DroppedLibrary, Want: `^advice: user.o calls nvtxMarkA`},
 		ruletest.Case{Line: `gcc user.o -Lcuda/lib64 -lcudart`},
-		ruletest.Case{Line: `gcc -shared blas.o`, Facts: evidence.DroppedPlaceholder, Want: `^advice: .*the missing library would have defined`},
-		ruletest.Case{Line: `gcc -shared blas.o`, Facts: evidence.DroppedLibrary},
+		ruletest.Case{Line: `gcc -shared blas.o`, Effects: evidence.DroppedPlaceholder, Want: `^advice: .*the missing library would have defined`},
+		ruletest.Case{Line: `gcc -shared blas.o`, Effects: evidence.DroppedLibrary},
 	)
 }

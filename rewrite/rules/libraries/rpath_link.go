@@ -21,7 +21,7 @@ var RPathLink = rule.Rule{
 	Fix: "give the link -Wl,-rpath-link with the dependency's folder; for the driver, link -lcuda from the stubs folder",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkRPathLink,
 }
 
@@ -44,14 +44,14 @@ func checkRPathLink(e *evidence.Command) (findings []rule.Finding) {
 }
 
 func showToLinker(e *evidence.Command, d link.Dependency, path string) rule.Finding {
-	f := repair.ShowToLinker(e, d.Soname, path)
+	f := repair.AddRPathLink(e, d.Soname, path)
 	f.Cause = []string{d.Soname}
-	f.Why = fmt.Sprintf("%s needs %s, and the linker does not look there", d.Of.Name, d.Soname)
-	if e.Link().FindIn(toolchain.ExpandOrigin(d.Of.RunPath, d.Of.Path), d.Soname) == "" && toolchain.IsCUDA(d.Name()) {
-		repair.WarnOfLoader(e, &f, path)
+	f.Why = fmt.Sprintf("%s needs %s, and the linker does not look there", d.NeededBy.Name, d.Soname)
+	if e.Link().FindIn(toolchain.ExpandOrigin(d.NeededBy.RunPath, d.NeededBy.Path), d.Soname) == "" && toolchain.IsCUDA(d.Name()) {
+		repair.AddLoaderCaveat(e, &f, path)
 	}
 	if len(f.Work) > 0 {
-		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.Of.Name, d.Soname, path)
+		f.Why = fmt.Sprintf("%s needs %s, and the linker does not take %s for that", d.NeededBy.Name, d.Soname, path)
 	}
 	return f
 }

@@ -32,21 +32,21 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 	if e.Stage == evidence.AfterSuccess {
 		return runtimeOfOtherHeaders(e)
 	}
-	if !e.InScope(evidence.BrokenCUDALink) {
+	if !e.InScope(evidence.BrokenHostLink) {
 		return nil
 	}
 	for _, m := range repair.OutdatedLibraries(e) {
 		if !mayOverrule(e, m) {
 			continue
 		}
-		why := fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", m.From.Name, m.Name, m.Better.Path, m.Named.Path)
-		f := rule.Repair(m.Named.Path, why)
-		for _, in := range e.Link().Named() {
-			if in.Path == m.Named.Path {
+		why := fmt.Sprintf("%s needs %s, which %s has and %s, found first, lacks", m.From.Name, m.Name, m.Better.Path, m.Linked.Path)
+		f := rule.Repair(m.Linked.Path, why)
+		for _, in := range e.Link().UserInputs() {
+			if in.Path == m.Linked.Path {
 				f.Edits = append(f.Edits, command.Replace(in.Arg, command.File(m.Better.Path)))
 			}
 		}
-		repair.WarnOfLoader(e, &f, m.Better.Path)
+		repair.AddLoaderCaveat(e, &f, m.Better.Path)
 		findings = append(findings, f)
 	}
 	return findings
@@ -54,7 +54,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if !work.AnyRepairRecorded() || !e.NamesCUDA() {
+	if !work.AnyRepairRecorded() || !e.LineHasCUDA() {
 		return nil
 	}
 	if f, found := kernelsOfOtherHeaders(e); found {
@@ -89,7 +89,7 @@ func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
 			continue
 		}
 		given, compiler := e.ReleaseOf(u.Object), e.ReleaseOf(kernels.Object)
-		if _, agree := given.And(compiler); !agree {
+		if _, agree := given.Intersect(compiler); !agree {
 			why := fmt.Sprintf("%s was given the headers of %s, and %s was built with %s", u.Name, given, kernels.Name, compiler)
 			f = rule.Advice(u.Name, why, nameOneToolkit)
 			f.Fatal = true
@@ -109,13 +109,13 @@ func wasGivenHeaders(u *link.Unit) bool {
 // mayOverrule reports whether the better library may take the named one's place. A path or a
 // folder on the line is the user's choice. A toolkit elsewhere overrules only the system's leftovers.
 func mayOverrule(e *evidence.Command, m repair.OutdatedLibrary) bool {
-	dir := filepath.Dir(m.Named.Path)
+	dir := filepath.Dir(m.Linked.Path)
 	isFromUsersFolder := !evidence.IsSystemPath(dir) &&
 		slices.ContainsFunc(e.Link().UserDirs, func(d string) bool { return fspath.SameFile(d, dir) })
 	switch {
-	case m.Named.Arg == nil,
-		m.Named.SearchName == "" && m.Toolkit.Source.Kind != toolchain.Forced,
-		isFromUsersFolder && !slices.Contains(e.OwnToolkits(), m.Toolkit):
+	case m.Linked.Arg == nil,
+		m.Linked.SearchName == "" && m.Toolkit.Origin.Kind != toolchain.Forced,
+		isFromUsersFolder && !slices.Contains(e.NamedToolkits(), m.Toolkit):
 		return false
 	}
 	return repair.CheckTrust(e, m.Toolkit, m.Better.Path) == nil

@@ -36,7 +36,7 @@ const cannotLoadDriver = "a static program cannot load the GPU driver"
 
 func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	flags := staticFlags(e)
-	if len(flags) == 0 || (e.Stage == evidence.BeforeRun && !e.NamesCUDA()) {
+	if len(flags) == 0 || (e.Stage == evidence.BeforeRun && !e.LineHasCUDA()) {
 		return nil
 	}
 	makeDynamic := func(why string) []rule.Finding { return rule.One(dynamicLink(e, flags, why)) }
@@ -49,7 +49,7 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	sharedOnly := sharedOnlyLibraries(e)
 	if len(sharedOnly) == 0 {
 		linkFails := e.Stage == evidence.AfterFailure && e.LinkerFailed()
-		if linkFails && !e.IsShared() && calls(e, evidence.IsRuntimeOrDriver) && e.HoldsCUDA() {
+		if linkFails && !e.IsShared() && calls(e, evidence.IsRuntimeOrDriver) && e.InputsHaveCUDA() {
 			return makeDynamic("the program uses the CUDA runtime or driver, and " + cannotLoadDriver)
 		}
 		return nil
@@ -61,7 +61,7 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	}
 	why := fmt.Sprintf("lib%s exists only as a shared library, and ", first.Name())
 	_, isUsedIfPresent := e.WeakReference(toolchain.LooksLikeCUDA)
-	if isUsedIfPresent || calls(e, toolchain.LooksLikeCUDA) || e.Resolved().Partial {
+	if isUsedIfPresent || calls(e, toolchain.LooksLikeCUDA) || e.Resolved().HasUnknownSymbols {
 		return makeDynamic(why + cannotLoadDriver)
 	}
 	removals := lists.Map(sharedOnly, func(in *link.Input) command.Edit { return command.Remove(in.Arg) })
@@ -70,14 +70,14 @@ func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 
 // staticFlags returns the words that make the whole link static.
 func staticFlags(e *evidence.Command) []*command.Arg {
-	flags := e.Line.With(command.Static, command.StaticPIE)
-	if !e.Line.Has(command.BStatic) || e.Line.Has(command.BDynamic, command.PopState) {
+	flags := e.Cmd.With(command.Static, command.StaticPIE)
+	if !e.Cmd.Has(command.BStatic) || e.Cmd.Has(command.BDynamic, command.PopState) {
 		return flags
 	}
-	if e.IsLinker() && e.Line.Option(command.LD, "-dynamic-linker") == nil {
-		return e.Line.With(command.BStatic)
+	if e.IsLinker() && e.Cmd.Option(command.LD, "-dynamic-linker") == nil {
+		return e.Cmd.With(command.BStatic)
 	}
-	return append(flags, e.Line.Options(command.LD, "-static")...)
+	return append(flags, e.Cmd.Options(command.LD, "-static")...)
 }
 
 func holdsRuntimeInUse(e *evidence.Command) bool {
@@ -88,16 +88,16 @@ func holdsRuntimeInUse(e *evidence.Command) bool {
 		return false
 	}
 	// nvcc's own start-up code brings the runtime in, and never calls it.
-	isRuntime := func(in *link.Input) bool { return e.Exports(in.Path, evidence.RuntimeMark) }
-	return calls(e, evidence.IsRuntimeOrDriver) || (e.Resolved().Partial && slices.ContainsFunc(e.Link().Inputs, isRuntime))
+	isRuntime := func(in *link.Input) bool { return e.Exports(in.Path, evidence.RegisterFatBinary) }
+	return calls(e, evidence.IsRuntimeOrDriver) || (e.Resolved().HasUnknownSymbols && slices.ContainsFunc(e.Link().Inputs, isRuntime))
 }
 
 // sharedOnlyLibraries returns the CUDA libraries that the link must take as archives, and cannot.
 func sharedOnlyLibraries(e *evidence.Command) []*link.Input {
 	// A library can stand before -Bstatic. A static program's start files leave it no such place.
-	isStaticProgram := !e.IsShared() && e.Line.Has(command.Static, command.StaticPIE)
-	return lists.Filter(e.Link().Named(), func(in *link.Input) bool {
-		hasNoArchive := in.Kind == objfile.Shared || (in.Path == "" && toolchain.Family(in.Name()) == in.Name())
+	isStaticProgram := !e.IsShared() && e.Cmd.Has(command.Static, command.StaticPIE)
+	return lists.Filter(e.Link().UserInputs(), func(in *link.Input) bool {
+		hasNoArchive := in.Kind == objfile.Shared || (in.Path == "" && toolchain.BaseName(in.Name()) == in.Name())
 		return in.IsCUDA() && hasNoArchive && (in.Static || isStaticProgram)
 	})
 }
@@ -105,7 +105,7 @@ func sharedOnlyLibraries(e *evidence.Command) []*link.Input {
 // calls reports whether the user's code needs such a symbol from outside itself.
 func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 	// A kernel settles it, without the cost of resolving symbols.
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		if in.Kind == objfile.Relocatable && slices.ContainsFunc(e.Files.ObjectsIn(in.Path), evidence.UsesCUDA) {
 			return true
 		}
@@ -119,7 +119,7 @@ func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 			return false
 		}
 		definer := r.Definer(s.Name)
-		return definer != nil && (definer.Input.IsCUDA() || definer == r.Definer(evidence.RuntimeMark))
+		return definer != nil && (definer.Input.IsCUDA() || definer == r.Definer(evidence.RegisterFatBinary))
 	}
 	return slices.ContainsFunc(r.Units, func(u *link.Unit) bool {
 		return u.Input.Arg != nil && u.Kind == objfile.Relocatable && slices.ContainsFunc(u.Undefined, isMetByCUDA)
@@ -131,7 +131,7 @@ func calls(e *evidence.Command, wanted func(symbol string) bool) bool {
 func dynamicLink(e *evidence.Command, flags []*command.Arg, why string) rule.Finding {
 	const subject = "-static"
 	f := rule.Repair(subject, why)
-	f.Facts = evidence.WasStatic
+	f.Effects = evidence.WasStatic
 	var instead []command.Piece
 	if e.IsLinker() {
 		edits, possible := dynamicStartup(e)
@@ -140,7 +140,7 @@ func dynamicLink(e *evidence.Command, flags []*command.Arg, why string) rule.Fin
 		}
 		f.Edits = edits
 	} else {
-		options, archives := staticRuntimes(e)
+		options, archives := staticHostLibraries(e)
 		instead = []command.Piece{command.ForCompiler(options...)}
 		if len(archives) > 0 {
 			f.Edits = append(f.Edits, command.Append(archives...))
@@ -148,11 +148,11 @@ func dynamicLink(e *evidence.Command, flags []*command.Arg, why string) rule.Fin
 	}
 	f.Edits = append(f.Edits, command.Replace(flags[0], instead...))
 	f.Edits = append(f.Edits, command.RemoveAll(flags[1:])...)
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		f.Edits = append(f.Edits, keepArchive(e, in)...)
 		if f.Caveat == "" && in.IsCUDA() && !in.Kind.IsArchive() {
 			shared, _ := e.Link().Find(in.Name(), false)
-			repair.WarnOfLoader(e, &f, cmp.Or(in.Path, shared))
+			repair.AddLoaderCaveat(e, &f, cmp.Or(in.Path, shared))
 		}
 	}
 	return f
@@ -178,21 +178,21 @@ func keepArchive(e *evidence.Command, in *link.Input) []command.Edit {
 	return []command.Edit{command.Replace(in.Arg, command.Lib(":"+filepath.Base(in.Path)))}
 }
 
-// staticRuntimes returns what keeps the libraries that the driver adds static.
-func staticRuntimes(e *evidence.Command) (options []string, archives []command.Piece) {
+// staticHostLibraries returns what keeps the libraries that the driver adds static.
+func staticHostLibraries(e *evidence.Command) (options []string, archives []command.Piece) {
 	options = []string{"-static-libgcc"}
 	for _, in := range e.Link().Inputs {
 		name := in.SearchName
-		isDriversArchive := in.Arg == nil && name != "" && in.Kind.IsArchive()
+		isCompilersArchive := in.Arg == nil && name != "" && in.Kind.IsArchive()
 		switch {
-		case !isDriversArchive, toolchain.IsGlibc(name), in.IsCUDA(), strings.HasPrefix(name, "gcc"):
+		case !isCompilersArchive, toolchain.IsGlibc(name), in.IsCUDA(), strings.HasPrefix(name, "gcc"):
 		case name == "stdc++" || name == "c++":
 			options = append(options, "-static-libstdc++")
 		default:
 			archives = append(archives, command.Lib(":"+filepath.Base(in.Path)))
 		}
 	}
-	if e.Line.Has(command.StaticPIE) {
+	if e.Cmd.Has(command.StaticPIE) {
 		options = append(options, "-pie")
 	}
 	return options, archives
@@ -202,7 +202,7 @@ func staticRuntimes(e *evidence.Command) (options []string, archives []command.P
 // program links and then cannot start, or cannot throw.
 func dynamicStartup(e *evidence.Command) (edits []command.Edit, possible bool) {
 	twins := map[string]string{"crtbeginT.o": "crtbegin.o", "rcrt1.o": "Scrt1.o", "grcrt1.o": "gcrt1.o"}
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		dir, name := filepath.Split(in.Path)
 		if twins[name] == "" {
 			continue
@@ -212,7 +212,7 @@ func dynamicStartup(e *evidence.Command) (edits []command.Edit, possible bool) {
 		}
 		edits = append(edits, command.Replace(in.Arg, command.File(dir+twins[name])))
 	}
-	edits = append(edits, command.RemoveAll(e.Line.Options(command.LD, "-no-dynamic-linker"))...)
+	edits = append(edits, command.RemoveAll(e.Cmd.Options(command.LD, "-no-dynamic-linker"))...)
 	// glibc can be run as a program, so it names its own loader.
 	loader := objfile.InterpreterOf(e.Link().FindIn(e.Link().Dirs, "libc.so.6"))
 	if !e.IsShared() {

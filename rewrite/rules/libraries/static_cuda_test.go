@@ -57,6 +57,6 @@ func TestDynamicLinkAtTheLinkerNeedsOtherStartFilesAndALoader(t *testing.T) {
 		"ld -static both/crtbeginT.o a.o -Lalone": `^advice:`,
 	} {
 		e := bench.Evidence(ruletest.Case{Line: line, BeforeRun: true})
-		bench.Want(line, ruletest.Describe(e.Line, rule.One(dynamicLink(e, e.Line.Options(command.LD, "-static"), ""))), want)
+		bench.Want(line, ruletest.Describe(e.Cmd, rule.One(dynamicLink(e, e.Cmd.Options(command.LD, "-static"), ""))), want)
 	}
 }

@@ -35,7 +35,7 @@ func checkUnreadableArchive(e *evidence.Command) []rule.Finding {
 		}
 		switch {
 		case in.Kind == objfile.ThinArchive:
-			paths, items := repair.ForNvlink(e, []*link.Input{in})
+			paths, items := repair.NvlinkReadablePaths(e, []*link.Input{in})
 			f := rule.Repair(in.Path, in.Path+" is a thin archive, and nvlink cannot follow its members' paths")
 			f.Edits, f.Work = []command.Edit{command.Replace(in.Arg, command.File(paths[0]))}, items
 			thin = append(thin, f)

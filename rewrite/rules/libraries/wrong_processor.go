@@ -22,15 +22,15 @@ var WrongProcessor = rule.Rule{
 	Fix: "use the target's folder, such as -L$(CUDA_HOME)/targets/sbsa-linux/lib",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkWrongProcessor,
 }
 
 func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
 	model := e.Link()
-	for _, in := range model.Named() {
-		wrong := in.Skipped
-		if in.SearchName == "" && in.Kind != objfile.Absent && !model.Fits(in.Path) {
+	for _, in := range model.UserInputs() {
+		wrong := in.IncompatiblePath
+		if in.SearchName == "" && in.Kind != objfile.Absent && !model.MatchesTarget(in.Path) {
 			wrong = in.Path
 		}
 		if wrong == "" {
@@ -49,7 +49,7 @@ func checkWrongProcessor(e *evidence.Command) (findings []rule.Finding) {
 
 func howToGetRightOne(e *evidence.Command, in *link.Input) string {
 	if in.IsCUDA() && e.Link().Target != toolchain.HostTarget() {
-		return repair.HowToGet(e, in.Name())
+		return repair.HowToInstallForLink(e, in.Name())
 	}
 	return fmt.Sprintf("link a build of it for %s", e.Link().Target)
 }

@@ -18,7 +18,7 @@ var DriverMismatch = rule.Rule{
 	},
 	Fix: "take the compat folder off LD_LIBRARY_PATH and ld.so.conf, or remove the package cuda-compat; after a driver's upgrade, reboot",
 
-	Stages:    evidence.OnFile,
+	Stages:    evidence.OnExistingFile,
 	CheckFile: checkDriverMismatch,
 }
 

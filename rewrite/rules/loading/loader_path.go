@@ -24,7 +24,7 @@ var LoaderPath = rule.Rule{
 	Symptoms: []string{"libnvrtc.so.12: cannot open shared object file: No such file or directory"},
 	Fix:      "link with -Wl,-rpath,DIR, where DIR is the library's folder, or $ORIGIN if it lies beside the file",
 
-	Stages:    evidence.OnFile | evidence.OnOutput,
+	Stages:    evidence.OnExistingFile | evidence.OnLinkOutput,
 	CheckFile: checkLoaderPath,
 }
 
@@ -33,9 +33,9 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 		return nil
 	}
 	for _, d := range f.Missing() {
-		why := fmt.Sprintf("%s needs %s", d.Of.Name, d.Soname)
+		why := fmt.Sprintf("%s needs %s", d.NeededBy.Name, d.Soname)
 		fix := "install the package that has it, or put its folder on LD_LIBRARY_PATH"
-		copies, foreign := f.Copies(filepath.Base(d.Soname)), foreignCopy(f, d.Soname)
+		copies, foreign := f.InstalledCopies(filepath.Base(d.Soname)), foreignCopy(f, d.Soname)
 		switch {
 		case len(copies) > 0:
 			why += fmt.Sprintf(", which is in %s, and the loader does not look there", filepath.Dir(copies[0]))
@@ -45,14 +45,14 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 		case strings.Contains(d.Soname, "/"):
 			why, fix = why+", and there is no such file", "build or install that file, or correct its path"
 		case evidence.IsCUDAFile(d.Soname):
-			why, fix = why+", which is not installed", repair.HowToInstall(f, d.Soname)
+			why, fix = why+", which is not installed", repair.HowToInstallSoname(f, d.Soname)
 		default:
 			why += ", which is neither on the loader's path nor in a usual place"
 		}
-		if gone, found := lists.Find(d.Of.RunPath, func(dir string) bool { return filepath.IsAbs(dir) && !fspath.Exists(dir) }); found {
+		if gone, found := lists.Find(d.NeededBy.RunPath, func(dir string) bool { return filepath.IsAbs(dir) && !fspath.Exists(dir) }); found {
 			why += fmt.Sprintf("; its run path leads to %s, which is gone, as a build folder would be", gone)
 		}
-		findings = append(findings, rule.Advice(d.Soname, why, fix).For(d.Soname))
+		findings = append(findings, rule.Advice(d.Soname, why, fix).Explaining(d.Soname))
 	}
 	return findings
 }
@@ -60,30 +60,30 @@ func checkLoaderPath(f *evidence.File) (findings []rule.Finding) {
 func foreignCopy(f *evidence.File, soname string) string {
 	paths := lists.Map(f.InstallFolders(), func(dir string) string { return filepath.Join(dir, soname) })
 	return lists.First(append(paths, soname), func(path string) bool {
-		return f.Files.Header(path).Kind == objfile.Shared && !loader.IsNative(f.Files.Header(path))
+		return f.Files.Type(path).Kind == objfile.Shared && !loader.IsNative(f.Files.Type(path))
 	})
 }
 
 // howToReach prefers a run path for a library that is installed together with its user.
 func howToReach(f *evidence.File, d link.Dependency, library string) string {
 	dir := filepath.Dir(fspath.Absolute(library))
-	export := repair.HowToReach(library)
+	export := repair.HowToLoad(library)
 	conda := f.Getenv("CONDA_PREFIX")
 	isOutsideConda := conda != "" && !fspath.IsWithin(dir, conda)
 	if isOutsideConda && evidence.IsCUDAFile(d.Soname) && !evidence.IsDriverFile(d.Soname) {
-		return repair.HowToInstall(f, d.Soname) + "; or, for this shell: " + export
+		return repair.HowToInstallSoname(f, d.Soname) + "; or, for this shell: " + export
 	}
 	if name := toolchain.CondaPackageOf(library); isOutsideConda && name != "" {
 		return "conda install -c conda-forge " + quote.Words(name) + "; or, for this shell: " + export
 	}
 	if strings.Contains(d.Soname, "/") {
-		return "patchelf --replace-needed " + quote.Words(d.Soname, filepath.Base(d.Soname), d.Of.Path) + " && " + export
+		return "patchelf --replace-needed " + quote.Words(d.Soname, filepath.Base(d.Soname), d.NeededBy.Path) + " && " + export
 	}
-	relative, err := filepath.Rel(filepath.Dir(fspath.Resolved(d.Of.Path)), fspath.Resolved(dir))
+	relative, err := filepath.Rel(filepath.Dir(fspath.RealPath(d.NeededBy.Path)), fspath.RealPath(dir))
 	if err != nil || strings.HasPrefix(relative, "../..") || f.IsOutput {
 		return export
 	}
 	origin := strings.TrimSuffix("$ORIGIN/"+relative, "/.")
-	patch := quote.Words("patchelf", "--add-rpath", origin, d.Of.Path)
+	patch := quote.Words("patchelf", "--add-rpath", origin, d.NeededBy.Path)
 	return fmt.Sprintf("link it with the run path %s, or run: %s; or, for this shell: %s", origin, patch, export)
 }

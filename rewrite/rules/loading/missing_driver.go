@@ -16,7 +16,7 @@ var MissingDriver = rule.Rule{
 	Symptoms: []string{"libcuda.so.1: cannot open shared object file: No such file or directory"},
 	Fix:      "run it on a machine with the driver; if it calls only the runtime, take -lcuda off the link line",
 
-	Stages:    evidence.OnFile | evidence.OnOutput,
+	Stages:    evidence.OnExistingFile | evidence.OnLinkOutput,
 	CheckFile: checkMissingDriver,
 }
 
@@ -26,11 +26,11 @@ func checkMissingDriver(f *evidence.File) (findings []rule.Finding) {
 	}
 	isStub := func(path string) bool { return toolchain.IsStub(f.Files, path) }
 	for _, d := range f.Missing() {
-		if evidence.IsDriverFile(d.Soname) && lists.All(f.Copies(d.Soname), isStub) {
+		if evidence.IsDriverFile(d.Soname) && lists.All(f.InstalledCopies(d.Soname), isStub) {
 			findings = append(findings, rule.Advice(d.Soname,
 				fmt.Sprintf("%s needs %s, which comes with the NVIDIA driver, and no driver is installed",
-					filepath.Base(d.Of.Name), d.Soname),
-				"install the NVIDIA driver, or use a machine that has it; a container needs docker run --gpus all").For(d.Soname))
+					filepath.Base(d.NeededBy.Name), d.Soname),
+				"install the NVIDIA driver, or use a machine that has it; a container needs docker run --gpus all").Explaining(d.Soname))
 		}
 	}
 	return findings

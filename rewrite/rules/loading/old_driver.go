@@ -19,8 +19,8 @@ var OldDriver = rule.Rule{
 	Symptoms: []string{"undefined reference to `cuCtxCreate_v4'", "CUDA driver version is insufficient for CUDA runtime version"},
 	Fix:      "upgrade the driver, or build with an older toolkit",
 
-	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.OnExistingFile | evidence.OnLinkOutput,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkOldDriver,
 	CheckFile: checkDriverOfFile,
 }
@@ -30,7 +30,7 @@ func checkOldDriver(e *evidence.Command) []rule.Finding {
 	if driver == nil || !e.IsRealDriver(driver.Path) {
 		return nil
 	}
-	for _, ref := range e.Required() {
+	for _, ref := range e.FatalUndefined() {
 		isLacking := toolchain.LibraryFor(ref.Name) == toolchain.Driver && !e.Exports(driver.Path, ref.Name)
 		if isLacking && e.SomeCUDALibraryExports(ref.Name) {
 			return rule.One(repair.OldDriver(driver.Path, ref.From.Name, ref.Name))
@@ -44,9 +44,9 @@ func checkDriverOfFile(f *evidence.File) []rule.Finding {
 		return f.ExpectedIn(u) != nil && evidence.IsDriverFile(f.ExpectedIn(u).Soname) && !toolchain.IsStub(f.Files, f.ExpectedIn(u).Path)
 	})
 	if len(lacking) > 0 {
-		finding := repair.OldDriver(fspath.Resolved(f.ExpectedIn(lacking[0]).Path), lacking[0].Of.Name, lacking[0].Name)
+		finding := repair.OldDriver(fspath.RealPath(f.ExpectedIn(lacking[0]).Path), lacking[0].NeededBy.Name, lacking[0].Name)
 		finding.Fix, finding.Suspect = "upgrade the NVIDIA driver, or build with an older toolkit", f.IsOutput
-		return rule.One(finding.ForSymbols(lacking))
+		return rule.One(finding.ExplainingSymbols(lacking))
 	}
 	if f.IsOutput { // it may be meant for another machine
 		return nil

@@ -21,7 +21,7 @@ var StubRunPath = rule.Rule{
 	Cost:     "the program no longer starts on a machine without a driver",
 	Fix:      "give the stubs folder to -L or -rpath-link, never to -rpath",
 
-	Stages:    evidence.AfterSuccess | evidence.OnFile,
+	Stages:    evidence.AfterSuccess | evidence.OnExistingFile,
 	Scope:     evidence.AnyLink,
 	Check:     checkStubRunPath,
 	CheckFile: checkStubLoaded,
@@ -29,13 +29,13 @@ var StubRunPath = rule.Rule{
 
 func checkStubRunPath(e *evidence.Command) []rule.Finding {
 	driverIn := func(dir string) string {
-		return toolchain.ExpandOrigin([]string{dir}, e.Line.Output())[0] + "/" + toolchain.DriverSoname
+		return toolchain.ExpandOrigin([]string{dir}, e.Cmd.Output())[0] + "/" + toolchain.DriverSoname
 	}
 	holdsStub := func(dir string) bool { return dir != "" && toolchain.IsStub(e.Files, driverIn(dir)) }
 	var stub string
 	var edits []command.Edit
 	isPadded := false
-	for _, a := range e.Line.With(command.RunPath) {
+	for _, a := range e.Cmd.With(command.RunPath) {
 		dirs := filepath.SplitList(a.Value())
 		dir, found := lists.Find(dirs, holdsStub)
 		if !found {

@@ -19,7 +19,7 @@ var UndefinedSymbol = rule.Rule{
 	Symptoms: []string{"undefined symbol: launch_kernel"},
 	Fix:      "link the object or the library that defines it; -Wl,-z,defs shows such symbols at the link",
 
-	Stages:    evidence.OnFile | evidence.OnOutput,
+	Stages:    evidence.OnExistingFile | evidence.OnLinkOutput,
 	CheckFile: checkUndefinedSymbol,
 }
 
@@ -27,19 +27,19 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 	for _, v := range f.MissingVersions() {
 		loaded := repair.DescribeLoaded(f, v.Library)
 		findings = append(findings, rule.Advice(v.Name,
-			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.Of.Name, v.Name, loaded),
-			"use the release of that library that it was linked with").For(v.Name))
+			fmt.Sprintf("%s needs the version %s, and the loader takes %s, which lacks it", v.NeededBy.Name, v.Name, loaded),
+			"use the release of that library that it was linked with").Explaining(v.Name))
 		f.MarkExplained(v.Name)
 	}
 	// A link's output may get a symbol from whoever loads it, or never call it.
 	unresolved := lists.Filter(f.Unresolved(), func(u loader.Unresolved) bool {
-		return !f.IsOutput || (f.Interpreter != "" && u.Of.BindNow)
+		return !f.IsOutput || (f.Interpreter != "" && u.NeededBy.BindNow)
 	})
-	for _, own := range lists.GroupBy(unresolved, func(u loader.Unresolved) *objfile.Object { return u.Of }) {
-		first, user, name := own[0], own[0].Of, evidence.Demangled(own[0].Name)
+	for _, own := range lists.GroupBy(unresolved, func(u loader.Unresolved) *objfile.Object { return u.NeededBy }) {
+		first, user, name := own[0], own[0].NeededBy, evidence.Demangled(own[0].Name)
 		why := fmt.Sprintf("%s needs %s, which nothing that is loaded with it defines", user.Name, rule.AndOthers(name, len(own)))
 		fix := "link it again with the object or the library that defines that"
-		keeper, isKeptPrivate := lists.Find(f.Present, func(o *objfile.Object) bool {
+		keeper, isKeptPrivate := lists.Find(f.AlreadyLoaded, func(o *objfile.Object) bool {
 			return first.Version.Name == "" && o.Exports(first.Name)
 		})
 		if isKeptPrivate {
@@ -49,7 +49,7 @@ func checkUndefinedSymbol(f *evidence.File) (findings []rule.Finding) {
 		} else if better := f.DependencyCopyWith(first); better != "" && f.LibraryNamed(filepath.Base(better)) != nil {
 			taken := f.LibraryNamed(filepath.Base(better))
 			why += fmt.Sprintf("; the loader takes %s, and not %s, which has it", repair.DescribeLoaded(f, taken), better)
-			fix = repair.HowToPrefer(f, taken, better)
+			fix = repair.HowToOverride(f, taken, better)
 		} else if expected := f.ExpectedIn(first); expected != nil {
 			why += "; it should be in " + repair.DescribeLoaded(f, expected)
 			fix = "use the release of that library that it was linked with"

@@ -39,7 +39,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 		return evidence.IsRegistration(need.Name) || need.From.BindNow
 	})
 	// conda gives everyone such an option, so it can only excuse a program that starts.
-	if !cannotStart && e.Line.Option(command.LD, "-allow-shlib-undefined", "-unresolved-symbols", "-warn-unresolved-symbols") != nil {
+	if !cannotStart && e.Cmd.Option(command.LD, "-allow-shlib-undefined", "-unresolved-symbols", "-warn-unresolved-symbols") != nil {
 		return nil
 	}
 	var repairs, advice []rule.Finding
@@ -49,7 +49,7 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 			advice = append(advice, repair.MissingDeviceLink(e, need))
 			continue
 		}
-		f := cmp.Or(repair.ShareRuntime(e, need), repair.Supply(e, need, e.HasFact(evidence.WasStatic)))
+		f := cmp.Or(repair.UseSharedRuntime(e, need), repair.AddLibraryFor(e, need, e.HasEffect(evidence.WasStatic)))
 		if f == nil || seen[f.Subject] {
 			continue
 		}
@@ -71,15 +71,15 @@ func checkUnloadableProgram(e *evidence.Command) []rule.Finding {
 // droppedRuntime undoes a side effect of repairing a library. Once that needs the runtime itself,
 // --as-needed takes the runtime off the program, whose run path does not serve the library.
 func droppedRuntime(e *evidence.Command) []rule.Finding {
-	if !e.Line.Has(command.RunPath) || !work.AnyRepairRecorded() || !e.NamesCUDA() || e.OutputFile() == nil {
+	if !e.Cmd.Has(command.RunPath) || !work.AnyRepairRecorded() || !e.LineHasCUDA() || e.OutputFile() == nil {
 		return nil
 	}
 	runtime := e.InputNamed(toolchain.Runtime)
 	if runtime == nil || runtime.Kind != objfile.Shared || slices.ContainsFunc(e.OutputFile().Needed, evidence.IsRuntimeFile) {
 		return nil
 	}
-	library, found := lists.Find(e.Link().Named(), func(in *link.Input) bool {
-		isUsers := in.Kind == objfile.Shared && in.IsUsers() && !evidence.IsSystemPath(in.Path)
+	library, found := lists.Find(e.Link().UserInputs(), func(in *link.Input) bool {
+		isUsers := in.Kind == objfile.Shared && in.IsFromUser() && !evidence.IsSystemPath(in.Path)
 		return isUsers && cmp.Or(work.LoadRecord(objfile.Location{Path: in.Path}), &work.Record{}).AddedRuntime
 	})
 	if !found {

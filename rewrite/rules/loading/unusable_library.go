@@ -17,7 +17,7 @@ var UnusableLibrary = rule.Rule{
 	Symptoms: []string{"libx.so.1: file too short", "libx.so: cannot allocate memory in static TLS block"},
 	Fix:      "install that library again, or remove the file if a whole copy comes later on the loader's path",
 
-	Stages:    evidence.OnFile | evidence.OnOutput,
+	Stages:    evidence.OnExistingFile | evidence.OnLinkOutput,
 	CheckFile: checkUnusableLibrary,
 }
 
@@ -27,7 +27,7 @@ func checkUnusableLibrary(f *evidence.File) []rule.Finding {
 	}
 	path := f.Unusable.Path
 	fix := "install that library again"
-	if copies := f.Copies(filepath.Base(path)); len(copies) > 0 {
+	if copies := f.InstalledCopies(filepath.Base(path)); len(copies) > 0 {
 		fix += ", or put " + copies[0] + " in its place"
 	}
 	defect := cmp.Or(objfile.Defect(path), "a program, or a library for another system")

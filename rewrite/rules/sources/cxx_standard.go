@@ -39,7 +39,7 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 	wanted, by := current, evidence.Diagnostic{}
 	for _, d := range refusals {
 		// Of "C++17 or C++20", the first is enough.
-		years := lists.Filter(standardsIn(d.Headline), func(year int) bool { return year > current })
+		years := lists.Filter(standardsIn(d.Message), func(year int) bool { return year > current })
 		if len(years) > 0 && slices.Min(years) > wanted {
 			wanted, by = slices.Min(years), d
 		}
@@ -64,7 +64,7 @@ func checkCXXStandard(e *evidence.Command) []rule.Finding {
 }
 
 func standardOptions(e *evidence.Command) []*command.Arg {
-	return lists.Filter(slices.Collect(e.Line.All()), func(a *command.Arg) bool { return strings.Contains(a.Standard(), "++") })
+	return lists.Filter(slices.Collect(e.Cmd.All()), func(a *command.Arg) bool { return strings.Contains(a.Standard(), "++") })
 }
 
 // currentStandard returns the two digits of the oldest standard that the command names, or of the
@@ -79,7 +79,7 @@ func currentStandard(e *evidence.Command, options []*command.Arg) int {
 	if e.CompilesOnlyC() {
 		return 0
 	}
-	date := e.Macro(link.HostCompiler(e.Line), "__cplusplus") // as in 201703
+	date := e.Macro(link.HostCompiler(e.Cmd), "__cplusplus") // as in 201703
 	return max(date/100-2000, 3)
 }
 

@@ -26,7 +26,7 @@ var FrameworkMismatch = rule.Rule{
 	},
 	Fix: "delete the old objects, and build against the installed framework",
 
-	Stages:    evidence.OnFile | evidence.OnOutput,
+	Stages:    evidence.OnExistingFile | evidence.OnLinkOutput,
 	CheckFile: checkFrameworkMismatch,
 }
 
@@ -41,7 +41,7 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 	// A function that exists with other parameters is the better proof, so it is looked for first.
 	for _, explain := range []func(loader.Unresolved, *objfile.Object) string{otherParameters, goneFromScope} {
 		u, library := f.FindMismatch(func(u loader.Unresolved, o *objfile.Object) bool {
-			return o != u.Of && o.Soname != "libstdc++.so.6" && explain(u, o) != ""
+			return o != u.NeededBy && o.Soname != "libstdc++.so.6" && explain(u, o) != ""
 		})
 		if library != nil {
 			return rule.One(mismatch(f, u, explain(u, library)))
@@ -51,15 +51,15 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 }
 
 func mismatch(f *evidence.File, u loader.Unresolved, why string) rule.Finding {
-	alike := lists.Filter(f.UnresolvedWhere(evidence.IsMangled), func(other loader.Unresolved) bool { return other.Of == u.Of })
+	alike := lists.Filter(f.UnresolvedWhere(evidence.IsMangled), func(other loader.Unresolved) bool { return other.NeededBy == u.NeededBy })
 	if len(alike) > 1 {
 		why += fmt.Sprintf(" (%d of its C++ symbols are undefined)", len(alike))
 	}
 	if f.IsOutput {
 		const recompile = "delete the old objects and compile them against this framework's headers"
-		return rule.Note(u.Name, why+", so the import will fail", recompile).ForSymbols(alike)
+		return rule.Note(u.Name, why+", so the import will fail", recompile).ExplainingSymbols(alike)
 	}
-	return rule.Advice(u.Name, why, rebuild).ForSymbols(alike)
+	return rule.Advice(u.Name, why, rebuild).ExplainingSymbols(alike)
 }
 
 func otherParameters(u loader.Unresolved, library *objfile.Object) string {
@@ -72,7 +72,7 @@ func otherParameters(u loader.Unresolved, library *objfile.Object) string {
 	if !found {
 		return ""
 	}
-	return fmt.Sprintf("%s needs %s, and %s has %s", u.Of.Name, evidence.Demangled(u.Name), library.Path, evidence.Demangled(other.Name))
+	return fmt.Sprintf("%s needs %s, and %s has %s", u.NeededBy.Name, evidence.Demangled(u.Name), library.Path, evidence.Demangled(other.Name))
 }
 
 func goneFromScope(u loader.Unresolved, library *objfile.Object) string {
@@ -84,10 +84,10 @@ func goneFromScope(u loader.Unresolved, library *objfile.Object) string {
 		return !s.Weak && strings.Contains(s.Name, hint) && scopeOf(s.Name) == scope
 	}
 	holdsScope := func(o *objfile.Object) bool { return slices.ContainsFunc(o.Definitions(), definesScope) }
-	if scope == "" || strings.HasPrefix(scope, "std") || holdsScope(u.Of) || !holdsScope(library) {
+	if scope == "" || strings.HasPrefix(scope, "std") || holdsScope(u.NeededBy) || !holdsScope(library) {
 		return ""
 	}
-	return fmt.Sprintf("%s needs %s, and %s, which holds %s, lacks it", u.Of.Name, evidence.Demangled(u.Name), library.Path, scope)
+	return fmt.Sprintf("%s needs %s, and %s, which holds %s, lacks it", u.NeededBy.Name, evidence.Demangled(u.Name), library.Path, scope)
 }
 
 // scopeOf returns the namespace or class that a symbol is in.
@@ -100,22 +100,22 @@ func scopeOf(symbol string) string {
 
 // missingGPUPart knows a framework's GPU part by its name: libtorch_cuda.so belongs beside libtorch.so.
 func missingGPUPart(f *evidence.File) []rule.Finding {
-	isGPUPart := func(name string) bool { return lists.AnyIn(name, "_cuda", "_gpu") }
-	parts := lists.Filter(f.Missing(), func(d link.Dependency) bool { return isGPUPart(d.Soname) && len(f.Copies(d.Soname)) == 0 })
+	isGPUPart := func(name string) bool { return lists.ContainsAny(name, "_cuda", "_gpu") }
+	parts := lists.Filter(f.Missing(), func(d link.Dependency) bool { return isGPUPart(d.Soname) && len(f.InstalledCopies(d.Soname)) == 0 })
 	for _, d := range parts {
 		stem, _, _ := strings.Cut(strings.Replace(d.Soname, "_gpu", "_cuda", 1), "_cuda")
-		cpuParts := slices.Concat(f.Copies(stem+".so"), f.Copies(stem+"_cpu.so"))
+		cpuParts := slices.Concat(f.InstalledCopies(stem+".so"), f.InstalledCopies(stem+"_cpu.so"))
 		if f.IsOutput || len(cpuParts) == 0 {
 			continue
 		}
 		dir := filepath.Dir(cpuParts[0])
-		why := fmt.Sprintf("%s needs %s, and the framework in %s has no such part: ", d.Of.Name, d.Soname, dir)
+		why := fmt.Sprintf("%s needs %s, and the framework in %s has no such part: ", d.NeededBy.Name, d.Soname, dir)
 		finding := rule.Advice(d.Soname, why+"it was built without CUDA",
 			"install the framework's CUDA build in place of its CPU build, or use a CPU build of this module")
 		if slices.ContainsFunc(fspath.Names(dir), func(name string) bool { return strings.HasPrefix(name, stem) && isGPUPart(name) }) {
 			finding = rule.Advice(d.Soname, why+"it is a CUDA build of another release", rebuild)
 		}
-		return rule.One(finding.For(lists.Map(parts, func(part link.Dependency) string { return part.Soname })...))
+		return rule.One(finding.Explaining(lists.Map(parts, func(part link.Dependency) string { return part.Soname })...))
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	header := e.Messages.MissingHeader()
 	// Before gcc 14, an #include is passed over in silence once __has_include has missed its header.
-	if header == "" && len(evidence.AbsentToolkitFolders(e.Line)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
+	if header == "" && len(evidence.AbsentToolkitFolders(e.Cmd)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
 		header = toolchain.RuntimeHeader
 	}
 	if header == "" {
@@ -55,10 +55,10 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		if _, isRemoved := toolchain.RemovalOf(header); isRemoved {
 			return nil
 		}
-		if f, found := installedApart(e, header, library); found {
+		if f, found := addonHeader(e, header, library); found {
 			return rule.One(f)
 		}
-		isPart := slices.ContainsFunc(toolchain.TorchParts(), func(p toolchain.Part) bool { return p.Header == header })
+		isPart := slices.ContainsFunc(toolchain.TorchComponents(), func(p toolchain.Component) bool { return p.Header == header })
 		if isPart && e.IsTorchExtension() { // incomplete-toolkit names all that is missing at once
 			return nil
 		}
@@ -67,23 +67,23 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	toolkit := toolkits[0]
 	dir := toolkit.FolderWith(header)
 	f := notSearched(header, dir)
-	isChosenByUser := isOwn || toolkit.Source.Kind == toolchain.Forced || toolkit.Source.Kind == toolchain.NvccOnPath
+	isChosenByUser := isOwn || toolkit.Origin.Kind == toolchain.Forced || toolkit.Origin.Kind == toolchain.NvccOnPath
 	switch other := toolchain.OtherMajor(toolkits); {
 	case !isOwn && other != nil:
 		const why = "the command names no folder with %s, and there is both %s (%s) and %s (%s)"
-		f.Why = fmt.Sprintf(why, header, toolkit, toolkit.Source, other, other.Source)
+		f.Why = fmt.Sprintf(why, header, toolkit, toolkit.Origin, other, other.Origin)
 		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
 	case !isSurelyCUDAs(e, header):
 		f.Fix = "if that is the header that you mean, " + f.Fix
 	case !isChosenByUser && fspath.OthersCanWrite(filepath.Join(dir, header), fspath.SelfAndRoot):
 		f.Why += "; other users can write there, so it is not taken on a guess"
 	default:
-		f = searchLast(f, dir)
+		f = addIDirAfter(f, dir)
 		if !isOwn || filepath.Base(dir) == "cccl" {
-			f.Cause, f.Choice = append(f.Cause, evidence.IncompleteToolkitFolders(e.Line)...), dir
+			f.Cause, f.Choice = append(f.Cause, evidence.IncompleteToolkitFolders(e.Cmd)...), dir
 		}
 		if !isOwn {
-			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Source)
+			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Origin)
 		}
 	}
 	return rule.One(f)
@@ -95,10 +95,10 @@ func lacksCUDAName(e *evidence.Command) bool {
 
 // repeatDecision is for a source that would compile with the same -I, and take its other branch of __has_include.
 func repeatDecision(e *evidence.Command) []rule.Finding {
-	for _, given := range evidence.IncompleteToolkitFolders(e.Line) {
+	for _, given := range evidence.IncompleteToolkitFolders(e.Cmd) {
 		dir, _ := e.Decided(headerFolderName, given)
 		if fspath.Exists(dir) && (e.CUDAIncludeDir() == "" || filepath.Base(dir) == "cccl") && !e.IsNvcc() {
-			f := searchLast(notSearched(toolchain.RuntimeHeader, dir), dir)
+			f := addIDirAfter(notSearched(toolchain.RuntimeHeader, dir), dir)
 			f.Why, f.Cause = fmt.Sprintf("the build's other sources get %s besides %s", dir, given), append(f.Cause, given)
 			return rule.One(f)
 		}
@@ -111,8 +111,8 @@ func notSearched(header, dir string) rule.Finding {
 	return rule.Advice(dir, why, "add that folder with -I, for every source of the project")
 }
 
-// searchLast adds a folder so that it hides none of the project's headers.
-func searchLast(f rule.Finding, dir string) rule.Finding {
+// addIDirAfter adds a folder so that it hides none of the project's headers.
+func addIDirAfter(f rule.Finding, dir string) rule.Finding {
 	f.Edits, f.Cause = []command.Edit{command.Append(command.ForCompiler("-idirafter", dir))}, []string{dir}
 	return f
 }
@@ -123,7 +123,7 @@ func relativeToSetupScript(e *evidence.Command, header string) (f rule.Finding, 
 	if project == "" || !e.IsTorchExtension() {
 		return f, false
 	}
-	for _, a := range e.Line.Options(e.Line.Tool().Grammar, "-I") {
+	for _, a := range e.Cmd.Options(e.Cmd.Tool().Grammar, "-I") {
 		if dir := filepath.Join(project, a.Value()); !filepath.IsAbs(a.Value()) && fspath.Exists(filepath.Join(dir, header)) {
 			why := fmt.Sprintf("-I%s is meant from the folder of setup.py, and PyTorch compiles in another", a.Value())
 			f = rule.Repair(dir, why, command.Replace(a, command.Verbatim("-I"+dir)))
@@ -134,17 +134,17 @@ func relativeToSetupScript(e *evidence.Command, header string) (f rule.Finding, 
 	return f, false
 }
 
-// installedApart looks for a header of cuDNN, NCCL or their like where a module or a wheel has put it.
-func installedApart(e *evidence.Command, header, library string) (f rule.Finding, found bool) {
-	if !toolchain.IsSeparate(library) {
+// addonHeader looks for a header of cuDNN, NCCL or their like where a module or a wheel has put it.
+func addonHeader(e *evidence.Command, header, library string) (f rule.Finding, found bool) {
+	if !toolchain.IsAddon(library) {
 		return f, false
 	}
-	roots := e.SeparateRoots(library)
+	roots := e.AddonRoots(library)
 	searched := filepath.SplitList(e.Getenv("LIBRARY_PATH") + ":" + e.Getenv("LD_LIBRARY_PATH"))
-	for _, dir := range append(lists.Map(e.Line.With(command.LibraryDir), (*command.Arg).Value), searched...) {
+	for _, dir := range append(lists.Map(e.Cmd.With(command.LibraryDir), (*command.Arg).Value), searched...) {
 		roots = append(roots, filepath.Dir(filepath.Clean(dir)))
 	}
-	for _, dir := range slices.Concat(e.Line.IncludeDirs(), e.PythonPath("")) {
+	for _, dir := range slices.Concat(e.Cmd.IncludeDirs(), e.PythonPath("")) {
 		if before, _, isInstalled := strings.Cut(dir, "-packages"); isInstalled {
 			roots = append(roots, filepath.Join(before+"-packages", "nvidia", library))
 		}
@@ -152,7 +152,7 @@ func installedApart(e *evidence.Command, header, library string) (f rule.Finding
 	root, found := lists.Find(roots, func(root string) bool { return filepath.IsAbs(root) && fspath.Exists(root+"/include/"+header) })
 	dir := filepath.Join(root, "include")
 	if f = notSearched(header, dir); !fspath.OthersCanWrite(filepath.Join(dir, header), fspath.AnyOwner) {
-		f = searchLast(f, dir)
+		f = addIDirAfter(f, dir)
 	}
 	return f, found
 }
@@ -160,13 +160,13 @@ func installedApart(e *evidence.Command, header, library string) (f rule.Finding
 // isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
 func isSurelyCUDAs(e *evidence.Command, header string) bool {
 	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || toolchain.IsCUDAHeader(header)
-	return hasOwnPrefix || strings.Contains(header, "/") || len(evidence.AbsentToolkitFolders(e.Line)) > 0
+	return hasOwnPrefix || strings.Contains(header, "/") || len(evidence.AbsentToolkitFolders(e.Cmd)) > 0
 }
 
 func targetOf(e *evidence.Command) toolchain.Target {
-	question := []string{link.HostCompiler(e.Line), "-dumpmachine"}
-	for _, a := range e.Line.Options(command.GCC, "-target", "--target=", "--target") {
-		question = append(question, e.Line.Words(a)...)
+	question := []string{link.HostCompiler(e.Cmd), "-dumpmachine"}
+	for _, a := range e.Cmd.Options(command.GCC, "-target", "--target=", "--target") {
+		question = append(question, e.Cmd.Words(a)...)
 	}
 	return toolchain.TargetNamed(e.Ask(question...))
 }
@@ -174,19 +174,19 @@ func targetOf(e *evidence.Command) toolchain.Target {
 // toolkitsFor returns the toolkits that may supply a header, and whether the command itself points to the first.
 func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*toolchain.Toolkit, isOwn bool) {
 	if e.IsNvcc() {
-		return toolchain.Add(nil, e.ToolkitOfNvcc(e.Line.Tool().Path, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
+		return toolchain.AppendToolkit(nil, e.ToolkitOfNvcc(e.Cmd.Tool().Path, target), toolchain.Origin{Kind: toolchain.ThisNvcc}), true
 	}
 	// Headers of two toolkits must not meet in one compile.
 	if dir := e.CUDAIncludeDir(); dir != "" {
-		toolkit := toolchain.ToolkitNear(filepath.Join(dir, "..", "lib"), target)
-		return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
+		toolkit := toolchain.ToolkitOfLibDir(filepath.Join(dir, "..", "lib"), target)
+		return toolchain.AppendToolkit(nil, toolkit, toolchain.Origin{Kind: toolchain.OwnFolders}), true
 	}
 	if nvcc := toolchain.NvccOfTorch(e.Getenv); nvcc != "" && e.IsTorchExtension() { // it compiles the kernels
-		return toolchain.Add(nil, e.ToolkitOfNvcc(nvcc, target), toolchain.Source{Kind: toolchain.ThisNvcc}), true
+		return toolchain.AppendToolkit(nil, e.ToolkitOfNvcc(nvcc, target), toolchain.Origin{Kind: toolchain.ThisNvcc}), true
 	}
-	for _, a := range e.Line.With(command.LibraryDir) {
-		if toolkit := toolchain.ToolkitNear(a.Value(), target); toolkit != nil && e.Settings.Toolkit == "" {
-			return toolchain.Add(nil, toolkit, toolchain.Source{Kind: toolchain.OwnFolders}), true
+	for _, a := range e.Cmd.With(command.LibraryDir) {
+		if toolkit := toolchain.ToolkitOfLibDir(a.Value(), target); toolkit != nil && e.Options.Toolkit == "" {
+			return toolchain.AppendToolkit(nil, toolkit, toolchain.Origin{Kind: toolchain.OwnFolders}), true
 		}
 	}
 	return lists.Filter(e.InstalledToolkits(target), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" }), false

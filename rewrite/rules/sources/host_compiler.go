@@ -38,8 +38,8 @@ var HostCompiler = rule.Rule{
 	Check:  checkHostCompiler,
 }
 
-// misfit is what is wrong with the host compiler, and which majors would do.
-type misfit struct {
+// compilerMismatch is what is wrong with the host compiler, and which majors would do.
+type compilerMismatch struct {
 	why            string
 	family         toolchain.CompilerFamily
 	oldest, newest int
@@ -52,9 +52,9 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 	if !mayBeCause && !isDecided {
 		return nil
 	}
-	compiler := compilerNamed(e.Machine, link.HostCompiler(e.Line))
+	compiler := compilerNamed(e.Machine, link.HostCompiler(e.Cmd))
 	wrong, found := findMisfit(e, compiler)
-	cause := []string{wrong.why, fmt.Sprint("chosen: ", link.ChosenHostCompiler(e.Line)), fmt.Sprint("unchecked: ", skipsVersionCheck(e))}
+	cause := []string{wrong.why, fmt.Sprint("chosen: ", link.ChosenHostCompiler(e.Cmd)), fmt.Sprint("unchecked: ", skipsVersionCheck(e))}
 	choice, isDecided := e.Decided(hostCompilerName, cause...)
 	if found && isDecided && isInstalled(e, choice) {
 		return rule.One(useCompiler(e, rule.Advice(compiler.Name, wrong.why, ""), choice, cause))
@@ -80,7 +80,7 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 			fitting = usual
 		}
 	}
-	if compiler.Major > 0 && link.ChosenHostCompiler(e.Line) != "" { // the user's choice
+	if compiler.Major > 0 && link.ChosenHostCompiler(e.Cmd) != "" { // the user's choice
 		f.Fix = "pass -ccbin " + fitting.Name
 		return rule.One(f)
 	}
@@ -88,7 +88,7 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 }
 
 func useCompiler(e *evidence.Command, f rule.Finding, name string, cause []string) rule.Finding {
-	f.Edits = append(command.RemoveAll(e.Line.Options(command.Nvcc, "-ccbin")), command.Append(command.ForNvcc("-ccbin", name)))
+	f.Edits = append(command.RemoveAll(e.Cmd.Options(command.Nvcc, "-ccbin")), command.Append(command.ForNvcc("-ccbin", name)))
 	f.Fix = fmt.Sprintf("pass -ccbin %s to every nvcc command, and compile the project's C++ sources with %[1]s too", name)
 	f.Cause, f.Choice = cause, name
 	return f
@@ -100,8 +100,8 @@ func isInstalled(e *evidence.Command, compiler string) bool {
 
 const anyMajor = math.MaxInt
 
-func findMisfit(e *evidence.Command, compiler hostCompiler) (misfit, bool) {
-	wrong := misfit{family: compiler.Family}
+func findMisfit(e *evidence.Command, compiler hostCompiler) (compilerMismatch, bool) {
+	wrong := compilerMismatch{family: compiler.Family}
 	if strings.Contains(filepath.Base(compiler.Name), "clang") {
 		wrong.family = toolchain.Clang
 	}
@@ -114,7 +114,7 @@ func findMisfit(e *evidence.Command, compiler hostCompiler) (misfit, bool) {
 	if wrong.family == toolchain.Clang {
 		described = fmt.Sprintf("%s is clang %d", compiler.Name, compiler.Major)
 	}
-	standard := e.Line.Value(command.Nvcc, "-std")
+	standard := e.Cmd.Value(command.Nvcc, "-std")
 	switch {
 	case compiler.Major == 0 && !isInstalled(e, compiler.Name):
 		wrong.why = fmt.Sprintf("nvcc's host compiler, %s, is not installed", compiler.Name)
@@ -150,13 +150,13 @@ func oldestFor(family toolchain.CompilerFamily, standard string) int {
 }
 
 func skipsVersionCheck(e *evidence.Command) bool {
-	return e.Line.Option(command.Nvcc, "-allow-unsupported-compiler") != nil
+	return e.Cmd.Option(command.Nvcc, "-allow-unsupported-compiler") != nil
 }
 
 // failsInSystemHeader tells an error that nvcc has with the compiler's own headers from one in the user's code.
 func failsInSystemHeader(e *evidence.Command) bool {
 	return slices.ContainsFunc(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
-		return lists.AnyIn(d.File, "/c++/", "/bits/", "/lib/gcc/", "/lib/clang/")
+		return lists.ContainsAny(d.File, "/c++/", "/bits/", "/lib/gcc/", "/lib/clang/")
 	})
 }
 
@@ -164,7 +164,7 @@ func failsInSystemHeader(e *evidence.Command) bool {
 // program as an absent one. A cross compiler or a wrapper such as MPI's would not.
 func standsForNativeCompiler(e *evidence.Command, name string) bool {
 	isFolder := filepath.Base(name) == "bin"
-	isCross := e.Line.Option(command.Nvcc, "-target-dir") != nil
+	isCross := e.Cmd.Option(command.Nvcc, "-target-dir") != nil
 	if (command.GrammarOf(name) != command.GCC && !isFolder) || command.IsMPIWrapper(name) || isCross {
 		return false
 	}

@@ -20,7 +20,7 @@ var HostLTO = rule.Rule{
 	Fix:      "keep -flto out of -Xcompiler, or add -Xcompiler -fno-lto",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkHostLTO,
 }
 
@@ -35,8 +35,8 @@ func checkHostLTO(e *evidence.Command) []rule.Finding {
 		f.Edits, f.Work = repair.Recompile(e, recorded, "-fno-lto")
 		return rule.One(f)
 	}
-	compilesThemItself := e.IsNvcc() && len(e.Line.Sources()) > 0 && len(optimised) == 0
-	allHaveMachineCode := len(optimised) > 0 && lists.All(optimised, func(u *link.Unit) bool { return !u.Slim })
+	compilesThemItself := e.IsNvcc() && len(e.Cmd.Sources()) > 0 && len(optimised) == 0
+	allHaveMachineCode := len(optimised) > 0 && lists.All(optimised, func(u *link.Unit) bool { return !u.IsSlimLTO })
 	switch {
 	case compilesThemItself, allHaveMachineCode && !e.IsLinker():
 		return rule.One(rule.Repair("-flto", "link-time optimisation cannot merge two CUDA objects, and this link can do without it",
@@ -57,11 +57,11 @@ func cannotMerge(units []*link.Unit) rule.Finding {
 
 func objectsWithLTO(e *evidence.Command) []*link.Unit {
 	units := lists.Filter(e.UserObjects(), func(u *link.Unit) bool { return u.HostLTO })
-	if !e.Resolved().Partial {
+	if !e.Resolved().HasUnknownSymbols {
 		return units
 	}
 	// A slim object hides which members of an archive it takes, so all of them count.
-	for _, in := range e.Link().Named() {
+	for _, in := range e.Link().UserInputs() {
 		if !in.Kind.IsArchive() || in.IsCUDA() {
 			continue
 		}

@@ -31,25 +31,25 @@ var IncompleteToolkit = rule.Rule{
 }
 
 func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
-	nvcc, needed := e.Line.Tool().Path, toolchain.CompilerParts()
+	nvcc, needed := e.Cmd.Tool().Path, toolchain.CompilerComponents()
 	isForTorch := e.IsTorchExtension()
 	if isForTorch {
-		needed = toolchain.TorchParts()
+		needed = toolchain.TorchComponents()
 	}
 	if !e.IsNvcc() {
 		nvcc = toolchain.NvccOfTorch(e.Getenv)
 	}
 	header := e.Messages.MissingHeader()
-	isStopper := func(p toolchain.Part) bool { return p.Header == header }
+	isMissingHeader := func(p toolchain.Component) bool { return p.Header == header }
 	lacksCicc := e.Messages.Has("cicc: not found", "cicc: command not found", "cicc: No such file")
 	mayBeMixed := e.Messages.Has("toolkit headers are incompatible", "Unsupported .version")
-	if (!e.IsNvcc() && !isForTorch) || (!slices.ContainsFunc(needed, isStopper) && !lacksCicc && !mayBeMixed) {
+	if (!e.IsNvcc() && !isForTorch) || (!slices.ContainsFunc(needed, isMissingHeader) && !lacksCicc && !mayBeMixed) {
 		return nil
 	}
 	release := e.NvccRelease(nvcc)
-	root := filepath.Dir(filepath.Dir(fspath.Resolved(nvcc)))
-	toolkit := cmp.Or(e.ToolkitOfNvcc(nvcc, toolchain.HostTarget()), &toolchain.Toolkit{Root: root, Dir: filepath.Join(root, "lib")})
-	missing := lists.Filter(needed, func(p toolchain.Part) bool { return toolkit.FolderWith(p.Header) == "" })
+	root := filepath.Dir(filepath.Dir(fspath.RealPath(nvcc)))
+	toolkit := cmp.Or(e.ToolkitOfNvcc(nvcc, toolchain.HostTarget()), &toolchain.Toolkit{Root: root, LibDir: filepath.Join(root, "lib")})
+	missing := lists.Filter(needed, func(p toolchain.Component) bool { return toolkit.FolderWith(p.Header) == "" })
 	lacks := header
 	if lacksCicc {
 		missing, lacks = append(missing, needed[0]), "cicc"
@@ -59,15 +59,15 @@ func checkIncompleteToolkit(e *evidence.Command) []rule.Finding {
 	switch {
 	case !release.IsKnown():
 		return nil
-	case lacksCicc || slices.ContainsFunc(missing, isStopper):
+	case lacksCicc || slices.ContainsFunc(missing, isMissingHeader):
 	case mayBeMixed && headers.IsKnown() && !slices.Equal(headers, release):
 		missing, why = needed, fmt.Sprintf("%s is of CUDA %s, and its toolkit has the headers of %s", nvcc, release, headers)
-	case e.Messages.Has("Unsupported .version") && !slices.ContainsFunc(e.Line.Sources(), isPTX):
+	case e.Messages.Has("Unsupported .version") && !slices.ContainsFunc(e.Cmd.Sources(), isPTX):
 		missing, why = needed[:1], fmt.Sprintf("%s is of CUDA %s, and its ptxas is older than its cicc", nvcc, release)
 	default:
 		return nil
 	}
-	return rule.One(rule.Advice(toolkit.Root, why, toolchain.InstallParts(missing, release, toolkit.Root)))
+	return rule.One(rule.Advice(toolkit.Root, why, toolchain.InstallComponents(missing, release, toolkit.Root)))
 }
 
 func isPTX(source *command.Arg) bool { return strings.HasSuffix(source.Value(), ".ptx") }

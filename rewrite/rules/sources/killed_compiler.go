@@ -6,7 +6,7 @@ import (
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
-	"github.com/linkshim/linkshim/internal/proc"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/rule"
 )
 
@@ -30,7 +30,7 @@ func checkKilledCompiler(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	fix := "give it more memory, or run fewer compilers at once"
-	for _, caller := range proc.Callers() { // the outermost is the one that the user has typed
+	for _, caller := range procfs.Ancestors() { // the outermost is the one that the user has typed
 		switch name := caller.Name; {
 		case caller.IsMake() || name == "ninja" || name == "cargo":
 			fix = "run " + name + " with -j1"
@@ -40,7 +40,7 @@ func checkKilledCompiler(e *evidence.Command) []rule.Finding {
 			fix = "export MAX_JOBS=1 CMAKE_BUILD_PARALLEL_LEVEL=1"
 		}
 	}
-	if threads := e.Line.Value(command.Nvcc, "-t"); threads != "" && threads != "1" {
+	if threads := e.Cmd.Value(command.Nvcc, "-t"); threads != "" && threads != "1" {
 		fix += "  # and give nvcc --threads 1"
 	}
 	return rule.One(rule.Advice("SIGKILL", WhyKilled, fix))

@@ -23,8 +23,8 @@ var LinkedNvcc = rule.Rule{
 
 func checkLinkedNvcc(e *evidence.Command) []rule.Finding {
 	hasProfile := func(nvcc string) bool { return fspath.Exists(filepath.Join(filepath.Dir(nvcc), "nvcc.profile")) }
-	given := e.Line.Tool().Path
-	actual := fspath.Resolved(given)
+	given := e.Cmd.Tool().Path
+	actual := fspath.RealPath(given)
 	if hasProfile(given) || !hasProfile(actual) {
 		return nil
 	}

@@ -50,7 +50,7 @@ func checkLostInclude(e *evidence.Command) (findings []rule.Finding) {
 
 // forcedInclude puts one of PyTorch's headers after the source's main one, which comes out differently after <cuda.h>.
 func forcedInclude(e *evidence.Command, header string) []string {
-	if sources := e.Line.Sources(); len(sources) == 1 && lists.AnyStarts(header, "ATen/", "c10/") {
+	if sources := e.Cmd.Sources(); len(sources) == 1 && lists.HasAnyPrefix(header, "ATen/", "c10/") {
 		for _, main := range []string{"torch/extension.h", "torch/torch.h", "ATen/ATen.h"} {
 			if strings.Contains("\n"+fspath.Text(sources[0].Value()), "\n#include <"+main+">") {
 				return []string{"-include", main, "-include", header}
@@ -102,10 +102,10 @@ func (s *includeSearch) headerFor(d evidence.Diagnostic, name string) string {
 	case space == "cub":
 		candidates = evidence.HeadersWith(member, toolkit,
 			"cub/*.cuh", "cub/device/*.cuh", "cub/block/*.cuh", "cub/warp/*.cuh", "cub/thread/*.cuh")
-	case lists.AnyStarts(name, "atomic", "gpuAtomic") && s.e.UsesTorch(): // PyTorch has the overloads for its own types
-		candidates = evidence.HeadersWith(name, s.e.Line.IncludeDirs(), "ATen/cuda/Atomic.cuh")
-	case lists.AnyStarts(name, "at::cuda::", "c10::cuda::", "AT_CUDA", "C10_CUDA") && d.IsAboutUndeclaredName():
-		candidates = evidence.HeadersWith(last, s.e.Line.IncludeDirs(), torchHeaders[:]...)
+	case lists.HasAnyPrefix(name, "atomic", "gpuAtomic") && s.e.UsesTorch(): // PyTorch has the overloads for its own types
+		candidates = evidence.HeadersWith(name, s.e.Cmd.IncludeDirs(), "ATen/cuda/Atomic.cuh")
+	case lists.HasAnyPrefix(name, "at::cuda::", "c10::cuda::", "AT_CUDA", "C10_CUDA") && d.IsAboutUndeclaredName():
+		candidates = evidence.HeadersWith(last, s.e.Cmd.IncludeDirs(), torchHeaders[:]...)
 	case member == "" && looksLikeToolkits(name):
 		candidates = evidence.HeadersWith(name, toolkit, "cu*.h", "math_constants.h", "nv*.h", "vector_*.h")
 	case space == "std":
@@ -131,7 +131,7 @@ var torchHeaders = [...]string{
 }
 
 func looksLikeToolkits(name string) bool {
-	return lists.AnyStarts(name, "cu", "CU", "nv", "NV", "__", "half", "make_cu", "make_float", "make_int", "float", "dim3")
+	return lists.HasAnyPrefix(name, "cu", "CU", "nv", "NV", "__", "half", "make_cu", "make_float", "make_int", "float", "dim3")
 }
 
 // standardHeader returns the header that the host compiler finds to declare a name, if there is one.
@@ -142,7 +142,7 @@ func (s *includeSearch) standardHeader(d evidence.Diagnostic, name string, isInS
 	}
 	// A variable that was never declared, such as index or y1, must not become the library's function of that name.
 	use := "typedef " + qualified + " type;"
-	isUsedAsNoVariable := lists.AnyIn(strings.ReplaceAll(d.Excerpt, " ", ""), name+"(", name+"<", name+"::", name+">>", "std::"+name)
+	isUsedAsNoVariable := lists.ContainsAny(strings.ReplaceAll(d.Excerpt, " ", ""), name+"(", name+"<", name+"::", name+">>", "std::"+name)
 	if isUsedAsNoVariable {
 		use = "namespace probe { using " + qualified + "; }"
 	}

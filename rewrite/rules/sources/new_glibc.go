@@ -33,9 +33,9 @@ var NewGlibc = rule.Rule{
 func checkNewGlibc(e *evidence.Command) []rule.Finding {
 	_, isDecided := e.Decided(newGlibcName)
 	clashes := lists.Filter(e.Messages.Errors(), func(d evidence.Diagnostic) bool {
-		return strings.Contains(d.Headline, "exception specification is incompatible") && strings.Contains(d.File, "/bits/mathcalls")
+		return strings.Contains(d.Message, "exception specification is incompatible") && strings.Contains(d.File, "/bits/mathcalls")
 	})
-	if (len(clashes) == 0 && !isDecided) || len(e.Line.Sources()) == 0 {
+	if (len(clashes) == 0 && !isDecided) || len(e.Cmd.Sources()) == 0 {
 		return nil
 	}
 	cause := []string{glibcInUse(e)}
@@ -43,7 +43,7 @@ func checkNewGlibc(e *evidence.Command) []rule.Finding {
 	if len(clashes) > 0 {
 		choice = clashes[0].File
 		for _, d := range clashes {
-			_, rest, _ := strings.Cut(d.Headline, `"`)
+			_, rest, _ := strings.Cut(d.Message, `"`)
 			name, _, _ := strings.Cut(rest, `"`)
 			choice += "\n" + name
 		}
@@ -55,19 +55,19 @@ func checkNewGlibc(e *evidence.Command) []rule.Finding {
 	}
 	why := fmt.Sprintf("glibc declares %s with another exception specification than %s does", strings.Join(hidden, ", "), e.NvccName())
 	f := rule.Repair(path, why, command.Append(command.ForNvcc("-I"+header.Dir())))
-	f.Work, f.Cause, f.Choice = []work.Item{header}, cause, choice
+	f.Work, f.Cause, f.Choice = []work.Task{header}, cause, choice
 	return rule.One(f)
 }
 
 // glibcInUse tells apart the commands of a build that may read the headers of different C libraries.
 func glibcInUse(e *evidence.Command) string {
-	compiler := link.HostCompiler(e.Line)
-	sysroots := lists.Filter(e.Line.Expanded(), func(word string) bool { return strings.Contains(word, "sysroot") })
+	compiler := link.HostCompiler(e.Cmd)
+	sysroots := lists.Filter(e.Cmd.Expanded(), func(word string) bool { return strings.Contains(word, "sysroot") })
 	return fmt.Sprint(compiler, " ", fspath.FirstOnPath(compiler, e.Getenv("PATH")), sysroots)
 }
 
 // withoutDeclarations copies a header in which a line such as __MATHCALL (cospi,, (_Mdouble_ __x)); declares a function.
-func withoutDeclarations(path string, names []string) (header work.PrivateHeader, hidden []string) {
+func withoutDeclarations(path string, names []string) (header work.GeneratedHeader, hidden []string) {
 	var text strings.Builder
 	for line := range strings.Lines(fspath.Text(path)) {
 		if words := evidence.Identifiers(line); strings.HasPrefix(line, "__MATHCALL") && len(words) > 1 && slices.Contains(names, words[1]) {
@@ -77,5 +77,5 @@ func withoutDeclarations(path string, names []string) (header work.PrivateHeader
 	}
 	hidden = lists.Distinct(hidden)
 	script := fmt.Sprintf(`s/^__MATHCALL\w* *\((%s),.*/#ifndef __CUDACC__\n&\n#endif/`, strings.Join(hidden, "|"))
-	return work.PrivateHeader{Name: "bits/" + filepath.Base(path), Text: text.String(), Recipe: []string{"sed", "-E", script, path}}, hidden
+	return work.GeneratedHeader{Name: "bits/" + filepath.Base(path), Text: text.String(), Recipe: []string{"sed", "-E", script, path}}, hidden
 }

@@ -16,7 +16,7 @@ var NoPIE = rule.Rule{
 	Fix:      "get a position-independent build of the library, or link with -no-pie (for nvcc, -Xcompiler -no-pie)",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkNoPIE,
 }
 
@@ -32,11 +32,11 @@ func checkNoPIE(e *evidence.Command) []rule.Finding {
 	if e.IsNvcc() {
 		option = "-Xcompiler -no-pie"
 	}
-	name, asksForPIE := prebuilt[0].Name, e.Line.Options(command.GCC, "-pie")
+	name, asksForPIE := prebuilt[0].Name, e.Cmd.Options(command.GCC, "-pie")
 	f := rule.Advice(name,
 		rule.AndOthers(name, len(prebuilt))+" holds position-dependent code, and the compiler makes position-independent programs",
 		"compile it with -Xcompiler -fPIE, or link with "+option)
-	f.NoCost = e.HasFact(evidence.WasStatic) && len(asksForPIE) == 0
+	f.NoCost = e.HasEffect(evidence.WasStatic) && len(asksForPIE) == 0
 	// At ld, -no-pie would also take other start files.
 	if !e.IsLinker() {
 		f.Edits = append(command.RemoveAll(asksForPIE), command.Append(command.ForCompiler("-no-pie")))

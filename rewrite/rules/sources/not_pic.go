@@ -18,7 +18,7 @@ var NotPIC = rule.Rule{
 	Fix:      "compile the object with -Xcompiler -fPIC, and its device link too",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkNotPIC,
 }
 
@@ -28,7 +28,7 @@ func checkNotPIC(e *evidence.Command) []rule.Finding {
 	// A device link can be made again without a record.
 	incurable := lists.Without(prebuilt, func(u *link.Unit) bool { return u.IsDeviceLink() && !u.InArchive() })
 	// This includes nvcc's own device link.
-	compilesItself := len(e.Line.Sources()) > 0 || (e.IsNvcc() && e.Messages.Has("_dlink.o"))
+	compilesItself := len(e.Cmd.Sources()) > 0 || (e.IsNvcc() && e.Messages.Has("_dlink.o"))
 	switch {
 	case len(incurable) > 0 && e.IsShared():
 		const unseen = " was compiled without -fPIC, and nvcc-shim has not seen the compile of this very file"

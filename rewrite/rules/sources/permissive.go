@@ -23,7 +23,7 @@ var Permissive = rule.Rule{
 
 func checkPermissive(e *evidence.Command) []rule.Finding {
 	errors := e.Messages.Errors()
-	if len(errors) == 0 || !lists.All(errors, func(d evidence.Diagnostic) bool { return strings.Contains(d.Headline, "-fpermissive") }) {
+	if len(errors) == 0 || !lists.All(errors, func(d evidence.Diagnostic) bool { return strings.Contains(d.Message, "-fpermissive") }) {
 		return nil
 	}
 	place := errors[0].Place()

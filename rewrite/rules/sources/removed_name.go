@@ -34,7 +34,7 @@ var RemovedName = rule.Rule{
 func checkRemovedName(e *evidence.Command) []rule.Finding {
 	var repairs, macros, advice []rule.Finding
 	removals, places := removalsAtFault(e)
-	isC := slices.ContainsFunc(e.Line.Sources(), func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".c" })
+	isC := slices.ContainsFunc(e.Cmd.Sources(), func(source *command.Arg) bool { return filepath.Ext(source.Value()) == ".c" })
 	for _, r := range removals {
 		switch {
 		case r.IsMacro():
@@ -62,34 +62,34 @@ func checkRemovedName(e *evidence.Command) []rule.Finding {
 	return slices.Concat(rule.Merged(macros), repairs, advice)
 }
 
-func restoreByHeader(r toolchain.Removal) rule.Finding {
-	header := work.PrivateHeader{Name: "restored.h", Text: "#pragma once\n" + r.Code} // several names may share it
+func restoreByHeader(r toolchain.RemovedName) rule.Finding {
+	header := work.GeneratedHeader{Name: "restored.h", Text: "#pragma once\n" + r.Code} // several names may share it
 	edit := command.Verbatim("-include", header.Path())
 	if r.Kind == toolchain.Header {
 		header.Name = r.Name
 		edit = command.ForCompiler("-idirafter", header.Dir())
 	}
 	f := rule.Repair(r.Name, fmt.Sprintf("%s, so a private header restores it; to do without, %s", r, r.Instead), command.Append(edit))
-	f.Fix, f.Work, f.Cause = r.Instead, []work.Item{header}, []string{r.Name}
+	f.Fix, f.Work, f.Cause = r.Instead, []work.Task{header}, []string{r.Name}
 	return f
 }
 
 // removalsAtFault returns the removed names that the errors are about, and where each is used.
-func removalsAtFault(e *evidence.Command) (found []toolchain.Removal, places map[string][]string) {
+func removalsAtFault(e *evidence.Command) (found []toolchain.RemovedName, places map[string][]string) {
 	include, usesTorch := e.CUDAIncludeDir(), e.UsesTorch()
 	release := e.HeaderVersion(include)
-	isGone := func(r toolchain.Removal) bool {
+	isGone := func(r toolchain.RemovedName) bool {
 		if r.OfTorch {
 			return usesTorch
 		}
-		return r.Kind == toolchain.Unsynced || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
+		return r.Kind == toolchain.LegacyWarpFunction || r.Kind == toolchain.Header || (release.IsKnown() && !release.Before(r.Since()))
 	}
 	if r, isRemoved := toolchain.RemovalOf(e.Messages.MissingHeader()); isRemoved && r.Kind == toolchain.Header && isGone(r) {
-		return []toolchain.Removal{r}, nil
+		return []toolchain.RemovedName{r}, nil
 	}
 	table, errors := lists.Filter(toolchain.Removals(), isGone), e.Messages.Errors()
 	if e.Messages.Has("without '.sync'") { // only a warning has the function's name
-		table = lists.Filter(table, func(r toolchain.Removal) bool { return r.Kind == toolchain.Unsynced })
+		table = lists.Filter(table, func(r toolchain.RemovedName) bool { return r.Kind == toolchain.LegacyWarpFunction })
 		errors = lists.Without(e.Messages.Diagnostics(), func(d evidence.Diagnostic) bool { return filepath.Ext(d.File) == ".ptx" })
 	}
 	const maxErrors = 200 // one fault can give thousands
@@ -105,8 +105,8 @@ func removalsAtFault(e *evidence.Command) (found []toolchain.Removal, places map
 	return found, places
 }
 
-func removalsNamedBy(d evidence.Diagnostic, table []toolchain.Removal, include string) (found []toolchain.Removal) {
-	words := evidence.Identifiers(d.Complaint())
+func removalsNamedBy(d evidence.Diagnostic, table []toolchain.RemovedName, include string) (found []toolchain.RemovedName) {
+	words := evidence.Identifiers(d.WithoutHint())
 	for _, r := range table {
 		if name, isNamed := lists.Find(words, r.Matches); isNamed && r.Kind != toolchain.Signature {
 			r.Name = name
@@ -124,7 +124,7 @@ func removalsNamedBy(d evidence.Diagnostic, table []toolchain.Removal, include s
 }
 
 // isAbout reports whether an error, whose complaint has these words, is about the name.
-func isAbout(d evidence.Diagnostic, words []string, r toolchain.Removal) bool {
+func isAbout(d evidence.Diagnostic, words []string, r toolchain.RemovedName) bool {
 	has := func(names ...string) bool {
 		return lists.All(names, func(name string) bool { return slices.Contains(words, name) })
 	}
@@ -134,8 +134,8 @@ func isAbout(d evidence.Diagnostic, words []string, r toolchain.Removal) bool {
 	case r.Kind == toolchain.Member:
 		return has(r.Name, "cudaDeviceProp")
 	case r.Kind == toolchain.Signature: // the error may name only a type, and a macro adds a version to the name
-		isAboutArguments := lists.AnyIn(d.Complaint(), "argument", "conver", "call")
-		return isAboutArguments && (slices.Contains(evidence.Identifiers(d.Excerpt), r.Name) || strings.Contains(d.Complaint(), r.Name+"_v"))
+		isAboutArguments := lists.ContainsAny(d.WithoutHint(), "argument", "conver", "call")
+		return isAboutArguments && (slices.Contains(evidence.Identifiers(d.Excerpt), r.Name) || strings.Contains(d.WithoutHint(), r.Name+"_v"))
 	case r.Name == "texture", r.Name == "surface": // common words
 		return has(r.Name) && strings.Contains(strings.ReplaceAll(d.Excerpt, " ", ""), r.Name+"<")
 	case strings.Contains(r.Name, "::"):

@@ -22,16 +22,16 @@ var StringABI = rule.Rule{
 	},
 	Fix: "give every compile, nvcc's too, the same -D_GLIBCXX_USE_CXX11_ABI=N",
 
-	Stages:    evidence.AfterFailure | evidence.OnFile | evidence.OnOutput,
-	Scope:     evidence.BrokenCUDALink,
+	Stages:    evidence.AfterFailure | evidence.OnExistingFile | evidence.OnLinkOutput,
+	Scope:     evidence.BrokenHostLink,
 	Check:     checkStringABI,
 	CheckFile: checkStringABIInFile,
 }
 
 func checkStringABI(e *evidence.Command) []rule.Finding {
-	references := lists.Filter(e.Required(), func(ref link.Reference) bool { return evidence.IsMangled(ref.Name) })
+	references := lists.Filter(e.FatalUndefined(), func(ref link.Reference) bool { return evidence.IsMangled(ref.Name) })
 	for _, ref := range lists.AtMost(evidence.MaxSymbolsCompared, references) {
-		for _, in := range e.Link().Named() {
+		for _, in := range e.Link().UserInputs() {
 			if hasOtherABI(e.Machine, in.Path, ref.Name) {
 				return rule.One(abiMismatch(ref.From.Name, ref.Name, in.Path))
 			}
@@ -73,7 +73,7 @@ func checkStringABIInFile(f *evidence.File) []rule.Finding {
 	if library == nil {
 		return nil
 	}
-	finding := abiMismatch(u.Of.Name, u.Name, library.Path)
+	finding := abiMismatch(u.NeededBy.Name, u.Name, library.Path)
 	finding.Suspect = f.IsOutput
-	return rule.One(finding.ForSymbols(f.UnresolvedWhere(evidence.IsMangled)))
+	return rule.One(finding.ExplainingSymbols(f.UnresolvedWhere(evidence.IsMangled)))
 }

@@ -17,12 +17,12 @@ var TemplateKernel = rule.Rule{
 	Fix:      "add -static-global-template-stub=false to nvcc's flags",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.BrokenCUDALink,
+	Scope:  evidence.BrokenHostLink,
 	Check:  checkTemplateKernel,
 }
 
 func checkTemplateKernel(e *evidence.Command) []rule.Finding {
-	kernels := lists.Filter(e.Required(), func(ref link.Reference) bool {
+	kernels := lists.Filter(e.FatalUndefined(), func(ref link.Reference) bool {
 		name := evidence.Demangled(ref.Name)
 		return strings.HasPrefix(name, "void ") && strings.Contains(name, ">(")
 	})
@@ -30,7 +30,7 @@ func checkTemplateKernel(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	// The kernel's stub is there, but as a local symbol. An archive's member is then not even taken.
-	for _, o := range e.DeviceObjects(e.Link().Named()) {
+	for _, o := range e.DeviceObjects(e.Link().UserInputs()) {
 		defined := o.AllDefinitions()
 		if kernel, found := lists.Find(kernels, func(ref link.Reference) bool { return defined[ref.Name] && !o.Exports(ref.Name) }); found {
 			return rule.One(rule.Advice(kernel.Name,

@@ -11,7 +11,7 @@ import (
 
 func main() {
 	defineList("NVCC_NAMES", command.Nvcc.ToolNames())
-	defineList("DRIVER_NAMES", command.GCC.ToolNames())
+	defineList("COMPILER_NAMES", command.GCC.ToolNames())
 	defineList("LINKER_NAMES", command.LD.ToolNames())
 	defineList("LAUNCHER_NAMES", activate.Launchers())
 	defineList("CUDA_MARKS", command.CUDAMarks())

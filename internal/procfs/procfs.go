@@ -1,5 +1,5 @@
-// Package proc reads what /proc tells of other processes. One that is gone gives zero values.
-package proc
+// Package procfs reads what /proc tells of other processes. One that is gone gives zero values.
+package procfs
 
 import (
 	"fmt"
@@ -40,8 +40,8 @@ func (p ID) Descriptor(number int) string { return fmt.Sprintf("/proc/%d/fd/%d",
 // Descriptors lists the process's open files.
 func (p ID) Descriptors() []int { return numbersIn(fmt.Sprintf("/proc/%d/fd", p)) }
 
-// Workers returns the process's descendants that have no children themselves.
-func (p ID) Workers() (workers []ID) {
+// LeafDescendants returns the process's descendants that have no children themselves.
+func (p ID) LeafDescendants() (workers []ID) {
 	children := map[ID][]ID{}
 	for _, number := range numbersIn("/proc") {
 		parent := ID(number).Parent()
@@ -64,8 +64,8 @@ func numbersIn(dir string) (numbers []int) {
 	return numbers
 }
 
-// Caller is a process above this one.
-type Caller struct {
+// Ancestor is a process above this one.
+type Ancestor struct {
 	ID
 	Words []string
 	Name  string
@@ -74,29 +74,29 @@ type Caller struct {
 }
 
 // IsMake reports whether the caller is GNU make.
-func (c Caller) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
+func (c Ancestor) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
 
 // IsMeson reports whether the caller is a Python that runs meson.
-func (c Caller) IsMeson() bool { return len(c.Words) > 1 && filepath.Base(c.Words[1]) == "meson" }
+func (c Ancestor) IsMeson() bool { return len(c.Words) > 1 && filepath.Base(c.Words[1]) == "meson" }
 
 // IsSetuptools reports whether the caller is a Python that builds a package. pip calls a back end through _in_process.py.
-func (c Caller) IsSetuptools() bool {
-	return strings.HasPrefix(c.Name, "python") && lists.AnyIn(strings.Join(c.Words, " "), "setup.py", "_in_process.py", "setuptools")
+func (c Ancestor) IsSetuptools() bool {
+	return strings.HasPrefix(c.Name, "python") && lists.ContainsAny(strings.Join(c.Words, " "), "setup.py", "_in_process.py", "setuptools")
 }
 
 // WorkingFolder is the folder that the process is in.
 func (p ID) WorkingFolder() string { return fspath.LinkTarget(fmt.Sprintf("/proc/%d/cwd", p)) }
 
-// Callers returns the processes above this one, nearest first. It ends before a linkshim, since
+// Ancestors returns the processes above this one, nearest first. It ends before a linkshim, since
 // what has started that is no part of the build.
-var Callers = sync.OnceValue(func() (callers []Caller) {
+var Ancestors = sync.OnceValue(func() (callers []Ancestor) {
 	for child, p := Self(), Self().Parent(); p > 0; child, p = p, p.Parent() {
 		words := p.Words()
 		name := filepath.Base(words[0])
 		if name == "linkshim" {
 			break
 		}
-		callers = append(callers, Caller{ID: p, Words: words, Name: name, Child: child})
+		callers = append(callers, Ancestor{ID: p, Words: words, Name: name, Child: child})
 	}
 	return callers
 })

@@ -1,4 +1,4 @@
-package proc
+package procfs
 
 import (
 	"errors"
@@ -18,7 +18,7 @@ func TestAShellAndItsWorker(t *testing.T) {
 	harness.Must(input.Write([]byte("x")))(t)
 	harness.Must(output.Read(make([]byte, 1)))(t)
 	p := ID(shell.Process.Pid)
-	if workers := p.Workers(); len(workers) != 1 || workers[0].Words()[0] != "cat" {
+	if workers := p.LeafDescendants(); len(workers) != 1 || workers[0].Words()[0] != "cat" {
 		t.Errorf("the workers are %v", workers)
 	}
 	if p.Parent() != Self() || p.Words()[1] != "-c" || !slices.Contains(p.Descriptors(), 2) {
