@@ -5,8 +5,6 @@
 package decision
 
 import (
-	"bytes"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,16 +133,15 @@ func (b *BuildState) appliesTo(name string) bool {
 // load returns the records of one kind, for the builds in some folders.
 // Finding those reads /proc, which is left out while nothing is stored.
 func load[T any](b *BuildState, kind string, folders func() []string) (records []record[T]) {
-	store := storeIn(userdir.State.Find())
-	if !userdir.IsOwn(store) {
+	state := userdir.State.Find()
+	if !fspath.Exists(storeIn(state)) {
 		return nil
 	}
 	for _, folder := range folders() {
-		entry := filepath.Join(store, userdir.Key(folder), kind)
+		entry := filepath.Join(storeIn(state), userdir.Key(folder), kind)
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
-			// A file that is half written is no JSON.
-			if b.appliesTo(name) && json.Unmarshal([]byte(fspath.Text(r.path)), &r.value) == nil {
+			if b.appliesTo(name) && userdir.LoadJSON(state, r.path, &r.value) {
 				records = append(records, r)
 			}
 		}
@@ -165,7 +162,4 @@ func (b *BuildState) save(folder, kind, name string, value any) {
 	record[any]{path: filepath.Join(entry, kind, b.toolkit()+"-"+name), value: value}.save()
 }
 
-func (r record[T]) save() {
-	text, _ := json.Marshal(r.value)
-	_ = fspath.Create(r.path, bytes.NewReader(text))
-}
+func (r record[T]) save() { _ = userdir.SaveJSON(r.path, r.value) }

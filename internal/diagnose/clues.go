@@ -2,18 +2,42 @@ package diagnose
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
 )
 
 // clue is an error that NVIDIA's libraries, the loader, a compiler, CMake or PyTorch prints.
 type clue struct {
-	rule    string
-	pattern string // a regular expression, with a dot for each quote, since those differ by locale
+	rule string
+	// pattern is a regular expression, with a dot for each quote, since those differ by locale.
+	// A group that is named "removed" or "retired" matches only a name in that table of toolchain's.
+	pattern string
 	why     string // $1 is the pattern's first group, here and in fix
 	fix     string // empty if linkshim run can repair the error; the rule's own fix is then shown
+}
+
+// lookUp completes a clue from the tables, if its pattern has captured a name for them.
+func (c clue) lookUp(expand func(string) string) (_ clue, isKnown bool) {
+	if !strings.Contains(c.pattern, "(?P<re") {
+		return c, true
+	}
+	name, scope := expand("$removed"), expand("$scope")
+	if name == "" {
+		retired := expand("$retired")
+		return c, retired == "" || toolchain.RetiredLibraryNamed(retired) != nil
+	}
+	if scope != "" && scope != "cudaDeviceProp" {
+		name = scope + "::" + name
+	}
+	r, found := toolchain.RemovalOf(name)
+	if c.why = r.String(); !r.IsMacro() && r.Code == "" {
+		c.fix = r.Instead
+	}
+	return c, found && r.Kind != toolchain.Signature && (r.Kind == toolchain.Member) == (scope == "cudaDeviceProp")
 }
 
 // group is the clues for the lines that hold a word. Searching for the word first keeps a large log quick.
@@ -25,10 +49,11 @@ type group struct {
 const (
 	atLink    = `(?:undefined reference to .|error: undefined symbol: )`
 	atLoad    = `undefined symbol: `
-	nvidias   = `(?:cublas|cufft|curand|cusolver|cusparse|cudnn|nccl|nvrtc|nvml)`
 	askFile   = "; linkshim explain FILE names the file that is found"
 	fromClean = "build the module from clean against the installed framework, or install the release that it was built for"
 )
+
+var nvidias = `(?:cudnn|nvml|` + strings.Join(toolchain.LibraryFamilies(), "|") + `)`
 
 // A line belongs to the first clue that matches it.
 var clues = []group{{"nvcc fatal", []clue{
@@ -64,16 +89,11 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"lost-include", `(?:FLT|DBL|INT)_(?:MAX|MIN). (?:is undefined|was not declared)|thrust. has no member .(?:sort|reduce)\b`,
 		"the source relies on another header to bring in the one that declares that name", ""},
 	{"new-glibc", `mathcalls\.h.*exception specification is incompatible`, "glibc declares a math function otherwise than the toolkit", ""},
-	{"removed-name", `DeprecatedTypeProperties.*ScalarType|THC/THC\.h: No such|AT_CHECK. (?:is undefined|was not declared)`,
+	{"removed-name", `DeprecatedTypeProperties.*ScalarType`,
 		"the extension uses a name that PyTorch has removed", ""},
 	{"cxx-standard", `#error.*(?:requires at least|need) C\+\+|#error.*C\+\+\d+ or later`, "a header refuses the build's C++ standard", ""},
-	{"removed-name", `cudaThread\w+. (?:is undefined|was not declared)`, "CUDA 13 removed the cudaThread functions", ""},
-	{"removed-name", `cudaDeviceProp.*no member.*(?:[cC]lockRate|computeMode|deviceOverlap|kernelExecTimeout)`,
-		"CUDA 13 removed that member of cudaDeviceProp", "ask cudaDeviceGetAttribute for the value, or build with CUDA 12"},
-	{"removed-name", `texture is not a template|cudaBindTexture.*undefined`,
-		"CUDA 12 removed texture references", "use texture objects, or build with CUDA 11"},
-	{"removed-name", `helper_(?:cuda|functions)\.h: No such`,
-		"the samples' headers are no longer part of the toolkit", "add the folder Common of github.com/NVIDIA/cuda-samples with -I"},
+	{"removed-name", `(?P<removed>[\w/.]+)\W* (?:is undefined|was not declared|is not a template|No such file)`, "", ""},
+	{"removed-name", `(?P<scope>\w+)\W+ has no member (?:named )?.(?P<removed>\w+)`, "", ""},
 	{"library-path", `unable to find library -l(?:cuda|` + nvidias + `)`, "the linker does not search that CUDA library's folder", ""},
 }}, {"Kill", []clue{
 	{"killed-compiler", `Killed signal terminated|due to signal 9|(?:compiler error|execute command): Killed|\] Killed|^Killed\s*$`,
@@ -91,7 +111,7 @@ var clues = []group{{"nvcc fatal", []clue{
 }}, {"Error", []clue{
 	{"host-lto", `symbol .fatbinData. is already defined`, "-flto reached the host compiler for a CUDA source", ""},
 }}, {"cannot ", []clue{
-	{"retired-library", `cannot find -l(?:nvToolsExt|cublas_device|nppicom|nvgraph|CUDA_\w+-NOTFOUND)`,
+	{"retired-library", `cannot find -l(?:CUDA_\w+-NOTFOUND|(?P<retired>\w+))`,
 		"CUDA no longer ships that library, or CMake left its name unresolved", ""},
 	{"library-path", `cannot find -l(?:cuda|npp|nvidia-ml|` + nvidias + `)`,
 		"the folder of that CUDA library is not on the linker's path, or the library is not installed", ""},
@@ -115,7 +135,7 @@ var clues = []group{{"nvcc fatal", []clue{
 }}, {"undefined ", []clue{
 	{"device-link", `undefined.*__cudaRegisterLinkedBinary`, "code that was compiled with -dc or -rdc=true got no device link", ""},
 	{"device-runtime", `undefined.*__fatbinwrap_.*cuda_device_runtime`, "the link lacks libcudadevrt, or has another toolkit's", ""},
-	{"removed-function", `undefined.*\bcudaThread(?:Synchronize|Exit|[GS]et)`, "CUDA 13 removed the cudaThread functions", ""},
+	{"removed-function", `undefined (?:reference to .|symbol: )(?P<removed>\w+)`, "", ""},
 	{"old-sysroot", `undefined reference.*@(GLIBC|GLIBCXX|CXXABI)_`,
 		"a library needs a newer $1 than the compiler links against", "use a newer compiler; in conda, also a newer sysroot_linux-64"},
 	{"older-dependency", `undefined reference.*@lib(?:nvJitLink|cublasLt)`, "the linker finds an older copy of that library first", ""},

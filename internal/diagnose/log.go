@@ -41,7 +41,7 @@ const (
 // ScanLog reads a log of any size, and returns its errors in the order of their first lines.
 // command is the one that wrote it, if that has just run here.
 func ScanLog(log io.Reader, skip []string, command ...string) ([]*LogError, error) {
-	s := &scanner{skip: skip, found: []*LogError{}, byClue: map[*clue]*LogError{}, compiled: map[string]*regexp.Regexp{}}
+	s := &scanner{skip: skip, found: []*LogError{}, byClue: map[clue]*LogError{}, compiled: map[string]*regexp.Regexp{}}
 	chunks := bufio.NewScanner(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
 	chunks.Buffer(make([]byte, chunkBytes), chunkBytes)
 	chunks.Split(splitChunks)
@@ -67,7 +67,7 @@ func splitChunks(data []byte, atEnd bool) (int, []byte, error) {
 type scanner struct {
 	skip     []string
 	found    []*LogError
-	byClue   map[*clue]*LogError
+	byClue   map[clue]*LogError
 	compiled map[string]*regexp.Regexp
 	lines    int // that have ended
 	tail     string
@@ -98,22 +98,27 @@ func (s *scanner) scanLine(line string, groups []group) {
 			continue
 		}
 		for i := range g.clues {
-			c := &g.clues[i]
-			if lists.Remember(s.compiled, c.pattern, regexp.MustCompile).MatchString(line) {
-				s.count(c, line)
+			pattern := lists.Remember(s.compiled, g.clues[i].pattern, regexp.MustCompile)
+			if !pattern.MatchString(line) {
+				continue
+			}
+			expand := func(text string) string {
+				return string(pattern.ExpandString(nil, text, line, pattern.FindStringSubmatchIndex(line)))
+			}
+			if c, isKnown := g.clues[i].lookUp(expand); isKnown {
+				s.count(c, line, expand)
 				return
 			}
 		}
 	}
 }
 
-func (s *scanner) count(c *clue, line string) {
+func (s *scanner) count(c clue, line string, expand func(string) string) {
 	if slices.Contains(s.skip, c.rule) {
 		return
 	}
 	if s.byClue[c] == nil {
-		at := s.compiled[c.pattern].FindStringSubmatchIndex(line)
-		expand := func(text string) string { return string(s.compiled[c.pattern].ExpandString(nil, text, line, at)) }
+		at := s.compiled[c.pattern].FindStringIndex(line)
 		r, _ := rewrite.Lookup(c.rule)
 		e := &LogError{Rule: c.rule, Line: s.lines + 1, Text: excerpt(line, at[0]), Why: expand(c.why), Fix: cmp.Or(expand(c.fix), r.Fix)}
 		e.MayBeRepaired = c.fix == ""

@@ -46,6 +46,8 @@ var errorLines = []struct{ rule, line string }{
 	{"cxx-standard", "a.h:3:2: error: #error Thrust requires at least C++17."},
 	{"removed-name", `a.cu(3): error: identifier "cudaThreadSynchronize" is undefined`},
 	{"removed-name", `a.cu(3): error: class "cudaDeviceProp" has no member "memoryClockRate"`},
+	{"removed-name", `a.cu(3): error: namespace "cub" has no member "Max"`},
+	{"removed-name", `a.cu(3): error: no suitable conversion function from "const at::DeprecatedTypeProperties" to "c10::ScalarType" exists`},
 	{"removed-name", "a.cu(3): error: texture is not a template"},
 	{"removed-name", "a.cu:1:10: fatal error: helper_cuda.h: No such file or directory"},
 	{"library-path", "ld.lld: error: unable to find library -lcudart"},
@@ -55,6 +57,7 @@ var errorLines = []struct{ rule, line string }{
 	{"incomplete-toolkit", "CUDA_cublas_LIBRARY (ADVANCED)"},
 	{"host-lto", "a.s:9: Error: symbol `fatbinData' is already defined"},
 	{"retired-library", "ld: cannot find -lnvToolsExt"},
+	{"retired-library", "ld: cannot find -lnppi"},
 	{"library-path", "ld: cannot find -lcudnn"},
 	{"unusable-library", "OSError: ./libx.so: cannot allocate memory in static TLS block"},
 	{"unusable-library", "ImportError: libx.so: cannot enable executable stack as shared object requires: Invalid argument"},
@@ -96,17 +99,16 @@ var errorLines = []struct{ rule, line string }{
 }
 
 func TestEveryClueFindsItsError(t *testing.T) {
-	all := slices.Concat(lists.Map(clues, func(g group) []clue { return g.clues })...)
-	causes := map[string]bool{}
+	unreached := slices.Concat(lists.Map(clues, func(g group) []clue { return g.clues })...)
 	for _, test := range errorLines {
-		matches := harness.Must(ScanLog(strings.NewReader(test.line), nil))(t)
-		if _, isRule := rewrite.Lookup(test.rule); len(matches) != 1 || matches[0].Rule != test.rule || matches[0].Fix == "" || !isRule {
-			t.Fatalf("%q must give %s, and gives %v", test.line, test.rule, matches)
+		found := harness.Must(ScanLog(strings.NewReader(test.line), nil))(t)
+		if _, isRule := rewrite.Lookup(test.rule); len(found) != 1 || found[0].Rule != test.rule || found[0].Fix == "" || !isRule {
+			t.Fatalf("%q must give %s, and gives %v", test.line, test.rule, found)
 		}
-		causes[matches[0].Why+matches[0].Rule] = true
+		unreached = lists.Without(unreached, func(c clue) bool { return c.rule == test.rule && matches(c.pattern, test.line) })
 	}
-	if len(causes) != len(all) {
-		t.Errorf("the lines reach %d of the %d clues", len(causes), len(all))
+	if len(unreached) > 0 {
+		t.Errorf("no line reaches %v", unreached)
 	}
 }
 
@@ -115,6 +117,8 @@ func TestOtherErrorsGetNoCause(t *testing.T) {
 		"undefined reference to `Parser::read(std::__cxx11::basic_string<char> const&)'",
 		"undefined reference to `cuda_setup'",
 		"ZLIB_LIBRARY (ADVANCED)",
+		"ld: cannot find -lzstd",
+		`a.cu(3): error: identifier "clockRate" is undefined`,
 		"a.cu:1:10: fatal error: cuda_utils.h: No such file or directory",
 		`a.cu(3): error: class "cudaDeviceProp" has no member "nmae"`,
 		"ld: main.o: relocation truncated to fit: R_X86_64_PC32 against `.bss'",

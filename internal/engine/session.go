@@ -195,7 +195,7 @@ func (s *Session) prepare(r *rule.Rule, f rule.Finding, cmd *command.Command) (s
 		if len(f.Work) == 0 {
 			shown.Removed, shown.Added = removed, added
 		}
-		shown.Fix = fmt.Sprintf("%s; or set LINKSHIM_ALLOW=%s, at this price: %s", f.Fix, r.Name, r.Cost)
+		shown.Fix = fmt.Sprintf("%s; or set LINKSHIM_ALLOW=%s, at this price: %s", cmp.Or(f.Fix, r.Fix), r.Name, r.Cost)
 		return shown, false
 	}
 	if err == nil {

@@ -74,7 +74,9 @@ func (f *File) newlyLoaded() []*objfile.Object {
 
 // MissingVersions returns those that no rule has explained.
 func (f *File) MissingVersions() []loader.MissingVersion {
-	missing := lists.FlatMap(f.newlyLoaded(), f.VersionsMissingFor)
+	missing := lists.FlatMap(f.newlyLoaded(), func(o *objfile.Object) []loader.MissingVersion {
+		return loader.VersionsMissingFor(o, f.LibraryNamed)
+	})
 	return lists.Without(missing, func(v loader.MissingVersion) bool { return f.explained[v.Name] })
 }
 

@@ -37,11 +37,7 @@ func (e *Command) NamedToolkits() []*toolchain.Toolkit {
 		if e.Options.Toolkit != "" {
 			return e.InstalledToolkits(target)
 		}
-		toolkits := toolchain.AppendToolkit(nil, e.NvccToolkit(), toolchain.Origin{Kind: toolchain.ThisNvcc})
-		for _, dir := range e.ownFolders() {
-			toolkits = toolchain.AppendToolkit(toolkits, toolchain.ToolkitOfLibDir(dir, target), toolchain.Origin{Kind: toolchain.OwnFolders})
-		}
-		return toolkits
+		return toolchain.NamedBy(e.NvccToolkit(), e.ownFolders(), target)
 	})
 }
 

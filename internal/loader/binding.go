@@ -31,9 +31,9 @@ func (r *Result) NotFound() []link.Dependency {
 }
 
 // VersionsMissingFor returns the versions that a file needs, and that its libraries lack.
-func (r *Result) VersionsMissingFor(user *objfile.Object) (missing []MissingVersion) {
+func VersionsMissingFor(user *objfile.Object, libraryNamed func(soname string) *objfile.Object) (missing []MissingVersion) {
 	for _, need := range user.Versions().Needed {
-		library := r.LibraryNamed(need.Library)
+		library := libraryNamed(need.Library)
 		if library == nil || need.Optional {
 			continue
 		}

@@ -32,7 +32,7 @@ func CompatibleToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Findin
 	if len(fitting) == 0 {
 		return nil, nil
 	}
-	if !slices.Contains(e.NamedToolkits(), fitting[0]) && !made.IsKnown() {
+	if !fitting[0].IsNamed() && !made.IsKnown() {
 		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return checkCalls(e, toolkit) == nil })
 		if len(agreeing) == 0 {
 			return nil, checkCalls(e, fitting[0])
@@ -40,10 +40,8 @@ func CompatibleToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Findin
 		fitting = agreeing
 	}
 	first := fitting[0]
-	if other := toolchain.OtherMajor(fitting); other != nil && !slices.Contains(e.NamedToolkits(), first) {
-		return nil, new(rule.Advice(other.Root,
-			fmt.Sprintf("nothing in the link says which CUDA it was compiled for, and there is both %s (%s) and %s (%s)",
-				first, first.Origin, other, other.Origin),
+	if both := toolchain.Ambiguity(fitting); both != "" {
+		return nil, new(rule.Advice(first.Root, "nothing in the link says which CUDA it was compiled for, and "+both,
 			"put the right toolkit's library folder on the link line with -L, or set LINKSHIM_CUDA to its root"))
 	}
 	chosen := objfile.Exactly(first.Version)
@@ -120,12 +118,7 @@ func PickLibrary(e *evidence.Command, pick func(*toolchain.Toolkit) *toolchain.L
 // CheckTrust refuses a file that the link does not point to and that someone else could have put there.
 func CheckTrust(e *evidence.Command, toolkit *toolchain.Toolkit, path string) *rule.Finding {
 	isSearched := slices.ContainsFunc(e.Link().Dirs, func(dir string) bool { return fspath.SameFile(dir, filepath.Dir(path)) })
-	// Whoever owns the nvcc that the user runs, or a toolkit that the link points to, is trusted already.
-	trusted := fspath.SelfAndRoot
-	if toolkit.Origin.Kind == toolchain.NvccOnPath || slices.Contains(e.NamedToolkits(), toolkit) {
-		trusted = fspath.AnyOwner
-	}
-	if isSearched || toolkit.Origin.Kind == toolchain.Forced || !fspath.OthersCanWrite(path, trusted) {
+	if isSearched || toolkit.IsTrusted(path) {
 		return nil
 	}
 	return new(rule.Advice(path,

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,16 +36,46 @@ func (s Origin) String() string {
 	}[s.Kind]
 }
 
+// NamedBy returns the toolkits that a command points to: its nvcc's, which may be nil, and those of some library folders.
+func NamedBy(ofNvcc *Toolkit, libDirs []string, target Target) []*Toolkit {
+	toolkits := AppendToolkit(nil, ofNvcc, Origin{Kind: ThisNvcc})
+	for _, dir := range libDirs {
+		toolkits = AppendToolkit(toolkits, ToolkitOfLibDir(dir, target), Origin{Kind: OwnFolders})
+	}
+	return toolkits
+}
+
+// IsNamed reports whether the command itself, or LINKSHIM_CUDA, points to the toolkit.
+func (t *Toolkit) IsNamed() bool {
+	return t.Origin.Kind == ThisNvcc || t.Origin.Kind == OwnFolders || t.Origin.Kind == Forced
+}
+
 // OtherMajor returns a toolkit of another major than the first, with as good a claim, or nil. One that
 // merely lies in a usual place does not compete with one that the user named.
 func OtherMajor(toolkits []*Toolkit) *Toolkit {
-	for _, t := range toolkits {
+	return lists.First(toolkits, func(t *Toolkit) bool {
 		hasSameClaim := (t.Origin.Kind == UsualPlace) == (toolkits[0].Origin.Kind == UsualPlace)
-		if hasSameClaim && t.Version.Major() != toolkits[0].Version.Major() {
-			return t
-		}
+		return hasSameClaim && t.Version.Major() != toolkits[0].Version.Major()
+	})
+}
+
+// Ambiguity says why taking the first toolkit would be a guess, or is empty.
+func Ambiguity(toolkits []*Toolkit) string {
+	first, other := toolkits[0], OtherMajor(toolkits)
+	if other == nil || first.IsNamed() {
+		return ""
 	}
-	return nil
+	return fmt.Sprintf("there is both %s (%s) and %s (%s)", first, first.Origin, other, other.Origin)
+}
+
+// IsTrusted is false for a file of the toolkit's that someone else could have put there. Whoever owns the
+// nvcc that the user runs, or a toolkit that the command points to, is trusted already.
+func (t *Toolkit) IsTrusted(path string) bool {
+	owners := fspath.SelfAndRoot
+	if t.Origin.Kind == NvccOnPath || t.IsNamed() {
+		owners = fspath.AnyOwner
+	}
+	return t.Origin.Kind == Forced || !fspath.OthersCanWrite(path, owners)
 }
 
 // FindToolkits returns the toolkits that the environment names, and then those in the usual places.

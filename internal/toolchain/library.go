@@ -32,6 +32,11 @@ var families = [...]string{
 	"nvptxcompiler", "nvrtc", "nvrtc-builtins", "nvvm",
 }
 
+// LibraryFamilies names NVIDIA's libraries, apart from those whose names start as cuda's does.
+func LibraryFamilies() []string {
+	return lists.Without(families[:], func(name string) bool { return strings.HasPrefix(name, Driver) })
+}
+
 // BaseName is a library's name without the suffix of its static form.
 func BaseName(name string) string {
 	family, _, _ := strings.Cut(name, "_static")

@@ -2,7 +2,9 @@
 package userdir
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 )
 
 // Kind is one of the XDG base folders.
@@ -121,4 +124,21 @@ func Prune(dir string, keep int, stampOf func(entry string) string) {
 	for _, name := range names[keep:] {
 		_ = os.RemoveAll(filepath.Join(dir, name))
 	}
+}
+
+// SaveJSON writes a record. One that is cut short is no JSON, so no rename is needed to make this safe.
+func SaveJSON(path string, value any) error {
+	const maxBytes = 128 << 10
+	data, err := json.Marshal(value)
+	if err != nil || len(data) > maxBytes {
+		return cmp.Or(err, errors.New("the record is too large"))
+	}
+	return fspath.Create(path, bytes.NewReader(data))
+}
+
+// LoadJSON reads a record that lies below one of these folders. A record may hold a command to run, so
+// one that someone else could have written does not count.
+func LoadJSON(root, path string, value any) bool {
+	below := lists.Filter(fspath.Upwards(path), func(dir string) bool { return fspath.IsWithin(dir, root) })
+	return lists.All(below, IsOwn) && IsPrivate(root) && json.Unmarshal([]byte(fspath.Text(path)), value) == nil
 }

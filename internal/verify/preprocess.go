@@ -11,7 +11,6 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
-	"github.com/linkshim/linkshim/internal/work"
 )
 
 // pass is one way in which a command reads a source: for the host, or for one GPU architecture.
@@ -124,21 +123,12 @@ func (v *verifier) preprocess(p pass) *translationUnit {
 	output := v.scratchFile(".ii", "")
 	defer os.Remove(output)
 	// The variable pins __DATE__ and __TIME__. __COUNTER__ depends on what each source has included before, so it is pinned too.
-	const options = " -E -dD -dI -w -D__COUNTER__=0 "
-	messages := v.shell("SOURCE_DATE_EPOCH=0 LANGUAGE=C " + p.shell + options + quote.Words(p.source) + " >" + quote.Words(output))
+	const pinned, options = "export SOURCE_DATE_EPOCH=0 LANGUAGE=C; ", " -E -dD -dI -w -D__COUNTER__=0 "
+	messages := v.shell(pinned + p.shell + options + quote.Words(p.source) + " >" + quote.Words(output))
 	u := parseUnit(fspath.Text(output))
 	u.messages = &evidence.Messages{Text: messages}
 	v.units.Store(p, u)
 	return u
-}
-
-// ChangesText reports whether a host compile in some folder passes, and reads another text when it is given more options.
-func ChangesText(runner *work.Runner, dir string, words, options []string) bool {
-	v := &verifier{runner: runner}
-	preprocess := quote.Words("cd", dir) + " && SOURCE_DATE_EPOCH=0 " + quote.Words(words...) + " -E -P -w "
-	const passed = "linkshim: passed\n"
-	text, hasPassed := strings.CutSuffix(v.shell(preprocess+" && echo "+passed), passed)
-	return hasPassed && text != v.shell(preprocess+quote.Words(options...))
 }
 
 func parseUnit(text string) *translationUnit {

@@ -3,10 +3,13 @@ package verify
 
 import (
 	"cmp"
+	"maps"
+	"os"
 	"slices"
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/work"
 )
 
@@ -41,6 +44,20 @@ func Sources(runner *work.Runner, repairs []MadeRepair, final *command.Command) 
 	}
 	v := &verifier{runner: runner, repairs: repairs, final: final, passes: map[string][]pass{}}
 	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
+}
+
+// ChangesText reports whether a host compile in some folder passes, and reads other code when it is given more options.
+func ChangesText(runner *work.Runner, dir string, words, options []string) bool {
+	cmd, err := command.Parse(command.Tool{Path: words[0], Grammar: command.GCC}, words[1:], os.Getenv)
+	v := &verifier{runner: runner}
+	return err == nil && slices.ContainsFunc(v.passesOf(cmd), func(before pass) bool {
+		before.shell = quote.Words("cd", dir) + " && " + before.shell
+		after := before
+		after.shell += " " + quote.Words(options...)
+		units := v.preprocessAll(before, after)
+		differs := func(f *file) bool { return !maps.Equal(f.code, units[0].byPath[f.path].codeLines()) }
+		return len(units[0].messages.Errors()) == 0 && slices.ContainsFunc(units[1].files, differs)
+	})
 }
 
 // after returns the command that a repair has made.

@@ -1,9 +1,6 @@
 package work
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,16 +15,12 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// The store's bounds: 256 folders of the newest records each.
-const (
-	maxPerFolder   = 32
-	maxRecordBytes = 128 << 10
-)
+// The store has 256 folders, each with this many of the newest records.
+const maxPerFolder = 32
 
 const recordFormat = 2
 
@@ -96,10 +89,6 @@ func SaveRecord(object string, record Record) error {
 	if !utf8.ValidString(strings.Join(slices.Concat(record.Args, record.Env, []string{record.Dir, record.Nvcc}), "")) {
 		return errors.New("the command is not UTF-8")
 	}
-	data, err := json.Marshal(record)
-	if err != nil || len(data) > maxRecordBytes {
-		return cmp.Or(err, errors.New("the record is too large"))
-	}
 	root, err := userdir.Cache.Ensure()
 	if err != nil {
 		return err
@@ -112,20 +101,15 @@ func SaveRecord(object string, record Record) error {
 		return err
 	}
 	userdir.Prune(filepath.Dir(path), maxPerFolder-1, func(entry string) string { return entry })
-	// A record that is cut short is not JSON, so no rename is needed to make this safe.
-	return fspath.Create(path, bytes.NewReader(data))
+	return userdir.SaveJSON(path, record)
 }
 
-// LoadRecord returns the record of an object, or nil. A record is a command to run, so one that someone
-// else could have written does not count.
+// LoadRecord returns the record of an object, or nil.
 func LoadRecord(object objfile.Location) *Record {
 	root := userdir.Cache.Find()
 	path, err := pathOf(root, object)
-	if err != nil || !lists.All([]string{path, filepath.Dir(path), filepath.Join(root, "compiles")}, userdir.IsOwn) {
-		return nil
-	}
 	var record Record
-	if !userdir.IsPrivate(root) || json.Unmarshal([]byte(fspath.Text(path)), &record) != nil || record.Format != recordFormat {
+	if err != nil || !userdir.LoadJSON(root, path, &record) || record.Format != recordFormat {
 		return nil
 	}
 	return &record

@@ -51,7 +51,7 @@ func TestStoreIsBounded(t *testing.T) {
 	if entries := harness.Must(os.ReadDir(filepath.Dir(record)))(t); len(entries) > maxPerFolder || LoadRecord(object) == nil {
 		t.Errorf("%d records are left", len(entries))
 	}
-	if SaveRecord(object.Path, Record{Args: []string{strings.Repeat("x", maxRecordBytes)}}) == nil {
+	if SaveRecord(object.Path, Record{Args: []string{strings.Repeat("x", 128<<10)}}) == nil {
 		t.Error("a record past the bound was saved")
 	}
 }

@@ -29,44 +29,53 @@ var OldSysroot = rule.Rule{
 }
 
 func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
-	for _, base := range [...]struct{ soname, prefix, fix string }{
-		{"libc.so.6", "GLIBC_", "build with a newer sysroot (in conda, a newer sysroot_linux-64), " +
-			"or use a release of the library that is built for this glibc"},
-		{"libstdc++.so.6", "GLIBCXX_", "link with a newer compiler, or use a release of the library that is built for this one"},
-	} {
-		compilers := e.Resolved().WithSoname(base.soname)
-		if compilers == nil || !e.Messages.Has("@"+base.prefix) {
+	linked := func(soname string) *objfile.Object {
+		if u := e.Resolved().WithSoname(soname); u != nil && isOfCompilerOrGlibc(soname) {
+			return u.Object
+		}
+		return nil
+	}
+	isInMessages := func(v loader.MissingVersion) bool { return e.Messages.Has("@" + v.Name) }
+	for _, u := range lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
+		missing := lists.Filter(loader.VersionsMissingFor(u.Object, linked), isInMessages)
+		if len(missing) == 0 {
 			continue
 		}
-		have := dotted.Newest(compilers.Versions().Defined, base.prefix)
-		for _, u := range lists.Filter(e.Resolved().Units, func(u *link.Unit) bool { return u.Kind == objfile.Shared }) {
-			needed := lists.Map(u.Versions().Needed, func(v objfile.Version) string { return v.Name })
-			if want := dotted.Newest(needed, base.prefix); slices.Compare(want, have) > 0 {
-				why := fmt.Sprintf("%s needs %s%s, and the compiler's %s ends at %[2]s%[5]s",
-					u.Name, base.prefix, want, compilers.Name, have)
-				findings = append(findings, rule.Advice(u.Name+" "+base.soname, why, base.fix))
-			}
+		library, fix := missing[0].Library, "link with a newer compiler, or use a release of the library that is built for this one"
+		if strings.HasPrefix(missing[0].Name, "GLIBC_") {
+			fix = "build with a newer sysroot (in conda, a newer sysroot_linux-64), or use a release of the library that is built for this glibc"
 		}
+		findings = append(findings, rule.Advice(u.Name+" "+library.Soname, whyTooOld(missing, "the compiler's "+library.Name), fix))
 	}
 	return findings
+}
+
+func isOfCompilerOrGlibc(soname string) bool {
+	name := toolchain.LibraryAt(soname).Name
+	return name == "stdc++" || name == "gcc_s" || name == "gomp" || toolchain.IsGlibc(name)
+}
+
+// whyTooOld compares the newest of the missing versions with the newest that their library has.
+func whyTooOld(missing []loader.MissingVersion, library string) string {
+	prefix := strings.TrimRight(missing[0].Name, "0123456789.")
+	want, have := dotted.Newest(versionNames(missing), prefix), dotted.Newest(missing[0].Library.Versions().Defined, prefix)
+	return fmt.Sprintf("%s needs %s%s, and %s ends at %[2]s%[5]s", missing[0].NeededBy.Name, prefix, want, library, have)
+}
+
+func versionNames(missing []loader.MissingVersion) []string {
+	return lists.Map(missing, func(v loader.MissingVersion) string { return v.Name })
 }
 
 func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 	all := f.MissingVersions()
 	for _, library := range f.Libraries() {
 		missing := lists.Filter(all, func(v loader.MissingVersion) bool { return v.Library == library })
-		name := toolchain.LibraryAt(library.Soname).Name
-		isCompilers := name == "stdc++" || name == "gcc_s" || name == "gomp"
-		if len(missing) == 0 || (!isCompilers && !toolchain.IsGlibc(name)) {
+		if len(missing) == 0 || !isOfCompilerOrGlibc(library.Soname) {
 			continue
 		}
-		names := lists.Map(missing, func(v loader.MissingVersion) string { return v.Name })
-		prefix := strings.TrimRight(missing[0].Name, "0123456789.")
-		have := dotted.Newest(library.Versions().Defined, prefix)
-		why := fmt.Sprintf("%s needs %s%s, and the loader takes %s, which ends at %[2]s%[5]s",
-			missing[0].NeededBy.Name, prefix, dotted.Newest(names, prefix), repair.DescribeLoaded(f, library), have)
+		names, why := versionNames(missing), whyTooOld(missing, "the loader takes "+repair.DescribeLoaded(f, library)+", which")
 		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
-		if isCompilers {
+		if !toolchain.IsGlibc(toolchain.LibraryAt(library.Soname).Name) {
 			fix = howToGetNewer(f, library, func(other *objfile.Object) bool {
 				return lists.All(names, func(name string) bool { return slices.Contains(other.Versions().Defined, name) })
 			})

@@ -49,7 +49,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 		return rule.One(f)
 	}
 	target := targetOf(e)
-	toolkits, isOwn := toolkitsFor(e, target)
+	toolkits := toolkitsFor(e, target)
 	library := toolchain.LibraryOfHeader(header)
 	if len(toolkits) == 0 || toolkits[0].FolderWith(header) == "" {
 		if _, isRemoved := toolchain.RemovalOf(header); isRemoved {
@@ -66,16 +66,14 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	toolkit := toolkits[0]
 	dir := toolkit.FolderWith(header)
-	f := notSearched(header, dir)
-	isChosenByUser := isOwn || toolkit.Origin.Kind == toolchain.Forced || toolkit.Origin.Kind == toolchain.NvccOnPath
-	switch other := toolchain.OtherMajor(toolkits); {
-	case !isOwn && other != nil:
-		const why = "the command names no folder with %s, and there is both %s (%s) and %s (%s)"
-		f.Why = fmt.Sprintf(why, header, toolkit, toolkit.Origin, other, other.Origin)
+	f, isOwn := notSearched(header, dir), toolkit.IsNamed() && toolkit.Origin.Kind != toolchain.Forced
+	switch both := toolchain.Ambiguity(toolkits); {
+	case both != "":
+		f.Why = fmt.Sprintf("the command names no folder with %s, and %s", header, both)
 		f.Fix = "name the right toolkit's include folder with -I, or set LINKSHIM_CUDA to its root"
 	case !isSurelyCUDAs(e, header):
 		f.Fix = "if that is the header that you mean, " + f.Fix
-	case !isChosenByUser && fspath.OthersCanWrite(filepath.Join(dir, header), fspath.SelfAndRoot):
+	case !isOwn && !toolkit.IsTrusted(filepath.Join(dir, header)):
 		f.Why += "; other users can write there, so it is not taken on a guess"
 	default:
 		f = addIDirAfter(f, dir)
@@ -171,25 +169,21 @@ func targetOf(e *evidence.Command) toolchain.Target {
 	return toolchain.TargetNamed(e.Ask(question...))
 }
 
-// toolkitsFor returns the toolkits that may supply a header, and whether the command itself points to the first.
-func toolkitsFor(e *evidence.Command, target toolchain.Target) (toolkits []*toolchain.Toolkit, isOwn bool) {
-	if e.IsNvcc() {
-		return toolchain.AppendToolkit(nil, e.ToolkitOfNvcc(e.Cmd.Tool().Path, target), toolchain.Origin{Kind: toolchain.ThisNvcc}), true
+// toolkitsFor returns the toolkits that may supply a header. Those of two toolkits must not meet in one compile.
+func toolkitsFor(e *evidence.Command, target toolchain.Target) []*toolchain.Toolkit {
+	switch include, torchNvcc := e.CUDAIncludeDir(), toolchain.NvccOfTorch(e.Getenv); {
+	case e.IsNvcc():
+		return toolchain.NamedBy(e.ToolkitOfNvcc(e.Cmd.Tool().Path, target), nil, target)
+	case include != "":
+		return toolchain.NamedBy(nil, []string{filepath.Join(include, "..", "lib")}, target)
+	case torchNvcc != "" && e.IsTorchExtension(): // it compiles the kernels
+		return toolchain.NamedBy(e.ToolkitOfNvcc(torchNvcc, target), nil, target)
 	}
-	// Headers of two toolkits must not meet in one compile.
-	if dir := e.CUDAIncludeDir(); dir != "" {
-		toolkit := toolchain.ToolkitOfLibDir(filepath.Join(dir, "..", "lib"), target)
-		return toolchain.AppendToolkit(nil, toolkit, toolchain.Origin{Kind: toolchain.OwnFolders}), true
+	named := toolchain.NamedBy(nil, lists.Map(e.Cmd.With(command.LibraryDir), (*command.Arg).Value), target)
+	if len(named) > 0 && e.Options.Toolkit == "" {
+		return named
 	}
-	if nvcc := toolchain.NvccOfTorch(e.Getenv); nvcc != "" && e.IsTorchExtension() { // it compiles the kernels
-		return toolchain.AppendToolkit(nil, e.ToolkitOfNvcc(nvcc, target), toolchain.Origin{Kind: toolchain.ThisNvcc}), true
-	}
-	for _, a := range e.Cmd.With(command.LibraryDir) {
-		if toolkit := toolchain.ToolkitOfLibDir(a.Value(), target); toolkit != nil && e.Options.Toolkit == "" {
-			return toolchain.AppendToolkit(nil, toolkit, toolchain.Origin{Kind: toolchain.OwnFolders}), true
-		}
-	}
-	return lists.Filter(e.InstalledToolkits(target), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" }), false
+	return lists.Filter(e.InstalledToolkits(target), func(t *toolchain.Toolkit) bool { return t.IncludeDir() != "" })
 }
 
 func notInstalled(header, library string, target toolchain.Target, toolkits []*toolchain.Toolkit) []rule.Finding {
