@@ -39,8 +39,8 @@ type Decision struct {
 	Choice string
 	// FromCompilerTest is set if the fault has shown in CMake's test of the compiler, and so is in every test's flags.
 	FromCompilerTest bool
-	// Overrides is the variables, on make's command line or in its environment, that the fault has come from.
-	Overrides []string
+	// MakeVariables is the variables, on make's command line or in its environment, that the fault has come from.
+	MakeVariables []string
 }
 
 // BuildState is the build that one command belongs to.
@@ -79,7 +79,7 @@ func (b *BuildState) Decide(d Decision) {
 }
 
 func (b *BuildState) decideIn(folder string, d Decision) {
-	d.Overrides = lists.Filter(makeVariables(), func(variable string) bool {
+	d.MakeVariables = lists.Filter(makeVariables(), func(variable string) bool {
 		_, value, _ := strings.Cut(variable, "=")
 		words := strings.Fields(value)
 		words = append(words, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ,;_", r) })...)
@@ -91,7 +91,7 @@ func (b *BuildState) decideIn(folder string, d Decision) {
 // stillApplies is false under a make that no longer gets the variable that held the fault.
 func (d Decision) stillApplies() bool {
 	words := makeVariables()
-	return words == nil || lists.All(d.Overrides, func(word string) bool { return slices.Contains(words, word) })
+	return words == nil || lists.All(d.MakeVariables, func(word string) bool { return slices.Contains(words, word) })
 }
 
 // makeVariables returns the outermost make's words and environment. A make that CMake has started gets none from the user.

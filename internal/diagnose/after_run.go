@@ -27,7 +27,7 @@ func AfterRun(words []string, env process.Environment, entries report.Entries) s
 	if found := b.failure(calls, entries.Run.Time); found != nil {
 		return report.Prefixed("the build failed") + report.Advice([]api.Finding{*found}, false)
 	}
-	isCUDAStep := func(c report.ToolStart) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
+	isCUDAStep := func(c report.ToolCall) bool { return (c.HasCUDA && !c.IsQuery) || c.TorchDir != "" }
 	if !b.isBuildTool() && !slices.ContainsFunc(calls, isCUDAStep) {
 		return ""
 	}
@@ -59,13 +59,13 @@ func isHarmless(probe *report.Event) bool {
 	return (probe.Status == 0 && buildsystem.InCMakeFiles(probe.Dir)) || buildsystem.Nearest(probe.Dir, gotThrough) != ""
 }
 
-func (b *Build) failure(calls []report.ToolStart, started time.Time) *api.Finding {
+func (b *Build) failure(calls []report.ToolCall, started time.Time) *api.Finding {
 	switch {
 	case len(calls) == 0 && !b.isBuildTool():
 		return nil
-	case slices.ContainsFunc(calls, func(c report.ToolStart) bool { return c.Killed }): // it printed nothing for the rule to see
+	case slices.ContainsFunc(calls, func(c report.ToolCall) bool { return c.Killed }): // it printed nothing for the rule to see
 		return finding(sources.KilledCompiler.Name, sources.KilledCompiler.Fix, sources.WhyKilled)
-	case slices.ContainsFunc(calls, func(c report.ToolStart) bool { return c.Failed }): // the set-up was good enough to get there
+	case slices.ContainsFunc(calls, func(c report.ToolCall) bool { return c.Failed }): // the set-up was good enough to get there
 		return nil
 	}
 	const fileClockLag = 10 * time.Millisecond
@@ -76,7 +76,7 @@ func (b *Build) failure(calls []report.ToolStart, started time.Time) *api.Findin
 	return found
 }
 
-func isNvccCall(c report.ToolStart) bool { return c.IsNvcc }
+func isNvccCall(c report.ToolCall) bool { return c.IsNvcc }
 
 func (b *Build) isBuildTool() bool {
 	const tools = `^(g?make|ninja|cmake|meson|configure|bazel|scons|xmake|nvcc|(cargo|go) (build|install))( |$)`

@@ -22,7 +22,7 @@ func cmakeFilesBelow(dir string) buildfile.Lines {
 }
 
 // cmakeFailure reads the folder that this build has configured. CMake saves its cache even after an error.
-func (b *Build) cmakeFailure(calls []report.ToolStart, started time.Time) *api.Finding {
+func (b *Build) cmakeFailure(calls []report.ToolCall, started time.Time) *api.Finding {
 	named := func(word string) buildsystem.Folder { return buildsystem.Folder(strings.TrimPrefix(word, "-B")) }
 	folders := append(lists.Map(b.words, named), ".", "build")
 	for _, c := range calls {

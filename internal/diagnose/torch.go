@@ -54,8 +54,8 @@ func (t *Torch) Archs() []gpu.Arch {
 
 // torchFailure follows PyTorch's builder. That asks the host compiler for its version, then nvcc for its own,
 // and then chooses the architectures. If it has ninja, it asks the host compiler again before it compiles.
-func (b *Build) torchFailure(calls []report.ToolStart) *api.Finding {
-	var asked []report.ToolStart
+func (b *Build) torchFailure(calls []report.ToolCall) *api.Finding {
+	var asked []report.ToolCall
 	for _, c := range calls {
 		switch {
 		case c.TorchDir != "" && (!c.IsNvcc || len(asked) > 0): // setup.py may ask nvcc too, before the builder starts
@@ -81,11 +81,11 @@ func (b *Build) torchFailure(calls []report.ToolStart) *api.Finding {
 }
 
 // setupScriptFailure is for a setup.py that ended before any compiler was started.
-func (b *Build) setupScriptFailure(calls []report.ToolStart) *api.Finding {
+func (b *Build) setupScriptFailure(calls []report.ToolCall) *api.Finding {
 	dirs := lists.Map(b.words[1:], func(word string) string { return capture(`^(.*?)(?:setup\.py|\[.*)?$`, word) })
 	dir, found := lists.Find(dirs, func(dir string) bool { return fspath.Exists(filepath.Join(dir, "setup.py")) })
 	script := read(dir, "setup.py")
-	hasCompiled := slices.ContainsFunc(calls, func(c report.ToolStart) bool { return !c.IsQuery })
+	hasCompiled := slices.ContainsFunc(calls, func(c report.ToolCall) bool { return !c.IsQuery })
 	if !found || !b.isBuildTool() || hasCompiled || !matches(`(?m)^(import|from) torch\b`, script) {
 		return nil
 	}

@@ -22,8 +22,8 @@ type File struct {
 	Loader *loader.Loader
 	// Frameworks names the Python packages that supply something, and so must be imported first.
 	Frameworks []string
-	// IsUnderlinked is set if a framework supplies symbols from a library that the file does not name.
-	IsUnderlinked bool
+	// TakesFromFramework is set if a framework supplies symbols from a library that the file does not name.
+	TakesFromFramework bool
 	// IsOutput is set for the output of a link that is still running. Where it will be loaded is then unknown.
 	IsOutput bool
 	// IsPythonModule is set for a Python module.

@@ -110,15 +110,15 @@ func NewPythonModule(m *Machine, o *objfile.Object, l *loader.Loader) *File {
 		l.AlreadyLoaded = append(NewFile(m, libm, l).Libraries(), libm)
 	}
 	var frameworks []string
-	isUnderlinked := false
+	takesFromFramework := false
 	for {
 		file := NewFile(m, o, l)
-		file.Frameworks, file.IsUnderlinked, file.IsPythonModule = lists.Distinct(frameworks), isUnderlinked, true
+		file.Frameworks, file.TakesFromFramework, file.IsPythonModule = lists.Distinct(frameworks), takesFromFramework, true
 		supplier, library := file.nextProvidingPackage(len(frameworks) > 0)
 		if library == nil {
 			return file
 		}
-		isUnderlinked = isUnderlinked || len(file.Missing()) == 0
+		takesFromFramework = takesFromFramework || len(file.Missing()) == 0
 		if supplier != nvidiaWheels {
 			frameworks = append(frameworks, supplier)
 		}

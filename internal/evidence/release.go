@@ -21,9 +21,9 @@ import (
 type BuiltWith struct {
 	objfile.ReleaseRange
 	File string
-	// IsOfDependency is set if only a shared library's own runtime tells, which may differ from the program's.
-	IsOfDependency bool
-	Conflict       string // what another file says, if that cannot be true as well
+	// IsFromDependency is set if only a shared library's own runtime tells, which may differ from the program's.
+	IsFromDependency bool
+	Conflict         string // what another file says, if that cannot be true as well
 }
 
 func (o *BuiltWith) narrow(by objfile.ReleaseRange, file string) {
@@ -59,7 +59,7 @@ func (e *Command) BuiltWith() BuiltWith {
 		}
 		if d, found := lists.Find(e.Dependencies(), link.Dependency.IsRuntime); found && !made.IsKnown() {
 			made.narrow(objfile.Exactly(versionInSoname(d.Soname)), d.NeededBy.Name)
-			made.IsOfDependency = true
+			made.IsFromDependency = true
 		}
 		return made
 	})

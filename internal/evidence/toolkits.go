@@ -137,18 +137,18 @@ func (m *Machine) IsRealDriver(path string) bool {
 	return m.Exports(path, "cuInit") && !toolchain.IsStub(m.Files, path)
 }
 
-// AbsentToolkitFolders returns the folders for headers that are named like a toolkit's, and do not exist.
-func AbsentToolkitFolders(line *command.Command) []string {
+// AbsentCUDAIncludeDirs returns the folders for headers that are named like a toolkit's, and do not exist.
+func AbsentCUDAIncludeDirs(line *command.Command) []string {
 	return lists.Filter(line.IncludeDirs(), func(dir string) bool {
 		return strings.Contains(strings.ToLower(dir), "cuda") && !fspath.Exists(dir)
 	})
 }
 
-// IncompleteToolkitFolders is AbsentToolkitFolders, and those of CUDA 13 whose subfolder with Thrust the command does not name.
-func IncompleteToolkitFolders(line *command.Command) []string {
+// InsufficientIncludeDirs is AbsentCUDAIncludeDirs, and those of CUDA 13 whose subfolder with Thrust the command does not name.
+func InsufficientIncludeDirs(line *command.Command) []string {
 	dirs := line.IncludeDirs()
 	if slices.ContainsFunc(dirs, func(dir string) bool { return filepath.Base(dir) == "cccl" }) {
 		dirs = nil
 	}
-	return append(AbsentToolkitFolders(line), lists.Filter(dirs, func(dir string) bool { return fspath.Exists(dir + "/cccl/thrust") })...)
+	return append(AbsentCUDAIncludeDirs(line), lists.Filter(dirs, func(dir string) bool { return fspath.Exists(dir + "/cccl/thrust") })...)
 }

@@ -18,8 +18,8 @@ type Defaults struct {
 	ToolkitDirs   []string // nvcc's own library folders
 }
 
-// placeholder stands for the user's inputs in a question to the driver.
-const placeholder = "--linkshim-inputs"
+// inputsMarker stands for the user's inputs in a question to the driver.
+const inputsMarker = "--linkshim-inputs"
 
 // DefaultsQuery is the command that makes the host compiler print its defaults for this link
 // and do nothing else. It is nil for ld, which is given everything.
@@ -27,7 +27,7 @@ func DefaultsQuery(cmd *command.Command) []string {
 	if cmd.Tool().Grammar == command.LD {
 		return nil
 	}
-	question := []string{HostCompiler(cmd), "-###", "-Wl," + placeholder}
+	question := []string{HostCompiler(cmd), "-###", "-Wl," + inputsMarker}
 	if cmd.Tool().Grammar == command.Nvcc && cmd.Has(command.Shared) {
 		question = append(question, "-shared")
 	}
@@ -59,7 +59,7 @@ func ChosenHostCompiler(cmd *command.Command) string {
 // ParseDefaults reads the driver's answer to DefaultsQuery.
 func ParseDefaults(answer string) (defaults Defaults) {
 	for line := range strings.Lines(answer) {
-		if !strings.HasPrefix(line, " ") || !strings.Contains(line, placeholder) {
+		if !strings.HasPrefix(line, " ") || !strings.Contains(line, inputsMarker) {
 			continue
 		}
 		words, err := shellquote.Split(line)
@@ -71,7 +71,7 @@ func ParseDefaults(answer string) (defaults Defaults) {
 			continue
 		}
 		args := slices.Collect(linker.All())
-		if at := slices.IndexFunc(args, func(a *command.Arg) bool { return a.Text() == placeholder }); at >= 0 {
+		if at := slices.IndexFunc(args, func(a *command.Arg) bool { return a.Text() == inputsMarker }); at >= 0 {
 			defaults.Before, defaults.After = args[:at], args[at+1:]
 		}
 	}

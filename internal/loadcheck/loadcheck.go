@@ -115,7 +115,7 @@ func defectOf(path string, o *objfile.Object) string {
 }
 
 func (c *Checker) judge(file *evidence.File) *Verdict {
-	v := &Verdict{Path: file.Path, Kind: "library", ImportFirst: file.Frameworks, IsUnderlinked: file.IsUnderlinked}
+	v := &Verdict{Path: file.Path, Kind: "library", ImportFirst: file.Frameworks, IsUnderlinked: file.TakesFromFramework}
 	if file.Soname == "" && file.Interpreter != "" {
 		v.Kind = "program"
 	} else if evidence.HasPythonEntry(file.Object) {

@@ -41,7 +41,7 @@ func (p ID) Descriptor(number int) string { return fmt.Sprintf("/proc/%d/fd/%d",
 func (p ID) Descriptors() []int { return numbersIn(fmt.Sprintf("/proc/%d/fd", p)) }
 
 // LeafDescendants returns the process's descendants that have no children themselves.
-func (p ID) LeafDescendants() (workers []ID) {
+func (p ID) LeafDescendants() (leaves []ID) {
 	children := map[ID][]ID{}
 	for _, number := range numbersIn("/proc") {
 		parent := ID(number).Parent()
@@ -49,10 +49,10 @@ func (p ID) LeafDescendants() (workers []ID) {
 	}
 	for queue := children[p]; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
 		if len(children[queue[0]]) == 0 {
-			workers = append(workers, queue[0])
+			leaves = append(leaves, queue[0])
 		}
 	}
-	return workers
+	return leaves
 }
 
 func numbersIn(dir string) (numbers []int) {
@@ -73,15 +73,15 @@ type Ancestor struct {
 	Child ID
 }
 
-// IsMake reports whether the caller is GNU make.
-func (c Ancestor) IsMake() bool { return c.Name == "make" || c.Name == "gmake" }
+// IsMake reports whether it is GNU make.
+func (a Ancestor) IsMake() bool { return a.Name == "make" || a.Name == "gmake" }
 
-// IsMeson reports whether the caller is a Python that runs meson.
-func (c Ancestor) IsMeson() bool { return len(c.Words) > 1 && filepath.Base(c.Words[1]) == "meson" }
+// IsMeson reports whether it is a Python that runs meson.
+func (a Ancestor) IsMeson() bool { return len(a.Words) > 1 && filepath.Base(a.Words[1]) == "meson" }
 
-// IsSetuptools reports whether the caller is a Python that builds a package. pip calls a back end through _in_process.py.
-func (c Ancestor) IsSetuptools() bool {
-	return strings.HasPrefix(c.Name, "python") && lists.ContainsAny(strings.Join(c.Words, " "), "setup.py", "_in_process.py", "setuptools")
+// IsSetuptools reports whether it is a Python that builds a package. pip calls a back end through _in_process.py.
+func (a Ancestor) IsSetuptools() bool {
+	return strings.HasPrefix(a.Name, "python") && lists.ContainsAny(strings.Join(a.Words, " "), "setup.py", "_in_process.py", "setuptools")
 }
 
 // WorkingFolder is the folder that the process is in.
@@ -89,14 +89,14 @@ func (p ID) WorkingFolder() string { return fspath.LinkTarget(fmt.Sprintf("/proc
 
 // Ancestors returns the processes above this one, nearest first. It ends before a linkshim, since
 // what has started that is no part of the build.
-var Ancestors = sync.OnceValue(func() (callers []Ancestor) {
+var Ancestors = sync.OnceValue(func() (ancestors []Ancestor) {
 	for child, p := Self(), Self().Parent(); p > 0; child, p = p, p.Parent() {
 		words := p.Words()
 		name := filepath.Base(words[0])
 		if name == "linkshim" {
 			break
 		}
-		callers = append(callers, Ancestor{ID: p, Words: words, Name: name, Child: child})
+		ancestors = append(ancestors, Ancestor{ID: p, Words: words, Name: name, Child: child})
 	}
-	return callers
+	return ancestors
 })

@@ -14,9 +14,9 @@ import (
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// ToolStart is the start of a tool under linkshim run, or the failure of a step of the build.
+// ToolCall is the start of a tool under linkshim run, or the failure of a step of the build.
 // The build's output is not read, so these show how far a failed build got.
-type ToolStart struct {
+type ToolCall struct {
 	Dir     string
 	IsNvcc  bool
 	HasCUDA bool
@@ -28,12 +28,12 @@ type ToolStart struct {
 	Env                        process.Environment
 }
 
-// RecordStart notes the start of a command in a run's folder. Outside a run, the folder is "".
-func RecordStart(folder string, cmd *command.Command) {
+// RecordCall notes the start of a command in a run's folder. Outside a run, the folder is "".
+func RecordCall(folder string, cmd *command.Command) {
 	if folder == "" {
 		return
 	}
-	call := ToolStart{IsNvcc: cmd.Tool().Grammar == command.Nvcc, IsQuery: cmd.Step() == command.Ask}
+	call := ToolCall{IsNvcc: cmd.Tool().Grammar == command.Nvcc, IsQuery: cmd.Step() == command.Ask}
 	call.HasCUDA = call.IsNvcc || cmd.MentionsCUDA()
 	call.Dir, _ = syscall.Getwd()
 	if call.IsQuery {
@@ -44,10 +44,10 @@ func RecordStart(folder string, cmd *command.Command) {
 
 // RecordFailure notes that a compile or a link has failed. It is not for a configure test.
 func RecordFailure(folder string, ending syscall.WaitStatus) {
-	addCall(folder, ToolStart{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
+	addCall(folder, ToolCall{Failed: true, Killed: ending.Signal() == syscall.SIGKILL})
 }
 
-func (c *ToolStart) describeTorch() {
+func (c *ToolCall) describeTorch() {
 	before, _, isLoaded := strings.Cut(fspath.Text(fmt.Sprintf("/proc/%d/maps", os.Getppid())), "/torch/_C.")
 	if !isLoaded {
 		return
@@ -63,16 +63,16 @@ func (c *ToolStart) describeTorch() {
 	}
 }
 
-func addCall(folder string, call ToolStart) {
+func addCall(folder string, call ToolCall) {
 	if line, err := json.Marshal(call); err == nil && userdir.IsOwn(folder) {
 		appendText(filepath.Join(folder, callsFile), string(line)+"\n")
 	}
 }
 
 // Calls returns the run's, oldest first.
-func (r *Run) Calls() (all []ToolStart) {
+func (r *Run) Calls() (all []ToolCall) {
 	for line := range strings.Lines(fspath.Text(r.path(callsFile))) {
-		if call := (ToolStart{}); json.Unmarshal([]byte(line), &call) == nil {
+		if call := (ToolCall{}); json.Unmarshal([]byte(line), &call) == nil {
 			all = append(all, call)
 		}
 	}

@@ -109,8 +109,8 @@ func (r *Run) End() {
 	}
 }
 
-// RecordStep is for a real step of the build, which also shows that configuring got through.
-func RecordStep(folder, dir string) {
+// MarkBuildReached is for a real step of the build, which also shows that configuring got through.
+func MarkBuildReached(folder, dir string) {
 	_ = os.Symlink(dir, filepath.Join(folder, compiledLink))
 	_ = os.Remove(filepath.Join(folder, probesFile))
 }

@@ -14,7 +14,7 @@ import (
 func compilingRun(t *testing.T) *Run {
 	t.Helper()
 	r := harness.Must(BeginRun("make", "", true))(t)
-	RecordStep(r.Folder, r.Dir)
+	MarkBuildReached(r.Folder, r.Dir)
 	return r
 }
 

@@ -74,7 +74,7 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 	}
 	if len(j.original.Sources()) > 0 && !j.isProbe() { // beside a compile, it costs nothing to know at once
 		j.hintAtCMakeHook()
-		j.recordIncompleteSearch()
+		j.recordIncompleteIncludes()
 	}
 	result, event = j.run()
 	if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {

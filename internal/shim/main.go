@@ -77,7 +77,7 @@ func prepare(c *call, hasFailed bool) (j *job) {
 	if isChanged {
 		c.args, c.env = cmd.Argv(), c.env.Without(cmd.ClearedVariables()...)
 	}
-	report.RecordStart(os.Getenv(settings.RunVariable), cmd)
+	report.RecordCall(os.Getenv(settings.RunVariable), cmd)
 	if !needsRules(cmd) && !hasFailed {
 		return nil
 	}

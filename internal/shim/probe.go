@@ -87,7 +87,7 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		refuse := func(because, fix string) {
 			refusals = append(refusals, api.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
 		}
-		differs := func(c decision.SuspectCompile) bool {
+		differs := func(c decision.IncompleteIncludeCompile) bool {
 			return verify.ChangesText(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
 		}
 		if fix != "" {
@@ -99,14 +99,14 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 	return refusals
 }
 
-// recordIncompleteSearch remembers a host compile whose -I for the toolkit does not lead to all of its headers.
-func (j *job) recordIncompleteSearch() {
-	folders := evidence.IncompleteToolkitFolders(j.original)
+// recordIncompleteIncludes remembers a host compile whose -I for the toolkit does not lead to all of its headers.
+func (j *job) recordIncompleteIncludes() {
+	folders := evidence.InsufficientIncludeDirs(j.original)
 	if len(folders) == 0 || j.tool.Grammar != command.GCC || !j.original.MakesObjects() || !j.usesDecisions() {
 		return
 	}
 	words, _ := j.original.WithoutOutputs()
-	j.build.CompileStarted(decision.SuspectCompile{
+	j.build.CompileStarted(decision.IncompleteIncludeCompile{
 		Key: decision.Key{Rule: sources.HeaderFolder.Name, Cause: folders},
 		Dir: j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: procfs.Self(),
 	})

@@ -12,7 +12,7 @@ import (
 func (j *job) publish(event *report.Event) {
 	// A link that went well has not been classified, and may still be a configure test.
 	if j.settings.RunFolder != "" && j.probe == probe.None && !probe.HasProbeName(j.original, j.dir) {
-		report.RecordStep(j.settings.RunFolder, j.dir)
+		report.MarkBuildReached(j.settings.RunFolder, j.dir)
 	}
 	if event == nil {
 		return

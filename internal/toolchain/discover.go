@@ -12,16 +12,16 @@ import (
 
 // Origin is what pointed to a toolkit.
 type Origin struct {
-	Kind     SourceKind
+	Kind     OriginKind
 	Variable string // for a toolkit that a variable names
 }
 
-// SourceKind is a way to find a toolkit.
-type SourceKind uint8
+// OriginKind is a way to find a toolkit.
+type OriginKind uint8
 
 // The ways to find a toolkit.
 const (
-	Forced     SourceKind = iota + 1 // LINKSHIM_CUDA
+	Forced     OriginKind = iota + 1 // LINKSHIM_CUDA
 	ThisNvcc                         // the command's own tool
 	OwnFolders                       // the command's inputs and folders
 	Variable

@@ -85,11 +85,13 @@ func (v *verifier) newArchBranch(p pass, listed []int, isOnlyChoice bool) string
 	listed = lists.Filter(listed, func(arch int) bool { return arch >= served })
 	others := v.preprocessAll(lists.Map(listed, p.forArch)...)
 	own := lists.Without(files, (*file).isInstalled)
-	if place := firstUntried(own, others, activeLines); place != "" {
+	if place := firstNewBranch(own, others, activeLines); place != "" {
 		return place
 	}
 	// C++ code can test the number too, and most of a library's branches go unused. The compiler shows what counts.
-	places := lists.Map(others, func(u *translationUnit) string { return firstUntried(files, []*translationUnit{u}, (*file).codeLines) })
+	places := lists.Map(others, func(u *translationUnit) string {
+		return firstNewBranch(files, []*translationUnit{u}, (*file).codeLines)
+	})
 	if slices.Contains(places, "") || slices.ContainsFunc(listed, func(arch int) bool { return v.makesSameCode(p, arch) }) {
 		return ""
 	}
@@ -131,8 +133,8 @@ func activeLines(f *file) map[int]string {
 	return lines
 }
 
-// firstUntried returns the place of the test from which a file's lines are those of no tried unit, or "".
-func firstUntried(files []*file, tried []*translationUnit, linesOf func(*file) map[int]string) string {
+// firstNewBranch returns the place of the test from which a file's lines are those of no tried unit, or "".
+func firstNewBranch(files []*file, tried []*translationUnit, linesOf func(*file) map[int]string) string {
 	// A header's test also changes the text of what includes it, so headers go first.
 	for _, f := range slices.Backward(files) {
 		others := lists.Map(tried, func(u *translationUnit) map[int]string { return linesOf(u.byPath[f.path]) })

@@ -107,7 +107,7 @@ func (v *verifier) compare(before, after pass, errors []evidence.Diagnostic) str
 		old, repaired = v.reachableHeaders(before, after, repaired)
 	}
 	refusing := headersWithErrors(old, errors)
-	isUnshareable := unshareableParts(refusing, old, repaired)
+	isUnshareable := headersNeedingRepair(refusing, old, repaired)
 	for _, f := range slices.Concat(repaired.files, old.files) {
 		line, differs := firstDifference(old.byPath[f.path].codeLines(), repaired.byPath[f.path].codeLines())
 		if !differs && sourceDiffers { // each source may declare the same thing with a header's macro
@@ -155,9 +155,9 @@ func joined(code map[int]string) string {
 	return text.String()
 }
 
-// unshareableParts tells which headers belong to a library that refuses the old way, so that no object can share them.
+// headersNeedingRepair tells which headers belong to a library that refuses the old way, so that no object can share them.
 // That leaves out any part which the project includes by itself, and which does not refuse. All of PyTorch refuses.
-func unshareableParts(refusing map[string]*file, units ...*translationUnit) func(*file) bool {
+func headersNeedingRepair(refusing map[string]*file, units ...*translationUnit) func(*file) bool {
 	libraries := lists.Map(slices.Collect(maps.Values(refusing)), (*file).library)
 	usable := sync.OnceValue(func() map[string]bool {
 		paths := map[string]bool{}

@@ -33,7 +33,7 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	if !e.Messages.RejectsOption() || len(repair.RiskyHostFlags(e)) > 0 {
 		return nil
 	}
-	if f, found := dropOldDefault(e); found {
+	if f, found := dropNewerNvccOption(e); found {
 		return rule.One(f)
 	}
 	var edits []command.Edit
@@ -69,8 +69,8 @@ func checkGCCFlags(e *evidence.Command) []rule.Finding {
 	return rule.One(f)
 }
 
-// dropOldDefault is for the options with which later releases of nvcc turn back to what earlier ones always do.
-func dropOldDefault(e *evidence.Command) (f rule.Finding, found bool) {
+// dropNewerNvccOption is for the options with which later releases of nvcc turn back to what earlier ones always do.
+func dropNewerNvccOption(e *evidence.Command) (f rule.Finding, found bool) {
 	for _, a := range e.Cmd.Options(command.Nvcc, "-static-global-template-stub", "-device-entity-has-hidden-visibility") {
 		if words := e.Cmd.Words(a); a.Value() == "false" && !e.NvccAccepts(words...) {
 			f = rule.Repair(a.Name(), e.NvccName()+" does not know "+a.Name()+", and always does what false asks for", command.Remove(a))

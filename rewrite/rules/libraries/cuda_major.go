@@ -62,7 +62,7 @@ func runtimeOfOtherMajor(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	made := e.BuiltWith()
-	if made.Allows(major) || made.IsOfDependency {
+	if made.Allows(major) || made.IsFromDependency {
 		return nil
 	}
 	return rule.One(rule.Advice(runtime.Path,

@@ -27,7 +27,7 @@ var RetiredLibrary = rule.Rule{
 
 func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 	if e.Stage == evidence.AfterSuccess {
-		return lostByLibrary(e)
+		return symbolsOfDroppedLibrary(e)
 	}
 	// What a source needs shows only in the run after the library was dropped.
 	if e.HasEffect(evidence.DroppedLibrary) {
@@ -110,8 +110,8 @@ func retirementWith(e *evidence.Command, symbol string) *toolchain.RetiredLibrar
 	return nil
 }
 
-// lostByLibrary guards a shared library, which links whatever it lacks.
-func lostByLibrary(e *evidence.Command) []rule.Finding {
+// symbolsOfDroppedLibrary guards a shared library, which links whatever it lacks.
+func symbolsOfDroppedLibrary(e *evidence.Command) []rule.Finding {
 	if !e.HasEffect(evidence.DroppedLibrary|evidence.DroppedPlaceholder) || !e.IsShared() {
 		return nil
 	}

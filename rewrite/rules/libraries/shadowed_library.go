@@ -65,7 +65,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	for _, u := range e.UserObjects() {
-		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !wasGivenHeaders(u) {
+		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !hasAddedHeaders(u) {
 			continue
 		}
 		f := rule.Advice(linked.Path,
@@ -85,7 +85,7 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
 	kernels := lists.First(e.UserObjects(), func(u *link.Unit) bool { return u.DeviceBytes > 0 })
 	for _, u := range e.UserObjects() {
-		if kernels == nil || u.DeviceBytes > 0 || !wasGivenHeaders(u) {
+		if kernels == nil || u.DeviceBytes > 0 || !hasAddedHeaders(u) {
 			continue
 		}
 		given, compiler := e.ReleaseOf(u.Object), e.ReleaseOf(kernels.Object)
@@ -101,7 +101,7 @@ func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
 
 const nameOneToolkit = "name one toolkit with both -I and -L, and compile again"
 
-func wasGivenHeaders(u *link.Unit) bool {
+func hasAddedHeaders(u *link.Unit) bool {
 	record := work.LoadRecord(u.Location)
 	return record != nil && record.AddedHeaders
 }

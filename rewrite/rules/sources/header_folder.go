@@ -39,7 +39,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	}
 	header := e.Messages.MissingHeader()
 	// Before gcc 14, an #include is passed over in silence once __has_include has missed its header.
-	if header == "" && len(evidence.AbsentToolkitFolders(e.Cmd)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
+	if header == "" && len(evidence.AbsentCUDAIncludeDirs(e.Cmd)) > 0 && e.CUDAIncludeDir() == "" && lacksCUDAName(e) {
 		header = toolchain.RuntimeHeader
 	}
 	if header == "" {
@@ -78,7 +78,7 @@ func checkHeaderFolder(e *evidence.Command) []rule.Finding {
 	default:
 		f = addIDirAfter(f, dir)
 		if !isOwn || filepath.Base(dir) == "cccl" {
-			f.Cause, f.Choice = append(f.Cause, evidence.IncompleteToolkitFolders(e.Cmd)...), dir
+			f.Cause, f.Choice = append(f.Cause, evidence.InsufficientIncludeDirs(e.Cmd)...), dir
 		}
 		if !isOwn {
 			f.Caveat = fmt.Sprintf("the command names no toolkit that exists, so it gets %s (%s)", toolkit, toolkit.Origin)
@@ -93,7 +93,7 @@ func lacksCUDAName(e *evidence.Command) bool {
 
 // repeatDecision is for a source that would compile with the same -I, and take its other branch of __has_include.
 func repeatDecision(e *evidence.Command) []rule.Finding {
-	for _, given := range evidence.IncompleteToolkitFolders(e.Cmd) {
+	for _, given := range evidence.InsufficientIncludeDirs(e.Cmd) {
 		dir, _ := e.Decided(headerFolderName, given)
 		if fspath.Exists(dir) && (e.CUDAIncludeDir() == "" || filepath.Base(dir) == "cccl") && !e.IsNvcc() {
 			f := addIDirAfter(notSearched(toolchain.RuntimeHeader, dir), dir)
@@ -158,7 +158,7 @@ func addonHeader(e *evidence.Command, header, library string) (f rule.Finding, f
 // isSurelyCUDAs is false for a name such as host_config.h, which may be a project's own header that is missing.
 func isSurelyCUDAs(e *evidence.Command, header string) bool {
 	hasOwnPrefix := strings.HasPrefix(header, "cu") || strings.HasPrefix(header, "nv") || toolchain.IsCUDAHeader(header)
-	return hasOwnPrefix || strings.Contains(header, "/") || len(evidence.AbsentToolkitFolders(e.Cmd)) > 0
+	return hasOwnPrefix || strings.Contains(header, "/") || len(evidence.AbsentCUDAIncludeDirs(e.Cmd)) > 0
 }
 
 func targetOf(e *evidence.Command) toolchain.Target {

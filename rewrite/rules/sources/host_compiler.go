@@ -53,7 +53,7 @@ func checkHostCompiler(e *evidence.Command) []rule.Finding {
 		return nil
 	}
 	compiler := compilerNamed(e.Machine, link.HostCompiler(e.Cmd))
-	wrong, found := findMisfit(e, compiler)
+	wrong, found := findMismatch(e, compiler)
 	cause := []string{wrong.why, fmt.Sprint("chosen: ", link.ChosenHostCompiler(e.Cmd)), fmt.Sprint("unchecked: ", skipsVersionCheck(e))}
 	choice, isDecided := e.Decided(hostCompilerName, cause...)
 	if found && isDecided && isInstalled(e, choice) {
@@ -100,7 +100,7 @@ func isInstalled(e *evidence.Command, compiler string) bool {
 
 const anyMajor = math.MaxInt
 
-func findMisfit(e *evidence.Command, compiler hostCompiler) (compilerMismatch, bool) {
+func findMismatch(e *evidence.Command, compiler hostCompiler) (compilerMismatch, bool) {
 	wrong := compilerMismatch{family: compiler.Family}
 	if strings.Contains(filepath.Base(compiler.Name), "clang") {
 		wrong.family = toolchain.Clang
