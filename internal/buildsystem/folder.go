@@ -73,6 +73,13 @@ func (f Folder) LogLines() []string {
 	return lists.FlatMap(logs, func(log string) []string { return strings.Split(fspath.Text(f.Path(log)), "\n") })
 }
 
+// LogLinesOfLaterRuns returns what CMake has logged since its first run. Each run starts a new YAML document.
+func (f Folder) LogLinesOfLaterRuns() []string {
+	_, runs, _ := strings.Cut(fspath.Text(f.Path(CMakeLog)), "---\n")
+	_, later, _ := strings.Cut(runs, "\n---\n")
+	return strings.Split(later, "\n")
+}
+
 // AutoconfCache returns the file in which configure keeps its answers, or "". A subproject has its parent's.
 func (f Folder) AutoconfCache() string {
 	for line := range strings.Lines(fspath.Text(f.Path("config.log"))) {

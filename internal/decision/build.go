@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/linkshim/linkshim/command"
+	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/procfs"
@@ -41,6 +42,8 @@ type Decision struct {
 	FromCompilerTest bool
 	// MakeVariables is the variables, on make's command line or in its environment, that the fault has come from.
 	MakeVariables []string
+	// Symptoms is the errors that the fault has given, without their places.
+	Symptoms []string
 }
 
 // BuildState is the build that one command belongs to.
@@ -57,7 +60,11 @@ func For(tool command.Tool, dir string) *BuildState {
 		toolkit: sync.OnceValue(func() string { return toolkitOf(tool) }),
 	}
 	b.decisions = sync.OnceValue(func() []Decision {
-		all := lists.Map(load[Decision](b, "decision", b.probeFolders), func(r record[Decision]) Decision { return r.value })
+		all := lists.Map(load[Decision](b, "decision", b.probeFolders), func(r record[Decision]) Decision {
+			isOfThisCache := fspath.Modified(r.path).After(buildsystem.Folder(r.folder).FirstConfigured())
+			r.value.FromCompilerTest = r.value.FromCompilerTest && isOfThisCache
+			return r.value
+		})
 		return lists.Filter(all, Decision.stillApplies)
 	})
 	return b
@@ -70,7 +77,7 @@ func (b *BuildState) Decided(f Key) (Decision, bool) {
 
 // Decide puts a decision in force.
 func (b *BuildState) Decide(d Decision) {
-	if _, isDecided := b.Decided(d.Key); isDecided {
+	if known, isDecided := b.Decided(d.Key); isDecided && (known.FromCompilerTest || !d.FromCompilerTest) {
 		return
 	}
 	for _, folder := range append(b.pythonProject(), b.root()) {
@@ -94,16 +101,24 @@ func (d Decision) stillApplies() bool {
 	return words == nil || lists.All(d.MakeVariables, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// makeVariables returns the outermost make's words and environment. A make that CMake has started gets none from the user.
-func makeVariables() (words []string) {
+// makeVariables returns the words and the environment of the user's make.
+func makeVariables() []string {
+	if user := usersMake(); user.ID != 0 {
+		return slices.Concat(user.Words, user.Environment())
+	}
+	return nil
+}
+
+// usersMake returns the outermost make, if there is one. One that CMake has started does not count.
+func usersMake() (found procfs.Ancestor) {
 	for _, caller := range procfs.Ancestors() {
 		if caller.IsMake() {
-			words = slices.Concat(caller.Words, caller.Environment())
+			found = caller
 		} else if caller.Name == "cmake" {
-			words = nil
+			found = procfs.Ancestor{}
 		}
 	}
-	return words
+	return found
 }
 
 const hostCompilers = "host"

@@ -2,6 +2,7 @@ package decision
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,10 +33,26 @@ func (b *BuildState) probeFailedWithoutShim(showsFault func(line string) bool) b
 			r.save()
 		}
 		if r.value.Equal(configured) {
-			return false
+			return slices.ContainsFunc(folder.LogLinesOfLaterRuns(), showsFault)
 		}
 	}
 	return slices.ContainsFunc(folder.LogLines(), showsFault) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
+}
+
+// showsIn reports whether a line of a log has one of the fault's errors, or misses a header of the folder that cures it.
+func (d Decision) showsIn(line string) bool {
+	line = plainQuotes(line)
+	_, rest, isFatal := strings.Cut(line, "fatal error: ")
+	header, _, _ := strings.Cut(strings.ReplaceAll(rest, ":", " "), " ")
+	hasHeader := func(dir string) bool {
+		return filepath.IsAbs(dir) && fspath.Exists(filepath.Join(dir, strings.Trim(header, "'")))
+	}
+	return lists.ContainsAny(line, lists.Map(d.Symptoms, plainQuotes)...) || (isFatal && slices.ContainsFunc(d.Cause, hasHeader))
+}
+
+// plainQuotes is for autoconf, which runs its tests in the C locale.
+func plainQuotes(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "‘", "'"), "’", "'"))
 }
 
 // hasUnloggedFailure reports whether a plain try_compile has failed in a CUDA project. CMake before 3.26 does not log why.
@@ -49,8 +66,8 @@ func hasUnloggedFailure(c buildsystem.Folder) bool {
 		slices.ContainsFunc(strings.Split(cache, "//Result of TRY_COMPILE\n")[1:], hasFailed)
 }
 
-// cmakeOptions returns the settings that a CMake above this process was given.
-func cmakeOptions() (options []string) {
+// cmakeSettings returns what a CMake above this process was given to fill its cache with.
+func cmakeSettings() (options, variables []string) {
 	cmake := lists.First(procfs.Ancestors(), func(c procfs.Ancestor) bool { return c.Name == "cmake" && !slices.Contains(c.Words, "-E") })
 	for i := 1; i < len(cmake.Words); i++ {
 		switch word, before := cmake.Words[i], cmake.Words[i-1]; {
@@ -62,7 +79,11 @@ func cmakeOptions() (options []string) {
 			options = append(options, word)
 		}
 	}
-	return options
+	return options, lists.Filter(cmake.Environment(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		isCMakes := strings.HasPrefix(name, "CMAKE_") && !strings.HasSuffix(name, "_LAUNCHER")
+		return isCMakes || slices.Contains(strings.Fields("CC CXX CUDACXX CUDAHOSTCXX CUDAARCHS CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS"), name)
+	})
 }
 
 // howToConfigureAgain ends in a command, where there is one. record is the file that remembers the false answer.
@@ -75,6 +96,9 @@ func (b *BuildState) howToConfigureAgain(a staleProbeResult, record string) stri
 		return again + ": repeat your command"
 	case c.IsCMake(): // any entry of its cache may have followed from the answer
 		cmake := []string{"linkshim", "run", "--", "cmake", "-S", c.SourceDir(), "-B", string(c), "-G", c.Cache()["CMAKE_GENERATOR"]}
+		if len(a.CMakeVariables) > 0 {
+			cmake = slices.Concat([]string{"env"}, a.CMakeVariables, cmake)
+		}
 		cmake = append(cmake, a.CMakeOptions...)
 		emptyCache := quote.Words("rm", c.Path("CMakeCache.txt"))
 		return again + ", with any other options that you gave CMake: " + emptyCache + " && " + quote.Words(cmake...)

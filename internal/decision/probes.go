@@ -12,6 +12,7 @@ import (
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/objfile"
+	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
@@ -34,13 +35,15 @@ type staleProbeResult struct {
 	Corrected time.Time // when it was asked again, if it has been
 	// Folder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
 	Folder buildsystem.Folder
-	// CMakeOptions is the settings on the command line of the CMake that asked.
-	CMakeOptions []string
+	// CMakeOptions and CMakeVariables are the settings of the CMake that asked, from its command line and its environment.
+	CMakeOptions, CMakeVariables []string
+	Make                         procfs.ID // under which it failed
 }
 
 // ProbeFailed records that a probe has failed for a fault that is not decided.
 func (b *BuildState) ProbeFailed(f Key, p Probe) {
-	answer := staleProbeResult{Key: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), CMakeOptions: cmakeOptions()}
+	answer := staleProbeResult{Key: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), Make: usersMake().ID}
+	answer.CMakeOptions, answer.CMakeVariables = cmakeSettings()
 	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
 		if r.value.Probe == p && r.value.Folder == "" && r.value.Corrected.IsZero() { // make asks many times
 			answer.Given = r.value.Given
@@ -52,12 +55,13 @@ func (b *BuildState) ProbeFailed(f Key, p Probe) {
 }
 
 // ProbeRerun records that a source has been compiled with the build's decisions in force.
-// CMake and autoconf ask again only what their caches lack. A script or a makefile starts from its beginning.
+// CMake, meson and autoconf ask again only what their caches lack. A script or a makefile starts from its beginning.
 func (b *BuildState) ProbeRerun(p Probe, isProbe bool) {
 	folder := buildsystem.FolderAt(b.root())
-	startsAgain := isProbe && !folder.IsCMake() && fspath.Size(folder.AutoconfCache()) <= 0
+	startsAgain := isProbe && !folder.IsCMake() && !folder.IsMeson() && fspath.Size(folder.AutoconfCache()) <= 0
 	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
-		if r.value.Corrected.IsZero() && (r.value.SourceHash == p.SourceHash || (startsAgain && r.value.IsFromMake == p.IsFromMake)) {
+		isLaterRun := startsAgain && r.value.IsFromMake == p.IsFromMake && (!p.IsFromMake || r.value.Make != usersMake().ID)
+		if r.value.Corrected.IsZero() && (r.value.SourceHash == p.SourceHash || isLaterRun) {
 			r.value.Corrected = time.Now()
 			r.save()
 		}
@@ -65,8 +69,7 @@ func (b *BuildState) ProbeRerun(p Probe, isProbe bool) {
 }
 
 // HowToReconfigure is empty unless the build still goes by a probe's answer that is false once the fault is cured.
-// showsFault tells whether a line of a configure log is about that fault.
-func (b *BuildState) HowToReconfigure(d Decision, showsFault func(line string) bool, output string) string {
+func (b *BuildState) HowToReconfigure(d Decision, output string) string {
 	for _, r := range load[staleProbeResult](b, "probe", b.stepFolders) {
 		answer := r.value
 		if !d.includes(answer.Key) || answer.isSuperseded() {
@@ -82,7 +85,8 @@ func (b *BuildState) HowToReconfigure(d Decision, showsFault func(line string) b
 		}
 		_ = os.Remove(r.path)
 	}
-	if b.probeFailedWithoutShim(showsFault) {
+	known, _ := b.Decided(d.Key) // a repair before the run has no errors of its own
+	if d.Symptoms = slices.Concat(d.Symptoms, known.Symptoms); b.probeFailedWithoutShim(d.showsIn) {
 		return b.howToConfigureAgain(staleProbeResult{Folder: buildsystem.FolderAt(b.root())}, "")
 	}
 	return ""

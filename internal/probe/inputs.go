@@ -44,7 +44,7 @@ func hasThrowawayInput(cmd *command.Command, dir string) bool {
 	entry, _, _ := strings.Cut(below, "/")
 	isBuildFolder := strings.HasPrefix(dir+"/", temp+entry+"/")
 	// A compile can be a real step, of a source that the build has generated or unpacked there.
-	keepsObject := cmd.Step() == command.Compile && cmd.Has(command.Output) && filepath.Dir(cmd.Output()) != filepath.Dir(input)
+	keepsObject := cmd.Step() == command.Compile && cmd.Has(command.Output) && !fspath.IsWithin(cmd.Output(), filepath.Dir(input))
 	isInSourceTree := strings.Count(below, "/") > 1
 	if !isTemporary || isBuildFolder || keepsObject || isInSourceTree {
 		return false

@@ -65,7 +65,8 @@ func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool
 				return slices.Contains(r.Words, a) && slices.Contains(flags, r.Virtual.String())
 			})
 	}
-	// The project's own architectures stand before the flag that is asked about.
+	// The project's own architectures, and under CMake all of its flags, stand before the flag that is asked about.
 	isArch := func(a *command.Arg) bool { return slices.Contains(evidence.ArchOptions(cmd), a) }
-	return len(options) == 0 || (isGiven(options[len(options)-1]) && lists.All(lists.Without(options, isArch), isGiven))
+	asksNothingElse := IsTryCompile(cmd) || lists.All(lists.Without(options, isArch), isGiven)
+	return len(options) == 0 || (isGiven(options[len(options)-1]) && asksNothingElse)
 }

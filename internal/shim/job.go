@@ -77,7 +77,7 @@ func (j *job) runSafely() (result *process.Result, event *report.Event) {
 		j.recordIncompleteIncludes()
 	}
 	result, event = j.run()
-	if j.probe != probe.None && j.usesDecisions() && j.original.MentionsCUDA() {
+	if j.probe != probe.None && j.usesDecisions() && (j.original.MentionsCUDA() || event != nil) {
 		j.build.MarkConfiguredUnderShim()
 	}
 	return result, event

@@ -12,7 +12,6 @@ import (
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/procfs"
 	"github.com/linkshim/linkshim/internal/settings"
-	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/internal/verify"
 	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
@@ -78,10 +77,10 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		if len(f.Cause) == 0 || !j.usesDecisions() {
 			continue
 		}
-		d := decision.Decision{Key: keyOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest}
+		d := decision.Decision{Key: keyOf(f), Choice: f.Choice, FromCompilerTest: j.probe == probe.CompilerTest, Symptoms: j.symptomsOf(f)}
 		fix := ""
 		if !j.isProbe() {
-			fix = j.build.HowToReconfigure(d, j.symptomTest(f), j.original.Output())
+			fix = j.build.HowToReconfigure(d, j.original.Output())
 		}
 		j.build.Decide(d)
 		refuse := func(because, fix string) {
@@ -120,30 +119,20 @@ func (j *job) supersedeFailedProbes(repairs []api.Finding) {
 	}
 }
 
-// symptomTest tells whether a line of a log has one of this command's errors, in whichever file.
-func (j *job) symptomTest(f api.Finding) func(line string) bool {
+// symptomsOf returns the errors of the original command, without their places.
+func (j *job) symptomsOf(f api.Finding) []string {
 	messages := &evidence.Messages{}
 	if j.first != nil {
 		messages.Text = j.first.Text()
 	}
-	symptoms := lists.Map(messages.Errors(), func(d evidence.Diagnostic) string { return plainQuotes(d.WithoutHint()) })
+	symptoms := lists.Map(messages.Errors(), evidence.Diagnostic.WithoutHint)
 	symptoms = lists.Filter(symptoms, func(text string) bool { return strings.Contains(text, "error") })
 	for line := range strings.Lines(messages.Text) {
 		if _, rest, found := strings.Cut(line, ": "); found && f.Subject != "" && strings.Contains(rest, f.Subject) {
-			symptoms = append(symptoms, plainQuotes(rest))
+			symptoms = append(symptoms, rest)
 		}
 	}
-	lacksHeader := toolchain.IsCUDAHeader(messages.MissingHeader())
-	return func(line string) bool {
-		_, header, isFatal := strings.Cut(plainQuotes(line), "fatal error: ")
-		header, _, _ = strings.Cut(strings.Replace(header, ":", " ", 1), " ")
-		return lists.ContainsAny(plainQuotes(line), symptoms...) || (lacksHeader && isFatal && toolchain.IsCUDAHeader(strings.Trim(header, "'")))
-	}
-}
-
-// plainQuotes is for autoconf, which runs its tests in the C locale.
-func plainQuotes(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "‘", "'"), "’", "'"))
+	return lists.AtMost(20, lists.Distinct(symptoms))
 }
 
 func (j *job) asProbe() decision.Probe {
