@@ -73,10 +73,11 @@ func (f Folder) LogLines() []string {
 	return lists.FlatMap(logs, func(log string) []string { return strings.Split(fspath.Text(f.Path(log)), "\n") })
 }
 
-// LogLinesOfLaterRuns returns what CMake has logged since its first run. Each run starts a new YAML document.
+// LogLinesOfLaterRuns returns what CMake has logged since the run that began its cache, and named the system.
+// Each run adds a YAML document.
 func (f Folder) LogLinesOfLaterRuns() []string {
-	_, runs, _ := strings.Cut(fspath.Text(f.Path(CMakeLog)), "---\n")
-	_, later, _ := strings.Cut(runs, "\n---\n")
+	log := fspath.Text(f.Path(CMakeLog))
+	_, later, _ := strings.Cut(log[strings.LastIndex(log, " system is: ")+1:], "\n---\n")
 	return strings.Split(later, "\n")
 }
 
