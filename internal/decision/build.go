@@ -156,7 +156,7 @@ func load[T any](b *BuildState, kind string, folders func() []string) (records [
 		entry := filepath.Join(storeIn(state), userdir.Key(folder), kind)
 		for _, name := range fspath.SortedNames(entry) {
 			r := record[T]{folder: folder, path: filepath.Join(entry, name)}
-			if b.appliesTo(name) && userdir.LoadJSON(state, r.path, &r.value) {
+			if b.appliesTo(name) && userdir.LoadPrivateJSON(state, r.path, &r.value) {
 				records = append(records, r)
 			}
 		}

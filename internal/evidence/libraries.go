@@ -48,22 +48,31 @@ func (e *Command) LinkedRuntime() (*link.Input, int) {
 	return runtime, version.Major()
 }
 
-// AddonRoots returns the folders that the environment names for a library such as cuDNN.
-func (e *Command) AddonRoots(library string) []string {
+// AddonFolders returns one subfolder of each root that the environment, or the caller, names for a library
+// such as cuDNN. Whoever owns one is trusted, but no repair takes it if every user can write there.
+func (e *Command) AddonFolders(library, subfolder string, moreRoots ...string) (trusted, open []string) {
 	roots := lists.Map([]string{"@_ROOT", "@_HOME", "@_PATH", "@_DIR", "EBROOT@"}, func(name string) string {
 		return e.Getenv(strings.Replace(name, "@", strings.ToUpper(library), 1))
 	})
-	return lists.Filter(roots, filepath.IsAbs)
+	for _, root := range lists.Filter(append(roots, moreRoots...), filepath.IsAbs) {
+		if dir := filepath.Join(root, subfolder); fspath.OthersCanWrite(dir+"/.", fspath.AnyOwner) {
+			open = append(open, dir)
+		} else {
+			trusted = append(trusted, dir)
+		}
+	}
+	return trusted, open
 }
 
 // AddonLibraries returns cuDNN, NCCL and their like, which are installed apart from a toolkit.
 func (e *Command) AddonLibraries() []toolchain.Library {
 	return e.addons.get(func() []toolchain.Library {
 		dirs := slices.Clone(e.Link().Dirs)
-		for _, root := range slices.Concat(e.AddonRoots("cudnn"), e.AddonRoots("nccl")) {
-			dirs = append(dirs, lists.Without([]string{root + "/lib", root + "/lib64"}, func(dir string) bool {
-				return fspath.OthersCanWrite(dir+"/.", fspath.SelfAndRoot)
-			})...)
+		for _, addon := range toolchain.Addons() {
+			for _, subfolder := range []string{"lib", "lib64"} {
+				trusted, _ := e.AddonFolders(addon, subfolder)
+				dirs = append(dirs, trusted...)
+			}
 		}
 		libraries := lists.FlatMap(lists.Distinct(lists.Map(dirs, fspath.RealPath)), toolchain.LibrariesIn)
 		return lists.Filter(libraries, func(library toolchain.Library) bool {

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/buildsystem"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/gpu"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
@@ -76,12 +78,13 @@ func (b buildStep) deviceLink(steps string) string {
 	return ""
 }
 
-// archList writes each architecture of nvcc's -gencode options, with the suffix for its kinds of code.
+// archList writes each architecture of an nvcc command, with the suffix for its kinds of code.
 func archList(words []string, name func(gpu.Arch) string, machineCodeOnly, ptxOnly, both string) []string {
 	var codes []string
-	for _, word := range words {
-		if _, list, isGencode := strings.Cut(word, ",code="); isGencode {
-			codes = append(codes, gpu.SplitGencode(list)...)
+	if cmd, err := command.Parse(command.Tool{Grammar: command.Nvcc}, words, func(string) string { return "" }); err == nil {
+		for _, request := range evidence.ArchRequests(cmd) {
+			codes = append(codes, lists.Map(request.Codes, gpu.Code.String)...)
+			codes = append(codes, lists.Map(request.LTO, func(a gpu.Arch) string { return "sm_" + a.String() })...)
 		}
 	}
 	return lists.Map(lists.SortedDistinct(lists.Map(codes, gpu.ParseArch), gpu.Arch.Compare), func(a gpu.Arch) string {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,8 +55,7 @@ func BeginRun(program, setting string, isKept bool) (*Run, error) {
 	if err := os.Mkdir(r.Folder, 0o700); err != nil {
 		return nil, err
 	}
-	header, _ := json.Marshal(r)
-	return r, os.WriteFile(r.path(runFile), header, 0o600)
+	return r, userdir.SaveJSON(r.path(runFile), r)
 }
 
 func runsFolder() string { return filepath.Join(userdir.State.Find(), "runs") }
@@ -69,7 +67,7 @@ func (r *Run) name() string { return filepath.Base(r.Folder) }
 // OpenRun returns the run that has this folder, or nil. After a change of user there is none.
 func OpenRun(folder string) *Run {
 	r := &Run{Folder: folder}
-	if folder == "" || !userdir.IsOwn(r.path(runFile)) || json.Unmarshal([]byte(fspath.Text(r.path(runFile))), r) != nil {
+	if folder == "" || !userdir.LoadJSON(r.path(runFile), r) {
 		return nil
 	}
 	return r

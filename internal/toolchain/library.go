@@ -53,8 +53,10 @@ func IsDriver(name string) bool { return name == "cuda" || name == "nvidia-ml" |
 
 // IsAddon reports whether the library is installed apart from the toolkit, with its own versions.
 func IsAddon(name string) bool {
-	return strings.HasPrefix(name, "cudnn") || slices.Contains([]string{"nccl", "cutensor", "cudss", "cusparseLt"}, BaseName(name))
+	return strings.HasPrefix(name, "cudnn") || slices.Contains(Addons(), BaseName(name))
 }
+
+func Addons() []string { return []string{"cudnn", "nccl", "cutensor", "cudss", "cusparseLt"} }
 
 func IsGlibc(name string) bool {
 	return slices.Contains([]string{"c", "m", "dl", "rt", "pthread", "util", "resolv", "anl", "mvec"}, name)

@@ -136,9 +136,13 @@ func SaveJSON(path string, value any) error {
 	return fspath.Create(path, bytes.NewReader(data))
 }
 
-// LoadJSON reads a record that lies below one of these folders. A record may hold a command to run, so
-// one that someone else could have written does not count.
-func LoadJSON(root, path string, value any) bool {
-	below := lists.Filter(fspath.Upwards(path), func(dir string) bool { return fspath.IsWithin(dir, root) })
-	return lists.All(below, IsOwn) && IsPrivate(root) && json.Unmarshal([]byte(fspath.Text(path)), value) == nil
+// LoadJSON reads a record, unless someone else could have written it.
+func LoadJSON(path string, value any) bool {
+	return IsOwn(path) && json.Unmarshal([]byte(fspath.Text(path)), value) == nil
+}
+
+// LoadPrivateJSON is for a record that may hold a command to run. No one else may be able to swap its folders either.
+func LoadPrivateJSON(root, path string, value any) bool {
+	folders := lists.Filter(fspath.Upwards(filepath.Dir(path)), func(dir string) bool { return fspath.IsWithin(dir, root) })
+	return lists.All(folders, IsOwn) && IsPrivate(root) && LoadJSON(path, value)
 }

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,12 +82,9 @@ func (v *verifier) forcedIncludes() *Rejection {
 		first, last := p, p
 		first.source = v.scratchFile(filepath.Ext(p.source), includes)
 		last.source = v.scratchFile(filepath.Ext(p.source), settings+includes)
-		units := v.preprocessAll(first, last)
-		for _, f := range slices.Concat(units[0].files, units[1].files) {
-			if f.parent != nil && !maps.Equal(activeLines(units[0].byPath[f.path]), activeLines(units[1].byPath[f.path])) {
-				why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, f.path)
-				return &Rejection{RepairIndex: v.firstRepairThatChanges(0, nameOptions), Why: why}
-			}
+		if header := v.firstChangedFile(first, last, activeLines, func(f *file) bool { return f.parent != nil }); header != "" {
+			why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, header)
+			return &Rejection{RepairIndex: v.firstRepairThatChanges(0, nameOptions), Why: why}
 		}
 	}
 	return nil

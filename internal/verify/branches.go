@@ -63,9 +63,7 @@ func (v *verifier) staleMacro(p pass, listed []int) string {
 			}
 			updated := p
 			updated.shell += " " + name + "=" + strconv.Itoa(p.arch/divisor)
-			units := v.preprocessAll(p, updated)
-			differs := func(f *file) bool { return !maps.Equal(activeLines(f), activeLines(units[1].byPath[f.path])) }
-			if slices.ContainsFunc(units[0].files, func(f *file) bool { return !f.isBuiltIn() && differs(f) }) {
+			if v.firstChangedFile(p, updated, activeLines, anyFile) != "" {
 				return option
 			}
 		}

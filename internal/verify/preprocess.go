@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -130,6 +131,19 @@ func (v *verifier) preprocess(p pass) *translationUnit {
 	v.units.Store(p, u)
 	return u
 }
+
+// firstChangedFile returns the path of a file whose lines differ between two passes, or "".
+func (v *verifier) firstChangedFile(a, b pass, linesOf func(*file) map[int]string, counts func(*file) bool) string {
+	units := v.preprocessAll(a, b)
+	for _, f := range slices.Concat(units[0].files, units[1].files) {
+		if counts(f) && !f.isBuiltIn() && !maps.Equal(linesOf(units[0].byPath[f.path]), linesOf(units[1].byPath[f.path])) {
+			return f.path
+		}
+	}
+	return ""
+}
+
+func anyFile(*file) bool { return true }
 
 func parseUnit(text string) *translationUnit {
 	u := &translationUnit{byPath: map[string]*file{}}

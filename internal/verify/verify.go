@@ -3,7 +3,6 @@ package verify
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -54,9 +53,7 @@ func ChangesText(runner *work.Runner, dir string, words, options []string) bool 
 		before.shell = quote.Words("cd", dir) + " && " + before.shell
 		after := before
 		after.shell += " " + quote.Words(options...)
-		units := v.preprocessAll(before, after)
-		differs := func(f *file) bool { return !maps.Equal(f.code, units[0].byPath[f.path].codeLines()) }
-		return len(units[0].messages.Errors()) == 0 && slices.ContainsFunc(units[1].files, differs)
+		return v.firstChangedFile(before, after, (*file).codeLines, anyFile) != "" && len(v.preprocess(before).messages.Errors()) == 0
 	})
 }
 

@@ -1,11 +1,7 @@
 package work
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
 
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/userdir"
@@ -17,22 +13,21 @@ func (r *Runner) AskAboutGPUs(argv ...string) string {
 	boot, driver := fspath.Text("/proc/sys/kernel/random/boot_id"), fspath.Text("/sys/module/nvidia/version")
 	devices, _ := filepath.Glob("/dev/nvidia[0-9]*")
 	cgroup := fspath.Text("/proc/self/cgroup") // a batch system hides devices by it
-	var tool syscall.Stat_t
-	_ = syscall.Stat(argv[0], &tool)
-	key := fmt.Sprintf("%q %q %q %q %q %d %v\n", boot, driver, cgroup, devices, argv, tool.Ino, tool.Ctim)
+	key := userdir.Key(boot, driver, cgroup, devices, argv, fspath.Stamp(argv[0]))
 
 	root, noCache := userdir.Cache.Ensure()
 	path := filepath.Join(root, "gpus")
-	// The key comes last, so that a file that is half written does not count.
-	if answer, isCurrent := strings.CutSuffix(fspath.Text(path), key); isCurrent && noCache == nil {
-		return answer
+	var kept struct{ Key, Answer string }
+	if noCache == nil && userdir.LoadJSON(path, &kept) && kept.Key == key {
+		return kept.Answer
 	}
 	result, err := r.run(argv, r.env, "")
 	if err != nil || !result.OK() { // the driver may be there the next time
 		return ""
 	}
 	if noCache == nil {
-		_ = os.WriteFile(path, []byte(result.Text()+key), 0o600)
+		kept.Key, kept.Answer = key, result.Text()
+		_ = userdir.SaveJSON(path, kept)
 	}
 	return result.Text()
 }

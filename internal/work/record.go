@@ -109,7 +109,7 @@ func LoadRecord(object objfile.Location) *Record {
 	root := userdir.Cache.Find()
 	path, err := pathOf(root, object)
 	var record Record
-	if err != nil || !userdir.LoadJSON(root, path, &record) || record.Format != recordFormat {
+	if err != nil || !userdir.LoadPrivateJSON(root, path, &record) || record.Format != recordFormat {
 		return nil
 	}
 	return &record

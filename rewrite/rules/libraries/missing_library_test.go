@@ -20,6 +20,7 @@ func TestMissingLibrary(t *testing.T) {
 		shared libnext.so f cudaMalloc next/lib64/libcudart.so -Wl,-rpath,$PWD/next/lib64; object module.o PyInit_ext cudaMalloc
 		object sparse.o main cusparseCreate; object mixed.o main 'cudaMalloc cudaMalloc_v2'
 		shared dnn/lib/libcudnn.so cudnnCreate; object dnn.o main cudnnCreate; cp -r dnn open; chmod -R a+w open
+		shared tensor/lib/libcutensor.so cutensorCreate; object tensor.o main cutensorCreate
 		object driver.o main cuEntry1; shared driver/libcuda.so.1 cuInit; shared older/libcublas.so cublasOld
 		mkdir cuda/include; printf '#define CUDART_VERSION 12090\n#define cudaQuery cudaQuery_v2\n' >cuda/include/cuda_runtime_api.h
 		cp -r cuda renaming; shared renaming/lib64/libcudart.so.12.9.0 'cudaQuery cudaQuery_v2' '' -Wl,-soname,libcudart.so.12
@@ -46,6 +47,7 @@ func TestMissingLibrary(t *testing.T) {
 		ruletest.Case{Line: `gcc own.o liblazy.so -Lcuda/lib64`, Want: `--no-as-needed,-lcudart,--as-needed$`},
 		// The link and the settings say where it comes from.
 		ruletest.Case{Line: `gcc user.o -Wl,--no-as-needed libnext.so`, Want: `-Lnext/lib64 -lcudart$`},
+		ruletest.Case{Line: `CUTENSOR_ROOT=$PWD/tensor gcc tensor.o`, Want: `=> tensor.o -Ltensor/lib -lcutensor$`},
 		ruletest.Case{Line: `CUDNN_ROOT=$PWD/dnn gcc dnn.o`, Want: `=> dnn.o -Ldnn/lib -lcudnn$`},
 		ruletest.Case{Line: `CUDA_HOME=$PWD/cuda CUDA_PATH=$PWD/next gcc user.o -Lnext/lib64`,
 			Want: `=> user.o -Lnext/lib64 -lcudart_static$`},

@@ -137,7 +137,7 @@ func addonHeader(e *evidence.Command, header, library string) (f rule.Finding, f
 	if !toolchain.IsAddon(library) {
 		return f, false
 	}
-	roots := e.AddonRoots(library)
+	var roots []string
 	searched := filepath.SplitList(e.Getenv("LIBRARY_PATH") + ":" + e.Getenv("LD_LIBRARY_PATH"))
 	for _, dir := range append(lists.Map(e.Cmd.With(command.LibraryDir), (*command.Arg).Value), searched...) {
 		roots = append(roots, filepath.Dir(filepath.Clean(dir)))
@@ -147,9 +147,9 @@ func addonHeader(e *evidence.Command, header, library string) (f rule.Finding, f
 			roots = append(roots, filepath.Join(before+"-packages", "nvidia", library))
 		}
 	}
-	root, found := lists.Find(roots, func(root string) bool { return filepath.IsAbs(root) && fspath.Exists(root+"/include/"+header) })
-	dir := filepath.Join(root, "include")
-	if f = notSearched(header, dir); !fspath.OthersCanWrite(filepath.Join(dir, header), fspath.AnyOwner) {
+	trusted, open := e.AddonFolders(library, "include", roots...)
+	dir, found := lists.Find(append(trusted, open...), func(dir string) bool { return fspath.Exists(dir + "/" + header) })
+	if f = notSearched(header, dir); slices.Contains(trusted, dir) {
 		f = addIDirAfter(f, dir)
 	}
 	return f, found
