@@ -14,8 +14,8 @@ import (
 
 // How to tell that a link or a file has to do with CUDA.
 
-// LineHasCUDA reports whether the tool is nvcc, or a word names one of NVIDIA's libraries. It opens no file.
-func (e *Command) LineHasCUDA() bool {
+// HasNvccOrCUDALib reports whether the tool is nvcc, or a word names one of NVIDIA's libraries. It opens no file.
+func (e *Command) HasNvccOrCUDALib() bool {
 	for a := range e.Cmd.All() {
 		if a.Role() == command.Library && toolchain.IsCUDA(a.Value()) {
 			return true

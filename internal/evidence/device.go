@@ -100,9 +100,9 @@ func (e *Command) NvlinkInputs() (inputs []*link.Input) {
 	return inputs
 }
 
-// Architectures returns those that a device link of the objects must be made for, lowest first,
+// DeviceLinkArchs returns those that a device link of the objects must be made for, lowest first,
 // and whether any of their code awaits link-time optimisation.
-func Architectures(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
+func DeviceLinkArchs(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
 	var codes [][]gpu.Code
 	for _, o := range objects {
 		images := o.Images()

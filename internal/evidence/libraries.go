@@ -27,7 +27,7 @@ func (e *Command) LibrariesNotFound() []*link.Input {
 
 // InputNamed returns the input that is the same library as -lname, in any form or version, or nil.
 func (e *Command) InputNamed(name string) *link.Input {
-	return lists.First(e.Link().Inputs, func(in *link.Input) bool { return toolchain.BaseName(in.Name()) == toolchain.BaseName(name) })
+	return lists.First(e.Link().Inputs, func(in *link.Input) bool { return toolchain.TrimStatic(in.Name()) == toolchain.TrimStatic(name) })
 }
 
 // LinkedRuntime returns the CUDA runtime on the line and its major, or nil if either is unknown.

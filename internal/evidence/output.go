@@ -116,7 +116,7 @@ func (e *Command) MakesPythonModule() bool {
 
 // MakesCUDAPythonModule reports whether a link has made a Python module with CUDA in it.
 func (e *Command) MakesCUDAPythonModule() bool {
-	return e.IsShared() && e.OutputFile() != nil && e.MakesPythonModule() && (UsesCUDA(e.OutputFile()) || e.LineHasCUDA())
+	return e.IsShared() && e.OutputFile() != nil && e.MakesPythonModule() && (UsesCUDA(e.OutputFile()) || e.HasNvccOrCUDALib())
 }
 
 // LoadOutput returns the link's output as the loader sees it. A library that the loader does not find

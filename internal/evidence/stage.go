@@ -32,8 +32,8 @@ const (
 	NvccLink
 	// CUDACompile is a command with sources, by nvcc or by a host compiler that has or wants CUDA's headers.
 	CUDACompile
-	// AnyFailedLink is a link or device link that holds CUDA, whichever of its tools has failed.
-	AnyFailedLink
+	// FailedCUDALink is a link or device link that holds CUDA, whichever of its tools has failed.
+	FailedCUDALink
 	// NvccStepOrLink is NvccStep and AnyLink together.
 	NvccStepOrLink
 )
@@ -49,8 +49,8 @@ func (e *Command) InScope(scope Scope) bool {
 		return e.IsNvcc() && e.Step != command.Compile
 	case scope == CUDACompile:
 		return len(e.Cmd.Sources()) > 0 &&
-			(e.LineHasCUDA() || e.Cmd.MentionsCUDA() || e.NamedCUDAIncludeDir() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
-	case scope == AnyFailedLink && e.IsNvcc():
+			(e.HasNvccOrCUDALib() || e.Cmd.MentionsCUDA() || e.NamedCUDAIncludeDir() != "" || toolchain.IsCUDAHeader(e.Messages.MissingHeader()))
+	case scope == FailedCUDALink && e.IsNvcc():
 		return e.Step != command.Compile
 	case e.Step != command.Link:
 		return false

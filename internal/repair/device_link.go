@@ -44,7 +44,7 @@ func DeviceLink(e *evidence.Command, subject, why string, old []*link.Unit) rule
 	for _, u := range old {
 		objects = append(objects, u.Object)
 	}
-	archs, lto := evidence.Architectures(objects...)
+	archs, lto := evidence.DeviceLinkArchs(objects...)
 	if len(archs) == 0 {
 		return f
 	}

@@ -100,7 +100,7 @@ func checkSecondCopy(e *evidence.Command, library *toolchain.Library, ref link.R
 		if s, found := lists.Find(other.Definitions(), isSameFunction); found {
 			return new(rule.Advice(other.Name,
 				fmt.Sprintf("%s needs %s, and %s stands in for lib%s (it defines %s) but lacks that; adding NVIDIA's would split "+
-					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.BaseName(library.Name), s.Name),
+					"the program between the two", ref.From.Name, ref.Name, other.Name, toolchain.TrimStatic(library.Name), s.Name),
 				fmt.Sprintf("use a release of %s that has %s, or link NVIDIA's library in its place", filepath.Base(other.Name), ref.Name)))
 		}
 	}
@@ -152,7 +152,7 @@ func provider(e *evidence.Command, ref link.Reference, wantsArchives bool) (*too
 
 func namesStaticLibraries(e *evidence.Command) bool {
 	return slices.ContainsFunc(e.Link().UserInputs(), func(in *link.Input) bool {
-		return in.IsCUDA() && toolchain.BaseName(in.Name()) != in.Name() && in.Name() != toolchain.StaticRuntime
+		return in.IsCUDA() && toolchain.TrimStatic(in.Name()) != in.Name() && in.Name() != toolchain.StaticRuntime
 	})
 }
 

@@ -33,9 +33,9 @@ func CompatibleToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Findin
 		return nil, nil
 	}
 	if !fitting[0].IsNamed() && !made.IsKnown() {
-		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return checkCalls(e, toolkit) == nil })
+		agreeing := lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return checkV2Symbols(e, toolkit) == nil })
 		if len(agreeing) == 0 {
-			return nil, checkCalls(e, fitting[0])
+			return nil, checkV2Symbols(e, fitting[0])
 		}
 		fitting = agreeing
 	}
@@ -48,9 +48,9 @@ func CompatibleToolkits(e *evidence.Command) ([]*toolchain.Toolkit, *rule.Findin
 	return lists.Filter(fitting, func(toolkit *toolchain.Toolkit) bool { return chosen.Allows(toolkit.Version.Major()) }), nil
 }
 
-// checkCalls finds a call that the toolkit's headers cannot have produced. A function whose
+// checkV2Symbols finds a call that the toolkit's headers cannot have produced. A function whose
 // parameters change gets _v2 for one major, and the next major takes the plain name back.
-func checkCalls(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
+func checkV2Symbols(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
 	runtime := cmp.Or(toolkit.Library(toolchain.Runtime), toolkit.Library(toolchain.StaticRuntime)).Path
 	for _, ref := range e.Resolved().Undefined {
 		if !evidence.IsRuntimeSymbol(ref.Name) {
@@ -68,7 +68,7 @@ func checkCalls(e *evidence.Command, toolkit *toolchain.Toolkit) *rule.Finding {
 
 // isTooOld reports whether a library is a runtime that is older than the objects' compiler.
 func isTooOld(e *evidence.Command, toolkit *toolchain.Toolkit, library *toolchain.Library) bool {
-	return toolchain.BaseName(library.Name) == toolchain.Runtime && e.Options.Toolkit == "" && toolkit.Version.Before(e.BuiltWith().Oldest)
+	return toolchain.TrimStatic(library.Name) == toolchain.Runtime && e.Options.Toolkit == "" && toolkit.Version.Before(e.BuiltWith().Oldest)
 }
 
 // checkLibrary returns what speaks against taking a library of a fitting toolkit, or nil.

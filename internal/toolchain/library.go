@@ -37,15 +37,15 @@ func LibraryFamilies() []string {
 	return lists.Without(families[:], func(name string) bool { return strings.HasPrefix(name, Driver) })
 }
 
-// BaseName is a library's name without the suffix of its static form.
-func BaseName(name string) string {
+// TrimStatic is a library's name without the suffix of its static form.
+func TrimStatic(name string) string {
 	family, _, _ := strings.Cut(name, "_static")
 	return family
 }
 
 // IsCUDA reports whether -lname is one of NVIDIA's libraries.
 func IsCUDA(name string) bool {
-	return slices.Contains(families[:], BaseName(name)) || lists.HasAnyPrefix(name, "cudnn", "nppc", "nppi", "npps")
+	return slices.Contains(families[:], TrimStatic(name)) || lists.HasAnyPrefix(name, "cudnn", "nppc", "nppi", "npps")
 }
 
 // IsDriver reports whether the library comes with the GPU driver, and with a toolkit only as a stub.
@@ -53,7 +53,7 @@ func IsDriver(name string) bool { return name == "cuda" || name == "nvidia-ml" |
 
 // IsAddon reports whether the library is installed apart from the toolkit, with its own versions.
 func IsAddon(name string) bool {
-	return strings.HasPrefix(name, "cudnn") || slices.Contains(Addons(), BaseName(name))
+	return strings.HasPrefix(name, "cudnn") || slices.Contains(Addons(), TrimStatic(name))
 }
 
 func Addons() []string { return []string{"cudnn", "nccl", "cutensor", "cudss", "cusparseLt"} }
@@ -103,7 +103,7 @@ func MayDefine(library, symbol string) bool {
 	}
 	// cuDNN and NPP come in parts, whose names start alike.
 	owner := LibraryFor(symbol)
-	return owner == BaseName(library) || ((owner == "cudnn" || owner == "nppi") && strings.HasPrefix(library, owner))
+	return owner == TrimStatic(library) || ((owner == "cudnn" || owner == "nppi") && strings.HasPrefix(library, owner))
 }
 
 // Library is a library's file, and what its name says.

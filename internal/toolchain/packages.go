@@ -69,13 +69,13 @@ func InstallComponents(parts []Component, release dotted.Version, root string) s
 
 // packagesOf takes conda's package for a release before 12, which has the whole toolkit.
 func packagesOf(library string, release dotted.Version, wholeToolkit string) Packages {
-	p := Packages{Apt: "lib" + strings.ToLower(BaseName(library)) + "-dev"}
+	p := Packages{Apt: "lib" + strings.ToLower(TrimStatic(library)) + "-dev"}
 	for _, names := range &packageNames {
 		if strings.HasPrefix(library, names.prefix) {
 			p = Packages{names.apt, names.conda}
 		}
 	}
-	if BaseName(library) != library {
+	if TrimStatic(library) != library {
 		p.Conda = cmp.Or(p.Conda, strings.TrimSuffix(p.Apt, "-dev")+"-static")
 	}
 	p.Conda = cmp.Or(p.Conda, p.Apt)

@@ -18,7 +18,7 @@ const (
 	Alias              RemovalKind = iota // another name for Instead
 	Constant                              // Instead is its old value
 	Member                                // of cudaDeviceProp
-	Name                                  // a function, a type, a template or a macro
+	Identifier                            // a function, a type, a template or a macro
 	Signature                             // the name stays, with other parameters
 	LegacyWarpFunction                    // a warp function that exists only for GPUs before sm_70
 	Header
@@ -56,14 +56,14 @@ func RenamedIn(include, name string) (RemovedName, bool) {
 	switch {
 	case strings.HasPrefix(name, "npp") && len(suffixesIn(include, "npp*.h", name+"_Ctx")) > 0:
 		const instead = "call %s_Ctx, with an NppStreamContext that describes the stream and its device as the last argument"
-		return RemovedName{Name: name, Kind: Name, Release: "13.0", Instead: fmt.Sprintf(instead, name)}, true
+		return RemovedName{Name: name, Kind: Identifier, Release: "13.0", Instead: fmt.Sprintf(instead, name)}, true
 	case strings.HasPrefix(name, "PFN_cu"):
 		versions := suffixesIn(include, "cuda*Typedefs.h", name+"_v")
 		if len(versions) == 1 {
 			return RemovedName{Name: name, Kind: Alias, Release: "13.0", Instead: name + "_v" + versions[0]}, true
 		}
 		instead := "write " + name + "_vN, for the version that you ask cuGetProcAddress for; N is one of " + strings.Join(versions, ", ")
-		return RemovedName{Name: name, Kind: Name, Release: "13.0", Instead: instead}, len(versions) > 0
+		return RemovedName{Name: name, Kind: Identifier, Release: "13.0", Instead: instead}, len(versions) > 0
 	}
 	return RemovedName{}, false
 }

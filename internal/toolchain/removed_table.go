@@ -61,8 +61,8 @@ func (t *removalTable) addRuntime() {
 	attribute("maxTexture1DLinear", "cudaDevAttrMaxTexture1DLinearWidth")
 	const perDevice = "launch on each device with cudaLaunchCooperativeKernel"
 	t.add(Member, "13.0", perDevice, "cooperativeMultiDeviceLaunch")
-	t.add(Name, "13.0", perDevice, "cudaLaunchCooperativeKernelMultiDevice cudaLaunchParams cudaDevAttrCooperativeMultiDeviceLaunch")
-	t.add(Name, "13.0", "delete the call, since every supported GPU has double precision", "cudaSetDoubleForDevice cudaSetDoubleForHost")
+	t.add(Identifier, "13.0", perDevice, "cudaLaunchCooperativeKernelMultiDevice cudaLaunchParams cudaDevAttrCooperativeMultiDeviceLaunch")
+	t.add(Identifier, "13.0", "delete the call, since every supported GPU has double precision", "cudaSetDoubleForDevice cudaSetDoubleForHost")
 
 	t.add(Signature, "13.0", "pass a CUctxCreateParams pointer, or NULL, as the second argument", "cuCtxCreate")
 	t.add(Signature, "13.0", "pass a cudaMemLocation in place of the device's number, and then 0 for the flags", "cudaMemPrefetchAsync")
@@ -80,9 +80,9 @@ func (t *removalTable) addRuntime() {
 	t.add(Signature, "13.0", "leave out the argument for the index of a failed copy",
 		"cudaMemcpyBatchAsync cudaMemcpy3DBatchAsync cuMemcpyBatchAsync cuMemcpy3DBatchAsync")
 
-	t.add(Name, "12.0", "replace texture references by texture objects, from cudaCreateTextureObject",
+	t.add(Identifier, "12.0", "replace texture references by texture objects, from cudaCreateTextureObject",
 		"texture cudaBindTexture cudaBindTexture2D cudaBindTextureToArray cudaUnbindTexture textureReference")
-	t.add(Name, "12.0", "replace surface references by surface objects, from cudaCreateSurfaceObject", "surface cudaBindSurfaceToArray")
+	t.add(Identifier, "12.0", "replace surface references by surface objects, from cudaCreateSurfaceObject", "surface cudaBindSurfaceToArray")
 	for name := range strings.FieldsSeq("__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot") {
 		t.add(LegacyWarpFunction, "13.0", "call "+name+"_sync, with the mask of the threads that take part as the first argument", name)
 	}
@@ -99,25 +99,25 @@ func (t *removalTable) addLibraries() {
 	t.add(Constant, "13.0", "((cufftResult)0xA)", "CUFFT_INCOMPLETE_PARAMETER_LIST")
 	t.add(Constant, "13.0", "((cufftResult)0xC)", "CUFFT_PARSE_ERROR")
 	t.add(Constant, "13.0", "((cufftResult)0xF)", "CUFFT_LICENSE_ERROR")
-	t.add(Name, "13.0", "fill an NppStreamContext from cudaGetDeviceProperties, and pass it to each call", "nppGetStream* nppSetStream")
+	t.add(Identifier, "13.0", "fill an NppStreamContext from cudaGetDeviceProperties, and pass it to each call", "nppGetStream* nppSetStream")
 
 	t.add(Alias, "12.0", "CUSPARSE_SPMV_COO_ALG1", "CUSPARSE_COOMV_ALG")
 	for old := range strings.FieldsSeq("MV_ALG_DEFAULT MM_ALG_DEFAULT CSRMV_ALG1 CSRMV_ALG2 CSRMM_ALG1 COOMM_ALG1 COOMM_ALG2 COOMM_ALG3") {
 		rename := strings.NewReplacer("CSRMV", "MV_CSR", "CSRMM", "MM_CSR", "COOMM", "MM_COO")
 		t.add(Alias, "12.0", "CUSPARSE_SP"+rename.Replace(old), "CUSPARSE_"+old)
 	}
-	t.add(Name, "12.0", "use cusparseSpSV_solve", "cusparse?csrsv2_* csrsv2Info_t cusparse*Csrsv2Info")
-	t.add(Name, "12.0", "use cusparseSpSM_solve", "cusparse?csrsm2_* csrsm2Info_t cusparse*Csrsm2Info")
-	t.add(Name, "12.0", "use cusparseSpGEMM_compute", "cusparse?csrgemm2* csrgemm2Info_t cusparse*Csrgemm2Info")
-	t.add(Name, "12.0", "use cusparseDenseToSparse_convert", "cusparse?dense2cs?")
-	t.add(Name, "12.0", "use cusparseSparseToDense", "cusparse?cs?2dense")
-	t.add(Name, "12.0", "use cusparseAxpby, cusparseGather or cusparseScatter", "cusparse?axpyi cusparse?gthr* cusparse?sctr")
-	t.add(Name, "12.0", "use cusparseSpMV or cusparseSpMM", "cusparseCsrmvEx* cusparse?gemmi")
-	t.add(Name, "11.0", "use cusparseSpMV or cusparseSpMM", "cusparse?csrmv cusparse?csrmm cusparse?csrmm2")
+	t.add(Identifier, "12.0", "use cusparseSpSV_solve", "cusparse?csrsv2_* csrsv2Info_t cusparse*Csrsv2Info")
+	t.add(Identifier, "12.0", "use cusparseSpSM_solve", "cusparse?csrsm2_* csrsm2Info_t cusparse*Csrsm2Info")
+	t.add(Identifier, "12.0", "use cusparseSpGEMM_compute", "cusparse?csrgemm2* csrgemm2Info_t cusparse*Csrgemm2Info")
+	t.add(Identifier, "12.0", "use cusparseDenseToSparse_convert", "cusparse?dense2cs?")
+	t.add(Identifier, "12.0", "use cusparseSparseToDense", "cusparse?cs?2dense")
+	t.add(Identifier, "12.0", "use cusparseAxpby, cusparseGather or cusparseScatter", "cusparse?axpyi cusparse?gthr* cusparse?sctr")
+	t.add(Identifier, "12.0", "use cusparseSpMV or cusparseSpMM", "cusparseCsrmvEx* cusparse?gemmi")
+	t.add(Identifier, "11.0", "use cusparseSpMV or cusparseSpMM", "cusparse?csrmv cusparse?csrmm cusparse?csrmm2")
 
 	operator := func(name, instead string) {
 		const code = "#include <cuda/functional>\n#include <cuda/std/functional>\nnamespace cub { using %s = ::%s; }\n"
-		t.restore(Name, "13.0", "write "+instead, "cub::"+name, fmt.Sprintf(code, name, instead))
+		t.restore(Identifier, "13.0", "write "+instead, "cub::"+name, fmt.Sprintf(code, name, instead))
 	}
 	operator("Max", "cuda::maximum<>")
 	operator("Min", "cuda::minimum<>")
@@ -126,18 +126,18 @@ func (t *removalTable) addLibraries() {
 	operator("Division", "cuda::std::divides<>")
 	operator("Equality", "cuda::std::equal_to<>")
 	operator("Inequality", "cuda::std::not_equal_to<>")
-	t.restore(Name, "13.0", "delete the base class", "thrust::unary_function thrust::binary_function", functorBases)
+	t.restore(Identifier, "13.0", "delete the base class", "thrust::unary_function thrust::binary_function", functorBases)
 	for _, kind := range []string{"Transform", "Counting", "Constant"} {
 		lower := strings.ToLower(kind)
 		instead := fmt.Sprintf("use thrust::%s_iterator, from <thrust/iterator/%[1]s_iterator.h>", lower)
-		t.add(Name, "13.0", instead, "cub::"+kind+"InputIterator")
+		t.add(Identifier, "13.0", instead, "cub::"+kind+"InputIterator")
 		t.add(Header, "13.0", instead, "cub/iterator/"+lower+"_input_iterator.cuh")
 	}
-	t.add(Name, "13.0", "use cuda::std::max or cuda::std::min", "CUB_MAX CUB_MIN")
-	t.restore(Name, "13.0", "write cuda::std::identity", "thrust::identity", thrustIdentity)
-	t.add(Name, "13.0", "use cuda::std::numeric_limits", "cub::FpLimits")
-	t.add(Name, "13.0", "use cuda::ptx::get_sreg_laneid", "cub::LaneId")
-	t.add(Name, "13.0", "call __syncthreads", "cub::CTA_SYNC")
+	t.add(Identifier, "13.0", "use cuda::std::max or cuda::std::min", "CUB_MAX CUB_MIN")
+	t.restore(Identifier, "13.0", "write cuda::std::identity", "thrust::identity", thrustIdentity)
+	t.add(Identifier, "13.0", "use cuda::std::numeric_limits", "cub::FpLimits")
+	t.add(Identifier, "13.0", "use cuda::ptx::get_sreg_laneid", "cub::LaneId")
+	t.add(Identifier, "13.0", "call __syncthreads", "cub::CTA_SYNC")
 	t.add(Header, "13.0", "use its namesake in <cuda/std/optional> or <cuda/std/limits>", "thrust/optional.h thrust/limits.h")
 	t.add(Header, "13.0", "call the plain algorithm with the policy thrust::cuda::par_nosync", "thrust/async/*.h thrust/future.h")
 }
@@ -147,7 +147,7 @@ const TorchDispatch = "dispatch on Tensor::type()"
 
 func (t *removalTable) addTorch() {
 	t.rows = append(t.rows, RemovedName{
-		Name: TorchDispatch, Kind: Name, Release: "2.6", OfTorch: true, Instead: "write scalar_type() for type() there",
+		Name: TorchDispatch, Kind: Identifier, Release: "2.6", OfTorch: true, Instead: "write scalar_type() for type() there",
 		Code: "namespace detail { template <class T> auto scalar_type(const T& t) -> decltype(t.scalarType()) { return t.scalarType(); } }\n",
 	})
 	t.add(Alias, "1.5", "TORCH_CHECK", "AT_CHECK")
@@ -156,16 +156,16 @@ func (t *removalTable) addTorch() {
 		t.add(Alias, "1.13", "TORCH_DCHECK_"+test, "DCHECK_"+test)
 	}
 	t.restore(Header, "1.11", "include <ATen/cuda/CUDAContext.h>, and write AT_CUDA_CHECK for THCudaCheck", "THC/THC.h THC/THCGeneral.h", thc)
-	t.restore(Name, "1.11", "write at::ceil_div", "THCCeilDiv", thcCeilDiv)
+	t.restore(Identifier, "1.11", "write at::ceil_div", "THCCeilDiv", thcCeilDiv)
 	moved := func(release, old, now string) {
 		t.restore(Header, release, "include <"+now+">", old, "#include <"+now+">\n")
 	}
 	moved("2.1", "ATen/SparseTensorUtils.h", "ATen/native/SparseTensorUtils.h")
 	moved("1.11", "ATen/CUDAGeneratorImpl.h", "ATen/cuda/CUDAGeneratorImpl.h")
 	t.add(Header, "1.11", "port the code to at::Tensor, and to the headers under ATen/cuda", "THC/* TH/*")
-	t.add(Name, "1.11", "call at::mm or at::bmm, or cuBLAS with at::cuda::getCurrentCUDABlasHandle()", "THCudaBlas_*")
-	t.add(Name, "1.11", "use at::Tensor and its methods", "THCuda*Tensor* THCTensor*")
-	t.add(Name, "1.11", "write TORCH_CHECK", "THArgCheck THError THAssert")
+	t.add(Identifier, "1.11", "call at::mm or at::bmm, or cuBLAS with at::cuda::getCurrentCUDABlasHandle()", "THCudaBlas_*")
+	t.add(Identifier, "1.11", "use at::Tensor and its methods", "THCuda*Tensor* THCTensor*")
+	t.add(Identifier, "1.11", "write TORCH_CHECK", "THArgCheck THError THAssert")
 }
 
 // Without edge data, each edge is the plain dependency that the old calls made.

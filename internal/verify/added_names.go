@@ -13,28 +13,28 @@ import (
 
 // The names that repairs bring into a source, with -D and -include.
 
-func addsName(option string) bool { return lists.HasAnyPrefix(option, "-D ", "-include ") }
+func isDefineOrInclude(option string) bool { return lists.HasAnyPrefix(option, "-D ", "-include ") }
 
-func nameOptions(cmd *command.Command) []string {
-	return lists.Filter(cmd.PreprocessorOptions(), addsName)
+func definesAndIncludes(cmd *command.Command) []string {
+	return lists.Filter(cmd.PreprocessorOptions(), isDefineOrInclude)
 }
 
 // addedValues returns what the repairs give to one of those options.
 func (v *verifier) addedValues(name string) []string {
-	added := lists.Filter(v.addedNames(v.final), func(a *command.Arg) bool { return a.Name() == name })
+	added := lists.Filter(v.addedDefinesAndIncludes(v.final), func(a *command.Arg) bool { return a.Name() == name })
 	return lists.Map(added, (*command.Arg).Value)
 }
 
-func (v *verifier) addedNames(cmd *command.Command) []*command.Arg {
+func (v *verifier) addedDefinesAndIncludes(cmd *command.Command) []*command.Arg {
 	first := v.baselineRepair()
 	return lists.Filter(slices.Collect(cmd.All()), func(a *command.Arg) bool {
 		option := a.Name() + " " + a.Value()
-		return first >= 0 && addsName(option) && !slices.Contains(nameOptions(v.repairs[first].Before), option)
+		return first >= 0 && isDefineOrInclude(option) && !slices.Contains(definesAndIncludes(v.repairs[first].Before), option)
 	})
 }
 
 func (v *verifier) withoutAddedNames(cmd *command.Command) *command.Command {
-	unnamed, _, err := cmd.Apply(command.RemoveAll(v.addedNames(cmd)), "")
+	unnamed, _, err := cmd.Apply(command.RemoveAll(v.addedDefinesAndIncludes(cmd)), "")
 	if err != nil {
 		return cmd
 	}
@@ -44,7 +44,7 @@ func (v *verifier) withoutAddedNames(cmd *command.Command) *command.Command {
 // errorsAboutAddedNames returns the messages that have led to them.
 func (v *verifier) errorsAboutAddedNames() (errors []evidence.Diagnostic) {
 	for i, repair := range v.repairs {
-		if len(nameOptions(v.after(i))) > len(nameOptions(repair.Before)) {
+		if len(definesAndIncludes(v.after(i))) > len(definesAndIncludes(repair.Before)) {
 			errors = append(errors, (&evidence.Messages{Text: repair.Messages}).Diagnostics()...)
 		}
 	}
@@ -84,7 +84,7 @@ func (v *verifier) forcedIncludes() *Rejection {
 		last.source = v.scratchFile(filepath.Ext(p.source), settings+includes)
 		if header := v.firstChangedFile(first, last, activeLines, func(f *file) bool { return f.parent != nil }); header != "" {
 			why := fmt.Sprintf("a #define of %s changes %s, which a forced include would read first", p.source, header)
-			return &Rejection{RepairIndex: v.firstRepairThatChanges(0, nameOptions), Why: why}
+			return &Rejection{RepairIndex: v.firstRepairThatChanges(0, definesAndIncludes), Why: why}
 		}
 	}
 	return nil

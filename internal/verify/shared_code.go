@@ -26,7 +26,7 @@ func (v *verifier) sharedCode() *Rejection {
 		return nil
 	}
 	unnamed := v.withoutAddedNames(v.final)
-	others := func(cmd *command.Command) []string { return lists.Without(comparedOptions(cmd), addsName) }
+	others := func(cmd *command.Command) []string { return lists.Without(comparedOptions(cmd), isDefineOrInclude) }
 	for i := first; i < len(v.repairs); i++ { // another object may have needed only the first few repairs
 		if slices.Equal(others(v.repairs[i].Before), others(v.after(i))) {
 			continue
@@ -36,7 +36,7 @@ func (v *verifier) sharedCode() *Rejection {
 		}
 	}
 	if why := v.compareCommands(unnamed, v.final, v.errorsAboutAddedNames()); why != "" {
-		return &Rejection{RepairIndex: v.firstRepairThatChanges(first, nameOptions), Why: why}
+		return &Rejection{RepairIndex: v.firstRepairThatChanges(first, definesAndIncludes), Why: why}
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func mayLackClangLink(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.InScope(evidence.BrokenHostLink)
 	}
-	if !e.LineHasCUDA() && !e.WasRepaired {
+	if !e.HasNvccOrCUDALib() && !e.WasRepaired {
 		return false
 	}
 	output := e.OutputFile()

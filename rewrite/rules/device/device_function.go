@@ -94,7 +94,7 @@ func whyUnreachable(symbol string, definer *objfile.Object) rule.Finding {
 			fmt.Sprintf("%s defines %s but was compiled without -dc, so its device code is not relocatable", definer.Name, name),
 			"compile it with -dc (or -rdc=true)")
 	default:
-		archs, _ := evidence.Architectures(definer)
+		archs, _ := evidence.DeviceLinkArchs(definer)
 		return rule.Advice(symbol,
 			fmt.Sprintf("%s has %s for sm_%s only, and nvlink found no device code of it for this link's architectures",
 				definer.Name, name, strings.Join(lists.Map(archs, gpu.Arch.String), " and sm_")),

@@ -47,7 +47,7 @@ func mayOverlap(e *evidence.Command) bool {
 	if e.Stage == evidence.AfterFailure {
 		return e.Messages.Has(objfile.RegisterPrefix)
 	}
-	return e.LineHasCUDA() && (e.Cmd.Keyword("muldefs") || e.Cmd.Option(command.LD, "-allow-multiple-definition") != nil)
+	return e.HasNvccOrCUDALib() && (e.Cmd.Keyword("muldefs") || e.Cmd.Option(command.LD, "-allow-multiple-definition") != nil)
 }
 
 func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding {
@@ -66,7 +66,7 @@ func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding
 
 // includes reports whether a device link has every module and every architecture of another.
 func includes(whole, part *link.Unit) bool {
-	have, _ := evidence.Architectures(whole.Object)
-	want, _ := evidence.Architectures(part.Object)
+	have, _ := evidence.DeviceLinkArchs(whole.Object)
+	want, _ := evidence.DeviceLinkArchs(part.Object)
 	return lists.All(want, func(arch gpu.Arch) bool { return slices.Contains(have, arch) }) && lists.All(part.LinkedModules(), whole.Links)
 }

@@ -23,7 +23,7 @@ var SiteFlags = rule.Rule{
 }
 
 func checkSiteFlags(e *evidence.Command) []rule.Finding {
-	if len(e.Options.LinkFlags) == 0 || (!e.LineHasCUDA() && !namesLibraryWithCUDA(e)) {
+	if len(e.Options.LinkFlags) == 0 || (!e.HasNvccOrCUDALib() && !namesLibraryWithCUDA(e)) {
 		return nil
 	}
 	pieces, _ := command.FromGCC(e.Options.LinkFlags...)

@@ -15,7 +15,7 @@ var ForeignFile = rule.Rule{
 	Fix: "run git lfs pull; or delete the other system's files, and build them here",
 
 	Stages: evidence.AfterFailure,
-	Scope:  evidence.AnyFailedLink,
+	Scope:  evidence.FailedCUDALink,
 	Check:  checkForeignFile,
 }
 

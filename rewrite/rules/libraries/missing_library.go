@@ -48,7 +48,7 @@ func checkMissingLibrary(e *evidence.Command) []rule.Finding {
 			advice = append(advice, notInstalled(e, ref)...)
 		case !f.IsRepair():
 			advice = append(advice, *f)
-		case toolchain.BaseName(f.Subject) == toolchain.Runtime:
+		case toolchain.TrimStatic(f.Subject) == toolchain.Runtime:
 			runtime = rule.One(*f)
 		case !slices.ContainsFunc(libraries, func(earlier rule.Finding) bool { return earlier.Subject == f.Subject }):
 			libraries = append(libraries, *f)

@@ -54,7 +54,7 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 
 // runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
-	if !work.AnyRepairRecorded() || !e.LineHasCUDA() {
+	if !work.AnyRepairRecorded() || !e.HasNvccOrCUDALib() {
 		return nil
 	}
 	if f, found := kernelsOfOtherHeaders(e); found {

@@ -36,7 +36,7 @@ const cannotLoadDriver = "a static program cannot load the GPU driver"
 
 func checkStaticCUDA(e *evidence.Command) []rule.Finding {
 	flags := staticFlags(e)
-	if len(flags) == 0 || (e.Stage == evidence.BeforeRun && !e.LineHasCUDA()) {
+	if len(flags) == 0 || (e.Stage == evidence.BeforeRun && !e.HasNvccOrCUDALib()) {
 		return nil
 	}
 	makeDynamic := func(why string) []rule.Finding { return rule.One(dynamicLink(e, flags, why)) }
@@ -97,7 +97,7 @@ func sharedOnlyLibraries(e *evidence.Command) []*link.Input {
 	// A library can stand before -Bstatic. A static program's start files leave it no such place.
 	isStaticProgram := !e.IsShared() && e.Cmd.Has(command.Static, command.StaticPIE)
 	return lists.Filter(e.Link().UserInputs(), func(in *link.Input) bool {
-		hasNoArchive := in.Kind == objfile.Shared || (in.Path == "" && toolchain.BaseName(in.Name()) == in.Name())
+		hasNoArchive := in.Kind == objfile.Shared || (in.Path == "" && toolchain.TrimStatic(in.Name()) == in.Name())
 		return in.IsCUDA() && hasNoArchive && (in.Static || isStaticProgram)
 	})
 }
