@@ -72,7 +72,18 @@ func For(tool command.Tool, dir string) *BuildState {
 
 // Decided returns the decision that cures a fault. For a fault with no cause, any of its rule's will do.
 func (b *BuildState) Decided(f Key) (Decision, bool) {
-	return lists.Find(b.decisions(), func(d Decision) bool { return d.includes(f) })
+	if d, found := lists.Find(b.decisions(), func(d Decision) bool { return d.includes(f) }); found {
+		return d, true
+	}
+	return Decision{Key: f}, len(f.Cause) > 0 && b.withDecided(Key{Rule: f.Rule}).includes(f)
+}
+
+// withDecided adds all that is decided for a rule. One probe may have the flags of a compile and of a link.
+func (b *BuildState) withDecided(f Key) Key {
+	for _, d := range lists.Filter(b.decisions(), func(d Decision) bool { return d.Rule == f.Rule }) {
+		f.Cause = slices.Concat(f.Cause, d.Cause)
+	}
+	return f
 }
 
 // Decide puts a decision in force.

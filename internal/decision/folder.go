@@ -64,8 +64,9 @@ func (b *BuildState) pythonProject() []string {
 
 func holdsRunningScript(dir string) bool {
 	return slices.ContainsFunc(procfs.Ancestors(), func(c procfs.Ancestor) bool {
-		isScript := (strings.HasSuffix(c.Name, "sh") || strings.HasPrefix(c.Name, "python")) && len(c.Words) > 1 && c.Words[1] != ""
-		return isScript && (filepath.Dir(c.Words[1]) == dir || fspath.Exists(filepath.Join(dir, c.Words[1])))
+		script := lists.First(c.Words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+		isScript := (strings.HasSuffix(c.Name, "sh") || strings.HasPrefix(c.Name, "python")) && script != ""
+		return isScript && (filepath.Dir(script) == dir || fspath.Exists(filepath.Join(dir, script)))
 	})
 }
 

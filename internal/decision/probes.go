@@ -54,13 +54,14 @@ func (b *BuildState) ProbeFailed(f Key, p Probe) {
 	}
 }
 
-// ProbeRerun records that a source has been compiled with the build's decisions in force.
+// ProbeRerun records that a probe has run with the build's decisions in force.
 // CMake, meson and autoconf ask again only what their caches lack. A script or a makefile starts from its beginning.
-func (b *BuildState) ProbeRerun(p Probe, isProbe bool) {
+func (b *BuildState) ProbeRerun(p Probe) {
 	folder := buildsystem.FolderAt(b.root())
-	startsAgain := isProbe && !folder.IsCMake() && !folder.IsMeson() && fspath.Size(folder.AutoconfCache()) <= 0
+	startsAgain := !folder.IsCMake() && !folder.IsMeson() && fspath.Size(folder.AutoconfCache()) <= 0
 	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
-		isLaterRun := startsAgain && r.value.IsFromMake == p.IsFromMake && (!p.IsFromMake || r.value.Make != usersMake().ID)
+		isSameAsker := r.value.IsFromMake == p.IsFromMake && (r.value.Make == 0) == (usersMake().ID == 0)
+		isLaterRun := startsAgain && isSameAsker && (r.value.Make == 0 || r.value.Make != usersMake().ID)
 		if r.value.Corrected.IsZero() && (r.value.SourceHash == p.SourceHash || isLaterRun) {
 			r.value.Corrected = time.Now()
 			r.save()
@@ -72,7 +73,7 @@ func (b *BuildState) ProbeRerun(p Probe, isProbe bool) {
 func (b *BuildState) HowToReconfigure(d Decision, output string) string {
 	for _, r := range load[staleProbeResult](b, "probe", b.stepFolders) {
 		answer := r.value
-		if !d.includes(answer.Key) || answer.isSuperseded() {
+		if !b.withDecided(d.Key).includes(answer.Key) || answer.isSuperseded() {
 			continue
 		}
 		if answer.Corrected.IsZero() {

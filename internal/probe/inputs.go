@@ -99,8 +99,9 @@ func hasOnlyKernelsAndMain(code string) bool {
 	return !strings.Contains(code, "#include") && strings.Count(code, "){") <= strings.Count(code, "__global__")+strings.Count(code, "main(")
 }
 
-// usesNoFeature reports whether such a text also calls no function, and asks nothing of the preprocessor.
+// usesNoFeature reports whether such a text also calls no function, and has no other keyword of CUDA's and no directive.
 func usesNoFeature(code string) bool {
 	calls := strings.Count(code, "(") - strings.Count(code, "){") - strings.Count(code, ">>>(")
-	return hasOnlyKernelsAndMain(code) && calls == 0 && !strings.Contains(code, "#")
+	plain := strings.NewReplacer("__global__", "", "__host__", "").Replace(code)
+	return hasOnlyKernelsAndMain(code) && calls == 0 && !lists.ContainsAny(plain, "#", "__")
 }

@@ -57,7 +57,7 @@ func AsksOnlyAboutFlags(cmd *command.Command, stdin []byte, flags []string) bool
 			return a.Role() != command.Operand && !IsTryCompile(cmd) // CMake adds some of its own
 		}
 		isUsual := slices.Contains([]string{"-D", "-ccbin", "-code", "-forward-unknown-to-host-compiler"}, a.Name())
-		return !isUsual && (a.Role() == command.Other || a.Role() == command.Unknown)
+		return !isUsual && (a.Role() == command.Other || a.Role() == command.Unknown || a.Name() == "-dc")
 	})
 	isGiven := func(a *command.Arg) bool {
 		return slices.Contains(flags, a.Text()) || slices.Contains(flags, a.Value()) ||

@@ -111,11 +111,11 @@ func (j *job) recordIncompleteIncludes() {
 	})
 }
 
-// supersedeFailedProbes is for a command that gets a repair of the whole build, whatever its result will be.
+// supersedeFailedProbes is for a probe that gets a repair of the whole build, whatever its result will be.
 func (j *job) supersedeFailedProbes(repairs []api.Finding) {
 	hasCause := slices.ContainsFunc(repairs, func(f api.Finding) bool { return len(f.Cause) > 0 })
-	if j.usesDecisions() && hasCause && (j.isProbe() || len(j.original.Sources()) > 0) { // no source tells one link from another
-		j.build.ProbeRerun(j.asProbe(), j.isProbe())
+	if j.usesDecisions() && hasCause && j.isProbe() {
+		j.build.ProbeRerun(j.asProbe())
 	}
 }
 
