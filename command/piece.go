@@ -111,6 +111,9 @@ func (p Piece) LinkerWords() []string {
 	return p.words
 }
 
+// WordsFor writes the piece for a tool that is given no other options.
+func (p Piece) WordsFor(tool Grammar) ([]string, error) { return (&Command{}).wordsFor(p, tool) }
+
 func (c *Command) wordsFor(p Piece, reader Grammar) ([]string, error) {
 	words := p.LinkerWords()
 	switch {

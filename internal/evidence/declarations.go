@@ -117,11 +117,7 @@ func (e *Command) HostAccepts(code string) bool {
 // ErrorsWith runs the front end on the command's sources with more options, and returns its errors.
 // nvcc builds for one architecture: the one among those options, or else the command's oldest.
 func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun bool) {
-	dropped := append(e.Cmd.With(command.NoLink), ArchOptions(e.Cmd)...)
-	dropped = append(dropped, lists.Without(e.Cmd.With(command.Input), func(a *command.Arg) bool {
-		return slices.Contains(e.Cmd.Sources(), a)
-	})...)
-	words, err := e.Cmd.WithoutOutputs(dropped...)
+	words, err := TrialWords(e.Cmd, e.Cmd.Sources())
 	if err != nil {
 		return nil, false
 	}
@@ -134,6 +130,16 @@ func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun boo
 	}
 	messages := &Messages{Text: e.Ask(slices.Concat(words, mode, options)...)}
 	return messages.Errors(), !messages.Has("nvcc fatal")
+}
+
+// TrialWords returns a command for some of its sources, without its outputs, its phase and its architectures.
+func TrialWords(cmd *command.Command, sources []*command.Arg) ([]string, error) {
+	otherInputs := lists.Without(cmd.With(command.Input), func(a *command.Arg) bool { return slices.Contains(sources, a) })
+	words, err := cmd.WithoutOutputs(slices.Concat(cmd.With(command.NoLink), ArchOptions(cmd), otherInputs)...)
+	if cmd.Option(command.Nvcc, "-dc") != nil { // it is a phase and an option in one
+		words = append(words, "-rdc=true")
+	}
+	return words, err
 }
 
 // OldestArch returns the oldest virtual architecture that a command names. Its number is 0 if there is none.

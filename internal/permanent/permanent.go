@@ -137,7 +137,7 @@ func (b buildStep) addToCompile(words []string) string {
 
 func (b buildStep) addToLink(words []string) string {
 	if command.GrammarOf(b.Tool) == command.LD && b.system != buildsystem.Make { // the others give their flags to a driver
-		words = lists.Map(words, throughCompiler)
+		words = lists.FlatMap(words, throughCompiler)
 	}
 	switch b.system {
 	case buildsystem.CMake:
@@ -163,10 +163,13 @@ func (b buildStep) addToLink(words []string) string {
 }
 
 func (b buildStep) addRunPath(dir string) string {
-	if command.GrammarOf(b.Tool) == command.LD {
-		return b.addToLink([]string{"-rpath=" + dir})
+	tool := command.GrammarOf(b.Tool)
+	if tool == command.Nvcc || tool == command.LD { // as one word, since CMake drops an -Xlinker that it has seen before
+		words, _ := command.ForLinker("-rpath=" + dir).WordsFor(tool)
+		return b.addToLink([]string{strings.Join(words, "=")})
 	}
-	return b.addToLink([]string{b.choose("-Xlinker=-rpath=", "-Wl,-rpath,") + dir})
+	words, _ := command.ForLinker("-rpath", dir).WordsFor(command.GCC)
+	return b.addToLink(words)
 }
 
 // cmakeObjects reads the target's name, and its folder in the build tree, from the path of an object.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/quote"
 )
@@ -46,11 +47,13 @@ func rustString(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 
-func throughCompiler(word string) string {
+// throughCompiler writes a word of the linker's for gcc, which takes libraries and files as they are.
+func throughCompiler(word string) []string {
 	if strings.HasPrefix(word, "-l") || strings.HasPrefix(word, "-L") || filepath.IsAbs(word) {
-		return word
+		return []string{word}
 	}
-	return "-Wl," + word
+	words, _ := command.ForLinker(word).WordsFor(command.GCC)
+	return words
 }
 
 func cargoInstruction(word string) string {
@@ -71,7 +74,7 @@ func cgoLinkFlags(words []string) string {
 		parts := []string{word}
 		if list, isList := strings.CutPrefix(word, "-Wl,"); isList {
 			list = strings.NewReplacer("-rpath,", "-rpath=", "-rpath-link,", "-rpath-link=").Replace(list)
-			parts = lists.Map(strings.Split(list, ","), throughCompiler)
+			parts = lists.FlatMap(strings.Split(list, ","), throughCompiler)
 		}
 		for _, part := range parts {
 			if dir, name := filepath.Split(part); !strings.HasPrefix(part, "-") && strings.Contains(name, ".so.") {

@@ -98,13 +98,9 @@ func (v *verifier) newArchBranch(p pass, listed []int, isOnlyChoice bool) string
 
 // makesSameCode reports whether a pass gives the same PTX when __CUDA_ARCH__ is another number, apart from the number itself.
 func (v *verifier) makesSameCode(p pass, other int) bool {
-	otherSources := lists.Filter(v.final.Sources(), func(a *command.Arg) bool { return a.Value() != p.source })
-	words, _ := v.final.WithoutOutputs(slices.Concat(otherSources, v.final.With(command.NoLink), evidence.ArchOptions(v.final))...)
+	words, _ := evidence.TrialWords(v.final, lists.Filter(v.final.Sources(), func(a *command.Arg) bool { return a.Value() == p.source }))
 	// For the earlier target, nvcc would drop the later one's intrinsics without a word.
 	words = append(words, "-ptx", fmt.Sprintf("-arch=compute_%d", max(p.arch, other)/10), "-U__CUDA_ARCH__")
-	if strings.Contains(p.shell, relocatableOption) {
-		words = append(words, "-rdc=true")
-	}
 	withoutNumbers := strings.NewReplacer(strconv.Itoa(p.arch), "", strconv.Itoa(other), "")
 	ptxFor := func(arch int) string {
 		output := v.scratchFile(".ptx", "")

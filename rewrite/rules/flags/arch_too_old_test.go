@@ -11,10 +11,12 @@ func TestArchTooOld(t *testing.T) {
 		kernel add 'atomicAdd(p, 1.0)'
 		kernel copy 'asm("cp.async.commit_group;")'
 		printf '#ifndef __CUDA_ARCH__\nint n = __absent;\n#endif\n' >host.cu
+		echo '__global__ void parent(double* p) { k<<<1, 1>>>(p); }' | cat add.cu - >launch.cu
 		kernel slip 'atomicAd(p, 1.0)'`)
 	bench.Check(&ArchTooOld,
 		ruletest.Case{Line: `nvcc -c add.cu`, Want: `add.cu:1 needs the architecture sm_60.*names none.*-arch=sm_60`},
 		ruletest.Case{Line: `nvcc -gencode arch=compute_50,code=sm_50 -gencode arch=compute_80,code=sm_80 -c add.cu`, Want: `sm_60.*for sm_50`},
+		ruletest.Case{Line: `nvcc -dc launch.cu`, Want: `launch.cu:1 needs the architecture sm_60`},
 		ruletest.Case{Line: `nvcc -arch=sm_75 -c copy.cu`, Want: `needs the architecture sm_80`},
 		ruletest.Case{Line: `nvcc -DTORCH_EXTENSION_NAME=x -arch=sm_75 -c copy.cu`, Want: `fix: list nothing before 8.0 in TORCH_CUDA_ARCH_LIST`},
 		ruletest.Case{Line: `nvcc -arch=sm_70 -c host.cu`},
