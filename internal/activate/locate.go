@@ -51,9 +51,9 @@ func FindTool(word, searchPath string, running []string) (RealTool, error) {
 			return searchWithFullName(name, searchPath, running)
 		}
 		word = tool
-	case kind == toolLink:
+	case kind == linkToToolShim:
 		word = behindLink(word)
-	case kind == shimLink:
+	case kind == linkToShimProgram:
 		return searchWithFullName(name, searchPath, running)
 	}
 	if !fspath.Exists(word) {
@@ -100,11 +100,11 @@ func search(name, searchPath string, running []string) (found RealTool, err erro
 			continue
 		}
 		kind := linkKind(path)
-		if kind == toolLink {
+		if kind == linkToToolShim {
 			path, first = behindLink(path), false
 		}
 		switch {
-		case kind == shimLink:
+		case kind == linkToShimProgram:
 		case slices.Contains(running, path):
 			fallback = path // a tool may call itself for good reason
 		default:
@@ -135,10 +135,10 @@ const maxNesting = 8
 type link uint8
 
 const (
-	otherLink    link = iota
-	shimLink          // to one of the two programs, made by hand
-	toolLink          // to a tool's shim, as ln -s $(which gcc-11) makes; it means that tool
-	launcherLink      // ccache or distcc, posing as a compiler
+	otherLink         link = iota
+	linkToShimProgram      // to one of the two programs, made by hand
+	linkToToolShim         // to a tool's shim, as ln -s $(which gcc-11) makes; it means that tool
+	launcherLink           // ccache or distcc, posing as a compiler
 )
 
 func linkKind(path string) link {
@@ -147,9 +147,9 @@ func linkKind(path string) link {
 	case err != nil:
 		return otherLink
 	case HasShimPath(target) && behindLink(path) != "":
-		return toolLink
+		return linkToToolShim
 	case IsShim(name), strings.HasPrefix(name, programPrefix):
-		return shimLink
+		return linkToShimProgram
 	case IsLauncher(name) && name != filepath.Base(path):
 		return launcherLink
 	}

@@ -31,8 +31,8 @@ func NewProbe(source []byte, isFromMake bool) Probe {
 type staleProbeResult struct {
 	Key
 	Probe
-	Given     time.Time
-	Corrected time.Time // when it was asked again, if it has been
+	FailedAt    time.Time
+	CorrectedAt time.Time // when it was asked again, if it has been
 	// Folder is the configured folder that keeps the answer, if there is one. It may lie inside the build.
 	Folder buildsystem.Folder
 	// CMakeOptions and CMakeVariables are the settings of the CMake that asked, from its command line and its environment.
@@ -42,11 +42,11 @@ type staleProbeResult struct {
 
 // ProbeFailed records that a probe has failed for a fault that is not decided.
 func (b *BuildState) ProbeFailed(f Key, p Probe) {
-	answer := staleProbeResult{Key: f, Probe: p, Given: time.Now(), Folder: buildsystem.FolderAt(b.root()), Make: usersMake().ID}
+	answer := staleProbeResult{Key: f, Probe: p, FailedAt: time.Now(), Folder: buildsystem.FolderAt(b.root()), Make: usersMake().ID}
 	answer.CMakeOptions, answer.CMakeVariables = cmakeSettings()
 	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
-		if r.value.Probe == p && r.value.Folder == "" && r.value.Corrected.IsZero() { // make asks many times
-			answer.Given = r.value.Given
+		if r.value.Probe == p && r.value.Folder == "" && r.value.CorrectedAt.IsZero() { // make asks many times
+			answer.FailedAt = r.value.FailedAt
 		}
 	}
 	for _, folder := range b.probeFolders() {
@@ -62,8 +62,8 @@ func (b *BuildState) ProbeRerun(p Probe) {
 	for _, r := range load[staleProbeResult](b, "probe", b.probeFolders) {
 		isSameAsker := r.value.IsFromMake == p.IsFromMake && (r.value.Make == 0) == (usersMake().ID == 0)
 		isLaterRun := startsAgain && isSameAsker && (r.value.Make == 0 || r.value.Make != usersMake().ID)
-		if r.value.Corrected.IsZero() && (r.value.SourceHash == p.SourceHash || isLaterRun) {
-			r.value.Corrected = time.Now()
+		if r.value.CorrectedAt.IsZero() && (r.value.SourceHash == p.SourceHash || isLaterRun) {
+			r.value.CorrectedAt = time.Now()
 			r.save()
 		}
 	}
@@ -76,7 +76,7 @@ func (b *BuildState) HowToReconfigure(d Decision, output string) string {
 		if !b.withDecided(d.Key).includes(answer.Key) || answer.isSuperseded() {
 			continue
 		}
-		if answer.Corrected.IsZero() {
+		if answer.CorrectedAt.IsZero() {
 			b.decideIn(r.folder, d)
 			return b.howToConfigureAgain(answer, r.path)
 		}
@@ -95,7 +95,7 @@ func (b *BuildState) HowToReconfigure(d Decision, output string) string {
 
 // isSuperseded reports whether the folder that kept the answer is gone, or has been configured afresh.
 func (a staleProbeResult) isSuperseded() bool {
-	return a.Folder != "" && (!isConfigured(string(a.Folder)) || a.Given.Before(a.Folder.FirstConfigured()))
+	return a.Folder != "" && (!isConfigured(string(a.Folder)) || a.FailedAt.Before(a.Folder.FirstConfigured()))
 }
 
 // objectBuiltWith returns an object or a library from before a false answer was corrected, or "". It looks in the
@@ -107,7 +107,7 @@ func (b *BuildState) objectBuiltWith(answer staleProbeResult, output string) (fo
 	isOld := func(path string) bool {
 		made := fspath.Modified(path)
 		// An object may be from before linkshim came. Any other binary that is so old is more likely to be someone else's.
-		return made.Before(answer.Corrected) && (filepath.Ext(path) == ".o" || (made.After(answer.Given) && isBinary(path)))
+		return made.Before(answer.CorrectedAt) && (filepath.Ext(path) == ".o" || (made.After(answer.FailedAt) && isBinary(path)))
 	}
 	_ = filepath.WalkDir(b.root(), func(path string, _ fs.DirEntry, _ error) error {
 		if isOld(path) {

@@ -114,9 +114,9 @@ func (e *Command) HostAccepts(code string) bool {
 	return source != "" && e.Ask(link.HostCompiler(e.Cmd), "-std=gnu++17", "-w", "-fsyntax-only", source) == ""
 }
 
-// ErrorsWith runs the front end on the command's sources with more options, and returns its errors.
+// TrialCompile runs the front end on the command's sources with more options, and returns its errors.
 // nvcc builds for one architecture: the one among those options, or else the command's oldest.
-func (e *Command) ErrorsWith(options ...string) (errors []Diagnostic, hasRun bool) {
+func (e *Command) TrialCompile(options ...string) (errors []Diagnostic, hasRun bool) {
 	words, err := TrialWords(e.Cmd, e.Cmd.Sources())
 	if err != nil {
 		return nil, false

@@ -15,8 +15,8 @@ func (o *Object) DeviceModules() []string { return idsAfter(o.Definitions(), Wra
 // LinkedModules returns the ids of the modules that a device link in the object covers.
 func (o *Object) LinkedModules() []string { return idsAfter(o.Definitions(), RegisterPrefix) }
 
-// Links reports whether a device link in the object covers a module.
-func (o *Object) Links(module string) bool { return o.Exports(RegisterPrefix + module) }
+// DeviceLinkCovers reports whether a device link in the object covers a module.
+func (o *Object) DeviceLinkCovers(module string) bool { return o.Exports(RegisterPrefix + module) }
 
 // IsDeviceLink reports whether the object is, or holds, the result of a device link.
 func (o *Object) IsDeviceLink() bool { return len(o.LinkedModules()) > 0 }

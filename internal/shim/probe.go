@@ -86,8 +86,8 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		refuse := func(because, fix string) {
 			refusals = append(refusals, api.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
 		}
-		differs := func(c decision.IncompleteIncludeCompile) bool {
-			return verify.ChangesText(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
+		differs := func(c decision.CompileMissingHeaders) bool {
+			return verify.OptionsChangeCode(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
 		}
 		if fix != "" {
 			refuse("a configure test has already failed for that, so the build goes by a false answer", fix)
@@ -105,7 +105,7 @@ func (j *job) recordIncompleteIncludes() {
 		return
 	}
 	words, _ := j.original.WithoutOutputs()
-	j.build.CompileStarted(decision.IncompleteIncludeCompile{
+	j.build.CompileStarted(decision.CompileMissingHeaders{
 		Key: decision.Key{Rule: sources.HeaderFolder.Name, Cause: folders},
 		Dir: j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: procfs.Self(),
 	})

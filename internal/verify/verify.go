@@ -45,8 +45,8 @@ func Sources(runner *work.Runner, repairs []MadeRepair, final *command.Command) 
 	return cmp.Or(v.sharedCode(), v.forcedIncludes(), v.archBranches())
 }
 
-// ChangesText reports whether a host compile in some folder passes, and reads other code when it is given more options.
-func ChangesText(runner *work.Runner, dir string, words, options []string) bool {
+// OptionsChangeCode reports whether a host compile in some folder passes, and reads other code when it is given more options.
+func OptionsChangeCode(runner *work.Runner, dir string, words, options []string) bool {
 	cmd, err := command.Parse(command.Tool{Path: words[0], Grammar: command.GCC}, words[1:], os.Getenv)
 	v := &verifier{runner: runner}
 	return err == nil && slices.ContainsFunc(v.passesOf(cmd), func(before pass) bool {

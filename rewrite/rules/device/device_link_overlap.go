@@ -35,7 +35,7 @@ func checkDeviceLinkOverlap(e *evidence.Command) []rule.Finding {
 		for _, earlier := range links[:i] {
 			// Where the first definition wins, a first link that has everything works.
 			works := e.Stage == evidence.AfterSuccess && includes(earlier, later)
-			if slices.ContainsFunc(later.LinkedModules(), earlier.Links) && !works {
+			if slices.ContainsFunc(later.LinkedModules(), earlier.DeviceLinkCovers) && !works {
 				return rule.One(resolveOverlap(e, earlier, later))
 			}
 		}
@@ -68,5 +68,6 @@ func resolveOverlap(e *evidence.Command, earlier, later *link.Unit) rule.Finding
 func includes(whole, part *link.Unit) bool {
 	have, _ := evidence.DeviceLinkArchs(whole.Object)
 	want, _ := evidence.DeviceLinkArchs(part.Object)
-	return lists.All(want, func(arch gpu.Arch) bool { return slices.Contains(have, arch) }) && lists.All(part.LinkedModules(), whole.Links)
+	hasArchs := lists.All(want, func(arch gpu.Arch) bool { return slices.Contains(have, arch) })
+	return hasArchs && lists.All(part.LinkedModules(), whole.DeviceLinkCovers)
 }

@@ -74,7 +74,7 @@ func neededTwice(files []*objfile.Object) *rule.Finding {
 			continue
 		}
 		for _, id := range lists.Filter(library.LinkedModules(), evidence.IsDeviceRuntime) {
-			if other, found := lists.Find(files, func(o *objfile.Object) bool { return o != library && o.Links(id) }); found {
+			if other, found := lists.Find(files, func(o *objfile.Object) bool { return o != library && o.DeviceLinkCovers(id) }); found {
 				return new(rule.Advice(library.Name,
 					fmt.Sprintf("%s and %s each need the device runtime, "+
 						"and with one shared between them the kernels of one never register", library.Name, other.Name),

@@ -76,13 +76,13 @@ func firstArchWithoutErrors(e *evidence.Command) gpu.Arch {
 		return a.Suffix == "" && a.Number > evidence.OldestArch(e.Cmd).Number
 	})
 	compiles := func(a gpu.Arch) bool {
-		errors, hasRun := e.ErrorsWith("-arch=compute_" + a.String())
+		errors, hasRun := e.TrialCompile("-arch=compute_" + a.String())
 		return hasRun && len(errors) == 0
 	}
 	if len(later) == 0 || !compiles(later[len(later)-1]) {
 		return gpu.Arch{}
 	}
-	if errors, _ := e.ErrorsWith(); len(errors) == 0 { // then it is the host's pass that fails
+	if errors, _ := e.TrialCompile(); len(errors) == 0 { // then it is the host's pass that fails
 		return gpu.Arch{}
 	}
 	return later[sort.Search(len(later)-1, func(i int) bool { return compiles(later[i]) })]

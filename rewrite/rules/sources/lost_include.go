@@ -160,7 +160,7 @@ func (s *includeSearch) removesError(d evidence.Diagnostic, header string) bool 
 	countOnLine := func(errors []evidence.Diagnostic) int {
 		return len(lists.Filter(errors, func(other evidence.Diagnostic) bool { return other.Place() == d.Place() }))
 	}
-	left, hasRun := s.e.ErrorsWith("-include", header)
+	left, hasRun := s.e.TrialCompile("-include", header)
 	before := s.e.Messages.Errors()
 	return hasRun && countOnLine(left) < countOnLine(before) && lists.All(left, func(other evidence.Diagnostic) bool {
 		return slices.ContainsFunc(before, func(old evidence.Diagnostic) bool { return old.File == other.File })
