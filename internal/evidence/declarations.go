@@ -20,8 +20,7 @@ import (
 // StandardHeadersWith returns the headers of the C and C++ libraries that mention a name, the likeliest first.
 // For a name outside std, they are C's.
 func (e *Command) StandardHeadersWith(name string, isInStd bool) []string {
-	_, list, _ := strings.Cut(e.Ask(link.HostCompiler(e.Cmd), "-xc++", "-E", "-v", os.DevNull), "#include <...>")
-	dirs := lists.Filter(lists.Map(strings.Split(list, "\n"), strings.TrimSpace), filepath.IsAbs)
+	dirs := e.CompilerIncludeDirs()
 	library, _ := lists.Find(dirs, func(dir string) bool { return fspath.Exists(dir + "/cstdio") })
 	counts := map[string]int{}
 	for _, header := range lists.Without(fspath.Names(library), func(file string) bool { return strings.Contains(file, ".") }) {

@@ -2,8 +2,10 @@ package evidence
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -47,7 +49,7 @@ func (e *Command) BuiltWith() BuiltWith {
 		hostObjects := 0
 		for _, u := range e.UserUnits() {
 			switch callsRuntime := slices.ContainsFunc(unboundCUDA(u.Object), isRuntimeCall); {
-			case u.DeviceBytes > 0 && (u.Kind == objfile.Relocatable || callsRuntime):
+			case u.DeviceBytes > 0 && (u.Kind == objfile.Relocatable || callsRuntime), HasAddedHeaders(u):
 				made.narrow(e.ReleaseOf(u.Object), u.Name)
 			case callsRuntime && u.Kind == objfile.Relocatable && hostObjects < maxHostObjectsAsked:
 				hostObjects++
@@ -63,6 +65,15 @@ func (e *Command) BuiltWith() BuiltWith {
 		}
 		return made
 	})
+}
+
+// HasAddedHeaders reports whether a repair has given an object's compile a folder of headers.
+func HasAddedHeaders(u *link.Unit) bool {
+	if u.Kind != objfile.Relocatable || !work.AnyRepairRecorded() {
+		return false
+	}
+	record := work.LoadRecord(u.Location)
+	return record != nil && record.AddedHeaders
 }
 
 func isRuntimeCall(s objfile.Symbol) bool { return IsRuntimeSymbol(s.Name) }
@@ -99,11 +110,16 @@ func (e *Command) CUDAIncludeDir() string {
 	if toolkit := e.NvccToolkit(); toolkit != nil {
 		return toolkit.IncludeDir()
 	}
-	var dirs []string
-	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
-		dirs = append(dirs, filepath.SplitList(e.Getenv(name))...)
+	return lists.First(e.CompilerIncludeDirs(), e.hasHeaders)
+}
+
+// CompilerIncludeDirs asks the host compiler which folders it searches by itself, for C++ and for C.
+func (e *Command) CompilerIncludeDirs() (dirs []string) {
+	for _, language := range []string{"-xc++", "-xc"} {
+		_, list, _ := strings.Cut(e.Ask(link.HostCompiler(e.Cmd), language, "-E", "-v", os.DevNull), "#include <...>")
+		dirs = append(dirs, lists.Filter(lists.Map(strings.Split(list, "\n"), strings.TrimSpace), filepath.IsAbs)...)
 	}
-	return lists.First(append(dirs, "/usr/local/include", "/usr/include"), e.hasHeaders)
+	return lists.Distinct(dirs)
 }
 
 func (m *Machine) hasHeaders(dir string) bool {

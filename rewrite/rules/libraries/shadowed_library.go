@@ -8,7 +8,6 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
-	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -52,58 +51,33 @@ func checkShadowedLibrary(e *evidence.Command) (findings []rule.Finding) {
 	return findings
 }
 
-// runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the runtime of another major.
+// runtimeOfOtherHeaders keeps headers that linkshim has chosen from meeting the kernels or the runtime of another major.
 func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 	if !work.AnyRepairRecorded() || !e.HasNvccOrCUDALib() {
 		return nil
 	}
-	if f, found := kernelsOfOtherHeaders(e); found {
+	given := lists.First(e.UserObjects(), evidence.HasAddedHeaders)
+	if given == nil {
+		return nil
+	}
+	why := fmt.Sprintf("%s was given the headers of %s, and ", given.Name, e.ReleaseOf(given.Object))
+	f := rule.Advice(given.Name, why, "name one toolkit with both -I and -L, and compile again")
+	f.Fatal = true
+	made := e.BuiltWith()
+	if made.Conflict != "" {
+		f.Why += fmt.Sprintf("%s was built with %s and %s", made.File, made.ReleaseRange, made.Conflict)
 		return rule.One(f)
 	}
 	linked, major := e.LinkedRuntime()
-	if linked == nil {
+	if linked == nil || e.ReleaseOf(given.Object).Allows(major) {
 		return nil
 	}
-	for _, u := range e.UserObjects() {
-		if !evidence.CallsRuntime(u.Object) || e.ReleaseOf(u.Object).Allows(major) || !hasAddedHeaders(u) {
-			continue
-		}
-		f := rule.Advice(linked.Path,
-			fmt.Sprintf("%s was given the headers of %s, and the linker found %s, of CUDA %d", u.Name, e.ReleaseOf(u.Object), linked.Path, major),
-			nameOneToolkit)
-		f.Fatal = true
-		better, _ := repair.PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
-		if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
-			f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}
-		}
-		return rule.One(f)
+	f.Subject, f.Why = linked.Path, why+fmt.Sprintf("the linker found %s, of CUDA %d", linked.Path, major)
+	better, _ := repair.PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
+	if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
+		f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}
 	}
-	return nil
-}
-
-// kernelsOfOtherHeaders is for a build that runs another nvcc than the one whose headers linkshim has chosen.
-func kernelsOfOtherHeaders(e *evidence.Command) (f rule.Finding, found bool) {
-	kernels := lists.First(e.UserObjects(), func(u *link.Unit) bool { return u.DeviceBytes > 0 })
-	for _, u := range e.UserObjects() {
-		if kernels == nil || u.DeviceBytes > 0 || !hasAddedHeaders(u) {
-			continue
-		}
-		given, compiler := e.ReleaseOf(u.Object), e.ReleaseOf(kernels.Object)
-		if _, agree := given.Intersect(compiler); !agree {
-			why := fmt.Sprintf("%s was given the headers of %s, and %s was built with %s", u.Name, given, kernels.Name, compiler)
-			f = rule.Advice(u.Name, why, nameOneToolkit)
-			f.Fatal = true
-			return f, true
-		}
-	}
-	return f, false
-}
-
-const nameOneToolkit = "name one toolkit with both -I and -L, and compile again"
-
-func hasAddedHeaders(u *link.Unit) bool {
-	record := work.LoadRecord(u.Location)
-	return record != nil && record.AddedHeaders
+	return rule.One(f)
 }
 
 // mayOverrule reports whether the better library may take the named one's place. A path or a
