@@ -28,11 +28,13 @@ func (e *Command) HasNvccOrCUDALib() bool {
 	return e.IsNvcc()
 }
 
-func IsCUDAFile(path string) bool { return toolchain.IsCUDA(toolchain.LibraryAt(path).Name) }
+func IsCUDAFile(path string) bool { return toolchain.IsCUDA(toolchain.ParseLibraryName(path).Name) }
 
-func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.LibraryAt(path).Name) }
+func IsDriverFile(path string) bool { return toolchain.IsDriver(toolchain.ParseLibraryName(path).Name) }
 
-func IsRuntimeFile(path string) bool { return toolchain.LibraryAt(path).Name == toolchain.Runtime }
+func IsRuntimeFile(path string) bool {
+	return toolchain.ParseLibraryName(path).Name == toolchain.Runtime
+}
 
 func (e *Command) InputsHaveCUDA() bool {
 	return e.inputsHaveCUDA.get(func() bool {

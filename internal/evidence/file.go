@@ -115,7 +115,7 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 		return f.LibraryNamed(u.Version.Library)
 	}
 	return lists.First(f.Libraries(), func(o *objfile.Object) bool {
-		return IsCUDAFile(o.Soname) && toolchain.MayDefine(toolchain.LibraryAt(o.Soname).Name, u.Name)
+		return IsCUDAFile(o.Soname) && toolchain.MayDefine(toolchain.ParseLibraryName(o.Soname).Name, u.Name)
 	})
 }
 

@@ -81,7 +81,7 @@ func (f *File) DriverVersion() dotted.Version {
 	}
 	if library := f.DriverLibrary(); library != nil {
 		// Stubs and WSL's library have only the soname's number.
-		if version := dotted.Parse(toolchain.LibraryAt(fspath.RealPath(library.Path)).Version); version.Major() > 1 {
+		if version := dotted.Parse(toolchain.ParseLibraryName(fspath.RealPath(library.Path)).Version); version.Major() > 1 {
 			return version
 		}
 	}

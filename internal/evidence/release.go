@@ -83,7 +83,7 @@ func CallsRuntime(o *objfile.Object) bool { return slices.ContainsFunc(o.Undefin
 
 // versionInSoname is the major version that a soname such as libcudart.so.12 holds.
 func versionInSoname(soname string) dotted.Version {
-	version := dotted.Parse(toolchain.LibraryAt(soname).Version)
+	version := dotted.Parse(toolchain.ParseLibraryName(soname).Version)
 	return version[:min(len(version), 1)]
 }
 

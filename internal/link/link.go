@@ -39,9 +39,9 @@ type Input struct {
 // Name is the library's name as in -lname, however it was given. It is empty for other files.
 func (in *Input) Name() string {
 	if file, exact := strings.CutPrefix(in.SearchName, ":"); exact {
-		return toolchain.LibraryAt(file).Name
+		return toolchain.ParseLibraryName(file).Name
 	}
-	return cmp.Or(in.SearchName, toolchain.LibraryAt(in.Path).Name)
+	return cmp.Or(in.SearchName, toolchain.ParseLibraryName(in.Path).Name)
 }
 
 // IsCUDA reports whether the input is one of NVIDIA's libraries, by its name.
@@ -110,7 +110,7 @@ func NewLibrariesOnly(cmd *command.Command, files *objfile.Cache, wanted func(na
 		switch {
 		case a.Role().Positional(),
 			a.Role() == command.Library && wanted(a.Value()),
-			a.Role() == command.Input && strings.Contains(a.Value(), ".so") && wanted(toolchain.LibraryAt(a.Value()).Name):
+			a.Role() == command.Input && strings.Contains(a.Value(), ".so") && wanted(toolchain.ParseLibraryName(a.Value()).Name):
 			l.add(a, a)
 		}
 	}

@@ -20,7 +20,7 @@ type Dependency struct {
 }
 
 // Name is the library's name as in -lname.
-func (d Dependency) Name() string { return toolchain.LibraryAt(d.Soname).Name }
+func (d Dependency) Name() string { return toolchain.ParseLibraryName(d.Soname).Name }
 
 // WalkNeeded follows DT_NEEDED from some files, breadth first and each name once, as both the
 // linker and the loader do. find fills in where a dependency is.

@@ -75,7 +75,7 @@ func unpack(members []*zip.File, root string) (libraries []string, err error) {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, member := range members {
 		name := installedName(member.Name)
-		isLibrary := strings.HasSuffix(name, ".so") || toolchain.LibraryAt(name).Version != ""
+		isLibrary := strings.HasSuffix(name, ".so") || toolchain.ParseLibraryName(name).Version != ""
 		if !filepath.IsLocal(name) || member.Mode().IsDir() || (!isLibrary && filepath.Base(name) != "__init__.py") {
 			continue
 		}

@@ -50,7 +50,7 @@ func FileWithSoname(e *evidence.Command, soname string) string {
 		return path
 	}
 	var candidates []string
-	name := toolchain.LibraryAt(soname).Name
+	name := toolchain.ParseLibraryName(soname).Name
 	if toolchain.IsDriver(name) { // a stub has the soname, and no file of that name
 		candidates = append(candidates, model.FindIn(slices.Concat(model.Dirs, model.RPathLink()), "lib"+name+".so"))
 	}

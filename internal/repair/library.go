@@ -54,7 +54,7 @@ func LibraryArgs(e *evidence.Command, path string, state link.State, isForShared
 // plainestName uses -lname if that finds the library, and adds its folder if that hides nothing.
 // The path comes last, since the output records it for a library with no soname.
 func plainestName(e *evidence.Command, path string, static bool) []command.Piece {
-	model, library, dir := e.Link(), toolchain.LibraryAt(path), filepath.Dir(path)
+	model, library, dir := e.Link(), toolchain.ParseLibraryName(path), filepath.Dir(path)
 	if library.Name != "" && library.Version == "" {
 		found, _ := model.Find(library.Name, static)
 		if fspath.SameFile(found, path) {

@@ -72,7 +72,7 @@ func versionedOnly(e *evidence.Command, in *link.Input) *toolchain.Library {
 }
 
 func fitsInputs(e *evidence.Command, path string) bool {
-	library := toolchain.LibraryAt(path)
+	library := toolchain.ParseLibraryName(path)
 	return library.Name != toolchain.Runtime || e.BuiltWith().Allows(dotted.Parse(library.Version).Major())
 }
 

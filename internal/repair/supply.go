@@ -80,12 +80,12 @@ func SymbolsToDefine(e *evidence.Command) []link.Reference {
 		// A C program or Python may load the library, and those have no C++ runtime to lend.
 		needsCXXRuntime := strings.HasPrefix(ref.Name, "__gxx_") || strings.HasPrefix(ref.Name, "__cxa_guard")
 		isNeededToLoad := isModule || needsCXXRuntime || (!e.IsShared() && evidence.IsRegistration(ref.Name))
-		return isNeededToLoad || WasDropped(ref.Name, e.Effects)
+		return isNeededToLoad || DroppedLibraryMayDefine(ref.Name, e.Effects)
 	})...)
 }
 
-// WasDropped reports whether a name that a repair took off the line would have defined the symbol.
-func WasDropped(symbol string, effects evidence.Effect) bool {
+// DroppedLibraryMayDefine reports whether a name that a repair took off the line would have defined the symbol.
+func DroppedLibraryMayDefine(symbol string, effects evidence.Effect) bool {
 	isRetired := effects&evidence.DroppedLibrary != 0 && toolchain.RetiredLibraryDefining(symbol) != nil
 	return isRetired || effects&evidence.DroppedPlaceholder != 0
 }
@@ -158,7 +158,7 @@ func namesStaticLibraries(e *evidence.Command) bool {
 
 // withoutVersion returns libx.so for libx.so.1, if that is the same file.
 func withoutVersion(path string) string {
-	if plain := strings.TrimSuffix(path, "."+toolchain.LibraryAt(path).Version); fspath.SameFile(plain, path) {
+	if plain := strings.TrimSuffix(path, "."+toolchain.ParseLibraryName(path).Version); fspath.SameFile(plain, path) {
 		return plain
 	}
 	return path

@@ -122,16 +122,16 @@ func isRepeatable(cmd *command.Command) bool {
 	}
 	for a := range cmd.All() {
 		isOutput := a.Role() == command.Output || a.Role() == command.AuxOutput
-		if isOneShotInput(a.Value()) || namesOwnOutput(a.Text()) || (isOutput && namesOwnOutput(fspath.LinkTarget(a.Value()))) {
+		if isOneShotInput(a.Value()) || namesStdoutOrStderr(a.Text()) || (isOutput && namesStdoutOrStderr(fspath.LinkTarget(a.Value()))) {
 			return false
 		}
 	}
 	return true
 }
 
-// namesOwnOutput reports whether a word ends in a path to standard output or error. Those must stay the
+// namesStdoutOrStderr reports whether a word ends in a path to standard output or error. Those must stay the
 // user's own: a tool may seek in them, or refuse a pipe.
-func namesOwnOutput(word string) bool {
+func namesStdoutOrStderr(word string) bool {
 	_, path, _ := strings.Cut(word, "/")
 	return slices.Contains([]string{"dev/stdout", "dev/stderr", "dev/fd/1", "dev/fd/2", "proc/self/fd/1", "proc/self/fd/2"}, path)
 }

@@ -53,18 +53,18 @@ func (j *job) mayRepair(f api.Finding) bool {
 	d, isDecided := j.build.Decided(keyOf(f))
 	// Such a fault is in the flags of all of CMake's tests, so one that asks about it has it twice.
 	isFromProject := d.FromCompilerTest && probe.IsTryCompile(j.original) && len(f.Cause) <= len(d.Cause)
-	return isDecided && (isFromProject || j.testsSomethingElse(f))
+	return isDecided && (isFromProject || j.faultIsIncidentalToProbe(f))
 }
 
-// testsSomethingElse reports whether a fault of the whole build keeps a probe from a question about something else.
-func (j *job) testsSomethingElse(f api.Finding) bool {
+// faultIsIncidentalToProbe reports whether a fault of the whole build keeps a probe from a question about something else.
+func (j *job) faultIsIncidentalToProbe(f api.Finding) bool {
 	return len(f.Cause) > 0 && !probe.AsksOnlyAboutFlags(j.original, j.stdin.Text(), f.Cause)
 }
 
 // recordFailedProbe remembers the faults for which a probe has said no.
 func (j *job) recordFailedProbe(problems []api.Finding) {
 	for _, f := range problems {
-		if j.usesDecisions() && j.probe == probe.FeatureTest && j.testsSomethingElse(f) {
+		if j.usesDecisions() && j.probe == probe.FeatureTest && j.faultIsIncidentalToProbe(f) {
 			j.build.ProbeFailed(keyOf(f), j.asProbe())
 		}
 	}

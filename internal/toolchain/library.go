@@ -114,8 +114,8 @@ type Library struct {
 	Version string // what follows ".so."
 }
 
-// LibraryAt reads a path such as lib/libcudart.so.12. Name is empty if it is no library's.
-func LibraryAt(path string) Library {
+// ParseLibraryName reads a path such as lib/libcudart.so.12. Name is empty if it is no library's.
+func ParseLibraryName(path string) Library {
 	library := Library{Path: path}
 	file, prefixed := strings.CutPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
 	if !prefixed {
@@ -136,7 +136,7 @@ func LibrariesIn(dir string) []Library {
 
 // LibrariesWhere lists some of a folder's libraries: shared before static, plain names before versioned ones.
 func LibrariesWhere(dir string, wanted func(Library) bool) []Library {
-	all := lists.Map(fspath.Names(dir), func(name string) Library { return LibraryAt(strings.TrimSuffix(dir, "/") + "/" + name) })
+	all := lists.Map(fspath.Names(dir), func(name string) Library { return ParseLibraryName(strings.TrimSuffix(dir, "/") + "/" + name) })
 	libraries := lists.Filter(all, func(l Library) bool { return l.Name != "" && wanted(l) })
 	slices.SortFunc(libraries, func(a, b Library) int { return strings.Compare(a.Path, b.Path) })
 	isStatic := func(l Library) bool { return l.Static }

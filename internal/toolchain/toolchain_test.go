@@ -13,7 +13,7 @@ func TestLibraryAt(t *testing.T) {
 		"libx.so": {Name: "x"}, "kernel.o": {}, "lib.solid/a.o": {},
 	} {
 		want.Path = path
-		if got := LibraryAt(path); got != want {
+		if got := ParseLibraryName(path); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -175,7 +175,7 @@ func otherWheels(dir string) (dirs []string) {
 // readVersion goes by the runtime's file name, and by the headers where that has no minor version.
 func (t *Toolkit) readVersion() (version dotted.Version) {
 	if shared := t.Library(Runtime); shared != nil {
-		version = dotted.Parse(LibraryAt(fspath.RealPath(shared.Path)).Version).MajorMinor()
+		version = dotted.Parse(ParseLibraryName(fspath.RealPath(shared.Path)).Version).MajorMinor()
 	}
 	if len(version) == 2 {
 		return version

@@ -87,7 +87,7 @@ func checkOtherMajorInstalled(f *evidence.File) (findings []rule.Finding) {
 
 // otherVersion returns an installed library that differs from a soname only in its version, or "".
 func otherVersion(f *evidence.File, soname string) string {
-	wanted := toolchain.LibraryAt(soname)
+	wanted := toolchain.ParseLibraryName(soname)
 	return lists.First(lists.FlatMap(f.InstallFolders(), toolchain.LibrariesIn), func(l toolchain.Library) bool {
 		return l.Name == wanted.Name && l.Version != "" && !strings.HasPrefix(l.Version, wanted.Version)
 	}).Path

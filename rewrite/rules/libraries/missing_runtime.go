@@ -97,7 +97,7 @@ func checkHostLibraryNotNamed(f *evidence.File) (findings []rule.Finding) {
 			continue
 		}
 		if wanted := f.UnresolvedWhere(runtime.Exports); len(wanted) > 0 {
-			findings = append(findings, repair.LinkedWithout(toolchain.LibraryAt(soname).Name, wanted))
+			findings = append(findings, repair.LinkedWithout(toolchain.ParseLibraryName(soname).Name, wanted))
 		}
 	}
 	return findings

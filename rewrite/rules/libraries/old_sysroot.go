@@ -51,7 +51,7 @@ func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 }
 
 func isOfCompilerOrGlibc(soname string) bool {
-	name := toolchain.LibraryAt(soname).Name
+	name := toolchain.ParseLibraryName(soname).Name
 	return name == "stdc++" || name == "gcc_s" || name == "gomp" || toolchain.IsGlibc(name)
 }
 
@@ -75,7 +75,7 @@ func checkSystemVersions(f *evidence.File) (findings []rule.Finding) {
 		}
 		names, why := versionNames(missing), whyTooOld(missing, "the loader takes "+repair.DescribeLoaded(f, library)+", which")
 		fix := "build it on this system, or use a release that was built for this glibc; glibc cannot be upgraded by itself"
-		if !toolchain.IsGlibc(toolchain.LibraryAt(library.Soname).Name) {
+		if !toolchain.IsGlibc(toolchain.ParseLibraryName(library.Soname).Name) {
 			fix = howToGetNewer(f, library, func(other *objfile.Object) bool {
 				return lists.All(names, func(name string) bool { return slices.Contains(other.Versions().Defined, name) })
 			})

@@ -32,7 +32,7 @@ var RemovedFunction = rule.Rule{
 func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 	for _, ref := range e.Resolved().Undefined {
 		removal, isRemoved := toolchain.RemovalOf(ref.Name)
-		if !isRemoved || removal.OfTorch || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeIsSince(e, removal) {
+		if !isRemoved || removal.OfTorch || ref.Versioned || removal.Kind == toolchain.Signature || !runtimeLacks(e, removal) {
 			continue
 		}
 		if isOnlyOutOfOrder := e.LineDefines(ref.Name); isOnlyOutOfOrder {
@@ -41,7 +41,7 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		f := removedCall(e.Machine, ref.From.Name, removal)
 		// A library links without the function. It then fails at that call, or as it loads if all is bound at once, as under ctypes.
 		f.Suspect = !e.WasRepaired && !e.MakesPythonModule() && !e.IsFatalUndefined(ref.Name)
-		if removal.Kind == toolchain.Alias && hasCurrentLayouts(e, ref, removal) {
+		if removal.Kind == toolchain.Alias && callerSuitsNewRuntime(e, ref, removal) {
 			forward(e, &f, ref, removal)
 		}
 		findings = append(findings, f)
@@ -49,8 +49,8 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 	return findings
 }
 
-// runtimeIsSince reports whether the runtime that the link has, or would be given, is without the name.
-func runtimeIsSince(e *evidence.Command, removal toolchain.RemovedName) bool {
+// runtimeLacks reports whether the runtime that the link has, or would be given, is without the name.
+func runtimeLacks(e *evidence.Command, removal toolchain.RemovedName) bool {
 	if runtime, major := e.LinkedRuntime(); runtime != nil {
 		return major >= removal.Since().Major()
 	}
@@ -58,9 +58,9 @@ func runtimeIsSince(e *evidence.Command, removal toolchain.RemovedName) bool {
 	return len(fitting) > 0 && fitting[0].Version.Major() >= removal.Since().Major()
 }
 
-// hasCurrentLayouts is false if the caller may have been compiled with older headers, and would
+// callerSuitsNewRuntime is false if the caller may have been compiled with older headers, and would
 // then be harmed by the new runtime.
-func hasCurrentLayouts(e *evidence.Command, ref link.Reference, removal toolchain.RemovedName) bool {
+func callerSuitsNewRuntime(e *evidence.Command, ref link.Reference, removal toolchain.RemovedName) bool {
 	made := e.BuiltWith()
 	if made.IsKnown() {
 		return made.Conflict == "" && (made.Allows(removal.Since().Major()) || made.Oldest.Major() > removal.Since().Major())

@@ -31,8 +31,8 @@ func checkRetiredLibrary(e *evidence.Command) []rule.Finding {
 	}
 	// What a source needs shows only in the run after the library was dropped.
 	if e.HasEffect(evidence.DroppedLibrary) {
-		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retirementWith(e, ref.Name) != nil }); found {
-			return rule.One(stillUsed(retirementWith(e, ref.Name), ref))
+		if ref, found := lists.Find(e.Undefined(), func(ref link.Reference) bool { return retiredLibraryOf(e, ref.Name) != nil }); found {
+			return rule.One(stillUsed(retiredLibraryOf(e, ref.Name), ref))
 		}
 	}
 	var advice, drops []rule.Finding
@@ -102,8 +102,8 @@ func stillUsed(retired *toolchain.RetiredLibrary, by link.Reference) rule.Findin
 	return rule.Advice(retired.Library, fmt.Sprintf("%s calls %s, and %s", by.From.Name, by.Name, retired), retired.Instead)
 }
 
-// retirementWith returns the retired library that a symbol must be from, or nil.
-func retirementWith(e *evidence.Command, symbol string) *toolchain.RetiredLibrary {
+// retiredLibraryOf returns the retired library that a symbol must be from, or nil.
+func retiredLibraryOf(e *evidence.Command, symbol string) *toolchain.RetiredLibrary {
 	if retired := toolchain.RetiredLibraryDefining(symbol); retired != nil && !e.SomeCUDALibraryExports(symbol) {
 		return retired
 	}
@@ -117,10 +117,10 @@ func symbolsOfDroppedLibrary(e *evidence.Command) []rule.Finding {
 	}
 	for _, need := range e.UnresolvedCUDA() {
 		mayBeLeftToProgram := evidence.IsFromDeviceLink(need.Name) || evidence.IsDeviceRuntime(need.Name)
-		if mayBeLeftToProgram || !repair.WasDropped(need.Name, e.Effects) {
+		if mayBeLeftToProgram || !repair.DroppedLibraryMayDefine(need.Name, e.Effects) {
 			continue
 		}
-		if retired := retirementWith(e, need.Name); retired != nil {
+		if retired := retiredLibraryOf(e, need.Name); retired != nil {
 			return rule.One(stillUsed(retired, need))
 		}
 		return rule.One(rule.Advice(need.Name,
