@@ -8,6 +8,7 @@ import (
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/link"
 	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/repair"
 	"github.com/linkshim/linkshim/internal/rule"
@@ -56,23 +57,25 @@ func runtimeOfOtherHeaders(e *evidence.Command) []rule.Finding {
 	if !work.AnyRepairRecorded() || !e.HasNvccOrCUDALib() {
 		return nil
 	}
-	given := lists.First(e.UserObjects(), evidence.HasAddedHeaders)
-	if given == nil {
+	given := lists.Filter(e.UserObjects(), evidence.HasAddedHeaders)
+	if len(given) == 0 {
 		return nil
 	}
-	why := fmt.Sprintf("%s was given the headers of %s, and ", given.Name, e.ReleaseOf(given.Object))
-	f := rule.Advice(given.Name, why, "name one toolkit with both -I and -L, and compile again")
-	f.Fatal = true
-	made := e.BuiltWith()
-	if made.Conflict != "" {
-		f.Why += fmt.Sprintf("%s was built with %s and %s", made.File, made.ReleaseRange, made.Conflict)
-		return rule.One(f)
+	mismatch := func(u *link.Unit, subject, other string) rule.Finding {
+		why := fmt.Sprintf("%s was given the headers of %s, and %s", u.Name, e.ReleaseOf(u.Object), other)
+		f := rule.Advice(subject, why, "name one toolkit with both -I and -L, and compile again")
+		f.Fatal = true
+		return f
+	}
+	if made := e.BuiltWith(); made.Conflict != "" {
+		return rule.One(mismatch(given[0], made.File, fmt.Sprintf("%s was built with %s and %s", made.File, made.ReleaseRange, made.Conflict)))
 	}
 	linked, major := e.LinkedRuntime()
-	if linked == nil || e.ReleaseOf(given.Object).Allows(major) {
+	caller := lists.First(given, func(u *link.Unit) bool { return evidence.CallsRuntime(u.Object) })
+	if linked == nil || caller == nil || e.ReleaseOf(caller.Object).Allows(major) {
 		return nil
 	}
-	f.Subject, f.Why = linked.Path, why+fmt.Sprintf("the linker found %s, of CUDA %d", linked.Path, major)
+	f := mismatch(caller, linked.Path, fmt.Sprintf("the linker found %s, of CUDA %d", linked.Path, major))
 	better, _ := repair.PickLibrary(e, func(t *toolchain.Toolkit) *toolchain.Library { return t.Library(linked.Name()) })
 	if better != nil && linked.Arg != nil && linked.SearchName != "" && evidence.IsSystemPath(linked.Path) {
 		f.Edits = []command.Edit{command.Replace(linked.Arg, command.File(better.Path))}
