@@ -73,11 +73,11 @@ func (f Folder) LogLines() []string {
 	return lists.FlatMap(logs, func(log string) []string { return strings.Split(fspath.Text(f.Path(log)), "\n") })
 }
 
-// LogLinesOfLaterRuns returns what CMake has logged since the run that began its cache, and named the system.
-// Each run adds a YAML document.
-func (f Folder) LogLinesOfLaterRuns() []string {
+// LogLinesOfLaterRuns returns what CMake has logged in the runs after the one that wrote at an offset.
+func (f Folder) LogLinesOfLaterRuns(offset int64) []string {
+	const startOfRun = "\n---\n" // a YAML document; that run's own may start at the offset
 	log := fspath.Text(f.Path(CMakeLog))
-	_, later, _ := strings.Cut(log[strings.LastIndex(log, " system is: ")+1:], "\n---\n")
+	_, later, _ := strings.Cut(log[min(int(offset)+1, len(log)):], startOfRun)
 	return strings.Split(later, "\n")
 }
 

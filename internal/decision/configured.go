@@ -18,7 +18,9 @@ func isConfigured(dir string) bool { return buildsystem.FolderAt(dir) != "" }
 
 // MarkConfiguredUnderShim records that the build is being configured through linkshim. With a cache, CMake asks only a part again.
 func (b *BuildState) MarkConfiguredUnderShim() {
-	if !buildsystem.FolderAt(b.root()).Has("CMakeCache.txt") {
+	folder := buildsystem.FolderAt(b.root())
+	b.save(b.root(), "log-size", "", fspath.Size(folder.Path(buildsystem.CMakeLog)))
+	if !folder.Has("CMakeCache.txt") {
 		b.save(b.root(), "watched", "", time.Time{})
 	}
 }
@@ -33,10 +35,20 @@ func (b *BuildState) probeFailedWithoutShim(showsFault func(line string) bool) b
 			r.save()
 		}
 		if r.value.Equal(configured) {
-			return slices.ContainsFunc(folder.LogLinesOfLaterRuns(), showsFault)
+			return slices.ContainsFunc(folder.LogLinesOfLaterRuns(b.watchedLogSize(folder)), showsFault)
 		}
 	}
 	return slices.ContainsFunc(folder.LogLines(), showsFault) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
+}
+
+// watchedLogSize is how long CMake's log was when linkshim last saw one of its tests.
+func (b *BuildState) watchedLogSize(folder buildsystem.Folder) (size int64) {
+	for _, r := range load[int64](b, "log-size", func() []string { return []string{b.root()} }) {
+		if fspath.Modified(r.path).After(folder.FirstConfigured()) {
+			size = max(size, r.value)
+		}
+	}
+	return size
 }
 
 // showsIn reports whether a line of a log has one of the fault's errors, or misses a header of the folder that cures it.
