@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/linkshim/linkshim/internal/fspath"
+	"github.com/linkshim/linkshim/internal/lists"
 	"github.com/linkshim/linkshim/internal/permanent"
 	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
@@ -81,7 +82,7 @@ type permanentFix struct {
 }
 
 func permanentFixOf(e *report.Event) permanentFix {
-	return permanentFix{notNull(permanent.Fixes(e)), notNull(permanent.Places(e))}
+	return permanentFix{lists.NotNil(permanent.Fixes(e)), lists.NotNil(permanent.Places(e))}
 }
 
 func (p permanentFix) print(project string) {

@@ -50,7 +50,7 @@ func showHistory(entries report.Entries, project string, asJSON bool) error {
 	rules := lists.Map(report.GroupByRule(events, (*report.Event).Findings), historyOf)
 	slices.SortStableFunc(rules, func(a, b ruleHistory) int { return len(b.Targets) - len(a.Targets) })
 	if asJSON {
-		return printJSON(map[string]any{"project": project, "commands": len(events), "skipped": entries.Skipped, "rules": notNull(rules)})
+		return printJSON(map[string]any{"project": project, "commands": len(events), "skipped": entries.Skipped, "rules": lists.NotNil(rules)})
 	}
 	printLine("%s with findings in %s", report.Count(len(events), "command"), cmp.Or(project, "any project"))
 	if len(events) == 0 && project != "" {

@@ -29,21 +29,18 @@ type target struct {
 func targetOf(e *report.Event) target {
 	steps := e.Steps()
 	if len(e.Repairs) > 0 && e.After != nil && e.Outcome != report.Unrepaired {
-		steps = append(steps, quote.Words(append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...)...))
+		steps = e.Commands(e.Unset, append([]string{cmp.Or(e.NewTool, e.Tool)}, e.After...))
 	}
 	return target{
-		Path: e.TargetPath(), Dir: e.Dir, Step: e.Step, Outcome: e.Outcome, Change: e.NetChange(), Steps: notNull(steps),
-		Repairs: notNull(e.Repairs), Problems: notNull(e.Problems), permanentFix: permanentFixOf(e), event: e,
+		Path: e.TargetPath(), Dir: e.Dir, Step: e.Step, Outcome: e.Outcome, Change: e.NetChange(), Steps: lists.NotNil(steps),
+		Repairs: lists.NotNil(e.Repairs), Problems: lists.NotNil(e.Problems), permanentFix: permanentFixOf(e), event: e,
 	}
 }
-
-// notNull makes an empty list [] in JSON.
-func notNull[T any](list []T) []T { return append([]T{}, list...) }
 
 func showLastRun(entries report.Entries, project string, asJSON bool) error {
 	targets := lists.Map(entries.Events, targetOf)
 	if asJSON {
-		return printJSON(map[string]any{"run": entries.Run, "lost": entries.Lost, "targets": notNull(targets)})
+		return printJSON(map[string]any{"run": entries.Run, "lost": entries.Lost, "targets": lists.NotNil(targets)})
 	}
 	if run := entries.Run; run != nil {
 		printLine("The last run was on %s, in %s: %s", run.Time.Local().Format(timeLayout), quote.Words(run.Dir), quote.Words(run.Program))

@@ -101,3 +101,6 @@ func Remember[K comparable, V any](known map[K]V, key K, compute func(K) V) V {
 	}
 	return value
 }
+
+// NotNil makes an empty list [] in JSON.
+func NotNil[T any](list []T) []T { return append([]T{}, list...) }

@@ -10,6 +10,7 @@ import (
 	"github.com/linkshim/linkshim/internal/buildsystem"
 	"github.com/linkshim/linkshim/internal/fspath"
 	"github.com/linkshim/linkshim/internal/lists"
+	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/rewrite/api"
 )
 
@@ -32,12 +33,14 @@ type Event struct {
 	Tool     string        `json:"tool"`
 	Step     string        `json:"step"`
 	Target   string        `json:"target"`
-	Before   []string      `json:"before"`
-	After    []string      `json:"after"` // with the repairs, whether or not they were kept
 	Outcome  Outcome       `json:"outcome"`
 	Status   int           `json:"status"`
 	Repairs  []api.Finding `json:"repairs"`
 	Problems []api.Finding `json:"problems"`
+	Before   []string      `json:"before"`
+	After    []string      `json:"after"` // with the repairs, whether or not they were kept
+	// Unset names the variables of nvcc's whose words are in those.
+	Unset []string `json:"unset,omitempty"`
 	// NewTool is the tool's path, if a repair has changed that.
 	NewTool     string           `json:"new_tool,omitempty"`
 	BuildSystem buildsystem.Name `json:"build_system,omitempty"`
@@ -59,6 +62,12 @@ type Event struct {
 }
 
 func (e *Event) Findings() []api.Finding { return slices.Concat(e.Repairs, e.Problems) }
+
+// Commands returns shell commands that give the repaired output: the repairs' steps, and then the words, without some variables.
+func (e *Event) Commands(unset, words []string) []string {
+	without := lists.FlatMap(unset, func(name string) []string { return []string{"env", "-u", name} })
+	return append(e.Steps(), quote.Words(append(without, words...)...))
+}
 
 // Unrequested is Findings without the edits that the user has asked for.
 func (e *Event) Unrequested() []api.Finding {

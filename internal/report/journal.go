@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -106,26 +106,21 @@ func onlyRules(findings []api.Finding) []api.Finding {
 	})
 }
 
-func encodeWhole(e *Event) []byte {
+func encodeWhole(event *Event) []byte {
+	e := *event // its lists are [] in JSON even when they are empty
+	e.Repairs, e.Problems = lists.NotNil(e.Repairs), lists.NotNil(e.Problems)
+	e.Before, e.After = lists.NotNil(e.Before), lists.NotNil(e.After)
+	e.Format = Format
+	object, _ := zerolog.InterfaceMarshalFunc(e)
+	fields := json.NewDecoder(bytes.NewReader(object))
 	var line bytes.Buffer
 	logger := zerolog.New(&line)
-	entry := logger.Log().Int("format", Format).Str("time", e.Time.Format(time.RFC3339Nano)).
-		Str("dir", e.Dir).Str("tool", e.Tool).Str("step", e.Step).Str("target", e.Target).
-		Str("outcome", string(e.Outcome)).Int("status", e.Status).
-		Interface("repairs", append([]api.Finding{}, e.Repairs...)).
-		Interface("problems", append([]api.Finding{}, e.Problems...)).
-		Strs("before", e.Before).Strs("after", e.After)
-	for _, field := range [][2]string{
-		{"new_tool", e.NewTool}, {"build_system", string(e.BuildSystem)}, {"source", e.Source}, {"run", e.Run}, {"run_dir", e.RunDir},
-	} {
-		if field[1] != "" {
-			entry.Str(field[0], field[1])
-		}
-	}
-	for name, isSet := range map[string]bool{"probe": e.Probe, "scan": e.IsDependencyScan, "was_seen": e.ReachedUser} {
-		if isSet {
-			entry.Bool(name, true)
-		}
+	entry := logger.Log()
+	for _, _ = fields.Token(); fields.More(); { // past the opening brace, in the order of the struct
+		var value json.RawMessage
+		name, _ := fields.Token()
+		_ = fields.Decode(&value)
+		entry.RawJSON(fmt.Sprint(name), value)
 	}
 	entry.Send()
 	return line.Bytes()

@@ -2,14 +2,12 @@ package shim
 
 import (
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/linkshim/linkshim/command"
 	"github.com/linkshim/linkshim/internal/activate"
 	"github.com/linkshim/linkshim/internal/probe"
 	"github.com/linkshim/linkshim/internal/process"
-	"github.com/linkshim/linkshim/internal/quote"
 	"github.com/linkshim/linkshim/internal/report"
 	"github.com/linkshim/linkshim/internal/settings"
 	"github.com/linkshim/linkshim/internal/work"
@@ -81,17 +79,10 @@ func Explain(words []string, chosen settings.Settings) (*Explanation, error) {
 		explanation.Untouched = "it is a compile with no CUDA in it"
 	}
 	if event != nil && event.Outcome == report.Repaired {
-		explanation.Corrected = j.corrected(event, typed.withTool(j.final.Tool().Path).spec(nil).Argv)
+		words := typed.withTool(j.final.Tool().Path).spec(j.runner.ForDisplay(j.final.Standalone())).Argv
+		explanation.Corrected = event.Commands(j.final.ClearedVariables(), words)
 	}
 	return explanation, nil
-}
-
-func (j *job) corrected(event *report.Event, tool []string) []string {
-	var unset []string
-	for _, name := range j.final.ClearedVariables() {
-		unset = append(unset, "env", "-u", name)
-	}
-	return append(event.Steps(), quote.Words(slices.Concat(unset, tool, j.runner.ForDisplay(j.final.Standalone()))...))
 }
 
 // redirect returns the command with nothing left in it that writes to the user's folders.

@@ -239,6 +239,9 @@ func (j *job) describe(event *report.Event, outcome report.Outcome, cmd *command
 	event.Before, event.After = j.original.Expanded(), j.runner.ForDisplay(cmd.Expanded())
 	event.Outcome, event.Status, event.Probe = outcome, result.Status.ExitStatus(), j.isProbe()
 	event.BuildSystem = buildsystem.Running(j.dir)
+	if j.tool.Grammar == command.Nvcc {
+		event.Unset = lists.Filter(command.NvccVariables(), func(name string) bool { return j.env.Get(name) != "" })
+	}
 	if cmd.Tool().Path != j.tool.Path {
 		event.NewTool = cmd.Tool().Path
 	}
