@@ -75,11 +75,11 @@ func (b *BuildState) Decided(f Key) (Decision, bool) {
 	if d, found := lists.Find(b.decisions(), func(d Decision) bool { return d.includes(f) }); found {
 		return d, true
 	}
-	return Decision{Key: f}, len(f.Cause) > 0 && b.withDecided(Key{Rule: f.Rule}).includes(f)
+	return Decision{Key: f}, len(f.Cause) > 0 && b.withDecidedCauses(Key{Rule: f.Rule}).includes(f)
 }
 
-// withDecided adds all that is decided for a rule. One probe may have the flags of a compile and of a link.
-func (b *BuildState) withDecided(f Key) Key {
+// withDecidedCauses adds all that is decided for a rule. One probe may have the flags of a compile and of a link.
+func (b *BuildState) withDecidedCauses(f Key) Key {
 	for _, d := range lists.Filter(b.decisions(), func(d Decision) bool { return d.Rule == f.Rule }) {
 		f.Cause = slices.Concat(f.Cause, d.Cause)
 	}

@@ -73,7 +73,7 @@ func (b *BuildState) ProbeRerun(p Probe) {
 func (b *BuildState) HowToReconfigure(d Decision, output string) string {
 	for _, r := range load[staleProbeResult](b, "probe", b.stepFolders) {
 		answer := r.value
-		if !b.withDecided(d.Key).includes(answer.Key) || answer.isSuperseded() {
+		if !b.withDecidedCauses(d.Key).includes(answer.Key) || answer.isSuperseded() {
 			continue
 		}
 		if answer.CorrectedAt.IsZero() {

@@ -118,11 +118,11 @@ func DeviceLinkArchs(objects ...*objfile.Object) (archs []gpu.Arch, lto bool) {
 		}
 		// A link for 120f takes plain code too, and runs wherever that does. One for 120a does
 		// not run on 121, so 120 stays beside it, unless an object has nothing for that link.
-		return has("f") || (has("a") && !lists.All(codes, func(of []gpu.Code) bool { return servesPlain(of, arch) }))
+		return has("f") || (has("a") && !lists.All(codes, func(of []gpu.Code) bool { return hasUnsuffixedCodeFor(of, arch) }))
 	}), lto
 }
 
-func servesPlain(codes []gpu.Code, arch gpu.Arch) bool {
+func hasUnsuffixedCodeFor(codes []gpu.Code, arch gpu.Arch) bool {
 	return slices.ContainsFunc(codes, func(c gpu.Code) bool { return c.Suffix == "" && c.RunsOn(arch) })
 }
 

@@ -19,7 +19,7 @@ import (
 // hintAtCompilerName speaks up for CC=ld-shim. words is the shim's argv.
 func (c *call) hintAtCompilerName(words []string) {
 	standsForLd := c.tool.Grammar == command.LD && filepath.Base(words[0]) == activate.LdShim && len(c.args) == len(words)-1
-	isForCompiler := func(word string) bool { return isCompiled(word) || strings.HasPrefix(word, "-Wl,") }
+	isForCompiler := func(word string) bool { return isSourceFile(word) || strings.HasPrefix(word, "-Wl,") }
 	if standsForLd && slices.ContainsFunc(c.args, isForCompiler) {
 		report.Warn(`ld-shim alone means ld, and this is a compiler's command; name the compiler, as in CC="ld-shim gcc"`)
 	}
@@ -29,7 +29,7 @@ func linksAreReached(env process.Environment) bool {
 	return activate.ActiveHook(env) != "" || slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), activate.IsShimFolder)
 }
 
-func isCompiled(path string) bool {
+func isSourceFile(path string) bool {
 	return command.IsSource(path) && objfile.Identify(path).Kind == objfile.Text
 }
 

@@ -106,7 +106,7 @@ func (j *job) run() (*process.Result, *report.Event) {
 		case last.Interrupted:
 			return last, nil
 		case last.Overflowed:
-			return j.passThrough()
+			return j.giveUpOnOverflow()
 		case last.OK():
 			found = session.Examine(cmd, evidence.AfterSuccess, "")
 			found.Problems = append(found.Problems, sourceProblems...)
@@ -194,7 +194,7 @@ func differ(a, b *process.Result) bool {
 	return !slices.Equal(words(a), words(b))
 }
 
-func (j *job) passThrough() (*process.Result, *report.Event) {
+func (j *job) giveUpOnOverflow() (*process.Result, *report.Event) {
 	first := j.originalResult()
 	first.Flush()
 	report.Warn("stepping aside: the tool's output is past the limit of %d MiB", process.MaxHeldBytes>>20)

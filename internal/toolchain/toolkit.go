@@ -130,16 +130,16 @@ func toolkitOf(root, dir string) *Toolkit {
 	}
 	t.Version = t.readVersion()
 	for _, other := range append(otherWheels(dir), filepath.Join(root, "nvvm", "lib64"), filepath.Join(root, "extras", "CUPTI", "lib64")) {
-		t.include(other)
+		t.addLibrariesFrom(other)
 	}
 	if maths := besideInSDK(root, "cuda", "math_libs"); maths != "" {
 		for _, part := range []string{maths, filepath.Join(besideInSDK(root, "cuda", "comm_libs"), "nccl")} {
-			t.include(filepath.Join(part, "lib64"))
-			t.include(filepath.Join(part, "lib"))
+			t.addLibrariesFrom(filepath.Join(part, "lib64"))
+			t.addLibrariesFrom(filepath.Join(part, "lib"))
 		}
 	}
 	if IsCondaPrefix(root) { // conda keeps cuDNN and NCCL outside targets
-		t.include(filepath.Join(root, "lib"))
+		t.addLibrariesFrom(filepath.Join(root, "lib"))
 	}
 	if stubs := filepath.Join(dir, "stubs"); fspath.Exists(stubs) {
 		t.Libraries = append(t.Libraries, slices.DeleteFunc(LibrariesIn(stubs), func(l Library) bool { return !IsDriver(l.Name) || l.Static })...)
@@ -150,7 +150,7 @@ func toolkitOf(root, dir string) *Toolkit {
 	return t
 }
 
-func (t *Toolkit) include(dir string) {
+func (t *Toolkit) addLibrariesFrom(dir string) {
 	added := slices.DeleteFunc(LibrariesIn(dir), func(l Library) bool { return t.Library(l.Name) != nil })
 	t.Libraries = append(t.Libraries, added...)
 }

@@ -88,7 +88,7 @@ func (w Recompile) proveSameInput(r *Runner, record *Record) error {
 	if err != nil || before == now {
 		return err
 	}
-	if changed, found := lists.Find(filesIn(dependencies), record.IsNewer); found {
+	if changed, found := lists.Find(filesIn(dependencies), record.ChangedSinceCompile); found {
 		return fmt.Errorf("%s has changed since %s was made, so compiling again would link other code", changed, w.Name)
 	}
 	return fmt.Errorf("the same command now gives other code than %s holds: an input has changed since, or it differs on each run", w.Name)

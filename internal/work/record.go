@@ -55,8 +55,8 @@ func AnyRepairRecorded() bool {
 	return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), repairMarker))
 }
 
-// IsNewer reports whether a file that the compile names has been touched since.
-func (r *Record) IsNewer(path string) bool {
+// ChangedSinceCompile reports whether a file that the compile names has been touched since.
+func (r *Record) ChangedSinceCompile(path string) bool {
 	var stat syscall.Stat_t
 	err := syscall.Stat(fspath.JoinUnlessAbs(r.Dir, path), &stat)
 	return err == nil && time.Unix(stat.Ctim.Unix()).After(r.Started)

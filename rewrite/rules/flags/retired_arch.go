@@ -110,7 +110,7 @@ func isCheckedByOldCMake(e *evidence.Command) bool {
 
 func planArchs(requests []evidence.ArchRequest, oldest gpu.Arch) archPlan {
 	plan := archPlan{oldest: oldest}
-	isRetired := func(a gpu.Arch) bool { return a.Number < oldest.Number && a.OnceExisted() }
+	isRetired := func(a gpu.Arch) bool { return a.Number < oldest.Number && a.IsPlausible() }
 	for _, r := range requests {
 		// Code for link-time optimisation ends as machine code.
 		codes := append(lists.Map(r.LTO, func(a gpu.Arch) gpu.Code { return gpu.Code{Arch: a} }), r.Codes...)
