@@ -8,7 +8,7 @@ import (
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// BadIncludePathRecord is one that has a fault of the whole build, and may pass all the same. Its source may ask
+// BadIncludePathRecord is a compile that has a fault of the whole build, and may pass all the same. Its source may ask
 // __has_include, and so keep a false answer as a probe does.
 type BadIncludePathRecord struct {
 	Key

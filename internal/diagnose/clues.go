@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/linkshim/linkshim/internal/dotted"
+	"github.com/linkshim/linkshim/internal/evidence"
 	"github.com/linkshim/linkshim/internal/toolchain"
 	"github.com/linkshim/linkshim/rewrite/api"
 	"github.com/linkshim/linkshim/rewrite/rules/sources"
@@ -14,7 +15,8 @@ import (
 type clue struct {
 	rule string
 	// pattern is a regular expression, with a dot for each quote, since those differ by locale.
-	// A group that is named "removed" or "retired" matches only a name in that table of toolchain's.
+	// A group that is named "removed" or "retired" matches only a name in that table of toolchain's,
+	// and one that is named "report" only a compiler's error about a removed name.
 	pattern string
 	why     string // $1 is the pattern's first group, here and in fix
 	fix     string // empty if linkshim run can repair the error; the rule's own fix is then shown
@@ -25,19 +27,22 @@ func (c clue) lookUp(expand func(string) string) (_ clue, isKnown bool) {
 	if !strings.Contains(c.pattern, "(?P<re") {
 		return c, true
 	}
-	name, scope := expand("$removed"), expand("$scope")
-	if name == "" {
-		retired := expand("$retired")
+	if retired := expand("$retired"); c.rule == "retired-library" {
 		return c, retired == "" || toolchain.RetiredLibraryNamed(retired) != nil
 	}
-	if scope != "" && scope != "cudaDeviceProp" {
-		name = scope + "::" + name
+	var names []toolchain.RemovedName
+	if d := (evidence.Diagnostic{Message: expand("$report")}); d.IsAboutUndeclaredName() {
+		names = d.RemovedNames(toolchain.Removals(), "")
+	} else if r, found := toolchain.RemovalOf(expand("$removed")); found && r.Kind != toolchain.Signature && r.Kind != toolchain.Member {
+		names = append(names, r)
 	}
-	r, found := toolchain.RemovalOf(name)
-	if c.why = r.String(); !r.IsMacro() && r.Code == "" {
-		c.fix = r.Instead
+	if len(names) == 0 {
+		return c, false
 	}
-	return c, found && r.Kind != toolchain.Signature && (r.Kind == toolchain.Member) == (scope == "cudaDeviceProp")
+	if c.why = names[0].String(); !names[0].IsMacro() && names[0].Code == "" {
+		c.fix = names[0].Instead
+	}
+	return c, true
 }
 
 // group is the clues for the lines that hold a word. Searching for the word first keeps a large log quick.
@@ -92,8 +97,8 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"removed-name", `DeprecatedTypeProperties.*ScalarType`,
 		"the extension uses a name that PyTorch has removed", ""},
 	{"cxx-standard", `#error.*(?:requires at least|need) C\+\+|#error.*C\+\+\d+ or later`, "a header refuses the build's C++ standard", ""},
-	{"removed-name", `(?P<removed>[\w/.]+)\W* (?:is undefined|was not declared|is not a template|No such file)`, "", ""},
-	{"removed-name", `(?P<scope>\w+)\W+ has no member (?:named )?.(?P<removed>\w+)`, "", ""},
+	{"removed-name", `(?P<removed>[\w/.]+)\W* (?:is not a template|No such file)`, "", ""},
+	{"removed-name", `(?P<report>error: .*)`, "", ""},
 	{"library-path", `unable to find library -l(?:cuda|` + nvidias + `)`, "the linker does not search that CUDA library's folder", ""},
 }}, {"Kill", []clue{
 	{"killed-compiler", `Killed signal terminated|due to signal 9|(?:compiler error|execute command): Killed|\] Killed|^Killed\s*$`,

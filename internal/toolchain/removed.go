@@ -54,6 +54,7 @@ func (r RemovedName) Matches(name string) bool {
 // are thousands of those, so they are not in the table.
 func RenamedIn(include, name string) (RemovedName, bool) {
 	switch {
+	case include == "":
 	case strings.HasPrefix(name, "npp") && len(suffixesIn(include, "npp*.h", name+"_Ctx")) > 0:
 		const instead = "call %s_Ctx, with an NppStreamContext that describes the stream and its device as the last argument"
 		return RemovedName{Name: name, Kind: Identifier, Release: "13.0", Instead: fmt.Sprintf(instead, name)}, true

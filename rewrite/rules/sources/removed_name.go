@@ -95,7 +95,7 @@ func removalsAtFault(e *evidence.Command) (found []toolchain.RemovedName, places
 	const maxErrors = 200 // one fault can give thousands
 	places = map[string][]string{}
 	for _, d := range lists.AtMost(maxErrors, errors) {
-		for _, r := range removalsNamedBy(d, table, include) {
+		for _, r := range d.RemovedNames(table, include) {
 			if places[r.Name] == nil && isGone(r) {
 				found = append(found, r)
 			}
@@ -103,43 +103,4 @@ func removalsAtFault(e *evidence.Command) (found []toolchain.RemovedName, places
 		}
 	}
 	return found, places
-}
-
-func removalsNamedBy(d evidence.Diagnostic, table []toolchain.RemovedName, include string) (found []toolchain.RemovedName) {
-	words := evidence.Identifiers(d.WithoutHint())
-	for _, r := range table {
-		if name, isNamed := lists.Find(words, r.Matches); isNamed && r.Kind != toolchain.Signature {
-			r.Name = name
-		}
-		if isAbout(d, words, r) {
-			found = append(found, r)
-		}
-	}
-	for _, word := range words {
-		if r, isRenamed := toolchain.RenamedIn(include, word); isRenamed && len(found) == 0 && d.IsAboutUndeclaredName() {
-			found = append(found, r)
-		}
-	}
-	return found
-}
-
-// isAbout reports whether an error, whose complaint has these words, is about the name.
-func isAbout(d evidence.Diagnostic, words []string, r toolchain.RemovedName) bool {
-	has := func(names ...string) bool {
-		return lists.All(names, func(name string) bool { return slices.Contains(words, name) })
-	}
-	switch {
-	case r.Name == toolchain.TorchDispatch:
-		return has("DeprecatedTypeProperties", "ScalarType")
-	case r.Kind == toolchain.Member:
-		return has(r.Name, "cudaDeviceProp")
-	case r.Kind == toolchain.Signature: // the error may name only a type, and a macro adds a version to the name
-		isAboutArguments := lists.ContainsAny(d.WithoutHint(), "argument", "conver", "call")
-		return isAboutArguments && (slices.Contains(evidence.Identifiers(d.Excerpt), r.Name) || strings.Contains(d.WithoutHint(), r.Name+"_v"))
-	case r.Name == "texture", r.Name == "surface": // common words
-		return has(r.Name) && strings.Contains(strings.ReplaceAll(d.Excerpt, " ", ""), r.Name+"<")
-	case strings.Contains(r.Name, "::"):
-		return slices.Contains(evidence.QualifiedNames(d.Excerpt), r.Name) || (d.IsAboutUndeclaredName() && has(strings.Split(r.Name, "::")...))
-	}
-	return has(r.Name)
 }
