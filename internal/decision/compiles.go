@@ -8,9 +8,9 @@ import (
 	"github.com/linkshim/linkshim/internal/userdir"
 )
 
-// BadIncludePathRecord is a compile that has a fault of the whole build, and may pass all the same. Its source may ask
+// CompileWithBadIncludes is a compile that has a fault of the whole build, and may pass all the same. Its source may ask
 // __has_include, and so keep a false answer as a probe does.
-type BadIncludePathRecord struct {
+type CompileWithBadIncludes struct {
 	Key
 	Dir, Object string
 	Words       []string // the command, without its outputs
@@ -19,14 +19,14 @@ type BadIncludePathRecord struct {
 }
 
 // CompileStarted records such a compile, in place of an earlier one of its object.
-func (b *BuildState) CompileStarted(c BadIncludePathRecord) {
+func (b *BuildState) CompileStarted(c CompileWithBadIncludes) {
 	_, c.IsRepaired = b.Decided(c.Key)
 	b.save(b.root(), "compile", userdir.Key(c.Object), c)
 }
 
 // ObjectChangedBy returns an object, made or being made, that would have come out differently under a decision, or "".
-func (b *BuildState) ObjectChangedBy(d Decision, differs func(BadIncludePathRecord) bool) string {
-	for _, r := range load[BadIncludePathRecord](b, "compile", b.stepFolders) {
+func (b *BuildState) ObjectChangedBy(d Decision, differs func(CompileWithBadIncludes) bool) string {
+	for _, r := range load[CompileWithBadIncludes](b, "compile", b.stepFolders) {
 		c := r.value
 		if !d.includes(c.Key) {
 			continue

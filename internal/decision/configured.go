@@ -35,14 +35,14 @@ func (b *BuildState) probeFailedWithoutShim(showsFault func(line string) bool) b
 			r.save()
 		}
 		if r.value.Equal(configured) {
-			return slices.ContainsFunc(folder.LogLinesOfLaterRuns(b.watchedLogSize(folder)), showsFault)
+			return slices.ContainsFunc(folder.LogLinesOfLaterRuns(b.logSizeAtLastSeenProbe(folder)), showsFault)
 		}
 	}
 	return slices.ContainsFunc(folder.LogLines(), showsFault) || (b.toolkit() != hostCompilers && hasUnloggedFailure(folder))
 }
 
-// watchedLogSize is how long CMake's log was when linkshim last saw one of its tests.
-func (b *BuildState) watchedLogSize(folder buildsystem.Folder) (size int64) {
+// logSizeAtLastSeenProbe is how long CMake's log was when linkshim last saw one of its tests.
+func (b *BuildState) logSizeAtLastSeenProbe(folder buildsystem.Folder) (size int64) {
 	for _, r := range load[int64](b, "log-size", func() []string { return []string{b.root()} }) {
 		if fspath.Modified(r.path).After(folder.FirstConfigured()) {
 			size = max(size, r.value)

@@ -52,10 +52,10 @@ type group struct {
 }
 
 const (
-	atLink    = `(?:undefined reference to .|error: undefined symbol: )`
-	atLoad    = `undefined symbol: `
-	askFile   = "; linkshim explain FILE names the file that is found"
-	fromClean = "build the module from clean against the installed framework, or install the release that it was built for"
+	atLink          = `(?:undefined reference to .|error: undefined symbol: )`
+	atLoad          = `undefined symbol: `
+	explainFileHint = "; linkshim explain FILE names the file that is found"
+	fromClean       = "build the module from clean against the installed framework, or install the release that it was built for"
 )
 
 var nvidias = `(?:cudnn|nvml|` + strings.Join(toolchain.LibraryFamilies(), "|") + `)`
@@ -150,7 +150,7 @@ var clues = []group{{"nvcc fatal", []clue{
 	{"missing-library", atLoad + `__cuda(?:Register|P\w+CallConfiguration)\w*\s*$`, "the file was linked without the CUDA runtime", ""},
 	{"older-dependency", atLoad + `_*(?:cuda[A-Z]|cu[A-Z]|nvJitLink|` + nvidias + `[A-Z])`,
 		"NVIDIA's library with that symbol is older than the one that the file was built with, or was not linked",
-		"upgrade it, or take an older copy off LD_LIBRARY_PATH; if the file does not name it, link it" + askFile},
+		"upgrade it, or take an older copy off LD_LIBRARY_PATH; if the file does not name it, link it" + explainFileHint},
 	{"framework-mismatch", atLoad + `iJIT_`, "this PyTorch was built for an MKL before 2024.1", "install mkl=2024.0, or a newer PyTorch"},
 	{"framework-mismatch", atLoad + `THP`, "PyTorch is not loaded yet, or is another release", "import torch first; or else " + fromClean},
 	{"framework-mismatch", atLoad + `_Z[A-Z]*(?:2at|3c10|5torch|6caffe2|10tensorflow)`,

@@ -69,7 +69,7 @@ func (e *Command) BuiltWith() BuiltWith {
 
 // HasAddedHeaders reports whether a repair has given an object's compile a folder of headers.
 func HasAddedHeaders(u *link.Unit) bool {
-	if u.Kind != objfile.Relocatable || !work.AnyRepairRecorded() {
+	if u.Kind != objfile.Relocatable || !work.AnyAddedHeadersOrRuntime() {
 		return false
 	}
 	record := work.LoadRecord(u.Location)

@@ -57,8 +57,8 @@ type definition struct {
 }
 
 // Resolve takes the inputs as the linker would. Sources cannot be read, so the symbols in
-// unseen, known from elsewhere, are taken to be what the first of them needs.
-func (l *Link) Resolve(unseen []string) *Resolution {
+// in sourceNeeds, known from elsewhere, are taken to be what the first of them needs.
+func (l *Link) Resolve(sourceNeeds []string) *Resolution {
 	r := &Resolution{
 		link: l, HasUnknownSymbols: l.Command.Has(command.Script),
 		defined: map[string]definition{}, wanted: map[string]Reference{}, loaded: map[objfile.Location]bool{},
@@ -75,9 +75,9 @@ func (l *Link) Resolve(unseen []string) *Resolution {
 			before = len(r.Units)
 			for _, in := range group {
 				r.take(in)
-				if r.HasUnknownSymbols && unseen != nil && in.Arg != nil {
-					r.assume(in, unseen)
-					unseen = nil
+				if r.HasUnknownSymbols && sourceNeeds != nil && in.Arg != nil {
+					r.assume(in, sourceNeeds)
+					sourceNeeds = nil
 				}
 			}
 		}

@@ -86,7 +86,7 @@ func (j *job) decide(repairs []api.Finding) (refusals []api.Finding) {
 		refuse := func(because, fix string) {
 			refusals = append(refusals, api.Finding{Rule: f.Rule, Subject: f.Subject, Why: f.Why + ", and " + because, Fix: fix})
 		}
-		differs := func(c decision.BadIncludePathRecord) bool {
+		differs := func(c decision.CompileWithBadIncludes) bool {
 			return verify.OptionsChangeCode(j.runner, c.Dir, c.Words, slices.Concat(f.Added...))
 		}
 		if fix != "" {
@@ -105,7 +105,7 @@ func (j *job) recordIncompleteIncludes() {
 		return
 	}
 	words, _ := j.original.WithoutOutputs()
-	j.build.CompileStarted(decision.BadIncludePathRecord{
+	j.build.CompileStarted(decision.CompileWithBadIncludes{
 		Key: decision.Key{Rule: sources.HeaderFolder.Name, Cause: folders},
 		Dir: j.dir, Object: fspath.Absolute(j.original.Output()), Words: words, Process: procfs.Self(),
 	})

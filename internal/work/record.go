@@ -50,8 +50,8 @@ type Record struct {
 // repairMarker is a file whose existence saves all other users the search for records of what a repair has added.
 const repairMarker = "given"
 
-// AnyRepairRecorded reports whether any record may have AddedHeaders or AddedRuntime.
-func AnyRepairRecorded() bool {
+// AnyAddedHeadersOrRuntime reports whether any record may have AddedHeaders or AddedRuntime.
+func AnyAddedHeadersOrRuntime() bool {
 	return userdir.IsOwn(filepath.Join(userdir.Cache.Find(), repairMarker))
 }
 

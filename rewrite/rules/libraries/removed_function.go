@@ -42,7 +42,7 @@ func checkRemovedFunction(e *evidence.Command) (findings []rule.Finding) {
 		// A library links without the function. It then fails at that call, or as it loads if all is bound at once, as under ctypes.
 		f.Suspect = !e.WasRepaired && !e.MakesPythonModule() && !e.IsFatalUndefined(ref.Name)
 		if removal.Kind == toolchain.Alias && callerSuitsNewRuntime(e, ref, removal) {
-			forward(e, &f, ref, removal)
+			addForwardingObject(e, &f, ref, removal)
 		}
 		findings = append(findings, f)
 	}
@@ -71,8 +71,8 @@ func callerSuitsNewRuntime(e *evidence.Command, ref link.Reference, removal tool
 	})
 }
 
-// forward adds an object that defines the function. --defsym cannot lead to a shared library's symbol.
-func forward(e *evidence.Command, f *rule.Finding, ref link.Reference, removal toolchain.RemovedName) {
+// addForwardingObject adds an object that defines the function. --defsym cannot lead to a shared library's symbol.
+func addForwardingObject(e *evidence.Command, f *rule.Finding, ref link.Reference, removal toolchain.RemovedName) {
 	compiler := link.HostCompiler(e.Cmd)
 	if e.IsLinker() {
 		compiler = "cc"
