@@ -16,12 +16,6 @@ import (
 	"github.com/linkshim/linkshim/internal/toolchain"
 )
 
-// State is the positional options in force at some place on the line.
-type State struct {
-	Static, AsNeeded, WholeArchive bool
-	Binary                         bool // files are taken as raw data
-}
-
 // Input is a file or library that the linker is given.
 type Input struct {
 	Arg              *command.Arg // nil for what the driver adds
@@ -68,10 +62,9 @@ type Link struct {
 	anyTarget    bool           // the cheap model has read no object that would name the processor
 
 	// While the inputs are added.
-	state  State
-	stack  []State
-	group  int
-	nested int // the depth of groups
+	tracker StateTracker
+	group   int
+	nested  int // the depth of groups
 }
 
 // New models the whole link, and reads every object on the line.
@@ -91,7 +84,7 @@ func New(cmd *command.Command, files *objfile.Cache, defaults Defaults) *Link {
 			l.add(a, a)
 		}
 		if lastInput == nil || a == lastInput {
-			l.StateAtEnd = l.state
+			l.StateAtEnd = l.tracker.State
 		}
 	}
 	if cmd.Tool().Grammar == command.Nvcc {
@@ -173,25 +166,12 @@ func (l *Link) addNvccLibraries() {
 
 // add takes in one word. The origin is the user's word, or nil for one of the driver's.
 func (l *Link) add(a, origin *command.Arg) {
+	l.tracker.Apply(a)
 	switch a.Role() {
 	case command.Input:
 		l.addInput(Input{Arg: origin, Path: a.Value()}, 0)
 	case command.Library:
 		l.addInput(Input{Arg: origin, SearchName: a.Value()}, 0)
-	case command.BStatic, command.BDynamic:
-		l.state.Static = a.Role() == command.BStatic
-	case command.AsNeeded, command.NoAsNeeded:
-		l.state.AsNeeded = a.Role() == command.AsNeeded
-	case command.WholeArchive, command.NoWholeArchive:
-		l.state.WholeArchive = a.Role() == command.WholeArchive
-	case command.Format:
-		l.state.Binary = strings.HasSuffix(a.Value(), "binary") || a.Name() == "-bbinary"
-	case command.PushState:
-		l.stack = append(l.stack, l.state)
-	case command.PopState:
-		if n := len(l.stack) - 1; n >= 0 {
-			l.state, l.stack = l.stack[n], l.stack[:n]
-		}
 	case command.StartGroup:
 		l.openGroup()
 	case command.EndGroup:
@@ -217,7 +197,7 @@ const maxScriptDepth = 3
 
 func (l *Link) addInput(in Input, depth int) {
 	asNeededByScript := in.AsNeeded
-	in.State, in.group = l.state, l.group
+	in.State, in.group = l.tracker.State, l.group
 	in.AsNeeded = in.AsNeeded || asNeededByScript
 	if in.SearchName != "" {
 		in.Path, in.IncompatiblePath = l.Find(in.SearchName, in.Static)

@@ -57,7 +57,7 @@ type definition struct {
 }
 
 // Resolve takes the inputs as the linker would. Sources cannot be read, so the symbols in
-// in sourceNeeds, known from elsewhere, are taken to be what the first of them needs.
+// sourceNeeds, known from elsewhere, are taken to be what the first of them needs.
 func (l *Link) Resolve(sourceNeeds []string) *Resolution {
 	r := &Resolution{
 		link: l, HasUnknownSymbols: l.Command.Has(command.Script),

@@ -79,14 +79,9 @@ type BracketedWords struct {
 }
 
 func FindBracketedWords(e *evidence.Command) (b BracketedWords) {
-	inWhole := false
+	var state link.StateTracker
 	for a := range e.Cmd.All() {
-		switch a.Role() {
-		case command.WholeArchive:
-			inWhole = true
-		case command.NoWholeArchive, command.PopState:
-			inWhole = false
-		}
+		state.Apply(a)
 		if a.Role().Positional() {
 			b.words = append(b.words, a)
 		}
@@ -97,7 +92,7 @@ func FindBracketedWords(e *evidence.Command) (b BracketedWords) {
 		if a.ReadBy() == command.Nvcc {
 			b.Moved = append(b.Moved, a)
 		}
-		if a.ReadBy() == command.Nvcc && inWhole {
+		if a.ReadBy() == command.Nvcc && state.WholeArchive {
 			b.Whole = append(b.Whole, a)
 		}
 	}

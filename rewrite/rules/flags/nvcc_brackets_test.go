@@ -12,6 +12,7 @@ func TestNvccBrackets(t *testing.T) {
 		object one.o one; object two.o two; ar rcs libpair.a one.o two.o; object half.o half one`)
 	bench.Check(&NvccBrackets,
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive libx.a -Xlinker --no-whole-archive`, Want: `=> -shared a.o -Xlinker --whole-archive,libx.a,--no-whole-archive$`},
+		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive,--push-state,--pop-state libx.a -Xlinker --no-whole-archive`, Want: `^repair:`},
 		ruletest.Case{Line: `nvcc -shared user.o -Xlinker --whole-archive libx.a -Xlinker --no-whole-archive`},
 		ruletest.Case{Line: `nvcc -shared a.o -Xlinker --whole-archive libmet.a -Xlinker --no-whole-archive`, Want: `^repair:`},
 		// A link that works is not changed if it makes a program, has a part of the archive, or would no longer load.
