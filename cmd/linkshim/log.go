@@ -45,14 +45,14 @@ func logCommand() *cobra.Command {
 		}
 		read, show := report.History, showHistory
 		if *last {
-			read, show = report.Last, showLastRun
+			read, show = report.LastRunEntries, showLastRun
 		}
 		entries, err := read(report.JournalPath(chosen.Journal), project)
 		if err == nil {
 			err = show(entries, project, *asJSON)
 		}
 		if err == nil && !*asJSON {
-			fmt.Print(annotations(report.Latest(entries.Events)))
+			fmt.Print(annotations(report.LastPerTarget(entries.Events)))
 		}
 		if err == nil && check.isOn {
 			return check.judge(entries, *last)

@@ -82,7 +82,7 @@ func runBuild(words []string, check *check) error {
 		process.ExitLike(ending)
 	}
 	if !hasCompiled { // a build that was up to date is as good as the run that made it
-		entries, err = report.Last(run.Journal, projectOf(run.Dir))
+		entries, err = report.LastRunEntries(run.Journal, projectOf(run.Dir))
 	}
 	return cmp.Or(err, check.judge(entries, true))
 }

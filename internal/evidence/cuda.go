@@ -41,15 +41,15 @@ func (e *Command) InputsHaveCUDA() bool {
 		if e.IsNvcc() || e.WasRepaired || e.Messages.Has(FatbinLabel) {
 			return true
 		}
-		hasCUDA := func(in *link.Input) bool { return IsCUDAName(in.Name()) || e.IsLibraryWithCUDA(in) }
+		hasCUDA := func(in *link.Input) bool { return IsOrWasCUDALibrary(in.Name()) || e.IsLibraryWithCUDA(in) }
 		return slices.ContainsFunc(e.Link().UserInputs(), hasCUDA) ||
 			slices.ContainsFunc(e.Resolved().Units, func(u *link.Unit) bool { return UsesCUDA(u.Object) }) ||
 			slices.ContainsFunc(e.Undefined(), func(ref link.Reference) bool { return e.SomeCUDALibraryExports(ref.Name) })
 	})
 }
 
-// IsCUDAName reports whether -lname is one of NVIDIA's libraries, now or once, or a placeholder for one.
-func IsCUDAName(name string) bool {
+// IsOrWasCUDALibrary reports whether -lname is one of NVIDIA's libraries, now or once, or a placeholder for one.
+func IsOrWasCUDALibrary(name string) bool {
 	return toolchain.IsCUDA(name) || toolchain.PlaceholderFor(name) != "" || toolchain.RetiredLibraryNamed(name) != nil
 }
 

@@ -92,7 +92,7 @@ func (e *Command) NvlinkInputs() (inputs []*link.Input) {
 	for _, named := range lists.Filter(model.UserInputs(), SeenByNvlink) {
 		in := *named
 		if in.SearchName != "" {
-			in.Path = model.FindIn(model.UserDirs, "lib"+in.SearchName+".a")
+			in.Path = model.FindFile(model.UserDirs, "lib"+in.SearchName+".a")
 			in.FileType = e.Files.Type(in.Path)
 		}
 		inputs = append(inputs, &in)

@@ -119,9 +119,9 @@ func (f *File) ExpectedIn(u loader.Unresolved) *objfile.Object {
 	})
 }
 
-// FindMismatch returns an unresolved C++ symbol, and a library that looks as if it was meant to define it.
+// FindIntendedDefiner returns an unresolved C++ symbol, and a library that looks as if it was meant to define it.
 // The library is nil if there is none.
-func (f *File) FindMismatch(looksMeant func(loader.Unresolved, *objfile.Object) bool) (loader.Unresolved, *objfile.Object) {
+func (f *File) FindIntendedDefiner(looksMeant func(loader.Unresolved, *objfile.Object) bool) (loader.Unresolved, *objfile.Object) {
 	for _, u := range lists.AtMost(MaxSymbolsCompared, f.UnresolvedWhere(IsMangled)) {
 		for _, library := range f.Libraries() {
 			if looksMeant(u, library) && !library.Exports(u.Name) && (!f.IsOutput || !f.mayComeFromSibling(u.Name, library)) {

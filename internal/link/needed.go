@@ -77,10 +77,10 @@ func (l *Link) findNeeded(of *objfile.Object, soname string) (path string, visib
 	if strings.Contains(soname, "/") {
 		return soname, fspath.Exists(soname)
 	}
-	if path := l.FindIn(l.neededDirs(of), soname); path != "" {
+	if path := l.FindFile(l.neededDirs(of), soname); path != "" {
 		return path, true
 	}
-	return l.FindIn(slices.Concat(l.Dirs, []string{filepath.Dir(of.Path)}), soname), false
+	return l.FindFile(slices.Concat(l.Dirs, []string{filepath.Dir(of.Path)}), soname), false
 }
 
 // neededDirs is where GNU ld looks for what a shared library needs. It never looks in -L folders.

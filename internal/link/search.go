@@ -79,14 +79,14 @@ func (l *Link) Find(name string, static bool) (path, skipped string) {
 	return l.search(l.Dirs, fileNames(name, static)...)
 }
 
-// FindWithin returns the file that -lname would mean if only that folder were searched, or "".
-func (l *Link) FindWithin(dir, name string, static bool) string {
+// FindLibraryIn returns the file that -lname would mean if only that folder were searched, or "".
+func (l *Link) FindLibraryIn(dir, name string, static bool) string {
 	path, _ := l.search([]string{dir}, fileNames(name, static)...)
 	return path
 }
 
-// FindIn returns the first file of that name in the folders that fits the link, or "".
-func (l *Link) FindIn(dirs []string, file string) string {
+// FindFile returns the first file of that name in the folders that fits the link, or "".
+func (l *Link) FindFile(dirs []string, file string) string {
 	path, _ := l.search(dirs, file)
 	return path
 }

@@ -26,7 +26,7 @@ func AddRPathLink(e *evidence.Command, soname, path string) rule.Finding {
 	}
 	option := command.ForLinker("-rpath-link", dir)
 	f.Edits = []command.Edit{command.Append(option)}
-	if earlier := e.Cmd.With(command.RPathLink); len(earlier) > 0 && e.Link().FindIn(e.Link().RPathLink(), soname) != "" {
+	if earlier := e.Cmd.With(command.RPathLink); len(earlier) > 0 && e.Link().FindFile(e.Link().RPathLink(), soname) != "" {
 		f.Edits = []command.Edit{command.Before(earlier[0], option)}
 	}
 	return f
@@ -46,13 +46,13 @@ func FileWithSoname(e *evidence.Command, soname string) string {
 		return ""
 	}
 	model := e.Link()
-	if path := model.FindIn(toolchain.LoaderDirs("", model.Target), soname); path != "" && !fspath.OthersCanWrite(path, fspath.SelfAndRoot) {
+	if path := model.FindFile(toolchain.LoaderDirs("", model.Target), soname); path != "" && !fspath.OthersCanWrite(path, fspath.SelfAndRoot) {
 		return path
 	}
 	var candidates []string
 	name := toolchain.ParseLibraryName(soname).Name
 	if toolchain.IsDriver(name) { // a stub has the soname, and no file of that name
-		candidates = append(candidates, model.FindIn(slices.Concat(model.Dirs, model.RPathLink()), "lib"+name+".so"))
+		candidates = append(candidates, model.FindFile(slices.Concat(model.Dirs, model.RPathLink()), "lib"+name+".so"))
 	}
 	candidates = append(candidates, TrustedFiles(e, func(t *toolchain.Toolkit) *toolchain.Library {
 		return cmp.Or(t.File(soname), t.Library(name))

@@ -60,7 +60,7 @@ func plainestName(e *evidence.Command, path string, static bool) []command.Piece
 		if fspath.SameFile(found, path) {
 			return []command.Piece{command.Lib(library.Name)}
 		}
-		if found == "" && hidesNothing(model, dir) && fspath.SameFile(model.FindWithin(dir, library.Name, static), path) {
+		if found == "" && hidesNothing(model, dir) && fspath.SameFile(model.FindLibraryIn(dir, library.Name, static), path) {
 			return []command.Piece{command.Dir(dir), command.Lib(library.Name)}
 		}
 	}
@@ -79,7 +79,7 @@ func hidesNothing(model *link.Link, dir string) bool {
 		if in.SearchName == "" {
 			return false
 		}
-		there := model.FindWithin(dir, in.SearchName, in.Static)
+		there := model.FindLibraryIn(dir, in.SearchName, in.Static)
 		if there == "" || fspath.SameFile(there, in.Path) {
 			return false
 		}
@@ -119,5 +119,5 @@ func AddLoaderCaveat(e *evidence.Command, f *rule.Finding, path string) {
 // IsOffLoadersPath reports whether a file is a shared library that the output's loader will not find.
 func IsOffLoadersPath(e *evidence.Command, path string) bool {
 	o := e.Files.Object(path)
-	return o != nil && o.Soname != "" && e.Link().FindIn(e.Link().RunPath(), o.Soname) == "" && e.Loader().Find(o.Soname, nil) == nil
+	return o != nil && o.Soname != "" && e.Link().FindFile(e.Link().RunPath(), o.Soname) == "" && e.Loader().Find(o.Soname, nil) == nil
 }

@@ -31,18 +31,18 @@ func (r *Run) Entries() Entries {
 		return Entries{Run: r}
 	}
 	own, _ := read(r.Journal, `"run":"`+r.name()+`"`)
-	return Entries{Run: r, Events: Latest(own.Events), Lost: max(0, count-len(own.Events))}
+	return Entries{Run: r, Events: LastPerTarget(own.Events), Lost: max(0, count-len(own.Events))}
 }
 
-// Last returns the project's last run, with whatever else has been found in the project since that began.
-func Last(journal, project string) (entries Entries, err error) {
+// LastRunEntries returns the project's last run, with whatever else has been found in the project since that began.
+func LastRunEntries(journal, project string) (entries Entries, err error) {
 	run := LastRun(project)
 	if run != nil {
 		entries = run.Entries()
 	}
 	history, err := History(journal, project)
 	isLater := func(e *Event) bool { return run == nil || (e.Run != run.name() && e.Time.After(run.Time)) }
-	entries.Events = Latest(slices.Concat(entries.Events, lists.Filter(history.Events, isLater)))
+	entries.Events = LastPerTarget(slices.Concat(entries.Events, lists.Filter(history.Events, isLater)))
 	return entries, err
 }
 

@@ -93,8 +93,8 @@ func (e *Event) Steps() []string {
 	return lists.FlatMap(e.Repairs, func(f api.Finding) []string { return f.Steps })
 }
 
-// Latest keeps the last event of each target, in the order of those.
-func Latest(events []*Event) []*Event {
+// LastPerTarget keeps the last event of each target, in the order of those.
+func LastPerTarget(events []*Event) []*Event {
 	events = WithoutRepeatedScans(events)
 	last := map[string]*Event{}
 	for _, e := range events {

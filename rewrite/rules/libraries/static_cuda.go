@@ -214,7 +214,7 @@ func dynamicStartup(e *evidence.Command) (edits []command.Edit, possible bool) {
 	}
 	edits = append(edits, command.RemoveAll(e.Cmd.Options(command.LD, "-no-dynamic-linker"))...)
 	// glibc can be run as a program, so it names its own loader.
-	loader := objfile.InterpreterOf(e.Link().FindIn(e.Link().Dirs, "libc.so.6"))
+	loader := objfile.InterpreterOf(e.Link().FindFile(e.Link().Dirs, "libc.so.6"))
 	if !e.IsShared() {
 		edits = append(edits, command.Append(command.ForLinker("-dynamic-linker", loader, "--eh-frame-hdr")))
 	}

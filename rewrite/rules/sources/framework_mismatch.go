@@ -40,7 +40,7 @@ func checkFrameworkMismatch(f *evidence.File) []rule.Finding {
 	}
 	// A function that exists with other parameters is the better proof, so it is looked for first.
 	for _, explain := range []func(loader.Unresolved, *objfile.Object) string{otherParameters, goneFromScope} {
-		u, library := f.FindMismatch(func(u loader.Unresolved, o *objfile.Object) bool {
+		u, library := f.FindIntendedDefiner(func(u loader.Unresolved, o *objfile.Object) bool {
 			return o != u.NeededBy && o.Soname != "libstdc++.so.6" && explain(u, o) != ""
 		})
 		if library != nil {

@@ -69,7 +69,7 @@ func withoutStringABI(symbol string) string {
 }
 
 func checkStringABIInFile(f *evidence.File) []rule.Finding {
-	u, library := f.FindMismatch(func(u loader.Unresolved, o *objfile.Object) bool { return hasOtherABI(f.Machine, o.Path, u.Name) })
+	u, library := f.FindIntendedDefiner(func(u loader.Unresolved, o *objfile.Object) bool { return hasOtherABI(f.Machine, o.Path, u.Name) })
 	if library == nil {
 		return nil
 	}
