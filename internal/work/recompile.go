@@ -105,6 +105,9 @@ func (r *Runner) InputDigest(record *Record) (uint64, error) {
 
 func (r *Runner) inputDigest(record *Record, dependencies string) (uint64, error) {
 	args := lists.Without(record.Args, func(word string) bool { return word == "-c" || word == "-dc" || word == "-dw" })
+	if slices.Contains(record.Args, "-dc") { // it also defines __CUDACC_RDC__
+		args = append(args, "-rdc=true")
+	}
 	if err := r.repeat(record, slices.Concat([]string{record.Nvcc}, args, []string{"-M", "-o", dependencies})); err != nil {
 		return 0, err
 	}
