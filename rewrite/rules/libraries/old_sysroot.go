@@ -30,6 +30,9 @@ var OldSysroot = rule.Rule{
 
 func checkOldSysroot(e *evidence.Command) (findings []rule.Finding) {
 	linked := func(soname string) *objfile.Object {
+		if toolchain.IsGlibc(toolchain.ParseLibraryName(soname).Name) { // its other parts are of the same release, and need not be linked
+			soname = "libc.so.6"
+		}
 		if u := e.Resolved().WithSoname(soname); u != nil && isOfCompilerOrGlibc(soname) {
 			return u.Object
 		}
