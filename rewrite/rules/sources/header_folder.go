@@ -98,6 +98,7 @@ func repeatDecision(e *evidence.Command) []rule.Finding {
 		if fspath.Exists(dir) && (e.CUDAIncludeDir() == "" || filepath.Base(dir) == "cccl") && !e.IsNvcc() {
 			f := addIDirAfter(notSearched(toolchain.RuntimeHeader, dir), dir)
 			f.Why, f.Cause = fmt.Sprintf("the build's other sources get %s besides %s", dir, given), append(f.Cause, given)
+			f.Fatal = true // if the verifier rejects it, the source must not pass with its other branch
 			return rule.One(f)
 		}
 	}
